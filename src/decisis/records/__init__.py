@@ -1,0 +1,1 @@
+"""Frozen records, errors and text helpers. Imports nothing from the rest of the package."""
