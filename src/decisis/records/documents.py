@@ -55,6 +55,7 @@ class Document:
     links: tuple[Link, ...] = ()
     paths: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()  # Names that Sphinx cross-references know the file by.
 
     @property
     def key(self) -> str:
@@ -101,3 +102,4 @@ class Statement:
     decided_on: date | None = None
     paths: tuple[str, ...] = ()
     open: bool = False
+    warnings: tuple[str, ...] = ()

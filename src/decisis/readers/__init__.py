@@ -1,0 +1,1 @@
+"""Files in, documents and statements out. Readers never touch the store."""

@@ -1,0 +1,228 @@
+"""A page to one decision record."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from decisis.readers.blocks import Block, Field, Page
+from decisis.readers.decoding import NotARecord
+from decisis.readers.metadata import Status, read_date, read_status, split_fields
+from decisis.readers.names import (
+    SERIES,
+    Name,
+    is_index,
+    is_records_folder,
+    parse_name,
+    without_extension,
+    words_of,
+)
+from decisis.readers.options import read_options
+from decisis.readers.prose import Sentence, as_written, plain, read_sentences
+from decisis.readers.relations import read_links
+from decisis.readers.sections import Part, Placed, place, split_title
+from decisis.records.documents import Claim, Document, FileStatus, Link, Role
+from decisis.records.limits import MAX_LABEL_CHARS, MAX_TEXT_CHARS
+from decisis.records.secrets import mask
+from decisis.records.text import shorten
+
+_NUMBERING = re.compile(
+    rf"\[?(?:(?:[a-z]+-)?(?:{SERIES}|decision(?: record)?|architectur(?:e|al) decision(?: record)?)"
+    r"(?:(?:-[a-z]+)?[-_ #]{0,2}(?P<cited>\d+(?:-\d\d-\d\d)?|x+|n{3,})\b\]?[\s:.)|–—-]*|\]? ?[:–—-] )"
+    r"|\d{4}-\d\d-\d\d[\s:–—-]+|#?(?P<plain>\d{1,6})(?:[.:)\]]| ?[–—-]|(?P<space> ))(?(space)|(?!\d))\s*)",
+    re.I,
+)
+_ANCHOR = re.compile(r"\{[#:][^{}]*\}|\[\[[^\[\]]*\]\]")
+_UNFILLED = re.compile(
+    r"[\[{<][^\[{<]*[\]}>]|(?:(?:adr|decision|record|short|your) )*title(?: (?:of|here|goes)\b.*| \(.*)?|\W*",
+    re.I,
+)
+_TEMPLATE_WORDS = re.compile(
+    r"m?adrs?|templates?|architectur(?:e|al)|decisions?|records?|x+|n+|\d+|bare|minimal|short|long|full|new|blank"
+)
+_HOUSEKEEPING = re.compile(
+    r"(?:adrs?[-_ ])?(?:index|readme|intro(?:duction)?|toc|summary|contents|overview|log|list)|contributing|changelog"
+    r"|licen[cs]e|code[-_]of[-_]conduct|decision[-_]log|(?:\w+[-_])?glossary|_sidebar|_footer",
+    re.I,
+)
+_DECIDES = re.compile(
+    r"\bwe(?: will|['’]ll| shall| have decided| decided?| chose| choose| agreed?| are going to)\b", re.I
+)
+_UNREAD: tuple[Part, ...] = ("status", "metadata", "changelog", "references")
+_ROLES: dict[Part, Role] = {"consequence": "consequence", "option": "option"}
+_A_FEW_SENTENCES = 6
+
+
+def read_adr(page: Page, ref: str, *, folder: str, named: bool) -> Document:
+    """Raises NotARecord. `folder` is where the file really is, which its ref may not show."""
+    name = parse_name(ref)
+    heading, blocks = split_title(page.blocks)
+    found, placed = split_fields(place(blocks))
+    fields = [*page.fields, *found]
+    status = read_status(fields)
+    sentences = [sentence for sentence in read_sentences(placed) if sentence.part not in _UNREAD]
+    title, title_line, number = _title(heading, fields, name)
+    name = replace(name, number=name.number if name.number is not None else number)
+    links = read_links(fields, placed, heading, name, status.value or "live")
+    if not (title or sentences):
+        raise NotARecord(ref, "it is a template" if heading else "it is empty")
+    if reason := _housekeeping(ref, folder, links, named=named):
+        raise NotARecord(ref, reason)
+    if not named and not _is_record(ref, folder, heading, fields, placed, status, len(sentences)):
+        raise NotARecord(ref, "it has no record number, status or decision section")
+    title = title or _readable(mask(name.slug or name.stem))
+    decided, opening = _decision(sentences)
+    day, date_line, doubt = read_date(fields, placed, name.day)
+    chosen, forks = read_options(placed, decided)
+    return Document(
+        kind="adr",
+        ref=ref,
+        line=opening[0].source.line if opening else title_line,
+        text=as_written(opening)[:MAX_TEXT_CHARS] or title,
+        claims=(Claim(title, title_line, "title"), *_claims(sentences, decided)),
+        title=title,
+        status=_final_status(status, links),
+        status_line=status.fields[0].value.line if status.fields else None,
+        decided_on=day,
+        number=name.number,
+        chosen=chosen,
+        forks=forks,
+        links=links,
+        warnings=(*([f"{ref}:{date_line}: {doubt}"] if doubt else []), *_status_warnings(status, links, ref)),
+        labels=page.labels,
+    )
+
+
+def _title(heading: Block | None, fields: Sequence[Field], name: Name) -> tuple[str | None, int, int | None]:
+    """The title if one was filled in, its line, and the number that the text gives the record."""
+    stated = (f.value.text for f in fields if f.name in ("num", "number", "id", "adr", "adr id", "slug"))
+    ids = (re.fullmatch(r"(?i)(?:adr\W?)?(\d{1,6})", text) for text in stated)
+    number = next((int(match[1]) for match in ids if match), None)
+    for block in filter(None, [heading, *(field.value for field in fields if field.name == "title")]):
+        text = plain(_ANCHOR.sub("", block.text))
+        prefix = _NUMBERING.match(text)
+        digits = (prefix["cited"] or prefix["plain"] or "") if prefix else ""
+        # "12 factor apps" keeps its number, unless that is the file's too.
+        if prefix and not (prefix["space"] and digits[0] != "0" and int(digits) != name.number):
+            text = text[prefix.end() :]
+            number = int(digits) if number is None and digits.isdigit() and len(digits) < 7 else number
+        if not _UNFILLED.fullmatch(text):
+            slug = " " not in text and len(re.findall("[-_]", text)) > 1
+            return shorten(_readable(text) if slug else text, MAX_LABEL_CHARS), block.line, number
+    return None, heading.line if heading else 1, number
+
+
+def _readable(slug: str) -> str:
+    text = " ".join(re.split(r"[-_ ]+", slug)).strip() or slug
+    return text[:1].upper() + text[1:]
+
+
+def _housekeeping(ref: str, folder: str, links: Sequence[Link], *, named: bool) -> str | None:
+    """Why a file that lives among records is not one. A shell's `*.md` names these too."""
+    name = parse_name(ref)
+    words = words_of(name.slug)
+    if "template" in words and all(_TEMPLATE_WORDS.fullmatch(word) for word in words):
+        return "it is a template"
+    if name.number is not None and not (name.number == 0 and is_index(name.slug)):
+        return None
+    if (
+        re.search(r"(?i)(?<![a-wyz])(?:xxx|nnn)|^yyyy", name.stem.lower().removeprefix("adr"))
+        and "template" in words
+    ):
+        return "it is a template"
+    if not named and posixpath.basename(folder).lower().strip("_.") in ("template", "templates"):
+        return "it is a template"
+    if (
+        _HOUSEKEEPING.fullmatch(name.slug)
+        and not name.day
+        and (not named or is_records_folder(folder) or len(links) > 1)
+    ):
+        return "it is a README" if "readme" in name.stem.lower() else "it is an index or a guide"
+    return None
+
+
+def _is_record(
+    ref: str,
+    folder: str,
+    heading: Block | None,
+    fields: Sequence[Field],
+    placed: Sequence[Placed],
+    status: Status,
+    length: int,
+) -> bool:
+    name, parts = parse_name(ref), {item.part for item in placed}
+    labelled = name.number is not None or name.day is not None
+    structured = bool(parts & {"context", "consequence", "option", "proposal"})
+    if is_index(without_extension(posixpath.basename(ref))):
+        return (
+            bool(status.value)
+            or "decision" in parts
+            or structured
+            or name.formal
+            or length <= _A_FEW_SENTENCES
+        )
+    if (
+        name.formal
+        or is_records_folder(folder)
+        or (heading and re.match(r"(?i)\W?adr\b|\W?adr\d", heading.text))
+    ):
+        return True
+    if any(field.name in ("attendees", "present") for field in fields) and not status.value:
+        return False  # Minutes have a "Decisions" section too.
+    if "decision" in parts:
+        own = any(
+            i.part == "decision" and i.heading and "decision" in words_of(i.heading.text) for i in placed
+        )
+        return own or labelled or bool(status.value) or {"context", "consequence"} <= parts
+    if status.value:
+        return labelled or structured or length <= _A_FEW_SENTENCES
+    return labelled and length <= _A_FEW_SENTENCES
+
+
+def _decision(sentences: Sequence[Sentence]) -> tuple[list[Sentence], list[Sentence]]:
+    """The sentences that bind the team, and those of them that make the record's text."""
+
+    def within(*parts: Part) -> list[Sentence]:
+        found = [sentence for sentence in sentences if sentence.part in parts]
+        return found if any(sentence.text for sentence in found) else []
+
+    if decided := within("decision"):
+        return decided, decided
+    if proposed := within("proposal"):
+        return within("proposal", "summary"), proposed
+    if body := within("summary", "body", "header"):
+        return body, within("summary") or body
+    said = [sentence for sentence in within("context", "consequence") if _DECIDES.search(sentence.text)]
+    rest = said or within("context") or within("consequence", "option")
+    return rest, rest
+
+
+def _claims(sentences: Sequence[Sentence], decided: Sequence[Sentence]) -> list[Claim]:
+    stated = [sentence for sentence in decided if sentence.text and not sentence.text.endswith("?")]
+    binding = {id(sentence) for sentence in stated or decided}
+    return [
+        Claim(s.text, s.source.line, "decision" if id(s) in binding else _ROLES.get(s.part, "context"))
+        for s in sentences
+        if s.text
+    ]
+
+
+def _final_status(status: Status, links: Sequence[Link]) -> FileStatus:
+    """A record that names its successor needs no other status, but a stated one is left for the edges to correct."""
+    named = any(
+        link.relation == "superseded_by" and (link.target or link.number is not None) for link in links
+    )
+    lines = {field.value.line for field in status.fields}
+    limited = any(link.relation == "amended_by" and link.line in lines for link in links)
+    if status.value == "superseded" and limited and not named:
+        return "live"
+    return status.value or ("superseded" if named else "live")
+
+
+def _status_warnings(status: Status, links: Sequence[Link], ref: str) -> list[str]:
+    block = status.unknown
+    if not block or any(link.line == block.line for link in links) or _UNFILLED.fullmatch(block.flat):
+        return []
+    return [
+        f'{ref}:{block.line}: the status "{shorten(block.text, 40)}" is not a known one, so the record counts as live'
+    ]

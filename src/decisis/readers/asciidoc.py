@@ -1,0 +1,148 @@
+"""AsciiDoc to blocks."""
+
+import re
+
+from decisis.readers.blocks import CELL, Block, Field, Kind, Page, field_name, link, make_block, pieces
+from decisis.records.limits import MAX_TEXT_CHARS
+
+_HEADING = re.compile(r"(={1,6}|#{1,6}) +(\S.*)")
+_ATTRIBUTE = re.compile(r":!?([\w-]{1,60})!?:(?: +(.*))?")
+_BULLET = re.compile(r"\s*+(\*{1,5}|-|\.{1,5}|\d{1,3}\.) +")
+_VERBATIM = re.compile(r"-{4,}+|\.{4,}+|/{4,}+|\+{4,}+|```.*")
+_NO_PROSE = re.compile(r"//.*|\[.*\]|[=*_']{3,}+|--|\+|<<<|[a-z]{2,12}::\S*+.*\]|\.[^\s.].*|<\d+> .*")
+_REVISION = re.compile(r"v?\d[\w.]{0,12}, *(.+)")
+_TERM = re.compile(r"(?m)^([^:\n]{1,60})::(?= |$)")
+_ADMONITION = re.compile(r"\A(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION): | \+$", re.M)
+_INLINE = re.compile(
+    r"`\+?(?P<code>[^`]{1,500}?)\+?`"
+    r"|(?:image|footnote|icon|anchor):[^\s\[]{0,300}+\[[^\]]{0,500}+\]|\[\[[\w-]{1,80}\]\]|<!--[^<>]{0,500}-->"
+    r"|\[\.?line-through\]#[^#]{1,500}#"
+    r"|(?:(?:link|xref):|(?=https?://))(?P<target>[^\s\[]{1,500}+)\[(?P<label>[^\]]{0,500}+)\]"
+    r"|<<(?P<xref>[^<>,]{1,300}+)(?:,(?P<name>[^<>]{0,300}+))?>>"
+    r"|(?<![\w*])(?P<mark>\*\*?|__?)(?P<strong>[^*_\s][^*\n]{0,300}?)(?P=mark)(?![^\W_])"
+)
+
+
+def scan_asciidoc(text: str) -> Page:
+    return _Scanner(text).scan()
+
+
+def _inline(match: re.Match[str]) -> str:
+    if target := match["target"] or match["xref"]:
+        return link((match["label"] or match["name"] or target).rstrip("^"), target)
+    if match["strong"]:
+        return _INLINE.sub(_inline, match["strong"])
+    return match["code"] or "\n" * match.group().count("\n")
+
+
+class _Scanner:
+    """Each step takes the line at `at` and whatever belongs with it."""
+
+    def __init__(self, text: str) -> None:
+        self.lines = [line.rstrip() for line in text.split("\n")] + [""]
+        self.blocks: list[Block] = []
+        self.fields: list[Field] = []
+        self.attributes = {"nbsp": " ", "empty": ""}
+        self.markers: list[str] = []
+        self.in_header = False
+        self.at = 0
+
+    def scan(self) -> Page:
+        while self.at < len(self.lines):
+            line = self.lines[self.at]
+            if _VERBATIM.fullmatch(line):
+                self._verbatim()
+            elif line.startswith("|==="):
+                self._table()
+            elif self._single_line(line):
+                self.at += 1
+            else:
+                self._paragraph()
+        return Page(tuple(self.blocks), tuple(self.fields))
+
+    def _marked(self, source: str) -> str:
+        source = re.sub(r"\{([\w-]{1,60})\}", lambda m: self.attributes.get(m[1], m[0]), source)
+        return _INLINE.sub(_inline, source[:MAX_TEXT_CHARS])
+
+    def _add(self, kind: Kind, index: int, source: str, level: int = 0) -> None:
+        for line, piece in pieces(index + 1, source):
+            self.blocks.append(make_block(kind, line, self._marked(piece), level))
+
+    def _add_field(self, name: str, value: str) -> None:
+        block = make_block("paragraph", self.at + 1, self._marked(value))
+        self.fields.append(Field(field_name(name).removeprefix("page "), block, "line"))
+
+    def _single_line(self, line: str) -> bool:
+        if heading := _HEADING.fullmatch(line):
+            self.in_header = heading[1] == "=" and not self.blocks
+            self._add("heading", self.at, heading[2].rstrip("= "), len(heading[1]))
+        elif attribute := _ATTRIBUTE.fullmatch(line):
+            self._add_field(attribute[1], attribute[2] or "")
+            self.attributes[attribute[1]] = (attribute[2] or "")[:500]
+        elif self.in_header and (revision := _REVISION.fullmatch(line)):
+            self._add_field("revdate", revision[1])
+        elif not line:
+            self.in_header = False
+        elif not (self.in_header and _is_author(line)):
+            return bool(_NO_PROSE.fullmatch(line))
+        return True
+
+    def _closing(self, delimiter: str) -> int:
+        last = len(self.lines) - 1
+        return next((i for i in range(self.at + 1, last) if self.lines[i] == delimiter), last)
+
+    def _verbatim(self) -> None:
+        line = self.lines[self.at]
+        if not line.startswith("/"):
+            self.blocks.append(Block("code", self.at + 1, ""))
+        self.at = self._closing("```" if line.startswith("`") else line) + 1
+
+    def _table(self) -> None:
+        """Cells may each have a line of their own; the first line or `cols` says how many make a row."""
+        end = self._closing(self.lines[self.at])
+        cells: list[tuple[int, str]] = []
+        for index in range(self.at + 1, end):
+            before, *opened = self.lines[index].split("|")
+            if cells and (not opened or len(before) > 4) and len(cells[-1][1]) < MAX_TEXT_CHARS:
+                cells[-1] = (cells[-1][0], f"{cells[-1][1]} {before}")
+            cells += [(index, cell) for cell in opened]
+        options = self.lines[self.at - 1]
+        columns = re.search(r'cols="([^"]*,[^"]*)"', options[:500])
+        on_first_line = sum(index == cells[0][0] for index, _ in cells)
+        width = columns[1].count(",") + 1 if columns else max(on_first_line, 2)
+        has_header = "header" in options or (on_first_line > 1 and not self.lines[cells[0][0] + 1])
+        for start in range(0, len(cells), width):
+            row = cells[start : start + width]
+            ends = [index for index, _ in row[1:]] + [row[-1][0]]
+            source = CELL.join(
+                text + "\n" * (end - index) for (index, text), end in zip(row, ends, strict=True)
+            )
+            self._add("row", row[0][0], source, int(start > 0 or not has_header))
+        self.at = end + 1
+
+    def _paragraph(self) -> None:
+        start, bullet = self.at, _BULLET.match(self.lines[self.at])
+        self.at += 1
+        while (line := self.lines[self.at]) and not _starts_block(line):
+            self.at += 1
+        lines = ["" if line.startswith("//") else line for line in self.lines[start : self.at]]
+        source = _TERM.sub(r"\1:", _ADMONITION.sub("", "\n".join(lines)[bullet.end() if bullet else 0 :]))
+        if bullet:
+            marker = bullet[1].lstrip("0123456789")
+            known = self.markers.index(marker) if marker in self.markers else len(self.markers)
+            self.markers[known:] = [marker]
+            self._add("item", start, source, len(self.markers))
+        else:
+            self.markers = []
+            self._add("paragraph", start, source)
+
+
+def _is_author(line: str) -> bool:
+    return ":" not in line and not line.endswith(".") and ("@" in line or line.istitle())
+
+
+def _starts_block(line: str) -> bool:
+    if line.startswith("//") and not _VERBATIM.fullmatch(line):
+        return False
+    patterns = (_HEADING, _VERBATIM, _NO_PROSE, _ATTRIBUTE)
+    return line.startswith("|===") or bool(_BULLET.match(line)) or any(p.fullmatch(line) for p in patterns)

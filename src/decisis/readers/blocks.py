@@ -1,0 +1,132 @@
+"""The one shape that Markdown, reStructuredText and AsciiDoc are all scanned into."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from decisis.records.limits import MAX_TEXT_CHARS
+from decisis.records.secrets import mask
+from decisis.records.text import sentence_spans
+
+Kind = Literal["heading", "paragraph", "item", "row", "code"]
+
+# Decoding removes control characters, so scanners can use them to carry links through their own rewrites.
+OPEN, TARGET, CLOSE = "\x02", "\x03", "\x04"
+CELL = "\x1f"
+LABEL_SCHEME = "label:"
+
+_MARKED_LINK = re.compile(f"{OPEN}([^{OPEN}-{CLOSE}]*){TARGET}([^{OPEN}-{CLOSE}]*){CLOSE}")
+_STRAY_MARK = re.compile(r"[\x00-\x08]")
+
+
+@dataclass(frozen=True, slots=True)
+class Anchor:
+    """A hyperlink, by the place of its label in a block's text."""
+
+    start: int
+    end: int
+    target: str
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """Text without markup. It keeps the file's line breaks, so every part of it knows its line.
+
+    `level` is a heading's rank or an item's depth, from 1. A table's header row has 0, and other rows 1.
+    """
+
+    kind: Kind
+    line: int
+    text: str
+    level: int = 0
+    anchors: tuple[Anchor, ...] = ()
+    quoted: bool = False
+
+    @property
+    def flat(self) -> str:
+        return " ".join(self.text.split())
+
+    def cut(self, start: int, end: int | None = None) -> "Block":
+        """A part of the block, without the white space around it."""
+        part = self.text[start:end]
+        start += len(part) - len(part.lstrip())
+        text = part.strip()
+        anchors = tuple(
+            Anchor(max(a.start - start, 0), min(a.end - start, len(text)), a.target)
+            for a in self.anchors
+            if a.end > start and a.start < start + len(text)
+        )
+        line = self.line + self.text.count("\n", 0, start)
+        return Block(self.kind, line, text, self.level, anchors, self.quoted)
+
+    def split(self, separator: str) -> list["Block"]:
+        parts, start = [], 0
+        for piece in self.text.split(separator):
+            parts.append(self.cut(start, start + len(piece)))
+            start += len(piece) + len(separator)
+        return parts
+
+    def sentences(self) -> list["Block"]:
+        """A stop inside a link's label, as in "16. Use Redis", does not end a sentence."""
+        text = self.text
+        for a in self.anchors:
+            label = re.sub(r"[.!?](?=\s)", ",", text[a.start : a.end])
+            text = text[: a.start] + label + text[a.end :]
+        return [self.cut(start, end) for start, end in sentence_spans(text)]
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """A named piece of metadata. `layout` says how the file writes it."""
+
+    name: str
+    value: Block
+    layout: Literal["front", "line", "row", "section"]
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    blocks: tuple[Block, ...]
+    fields: tuple[Field, ...] = ()
+    labels: tuple[str, ...] = ()
+
+
+def link(label: str, target: str) -> str:
+    """A hyperlink in the form that `make_block` understands."""
+    return f"{OPEN}{label}{TARGET}{target}{CLOSE}"
+
+
+def make_block(kind: Kind, line: int, marked: str, level: int = 0) -> Block:
+    # Masked once more, because removing markup can join the halves of a secret.
+    pieces = _MARKED_LINK.split(mask(marked))
+    text, anchors = _STRAY_MARK.sub("", pieces[0]), []
+    for label, target, after in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
+        anchors.append(Anchor(len(text), len(text) + len(label), " ".join(target.split())))
+        text += label + _STRAY_MARK.sub("", after)
+    block = Block(kind, line, text, level, tuple(anchors))
+    return block if kind == "row" else block.cut(0)
+
+
+def pieces(line: int, source: str) -> Iterator[tuple[int, str]]:
+    """An oversized paragraph in parts, which keeps the cost of everything downstream linear."""
+    start = 0
+    while len(source) - start > MAX_TEXT_CHARS:
+        limit = start + MAX_TEXT_CHARS // 4
+        stop = source.rfind(". ", start, limit)
+        end = (stop if stop > start else max(source.rfind(c, start, limit) for c in " \n")) + 1
+        end = end if end > start + 1 else limit
+        yield line, source[start:end]
+        line += source.count("\n", start, end)
+        start = end
+    yield line, source[start:]
+
+
+def quoted(blocks: list[Block]) -> list[Block]:
+    return [replace(block, quoted=True) for block in blocks]
+
+
+def field_name(text: str) -> str:
+    """`Superseded-By`, `superseded_by` and `supersededBy` are one name."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text.replace("(s)", "s"))
+    return " ".join(re.findall(r"[^\W_]+", spaced.lower()))

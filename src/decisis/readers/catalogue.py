@@ -1,0 +1,185 @@
+"""Works out which record a link means, when its path, its number or both may be out of date."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from decisis.readers.blocks import LABEL_SCHEME
+from decisis.readers.names import Name, home_of, is_index, markup_of, parse_name, without_extension, words_of
+from decisis.readers.references import CITATION
+from decisis.records.documents import Document, Link
+
+_COMMON_WORDS = frozenset(
+    {"adr", "use", "using", "the", "for", "and", "with", "from", "decision", "record", "this"}
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    document: Document
+    name: Name
+
+    @property
+    def words(self) -> set[str]:
+        return _telling(f"{self.name.slug} {self.document.title or ''}")
+
+
+class Catalogue:
+    """The records, by everything that a link may know one by."""
+
+    def __init__(self, documents: Sequence[Document]) -> None:
+        self.records = {d.ref: Record(d, parse_name(d.ref)) for d in documents if d.kind == "adr"}
+        self.folders = {record.name.folder for record in self.records.values()}
+        self.series = {record.name.series for record in self.records.values()}
+        self._index: dict[tuple[object, ...], list[Record]] = defaultdict(list)
+        for record in self.records.values():
+            for key in dict.fromkeys(_keys(record)):
+                self._index[key].append(record)
+                self._index[(home_of(record.name.folder), *key)].append(record)
+
+    def at_path(self, source: Document, link: Link) -> Record | None:
+        """The record that the link's path leads to, from the linking file or from the repository's root."""
+        if not link.target or not is_path(link.target):
+            return None
+        paths = (joined(source.ref, link.target), posixpath.normpath(link.target.lstrip("/")))
+        return next((found[0] for path in paths if (found := self._index.get(("path", _route(path))))), None)
+
+    def candidates(self, source: Document, link: Link) -> list[Record]:
+        """Every record that fits the link equally well."""
+        if exact := self.at_path(source, link):
+            return [exact]
+        home = home_of(parse_name(source.ref).folder)
+        for key in _names(link):
+            if found := self._nearest(key, source, home):
+                return self._narrowed(found, source, link)
+        return self._narrowed(self._numbered(source, link, home), source, link)
+
+    def _nearest(self, key: tuple[object, ...], source: Document, home: str) -> list[Record]:
+        for scope in ((home, *key), key):
+            if found := [r for r in self._index.get(scope, ())[:200] if r.document.ref != source.ref]:
+                closeness = [_shared_depth(home, record.name.folder) for record in found]
+                return [
+                    record for record, depth in zip(found, closeness, strict=True) if depth == max(closeness)
+                ]
+        return []
+
+    def _numbered(self, source: Document, link: Link, home: str) -> list[Record]:
+        target = parse_name(link.target or "")
+        number = target.number if target.number is not None and is_path(link.target or "") else link.number
+        if number is None or "://" in (link.target or ""):
+            return []  # An address that matches no file here belongs to another repository.
+        series = series_of(link)
+        if link.target and "/" in link.target and not link.target.startswith("/"):
+            home = home_of(parse_name(joined(source.ref, link.target)).folder)
+        own = parse_name(source.ref).series
+        found = self._nearest(("number", series, number), source, home)
+        found = found or ([] if series else self._nearest(("number", own, number), source, home))
+        if source.kind == "adr" and not series:
+            found = [record for record in found if _is_nested(home, home_of(record.name.folder))]
+        # A path whose words all differ from the numbered record's was written for another one.
+        described = (
+            _telling(f"{target.slug} {link.label}")
+            if _telling(target.slug) and is_path(link.target or "")
+            else None
+        )
+        return [
+            r
+            for r in found
+            if not described or not r.words or described & r.words or link.relation == "superseded_by"
+        ]
+
+    def _narrowed(self, found: list[Record], source: Document, link: Link) -> list[Record]:
+        """Of records that share a number or a name, those that the other evidence favours."""
+        if len(found) < 2:
+            return found
+        subject = "".join(words_of(source.title or ""))
+
+        def evidence(record: Record) -> tuple[int, ...]:
+            back = (b for b in record.document.links if b.relation != "mentions")
+            answers = any(
+                b.number == source.number is not None or parse_name(b.target or "").stem == stem for b in back
+            )
+            # Enough to name a retired record's successor, but never to retire one.
+            alike = link.relation == "superseded_by" and any(
+                len(w) > 5 and w in subject for w in record.words
+            )
+            return (
+                record.document.number == link.number,
+                len(record.words & _telling(link.label)),
+                answers,
+                alike,
+            )
+
+        stem = parse_name(source.ref).stem
+        scores = [evidence(record) for record in found]
+        return [record for record, score in zip(found, scores, strict=True) if score == max(scores)]
+
+
+def is_path(target: str) -> bool:
+    return bool(target) and "://" not in target and not target.startswith(LABEL_SCHEME)
+
+
+def joined(ref: str, target: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(ref), target.replace("\\", "/")))
+
+
+def series_of(link: Link) -> str:
+    """`oep` for "OEP-11", and nothing for a plain ADR."""
+    cited = CITATION.search(link.label)
+    series = cited["series"].lower() if cited else parse_name(link.target or "").series
+    return "" if series.startswith(("adr", "madr", "decision")) else series
+
+
+def _keys(record: Record) -> Iterator[tuple[object, ...]]:
+    document, name = record.document, record.name
+    yield "path", _route(document.ref)
+    yield "stem", name.stem.lower()
+    yield "title", *words_of(document.title or "")
+    if name.slug:
+        yield "slug", *words_of(name.slug)
+    if document.number is not None:
+        yield "number", name.series, document.number
+    for label in document.labels:
+        yield "label", label
+
+
+def _names(link: Link) -> Iterator[tuple[object, ...]]:
+    """What the link calls the record, most telling first."""
+    target = link.target or ""
+    if target.startswith(LABEL_SCHEME):
+        yield "label", target.removeprefix(LABEL_SCHEME).lower()
+        yield "title", *words_of(target.removeprefix(LABEL_SCHEME))
+    elif target:
+        name = parse_name(target.rpartition(":")[2])
+        # `adr-15.md` is a name that every repository has.
+        if (name.slug or is_path(target)) and (name.number is not None or name.day):
+            yield "stem", name.stem.lower()
+        if name.slug and (name.number is not None or name.day or not markup_of(target)):
+            yield "slug", *words_of(name.slug)
+    elif link.number is None:
+        yield "title", *words_of(link.label)
+        yield "slug", *words_of(link.label)
+
+
+def _route(path: str) -> str:
+    """A path as a site would serve it, so `0004-x.html` and `0004-x/` both find `0004-x.md`."""
+    folder, file = posixpath.split(without_extension(path).lower())
+    return folder if is_index(file) else posixpath.join(folder, file)
+
+
+def _telling(text: str) -> set[str]:
+    return {word for word in words_of(text) if len(word) > 2 and not re.search(r"\d\d", word)} - _COMMON_WORDS
+
+
+def _shared_depth(first: str, second: str) -> int:
+    pairs = zip(first.split("/"), second.split("/"), strict=False)
+    return next(
+        (depth for depth, (a, b) in enumerate(pairs) if a != b), min(first.count("/"), second.count("/")) + 1
+    )
+
+
+def _is_nested(first: str, second: str) -> bool:
+    outer, inner = sorted((first, second), key=len)
+    return not outer or f"{inner}/".startswith(f"{outer}/")

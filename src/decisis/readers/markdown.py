@@ -1,0 +1,154 @@
+"""Markdown to blocks."""
+
+import html
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache
+from typing import Any
+from urllib.parse import unquote
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline, backtick
+from markdown_it.token import Token
+
+from decisis.readers.blocks import CELL, CLOSE, OPEN, TARGET, Block, Kind, Page, link, make_block, pieces
+from decisis.readers.status import is_status_word
+from decisis.records.limits import MAX_TEXT_CHARS
+
+_TEMPLATE_TAG = re.compile(
+    r"<%[^%]{0,2000}+%>|\{%[^%]{0,2000}+%\}|\{\{[<%][^{}]{0,500}+\}\}|\{/\*[^*]{0,2000}+\*/\}"
+)
+_DIRECTIVE_LINE = re.compile(r"^(?::::.*|import .{1,200} from ['\"].*|\[\[?_?TOC_?\]\]?)$", re.M)
+_TIGHT_HEADING = re.compile(r"^(#{2,6}|\A#)(?=[A-Z]|\d+\. )", re.M)
+_EMBEDDED_DATA = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]{200,}")
+_PASTED_BULLET = re.compile(r"^( {0,8})[•◦▪‣–][ \t]+", re.M)
+_MARKUP = re.compile(r"[\\`*_~\[<&]")
+_TAG = re.compile(
+    r"</?(?:a|abbr|b|big|blockquote|br|center|code|col|colgroup|d[dlt]|del|details|div|em|figcaption|figure|font"
+    r"|h[1-6r]|i|iframe|img|ins|kbd|li|mark|ol|p|picture|pre|s|section|small|source|span|strike|strong|su[bp]"
+    r"|summary|table|tbody|td|tfoot|th|thead|tr|tt|u|ul|video)(?=[\s/>])[^<>]*+>",
+    re.I,
+)
+_HTML_HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style|pre|svg)\b.*?(?:</\1>|\Z)", re.S | re.I)
+_HTML_BLOCK = re.compile(r"(?=<(?:h[1-6]|tr|li|p|div|summary)[\s>])|(?<=</h[1-6]>)", re.I)
+_HTML_LINK = re.compile(r"""<a\s[^<>]{0,200}?href=["']([^"'<>]*+)["'][^<>]*+>([^<]*+)</a>""", re.I)
+_ALERT = re.compile(r"\A\s*(?:\[![A-Za-z]+\]|!!! \w+)|\[\^[\w-]{1,30}\]:?")
+
+
+def scan_markdown(text: str) -> Page:
+    text = _TEMPLATE_TAG.sub(_line_breaks, _EMBEDDED_DATA.sub("", text))
+    text = _PASTED_BULLET.sub(r"\1- ", _TIGHT_HEADING.sub(r"\1 ", _DIRECTIVE_LINE.sub("", text)))
+    definitions: dict[str, Any] = {}
+    tokens = _parser().parse(text, definitions)
+    return Page(tuple(_blocks(tokens, lambda source: _inline(source, definitions))))
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    # Inline markup is parsed on demand, in pieces of bounded size.
+    parser.core.ruler.disable(["inline", "text_join"])
+    parser.inline.ruler.at("backticks", _code_span)
+    return parser
+
+
+def _code_span(state: StateInline, silent: bool) -> bool:
+    """The standard rule, which also remembers the line breaks that it turns into spaces."""
+    start, count = state.pos, len(state.tokens)
+    found = backtick(state, silent)
+    if len(state.tokens) > count:
+        state.tokens[-1].content += "\n" * state.src.count("\n", start, state.pos)
+    return found
+
+
+def _line_breaks(match: re.Match[str]) -> str:
+    return "\n" * match.group().count("\n")
+
+
+def _blocks(tokens: list[Token], inline: Callable[[str], str]) -> Iterator[Block]:
+    depth = quotes = line = 0
+    cells: list[str] = []
+    for index, token in enumerate(tokens):
+        line = token.map[0] + 1 if token.map else line
+        depth += token.nesting if token.tag == "li" else 0
+        quotes += token.nesting if token.tag == "blockquote" else 0
+        parent = tokens[index - 1]
+        if token.type in ("fence", "code_block"):
+            yield Block("code", line, token.content)
+        elif token.type == "html_block":
+            yield from _html_blocks(line, token.content)
+        elif token.type == "tr_close":
+            yield make_block("row", line, CELL.join(cells)[:MAX_TEXT_CHARS], int(parent.tag == "td"))
+            cells = []
+        elif token.type == "inline" and parent.tag in ("td", "th"):
+            cells.append(inline(token.content[:MAX_TEXT_CHARS]))
+        elif token.type == "inline":
+            kind, level = _kind(parent, token, depth)
+            for start, source in pieces(line, token.content):
+                block = make_block(kind, start, inline(source), level)
+                yield replace(block, quoted=True) if quotes else block
+
+
+def _kind(parent: Token, token: Token, depth: int) -> tuple[Kind, int]:
+    # A rule typed right under a sentence or under metadata makes a heading by accident.
+    accident = parent.markup == "-" and ("\n" in token.content or token.content.endswith("."))
+    if parent.type == "heading_open" and not accident:
+        return "heading", int(parent.tag[1])
+    return ("item", depth) if depth else ("paragraph", 0)
+
+
+def _inline(source: str, definitions: dict[str, Any]) -> str:
+    if not _MARKUP.search(source):
+        return source
+    parser, parts, targets, struck = _parser(), [], [], 0
+    for token in parser.inline.parse(source, parser, definitions, []):
+        if token.tag == "s" or (
+            token.type == "html_inline" and re.fullmatch("</?(s|del|strike)>", token.content)
+        ):
+            struck = max(0, struck + (token.nesting or (-1 if "/" in token.content else 1)))
+        elif token.type in ("softbreak", "hardbreak"):
+            parts.append("\n")
+        elif struck:
+            continue
+        elif token.type == "link_open":
+            targets.append(unquote(str(token.attrs["href"])))
+            parts.append(OPEN)
+        elif token.type == "link_close" and targets:
+            parts.append(TARGET + targets.pop() + CLOSE)
+        elif token.type == "image":
+            parts.append(_badge(token))
+        elif token.type == "html_inline":
+            parts.append(_without_tags(_HTML_HIDDEN.sub(_line_breaks, token.content)))
+        else:
+            parts.append(token.content.replace("\xa0", " "))
+    return _ALERT.sub("", "".join(parts))
+
+
+def _badge(image: Token) -> str:
+    """Images are dropped, except for one that shows a status."""
+    address = unquote(str(image.attrs["src"]))
+    words = [*re.split("[-?.]", address.partition("/badge/")[2].replace("_", " ")), image.content]
+    return next((f"Status: {word} " for word in words if is_status_word(word)), "")
+
+
+def _without_tags(source: str) -> str:
+    return _TAG.sub(
+        lambda tag: _line_breaks(tag) or (" " if re.match("(?i)<(br|/?li|/?p)", tag[0]) else ""), source
+    )
+
+
+def _html_blocks(line: int, source: str) -> Iterator[Block]:
+    for part in _HTML_BLOCK.split(_HTML_HIDDEN.sub(_line_breaks, source)):
+        kind: Kind = "paragraph"
+        level, marked = 0, _HTML_LINK.sub(lambda match: link(match[2], match[1]), part)
+        if heading := re.match(r"(?i)<h([1-6])", part):
+            kind, level = "heading", int(heading[1])
+        elif part[:3].lower() == "<li":
+            kind, level = "item", 1
+        elif part[:3].lower() == "<tr":
+            kind, level = "row", int("<td" in part.lower())
+            marked = CELL.join(re.split(r"(?i)</t[dh]>", marked)[:-1])
+        for start, piece in pieces(line, marked):
+            yield make_block(kind, start, html.unescape(_without_tags(piece)), level)
+        line += part.count("\n")

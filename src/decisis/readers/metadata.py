@@ -1,0 +1,229 @@
+"""Finds a record's named fields in any layout, and reads its status and date from them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+
+from decisis.readers.blocks import CELL, Block, Field, field_name
+from decisis.readers.dates import Spelling, find_date
+from decisis.readers.sections import Placed
+from decisis.readers.status import is_status_word, is_template_status, latest, status_in
+from decisis.records.documents import FileStatus
+
+STATUS = re.compile(r"(?:(?:adr|decision|current|document) )?status|state|estado|statut|状态|ステータス")
+RELATION = re.compile(
+    r"(?:(?:partly|partially) )?(?:super[sc]ede|replace|amend|update|obsolete|deprecate|override|refine)s"
+    r"|(?:(?:partly|partially) )?(?:super[sc]eded|replaced|amended|obsoleted|deprecated|overridden|refined) by"
+    r"|super[sc]eded"
+)
+_DECIDED = re.compile(
+    r"(?:(?:decision|approval|acceptance) )?date(?: (?:decided|accepted|approved|of decision))?"
+    r"|(?:decided|accepted|approved|adopted)(?: on| at| date)?|datum|fecha|data|日期|日付"
+)
+_CREATED = re.compile(
+    r"(?:date )?(?:created|introduced|proposed|written|published)(?: on| at| date)?|revdate|(?:creation|start) date"
+)
+_MODIFIED = re.compile(r"(?:last )?(?:modified|updated?|edited|revised)(?: on| at| date)?")
+_OTHER = re.compile(
+    r"authors?|deciders?|decision makers?|consulted|informed|owners?|reviewers?|approvers?|tags?|title|id|adr|type"
+    r"|(?:technical |user )?story|tickets?|issues?|related(?: \w+){0,2}|version|category|participants|attendees|team"
+    r"|(?:approved|decided|reviewed|proposed) by|stakeholders|pr|pull request|jira|link to [\w ]+|see also|present"
+)
+_KNOWN = (STATUS, RELATION, _DECIDED, _CREATED, _MODIFIED, _OTHER)
+_NAMED = re.compile(r"[^\w\n]{0,4}([^\W\d][\w ()/-]{0,40}?) ?[:：](?!//)|(Date|Status)(?: [-–—=])? (?=\S)")
+_SEPARATOR = re.compile(r"(?: [|·•]|[,;.]| ) (?=(?:Status|Date|Authors?|Deciders)[:：])")
+_AROUND_A_DATE = re.compile(
+    r"\W*(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?)?\W*", re.I
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    """`fields` are the places that state it, and `unknown` is one whose words mean nothing known."""
+
+    value: FileStatus | None = None
+    fields: tuple[Field, ...] = ()
+    unknown: Block | None = None
+
+
+def split_fields(placed: Sequence[Placed]) -> tuple[list[Field], list[Placed]]:
+    """The metadata among the blocks, and the blocks that are left."""
+    fields: list[Field] = []
+    rest: list[Placed] = []
+    columns: list[str] = []
+    listing: Field | None = None
+    for index, item in enumerate(placed):
+        block = item.block
+        if block.kind in ("heading", "code") or not _may_hold_fields(item, len(placed) - index):
+            listing = None
+            rest.append(item)
+        elif block.kind == "row":
+            cells = block.split(CELL)
+            columns = [field_name(cell.text) for cell in cells] if not block.level else columns
+            fields += _row_fields(cells, columns)
+            rest.append(replace(item, part="metadata") if item.part == "header" else item)
+        elif listing and block.kind == "item" and _continues(listing, block):
+            fields.append(replace(listing, value=block))
+        else:
+            found, prose = _line_fields(item)
+            fields += found
+            listing = found[-1] if found and not found[-1].value.text else None
+            rest += prose
+    return fields, rest
+
+
+def _continues(listing: Field, item: Block) -> bool:
+    return item.level > listing.value.level
+
+
+def _may_hold_fields(item: Placed, from_end: int) -> bool:
+    if item.part in ("header", "status", "metadata"):
+        return True
+    # A footer. Further up, "Status: rejected" is about an option or an example.
+    named = _NAMED.match(item.block.text) if from_end <= 3 and item.part != "option" else None
+    return bool(named and named[1] in ("Status", "Date") and item.block.kind != "row")
+
+
+def _row_fields(cells: list[Block], columns: list[str]) -> list[Field]:
+    across = len(columns) > 2 or all(_is_known(name) for name in columns or [""])
+    if across and any(STATUS.fullmatch(name) for name in columns):
+        return [Field(name, cell, "row") for name, cell in zip(columns, cells, strict=False) if cell.level]
+    return [Field(field_name(cells[0].text), cells[1], "row")] if len(cells) == 2 else []
+
+
+def _is_known(name: str) -> bool:
+    return any(pattern.fullmatch(name) for pattern in _KNOWN)
+
+
+def _line_fields(item: Placed) -> tuple[list[Field], list[Placed]]:
+    lines = _lines(item.block)
+    found = [_line_field(line) for line in lines]
+    known = [bool(field and _is_known(field.name)) for field in found]
+    if item.part in ("status", "metadata") and item.heading and not known[0]:
+        end = _offset(item.block, lines[known.index(True)]) if any(known) else None
+        name = "status" if item.part == "status" else field_name(item.heading.text)
+        own = Field(name, item.block.cut(0, end), "section")
+        return [own, *(field for field, is_known in zip(found, known, strict=True) if field and is_known)], []
+    if not any(known):
+        return [], [item]
+    fields: list[Field] = []
+    for index, (line, field) in enumerate(zip(lines, found, strict=True)):
+        if field:
+            fields.append(field)
+        elif fields and _runs_on(fields[-1], line):
+            fields[-1] = replace(fields[-1], value=_joined(fields[-1].value, line))
+        elif not any(known[index:]):
+            return fields, [replace(item, block=item.block.cut(_offset(item.block, line)))]
+        else:
+            fields.append(Field("", line, "line"))
+    return fields, []
+
+
+def _lines(block: Block) -> list[Block]:
+    marked = replace(block, text=_SEPARATOR.sub(lambda match: CELL.ljust(len(match.group())), block.text))
+    return [part for line in marked.split("\n") for part in line.split(CELL)]
+
+
+def _offset(block: Block, line: Block) -> int:
+    return sum(len(text) + 1 for text in block.text.split("\n")[: line.line - block.line])
+
+
+def _runs_on(field: Field, line: Block) -> bool:
+    """Whether a line is the rest of a wrapped value, and not the first sentence after the metadata."""
+    value = field.value.text
+    return not value or value.endswith((",", " by", " and")) or not line.text[:1].isupper()
+
+
+def _joined(first: Block, second: Block) -> Block:
+    shift = len(first.text) + 1
+    moved = (replace(anchor, start=anchor.start + shift, end=anchor.end + shift) for anchor in second.anchors)
+    return replace(first, text=f"{first.text}\n{second.text}", anchors=(*first.anchors, *moved)).cut(0)
+
+
+def _line_field(line: Block) -> Field | None:
+    if named := _NAMED.match(line.text):
+        value = line.cut(named.end())
+        if named[1] or (len(value.text) < 40 and (find_date(value.text) or status_in(value.text))):
+            return Field(field_name(named[1] or named[2]), value, "line")
+    spelling = find_date(line.text) if len(line.text) < 40 else None
+    if spelling and _AROUND_A_DATE.fullmatch(line.flat.replace(spelling.text, "")):
+        return Field("date", line, "line")
+    if is_status_word(line.text.strip(".")) or re.match(r"(?i)\W{0,4}super[sc]eded by\b", line.text):
+        return Field("status", line, "section")
+    return None
+
+
+def read_status(fields: Sequence[Field]) -> Status:
+    stated = [field for field in fields if STATUS.fullmatch(field.name) and field.value.text]
+    known = [(field, status) for field in stated if (status := _status_of(field, first=field is stated[0]))]
+    tags = [
+        (field, status)
+        for field in fields
+        if field.name == "tags" and field.layout == "front"
+        for tag in field.value.text.split(",")
+        if _STATUS_TAG.fullmatch(tag.strip()) and (status := status_in(tag))
+    ]
+    drafts = [field for field in fields if field.name == "draft" and field.value.text == "true"]
+    if known or tags:
+        return Status(
+            latest(status for _, status in known or tags), tuple(field for field, _ in known + tags)
+        )
+    unknown = next((f.value for f in stated if not is_template_status(f.value.text)), None)
+    return Status("proposed" if drafts else None, tuple(stated[:1]), unknown)
+
+
+_STATUS_TAG = re.compile(r"accepted|proposed|draft|rejected|deprecated|super[sc]eded", re.I)
+
+
+def _status_of(field: Field, *, first: bool) -> FileStatus | None:
+    """Remarks follow a status, and one that starts "Removed the old flag" changes nothing."""
+    if is_template_status(field.value.text):
+        return None
+    starts = [
+        *field.value.sentences(),
+        *(line for line in field.value.split("\n")[1:] if not line.text[:1].islower()),
+    ]
+    texts = [field.value.flat[field.value.flat.find(start.flat) :] for start in starts[:20]]
+    return latest(
+        status_in(text) for index, text in enumerate(texts) if (first and not index) or _is_bare(text)
+    )
+
+
+def _is_bare(text: str) -> bool:
+    words = re.findall(r"[^\W\d_]+", text)
+    opening = [word.lower() for word in words if word.lower() != "status"][:2]
+    if not opening or not is_status_word(opening[0]):
+        return bool(re.match(r"(?i)\W*this (?:adr|decision|record|document) (?:is|was|has been)\b", text))
+    following = text.lower().partition(opening[0])[2].lstrip()
+    return not following[:1].isalpha() or opening[-1] in ("by", "on", "in", "see", "as")
+
+
+def read_date(
+    fields: Sequence[Field], placed: Sequence[Placed], named: date | None
+) -> tuple[date | None, int, str]:
+    """The decision's date, or else the line and the words of a warning about it."""
+    for line, spelling in _date_candidates(fields, placed, named):
+        if spelling.day and (spelling.whole or not named):
+            return spelling.day, line, ""
+        return named, line, "" if named else spelling.doubt
+    return None, 0, ""
+
+
+def _date_candidates(
+    fields: Sequence[Field], placed: Sequence[Placed], named: date | None
+) -> Iterator[tuple[int, Spelling]]:
+    """Best first. The day of the last edit is the last resort, since tidying a file changes it."""
+
+    def dates_of(blocks: Iterator[Block]) -> list[tuple[int, Spelling]]:
+        return [(block.line, spelling) for block in blocks if (spelling := find_date(block.text))]
+
+    yield from dates_of(field.value for field in fields if _DECIDED.fullmatch(field.name))
+    yield from dates_of(field.value for field in fields if _CREATED.fullmatch(field.name))
+    if named:
+        yield 0, Spelling("", (named,))
+    statuses = (field.value for field in fields if STATUS.fullmatch(field.name))
+    yield from dates_of(b for b in statuses if len(b.text) < 60 and status_in(b.text) in ("live", "proposed"))
+    logged = dates_of(item.block for item in placed if item.part == "changelog")
+    yield from sorted(logged, key=lambda found: found[1].days[:1] or (date.max,))
+    yield from dates_of(field.value for field in fields if _MODIFIED.fullmatch(field.name))

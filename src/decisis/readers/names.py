@@ -1,0 +1,107 @@
+"""What the name of a file says about it."""
+
+import posixpath
+import re
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from decisis.readers.dates import calendar_day
+
+Markup = Literal["markdown", "rst", "asciidoc"]
+
+SERIES = "adr|madr|pdr|adl|dr|oep|kep|pep|rfc|rfd"
+
+_EXTENSION = re.compile(r"(?:\.html?)?(?:\.(md|markdown|mdx|mdown|mkd|rst|adoc|asciidoc)(?:\.erb)?)?$", re.I)
+_DATED = re.compile(r"(?:adr[-_ ]?)?((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)(?:T?\d{4,6})?(?!\d)[-_. ]*", re.I)
+_NUMBERED = re.compile(r"((?:[A-Za-z]{1,12}[-_ ]?){0,3}?)(\d{1,6})(?:[-_. ]+|$)")
+_INDEX = re.compile(r"_?(?:index|readme)(?:[._-][a-z]{2})?", re.I)
+_AGENT_NAMES = ("agents.md", "agent.md", "claude.md", "claude.local.md", "gemini.md", "agents.override.md")
+_AGENT_ENDINGS = (".mdc", ".cursorrules", ".windsurfrules", "copilot-instructions.md", ".instructions.md")
+_RULES_FOLDER = re.compile(r"(?:^|/)\.(?:cursor|claude|windsurf)/rules/")
+_RECORDS_FOLDER = re.compile(r"(?:^|[-_. ])(?:m?adrs?|decisions?(?:[-_ ]?(?:records?|logs?))?)$", re.I)
+_SHELF = re.compile(
+    r"(?:/|^)_?(?:accepted|active|archived?|deprecated|drafts?|obsolete|old|proposed|rejected|retired|super[sc]eded)$",
+    re.I,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    """`docs/adr/0012-use-sqs.md` and `docs/adr/0012-use-sqs/index.md` have the same name."""
+
+    folder: str
+    stem: str
+    slug: str
+    series: str = ""
+    number: int | None = None
+    day: date | None = None
+    # Whether the number is padded or prefixed as records' are, unlike `2-install.md`.
+    formal: bool = False
+
+
+def parse_name(ref: str) -> Name:
+    folder, file = posixpath.split(ref.rstrip("/"))
+    stem = without_extension(file)
+    if is_index(stem) and folder:
+        parent = _parse_stem(*posixpath.split(folder))
+        if parent.number is not None or parent.day:
+            return parent
+    return _parse_stem(folder, stem)
+
+
+def _parse_stem(folder: str, stem: str) -> Name:
+    dated = _DATED.match(stem)
+    day = calendar_day(int(dated[1]), int(dated[3]), int(dated[4])) if dated else None
+    rest = stem[dated.end() :] if dated and day else stem
+    if numbered := _NUMBERED.match(rest):
+        words, digits = re.findall("[a-z]+", numbered[1].lower()), numbered[2]
+        known = any(re.fullmatch(SERIES, word) for word in words)
+        padded = len(digits) > 2 and (digits[0] == "0" or not (words or day))
+        year = re.fullmatch(r"(?:19|20)\d\d", digits) and not (known and words != ["adr"])
+        if not year and (known or padded or not (words or day)):
+            series = "" if words == ["adr"] else "-".join(words)
+            return Name(folder, stem, rest[numbered.end() :], series, int(digits), day, known or padded)
+    return Name(folder, stem, rest, day=day)
+
+
+def without_extension(name: str) -> str:
+    extension = _EXTENSION.search(name, max(0, len(name) - 20))
+    return name[: extension.start()] if extension else name
+
+
+def markup_of(name: str) -> Markup | None:
+    extension = _EXTENSION.search(name, max(0, len(name) - 20))
+    if not extension or not extension[1]:
+        return None
+    known: dict[str, Markup] = {"rst": "rst", "adoc": "asciidoc", "asciidoc": "asciidoc"}
+    return known.get(extension[1].lower(), "markdown")
+
+
+def is_index(stem: str) -> bool:
+    return bool(_INDEX.fullmatch(stem))
+
+
+def is_agent_file(ref: str) -> bool:
+    file = posixpath.basename(ref)
+    if file.lower() in _AGENT_NAMES or (_RULES_FOLDER.search(ref) and markup_of(file)):
+        return True
+    if file.lower().endswith((".mdc", ".cursorrules")):
+        return True
+    # `0012-adopt-AGENTS.md` is a record about agent files.
+    name = parse_name(file)
+    ends_so = file.lower().endswith(_AGENT_ENDINGS) or file.endswith(("AGENTS.md", "CLAUDE.md"))
+    return ends_so and name.number is None and name.day is None
+
+
+def home_of(folder: str) -> str:
+    """The folder whose numbering a record shares: `adr/deprecated` counts with `adr`."""
+    return _SHELF.sub("", folder)
+
+
+def is_records_folder(folder: str) -> bool:
+    return bool(_RECORDS_FOLDER.search(posixpath.basename(home_of(folder))))
+
+
+def words_of(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.lower())

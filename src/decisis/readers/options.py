@@ -1,0 +1,83 @@
+"""The option that a record chose, and the ones that it turned down."""
+
+import re
+from collections.abc import Sequence
+
+from decisis.readers.names import words_of
+from decisis.readers.prose import Sentence, plain
+from decisis.readers.sections import Placed, part_named
+from decisis.records.text import shorten
+
+_CHOSEN = re.compile(r"(?:chosen|selected) (?:option|alternative|solution)(?: is| was)?:? (.+)", re.I)
+_REASON = re.compile(r",? (?:because|since|as it|due to)\b| [-–—] |\.$")
+_QUOTED = re.compile(r"[\"“]([^\"”]+)[\"”]")
+_NUMBERED = re.compile(
+    r"(?:option|alternative) #?(\d+[a-z]?|[a-z]|one|two|three|four|five)\b[\s:.)–—-]*", re.I
+)
+_MARKED = re.compile(r" ?[(\[](?:chosen|selected|accepted|preferred)[^()\[\]]*[)\]]", re.I)
+_TURNED_DOWN = re.compile(r"reject|alternat|other|discard", re.I)
+_MOST_OPTIONS = 50
+
+
+def read_options(placed: Sequence[Placed], decided: Sequence[Sentence]) -> tuple[str | None, tuple[str, ...]]:
+    """Where it is unclear which option won, none is called a fork."""
+    heading, options = _listed(placed)
+    stated = next(filter(None, (_CHOSEN.match(sentence.text) for sentence in decided)), None)
+    chosen = _option_name(stated[1]) if stated else None
+    winner = next((option for option in options if _MARKED.search(option)), None)
+    winner = winner or _best_match(
+        chosen or (decided[0].text if decided else ""), options, loose=bool(chosen)
+    )
+    if winner and (not chosen or not _bare(chosen)):
+        chosen = winner
+    if not winner and not _TURNED_DOWN.search(heading):
+        options = []
+    forks = dict.fromkeys(_bare(option) for option in options if option != winner)
+    return chosen and (_bare(chosen) or chosen), tuple(filter(None, forks))
+
+
+def _listed(placed: Sequence[Placed]) -> tuple[str, list[str]]:
+    """The options' names: the bullets right under their heading, or else the headings below it."""
+    items = [item for item in placed if item.part == "option"]
+    headings = [item.block for item in items if item.block.kind == "heading"]
+    if not headings:
+        return "", []
+    top = headings[0]
+    bullets = [i.block for i in items if i.heading is top and i.block.kind == "item" and i.block.level == 1]
+    below = [h for h in headings if h.level == top.level + 1 and part_named(h.text) in (None, "option")]
+    numbered = [h for h in headings if _NUMBERED.match(h.text)]
+    blocks = numbered if top in numbered else bullets or below or numbered
+    names = (
+        plain(block.sentences()[0].text if block.kind == "item" else block.text)
+        for block in blocks[:_MOST_OPTIONS]
+    )
+    return "" if top in numbered else top.text, [name for name in names if name and name[0] not in "[{<…"]
+
+
+def _option_name(text: str) -> str:
+    quoted = _QUOTED.match(text)
+    return quoted[1] if quoted else _REASON.split(text)[0]
+
+
+def _bare(option: str) -> str:
+    numbered = _NUMBERED.match(option)
+    name = _MARKED.sub("", option[numbered.end() :] if numbered else option)
+    return shorten(re.split(r" [-–—] |: ", name)[0].strip(' .,:"“”'), 200)
+
+
+def _best_match(text: str, options: Sequence[str], *, loose: bool) -> str | None:
+    if numbered := _NUMBERED.search(text):
+        for position, option in enumerate(options, 1):
+            own = _NUMBERED.match(option)
+            if (own[1].lower() if own else str(position)) == numbered[1].lower():
+                return option
+    words = set(words_of(text))
+    scores = []
+    for option in options:
+        own_words = set(words_of(_bare(option)))
+        shared = len(words & own_words)
+        if shared and (own_words <= words or (loose and shared * 2 >= min(len(words), len(own_words)))):
+            scores.append((shared / len(words | own_words), option))
+    scores.sort(reverse=True)
+    clear = len(scores) == 1 or (loose and len(scores) > 1 and scores[0][0] > scores[1][0])
+    return scores[0][1] if clear else None

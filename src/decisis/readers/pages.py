@@ -1,0 +1,40 @@
+"""A file to a page of blocks, in whichever markup its name says."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from decisis.readers.asciidoc import scan_asciidoc
+from decisis.readers.blocks import Page
+from decisis.readers.decoding import NotARecord, Unreadable, decode, plain_spaces, read_bytes
+from decisis.readers.frontmatter import split_front_matter
+from decisis.readers.markdown import scan_markdown
+from decisis.readers.names import markup_of
+from decisis.readers.rst import scan_rst
+from decisis.records.limits import MAX_DOCUMENT_BYTES
+from decisis.records.secrets import mask
+
+_SCANNERS = {"markdown": scan_markdown, "rst": scan_rst, "asciidoc": scan_asciidoc}
+
+
+def read_page(path: Path, ref: str) -> Page:
+    """Raises Unreadable, or NotARecord for an empty file."""
+    text = mask(plain_spaces(decode(read_bytes(path, ref, MAX_DOCUMENT_BYTES), ref)))
+    if not text.strip():
+        raise NotARecord(ref, "it is empty")
+    fields, body = split_front_matter(text)
+    page = _SCANNERS[markup_of(path.name) or "markdown"](body)
+    _refuse_merge_markers(text, page, ref)
+    blocks = tuple(block for block in page.blocks if block.kind == "code" or block.text.strip())
+    return replace(page, blocks=blocks, fields=(*fields, *page.fields))
+
+
+def _refuse_merge_markers(text: str, page: Page, ref: str) -> None:
+    """Markers in a code block count too, unless the record shows them there as a whole example."""
+    opening = re.search(r"^<{7} ", text, re.M)
+    if not opening or not re.search(r"^>{7} ", text, re.M):
+        return
+    shown = sum(b.text.count("<<<<<<< ") for b in page.blocks if b.kind == "code" and ">>>>>>> " in b.text)
+    if text.count("<<<<<<< ") > shown:
+        line = text.count("\n", 0, opening.start()) + 1
+        raise Unreadable(ref, f"it has an unresolved merge conflict at line {line}")

@@ -1,0 +1,150 @@
+"""Writes the diff that would mark a record as superseded. The file itself is never touched."""
+
+import difflib
+import json
+import posixpath
+import re
+from pathlib import Path
+from urllib.parse import quote
+
+from decisis.readers.blocks import Field, Page
+from decisis.readers.decoding import NotARecord, read_bytes
+from decisis.readers.names import Markup, is_agent_file, markup_of, without_extension
+from decisis.readers.status import is_status_word, status_in
+from decisis.records.limits import MAX_DOCUMENT_BYTES
+from decisis.records.secrets import mask
+
+_NAME = re.compile(r"(?i).{0,200}?\b(?:status|state)\b[*_\"']{0,2}(?: ?(?:::?|=|：)| [-–—])?[*_]{0,2}[ \t]*")
+_MARKER = re.compile(r"\s*+(?:(?:[>*+|-]|\d+\.)\s+)*+(?:\[[xX]\] )?")
+_TRAILER = re.compile(
+    r"(?:\\|  | \+| ?<br ?/?>| <!--.{0,200}-->|(?: [|·•]|[,;]) \W{0,2}(?:Date|Authors?|Deciders)\b.*)$"
+)
+_TAG = re.compile(r"(?i)\b(?:accepted|proposed|draft|rejected|deprecated)\b")
+
+
+def status_patch(path: Path, ref: str, successor_label: str, successor_ref: str | None) -> str | None:
+    """A unified diff for `git apply`, in the file's own layout. Raises Unreadable.
+
+    None if the file says so already, is no record, or cannot be shown: it is not UTF-8, or has a secret nearby.
+    """
+    from decisis.readers.metadata import read_status, split_fields
+    from decisis.readers.pages import read_page
+    from decisis.readers.sections import place, split_title
+
+    try:
+        page = read_page(path, ref)
+    except NotARecord:
+        return None
+    title, blocks = split_title(page.blocks)
+    status = read_status([*page.fields, *split_fields(place(blocks))[0]])
+    text = read_bytes(path, ref, MAX_DOCUMENT_BYTES).decode("utf-8", "surrogateescape")
+    if is_agent_file(ref) or status.value == "superseded" or re.search("\0|\r(?!\n)", text):
+        return None
+    markup = markup_of(path.name) or "markdown"
+    label = " ".join(successor_label.split())
+    wording = f"Superseded by {_link(label, ref, successor_ref, markup)}"
+    before = re.findall(r"[^\n]*\n|[^\n]+", text)
+    after = list(before)
+    for field in _places(status.fields):
+        _restate(after, field, f"Superseded by {label}" if field.layout == "front" else wording)
+    if after == before:
+        _insert(after, page, title.line if title else None, wording, markup)
+    diff = _diff(before, re.findall(r"[^\n]*\n|[^\n]+", "".join(after)), ref)
+    return diff if mask(diff) == diff and not re.search("[\udc80-\udcff]", diff) else None
+
+
+def _link(label: str, ref: str, successor: str | None, markup: Markup) -> str:
+    if successor is None:
+        return label
+    target = posixpath.relpath(f"/{successor}", f"/{posixpath.dirname(ref)}")
+    if markup == "rst":
+        return f":doc:`{re.sub('[`<>]', '', label)} <{without_extension(target)}>`"
+    label = label.replace("[", "(").replace("]", ")").replace("|", "/")
+    return f"link:{quote(target)}[{label}]" if markup == "asciidoc" else f"[{label}]({quote(target)})"
+
+
+def _places(fields: tuple[Field, ...]) -> list[Field]:
+    """Every layout that states the status, but only the first line of a history."""
+    return list({(field.layout, field.name): field for field in reversed(fields)}.values())
+
+
+def _restate(lines: list[str], field: Field, wording: str) -> None:
+    index = field.value.line - 1
+    line = lines[index].rstrip("\r\n")
+    ending = lines[index][len(line) :]
+    if field.name == "tags":
+        tagged = next((i for i in range(index, min(index + 20, len(lines))) if _TAG.search(lines[i])), index)
+        lines[tagged] = _TAG.sub("Superseded", lines[tagged], count=1)
+    elif field.layout == "front":
+        lines[index] = _front_matter_line(line, wording) + ending
+    elif field.layout == "row" and "|" in line:
+        is_grid = lines[index - 1].lstrip().startswith("+")
+        lines[index] = _table_line(line, field, wording, is_grid=is_grid) + ending
+    else:
+        opening = _NAME.match(line) if field.layout != "section" or line.startswith(("#", "=")) else None
+        opening = None if "![" in line[: opening.end() if opening else 0] else opening or _MARKER.match(line)
+        start = opening.end() if opening else 0
+        trailer = _TRAILER.search(line, start)
+        end = trailer.start() if trailer else len(line)
+        # In "**Status: Accepted**" the emphasis closes after the value.
+        end -= 2 * (line[:start].count("**") % 2 and line[:end].endswith("**"))
+        lines[index] = line[:start] + _keeping(line[start:end], wording) + line[end:] + ending
+
+
+def _keeping(old: str, wording: str) -> str:
+    """A status that says more than one word may hold links or names, which must survive."""
+    word = re.sub(r"^\W+|\W+$", "", old.strip("_"))
+    if is_status_word(word) or old.startswith("![") or not (status_in(old) or re.search(r"\d", old)):
+        return wording.replace("S", "s", 1) if word.islower() else wording
+    return f"{wording}. Previously: {old}"
+
+
+def _front_matter_line(line: str, wording: str) -> str:
+    name = _NAME.match(line) or _MARKER.match(line)
+    opening = name.group() if name else ""
+    old, mark, comment = line[len(opening) :].partition(" #")
+    value = wording.replace("S", "s", 1) if old.strip("\"'")[:1].islower() else wording
+    needs_quotes = old.startswith(("'", '"')) or re.search(r"[:#]", value)
+    return opening + (json.dumps(value, ensure_ascii=False) if needs_quotes else value) + mark + comment
+
+
+def _table_line(line: str, field: Field, wording: str, *, is_grid: bool) -> str:
+    cells = line.split("|")
+    stating = (i for i, cell in enumerate(cells) if status_in(cell) or cell.strip() == field.value.text)
+    if (index := next(stating, None)) is not None:
+        width = len(cells[index])
+        value = f" {_keeping(cells[index].strip(), wording)} "
+        # A grid table breaks unless every line keeps its width.
+        cells[index] = (" Superseded " if is_grid and len(value) > width else value).ljust(width)
+    return "|".join(cells)
+
+
+def _insert(lines: list[str], page: Page, title_line: int | None, wording: str, markup: Markup) -> None:
+    """Fills an empty Status section, or else adds a status line below the title."""
+    empty = next(
+        (b for b in page.blocks if b.kind == "heading" and b.flat.lower().strip(":") == "status"), None
+    )
+    first = page.blocks[0].line - 1 if page.blocks else len(lines)
+    index = empty.line if empty else title_line or first
+    if index < len(lines) and (empty or title_line) and re.fullmatch(r"([^\w\s])\1{2,}\s*", lines[index]):
+        index += 1
+    while markup == "asciidoc" and title_line and not empty and index < len(lines) and lines[index].strip():
+        index += 1
+    newline = "\r\n" if lines[0].endswith("\r\n") else "\n"
+    added = (newline if index else "") + (wording if empty else f"Status: {wording}") + newline
+    if index and not lines[index - 1].endswith("\n"):
+        added = newline + added
+    if index < len(lines) and lines[index].strip():
+        added += newline
+    if not index and lines[0].startswith("\ufeff"):
+        added, lines[0] = "\ufeff" + added, lines[0][1:]
+    lines.insert(index, added)
+
+
+def _diff(before: list[str], after: list[str], ref: str) -> str:
+    # The tab is how git tells a name with spaces from the date that may follow it.
+    names = [f"{side}/{ref}" + ("\t" if " " in ref else "") for side in "ab"]
+    lines = difflib.unified_diff(before, after, names[0], names[1], n=2)
+    return "".join(
+        line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
+    )

@@ -1,0 +1,163 @@
+"""Blocks to sentences that can stand alone."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from decisis.readers.blocks import CELL, Block
+from decisis.readers.sections import Part, Placed, part_named
+
+_URL = re.compile(r"<?(?:https?|ftp)://[^\s<>]*[^\s<>.,;:!?)\]'\"]>?")
+_LEFT_BY_URL = re.compile(r" ?\((?:see|e\.g\.|cf\.?)?[ :,]{0,4}\)|:? (?=[.,;](?: |$))")
+_CHECKBOX = re.compile(r"^\[[ xX]\] ")
+_PLACEHOLDER = re.compile(
+    r"(?:(?:good|bad|neutral), because |chosen option: )?[\"“]?(?:\{[^{}]*\}|\[[^\[\]]*\]|<[^<>]*>)[\"”]?"
+    r"(?:, because [\[{<].*|: \{[^{}]*\}|[\W\d]*)"
+    r"|\W*(?:tbd|tbc|tba|todo|n/?a|none|to be (?:decided|determined|done|written)|therefore)\W*",
+    re.I,
+)
+# The prompts of the common templates, left in by people who wrote below them.
+_PROMPT = re.compile(
+    r"this section (?:should|must|contains|describes|explains|records|does not need|is optional)\b"
+    r"|what (?:is the (?:issue|change) that we|becomes easier or more difficult)"
+    r"|the (?:issue motivating this decision|change that we.re proposing)"
+    r"|describe (?:the context|here|the decision|our response)|this is an optional element",
+    re.I,
+)
+_QUOTED_PROMPT = re.compile(
+    r"(?:this section|describe|explain|list|are there any|what (?:the|is|are)|if applicable)\b", re.I
+)
+_ONLY_A_LINK = re.compile(
+    r"(?:this (?:\w+ )?)?(?:(?:super[sc]ede|replace|amend)s|(?:is |was )?(?:super[sc]eded|replaced|amended) by)"
+    r":? adr\W{0,2}\d+\W*|(?:see(?: also)?|refer to|links?|source|more (?:info|details))\W*",
+    re.I,
+)
+_FLOWS_ON = re.compile(
+    r"\b(?:will|shall|must|should|to|that|is|are|be|use|uses|with|for|by|on|in|of|not|never|always):$", re.I
+)
+_SHORT_BULLET = 8
+_SHORT_LEAD_IN = 25
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """`text` stands alone, with its lead-in if it needs one, and is empty for a lead-in used up that way."""
+
+    text: str
+    written: str
+    source: Block
+    home: Placed
+    part: Part
+
+
+@dataclass(frozen=True, slots=True)
+class _LeadIn:
+    level: int
+    text: str
+    part: Part
+    index: int
+
+
+def plain(text: str) -> str:
+    """The text on one line, without addresses."""
+    line = _CHECKBOX.sub("", " ".join(text.split()))
+    if "://" in line:
+        line = _LEFT_BY_URL.sub("", " ".join(_URL.sub("", line).split()))
+    return line
+
+
+def read_sentences(placed: Sequence[Placed]) -> list[Sentence]:
+    found: list[Sentence] = []
+    leads: list[_LeadIn] = []
+    for item in _with_rows_as_prose(placed):
+        block = item.block
+        if block.kind != "code":
+            leads = [lead for lead in leads if block.kind == "item" and lead.level < block.level]
+        if block.kind in ("heading", "code") or _is_boilerplate(block):
+            continue
+        lead, start = leads[-1] if leads else None, len(found)
+        found += _sentences(item, lead.part if lead else item.part)
+        if len(found) == start:
+            continue
+        if lead and lead.text and _needs_lead_in(found[start].text, lead.text):
+            joint = lead.text[:-1] if _FLOWS_ON.search(lead.text) else lead.text
+            found[start] = replace(found[start], text=f"{joint} {found[start].text.rstrip(',;')}")
+            found[lead.index] = replace(found[lead.index], text="")
+        leads.append(_lead_in(found[-1], len(found) - 1))
+    return [replace(s, text="") if _is_label(s.text) else s for s in found]
+
+
+def as_written(sentences: Sequence[Sentence]) -> str:
+    """Paragraphs and bullets again, without markup."""
+    parts: list[str] = []
+    previous: Placed | None = None
+    for sentence in sentences:
+        bullet = sentence.home.block.kind == "item" and len(sentences) > 1
+        if sentence.home is previous:
+            parts.append("" if parts[-1].endswith(("。", "！", "？")) else " ")
+        else:
+            parts.append("\n- " if bullet else "\n\n")
+        parts.append(sentence.written)
+        previous = sentence.home
+    return "".join(parts).strip()
+
+
+def _sentences(item: Placed, part: Part) -> Iterator[Sentence]:
+    for source in item.block.sentences():
+        text = plain(source.text)
+        if re.search(r"[^\W\d_]|\d\d", text) and not (
+            _PLACEHOLDER.fullmatch(text) or _ONLY_A_LINK.fullmatch(text)
+        ):
+            yield Sentence(text, text, source, item, _aside(text, part))
+
+
+def _aside(text: str, part: Part) -> Part:
+    """Pros and cons are not the decision, even when they have no heading."""
+    argues = re.match(
+        r"(?i)(?:good|bad|neutral),? because|(?:pros?|cons?|(?:dis)?advantages?|downsides?)(?::|$)", text
+    )
+    if argues and part in ("decision", "proposal", "body"):
+        return "consequence"
+    if part == "decision" and text.endswith(":") and part_named(text) == "option":
+        return "option"
+    return part
+
+
+def _lead_in(last: Sentence, index: int) -> _LeadIn:
+    leads = last.text.endswith((":", "：")) and len(last.text.split()) <= _SHORT_LEAD_IN
+    # A paragraph's last remark on pros and cons says nothing about the list after it.
+    part = last.part if leads or last.home.block.kind == "item" else last.home.part
+    return _LeadIn(last.home.block.level, last.text if leads else "", part, index)
+
+
+def _needs_lead_in(text: str, lead: str) -> bool:
+    if re.search(r"(?i)\b(?:not|never|avoid|don.t)\b[^.,]{0,30}:$", lead):
+        return True  # Without "We will not:", a bullet of any length says the opposite.
+    return len(text.split()) <= _SHORT_BULLET or (text[0].islower() and bool(_FLOWS_ON.search(lead)))
+
+
+def _is_label(text: str) -> bool:
+    return text.endswith(":") and len(text.split()) <= 3
+
+
+def _is_boilerplate(block: Block) -> bool:
+    text = block.flat
+    return bool(
+        _PLACEHOLDER.fullmatch(text) or _PROMPT.match(text) or (block.quoted and _QUOTED_PROMPT.match(text))
+    )
+
+
+def _with_rows_as_prose(placed: Sequence[Placed]) -> Iterator[Placed]:
+    columns: list[str] = []
+    for item in placed:
+        if item.block.kind != "row":
+            columns = []
+            yield item
+            continue
+        first, *cells = (" ".join(cell.split()) for cell in item.block.text.split(CELL))
+        if not item.block.level:
+            columns = cells
+            continue
+        names = columns if len(columns) == len(cells) > 1 else [""] * len(cells)
+        values = "; ".join(f"{name} {cell}".strip() for name, cell in zip(names, cells, strict=True) if cell)
+        yield replace(item, block=Block("item", item.block.line, ": ".join(filter(None, (first, values))), 1))

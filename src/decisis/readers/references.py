@@ -1,0 +1,103 @@
+"""Finds the places where a text refers to a record."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from decisis.readers.blocks import LABEL_SCHEME, Block
+from decisis.readers.names import SERIES, markup_of, parse_name
+from decisis.records.documents import Link, Relation
+from decisis.records.text import shorten
+
+_NUMBER = r"(?P<number>\d{1,6})(?![^\W_]|[-./]\d)"
+CITATION = re.compile(
+    rf"\b(?P<series>{SERIES}|decision(?: record)?(?=\W{{1,2}}0))(?P<plural>s)?[-_\s]?(?:#|no\. ?)?{_NUMBER}",
+    re.I,
+)
+_ANOTHER = re.compile(rf"(?:,?\s(?:and|&)\s|,\s?){_NUMBER}")
+_ENDS_A_LIST = re.compile(r"\s?(?:[,.;)]|and\b|$)")
+_PATH = re.compile(
+    r"(?<![^\s(\[\"'@,])(?:https?://[^\s<>()]{1,500}+|[\w./+-]{1,300}\.(?:md|rst|adoc)\b)", re.I
+)
+_BARE_NUMBER = re.compile(
+    r"(?:^|(?<=\bby )|(?<=eded )|(?<=edes )|(?<=aces )|(?<=ends )|(?<=\d, )|(?<=\d and ))(?:decision |record )?"
+    r"\[?(?!(?:19|20)\d\d\b)(?P<number>\d{1,6})(?:\]|-[a-z][\w-]*|(?=\.?\s*$|[,:)]| and | \(|\. [A-Z])|(?<=0\d\d)\b|(?<=0\d\d\d)\b)"
+)
+_DATED_STEM = re.compile(r"(?<![\w/-])(?:19|20)\d\d-?\d\d-?\d\d[-_][a-z][\w-]*+(?!\.\w)", re.I)
+_LABEL_NUMBER = re.compile(r"#?(?P<number>(?!(?:19|20)\d\d\b)\d{1,6})(?:$|[.:]? |-(?=\D))")
+_ROUTE = re.compile(r"(?:^|/)(?:adrs?|decisions?)/", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    start: int
+    end: int
+    label: str
+    target: str | None = None
+    number: int | None = None
+
+    def link(self, relation: Relation, block: Block) -> Link:
+        line = block.line + block.text.count("\n", 0, self.start)
+        return Link(relation, line, shorten(self.label, 200), self.target, self.number)
+
+
+def find_references(block: Block, *, bare: bool = False) -> list[Reference]:
+    """In order. With `bare`, as in a status line, a number or a name on its own counts too."""
+    found: list[Reference] = []
+    taken = bytearray(len(block.text) + 1)
+    for reference in _candidates(block, bare):
+        if not any(taken[reference.start : reference.end]):
+            taken[reference.start : reference.end] = b"\1" * (reference.end - reference.start)
+            if reference.target or reference.number is not None:
+                found.append(reference)
+    return sorted(found, key=lambda reference: reference.start)
+
+
+def _candidates(block: Block, bare: bool) -> Iterator[Reference]:
+    text = block.text
+    for anchor in block.anchors:
+        if not anchor.target.startswith("#"):
+            yield _linked(anchor.start, anchor.end, text[anchor.start : anchor.end], anchor.target)
+    for path in _PATH.finditer(text):
+        address = path.group().rstrip(".,;")
+        yield _linked(path.start(), path.start() + len(address), "", unquote(address))
+    for citation in CITATION.finditer(text):
+        yield from _cited(citation, text)
+    if bare:
+        for stem in _DATED_STEM.finditer(text):
+            yield Reference(stem.start(), stem.end(), stem.group(), stem.group())
+        for number in _BARE_NUMBER.finditer(text):
+            yield Reference(number.start(), number.end(), number.group(), number=int(number["number"]))
+
+
+def _linked(start: int, end: int, label: str, address: str) -> Reference:
+    """A link to anything but a record comes back without target and number, so its label is not searched."""
+    target = address if address.startswith(LABEL_SCHEME) else re.split("[#?]", address)[0][:500]
+    cited = CITATION.search(label)
+    name = parse_name(target)
+    if "://" in target or target.startswith("mailto:"):
+        wanted = bool(cited or _ROUTE.search(target) or (markup_of(target) and (name.formal or name.day)))
+    else:
+        extension = posixpath.splitext(target)[1].lower()
+        wanted = bool(markup_of(target)) or extension in ("", ".html") or target.startswith(LABEL_SCHEME)
+    if not wanted:
+        return Reference(start, end, label)
+    numbered = cited or _LABEL_NUMBER.match(label)
+    return Reference(start, end, label, target, int(numbered["number"]) if numbered else None)
+
+
+def _cited(citation: re.Match[str], text: str) -> Iterator[Reference]:
+    """The citation with the title typed after it, and the further numbers of "ADRs 60 and 61"."""
+    title = re.compile(r"-[a-z][\w-]{2,200}").match(text, citation.end())
+    end = title.end() if title else citation.end()
+    yield Reference(citation.start(), end, text[citation.start() : end], number=int(citation["number"]))
+    while (more := _ANOTHER.match(text, end)) and (
+        citation["plural"] or _ENDS_A_LIST.match(text, more.end())
+    ):
+        end = more.end()
+        if len(more["number"]) == 4 and more["number"][0] != "0":
+            return
+        label = f"{citation['series']} {more['number']}"
+        yield Reference(more.start("number"), end, label, number=int(more["number"]))

@@ -1,0 +1,182 @@
+"""reStructuredText to blocks, with the Sphinx roles that records use."""
+
+import re
+from itertools import pairwise
+
+from decisis.readers.blocks import CELL, LABEL_SCHEME, Block, Kind, Page, link, make_block, pieces
+from decisis.records.limits import MAX_TEXT_CHARS
+
+_RULE = re.compile(r"""([=\-~^"'`#*+_:.])\1{2,}+""")
+_BULLET = re.compile(r"\s*+(?:[-*+•]|\(?(?:\d{1,3}|#|[a-z])[.)])(?: +|$)")
+_DIRECTIVE = re.compile(r"\s*+\.\. +([\w:-]{1,40}?) ?::\s*+(.*)")
+_TARGET = re.compile(r"^[ \t]*+\.\. _`?([^`\n]{1,200}?)`?:(?:[ \t]++(\S++))?[ \t]*+$", re.M)
+_FIELD = re.compile(r"\s*+:([^:`]{1,40}):(?: +|$)")
+_SIMPLE_BORDER = re.compile(r"\s*+=++(?: ++=++)++")
+_ADMONITION = re.compile("admonition|attention|caution|danger|error|hint|important|note|tip|warning|topic")
+_INLINE = re.compile(
+    r"``(?P<literal>[^`]{1,500})``"
+    r"|(?::(?P<role>[\w:+-]{1,30}):)?`(?P<text>[^`]{1,500})`(?P<linked>_{0,2})"
+    r"|(?<![\w*])\*{1,2}(?P<strong>[^*\s][^*]{0,500})\*{1,2}"
+    r"| ?\[(?:\d{1,3}|#[\w-]{0,30}|\*)\]_"
+    r"|(?<![\w-])(?P<word>[A-Za-z0-9][A-Za-z0-9.-]{0,60})_(?![\w*])"
+)
+
+
+def scan_rst(text: str) -> Page:
+    return _Scanner(text).scan()
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+class _Scanner:
+    """Each step takes the line at `at` and whatever belongs with it."""
+
+    def __init__(self, text: str) -> None:
+        self.lines = [line.rstrip() for line in text.expandtabs().split("\n")] + ["", ""]
+        self.targets = {name.lower(): target for name, target in _TARGET.findall(text)}
+        self.blocks: list[Block] = []
+        self.styles: list[str] = []
+        self.bullets: list[int] = []
+        self.at = 0
+
+    def scan(self) -> Page:
+        while self.at < len(self.lines) - 2:
+            line = self.lines[self.at].strip()
+            if self._heading():
+                continue
+            if not line or _RULE.fullmatch(line):
+                self.at += 1
+            elif line == ".." or line.startswith(".. "):
+                self._explicit()
+            elif line.startswith(("+-", "+=")):
+                self._grid_table()
+            elif _SIMPLE_BORDER.fullmatch(line):
+                self._simple_table()
+            else:
+                self._paragraph()
+        labels = tuple(name for name, target in self.targets.items() if not target)
+        return Page(tuple(self.blocks), labels=labels)
+
+    def _add(self, kind: Kind, index: int, source: str, level: int = 0) -> None:
+        for line, piece in pieces(index + 1, source):
+            self.blocks.append(make_block(kind, line, _INLINE.sub(self._inline, piece), level))
+
+    def _add_row(self, index: int, cells: list[str], *, header: bool) -> None:
+        self._add("row", index, CELL.join(cells)[:MAX_TEXT_CHARS], int(not header))
+
+    def _inline(self, match: re.Match[str]) -> str:
+        if match["strong"]:
+            return _INLINE.sub(self._inline, match["strong"])
+        text = match["text"] or match["word"]
+        if not text:
+            return match["literal"] or ""
+        label, target = text, text
+        if text.endswith(">") and "<" in text:
+            label, _, target = text[:-1].rpartition("<")
+        label = label.rstrip(" ") or target
+        if match["role"] in ("ref", "doc"):
+            return link(label, LABEL_SCHEME + target if match["role"] == "ref" else target)
+        if match["linked"] or match["word"]:
+            return link(
+                label, self.targets.get(target.lower().rstrip("_")) or ("#" if target == text else target)
+            )
+        return label
+
+    def _heading(self) -> bool:
+        over = bool(_RULE.fullmatch(self.lines[self.at]))
+        title, under = self.lines[self.at + over : self.at + over + 2]
+        if not title or _RULE.fullmatch(title) or not _RULE.fullmatch(under) or (_indent(title) and not over):
+            return False
+        style = under[0] * (1 + over)
+        if style not in self.styles:
+            self.styles.append(style)
+        self._add("heading", self.at + over, title, self.styles.index(style) + 1)
+        self.at += over + 2
+        return True
+
+    def _end_of_indented(self, start: int, indent: int) -> int:
+        end = start
+        while end < len(self.lines) - 2 and (not self.lines[end] or _indent(self.lines[end]) > indent):
+            end += 1
+        return end
+
+    def _explicit(self) -> None:
+        """Comments, targets and most directives hold no prose. An admonition's body is read on."""
+        start, directive = self.at, _DIRECTIVE.match(self.lines[self.at])
+        if directive and _ADMONITION.fullmatch(directive[1].lower()):
+            self.lines[start] = " " * (_indent(self.lines[start]) + 3) + directive[2] if directive[2] else ""
+            return
+        self.at = self._end_of_indented(start + 1, _indent(self.lines[start]))
+        if directive and directive[1] == "list-table":
+            self._list_table(start + 1, self.at)
+        elif directive and "code" in directive[1]:
+            self.blocks.append(Block("code", start + 1, ""))
+
+    def _list_table(self, start: int, end: int) -> None:
+        rows: list[tuple[int, list[str]]] = []
+        column = 0
+        for index in range(start, end):
+            line = self.lines[index]
+            if opening := re.match(r"\s*+[*-] +(?=-(?: |$))", line):
+                rows.append((index, []))
+                column = opening.end()
+            if rows and line[column : column + 2].rstrip() == "-" and (opening or _indent(line) == column):
+                rows[-1][1].append(line[column + 2 :])
+            elif rows and rows[-1][1] and len(rows[-1][1][-1]) < MAX_TEXT_CHARS:
+                rows[-1][1][-1] += "\n" + line.strip()
+        has_header = any(":header-rows:" in line for line in self.lines[start:end])
+        for index, cells in rows:
+            # Each cell starts on a line of its own.
+            self._add_row(index, [cell + "\n" for cell in cells], header=has_header and index == rows[0][0])
+
+    def _grid_table(self) -> None:
+        rows: list[list[str]] = []
+        while (line := self.lines[self.at].strip()).startswith(("+", "|")):
+            if line.startswith("|"):
+                rows.append([cell.strip() for cell in line[1:].removesuffix("|").split("|")])
+            elif rows:
+                cells = [" ".join(parts) for parts in zip(*rows, strict=False)]
+                self._add_row(self.at - len(rows), cells, header="=" in line)
+                rows = []
+            self.at += 1
+
+    def _simple_table(self) -> None:
+        starts = [match.start() for match in re.finditer("=+", self.lines[self.at])][:50]
+        first = self.at = self.at + 1
+        while line := self.lines[self.at]:
+            if not _SIMPLE_BORDER.fullmatch(line):
+                ruled = _SIMPLE_BORDER.fullmatch(self.lines[self.at + 1]) and self.lines[self.at + 2]
+                cells = [line[start:end] for start, end in pairwise([*starts, len(line)])]
+                self._add_row(self.at, cells, header=self.at == first and bool(ruled))
+            self.at += 1
+
+    def _paragraph(self) -> None:
+        start, first = self.at, self.lines[self.at]
+        bullet, indent = _BULLET.match(first), _indent(first)
+        self.at += 1
+        while (line := self.lines[self.at]) and not _RULE.fullmatch(self.lines[self.at + 1]):
+            if _BULLET.match(line) or _FIELD.match(line) or line.lstrip().startswith(".. "):
+                break
+            self.at += 1
+        while self.bullets and self.bullets[-1] >= indent:
+            self.bullets.pop()
+        if bullet:
+            self.bullets.append(indent)
+            first = first[bullet.end() :]
+        elif field := _FIELD.match(first):
+            first = f"{field[1]}: {first[field.end() :]}"
+        source = "\n".join(
+            line.strip().removeprefix("| ") for line in [first, *self.lines[start + 1 : self.at]]
+        )
+        literal = source.endswith("::")
+        self._add(
+            "item" if self.bullets else "paragraph",
+            start,
+            source[: -1 if literal else None],
+            len(self.bullets),
+        )
+        if literal:
+            self.blocks.append(Block("code", self.at + 1, ""))
+            self.at = self._end_of_indented(self.at, bullet.end() if bullet else indent)

@@ -1,0 +1,144 @@
+"""An agent file to its rules."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from decisis.readers.blocks import Block, Field, Page
+from decisis.readers.decoding import NotARecord
+from decisis.readers.prose import Sentence, plain, read_sentences
+from decisis.readers.references import find_references
+from decisis.readers.sections import Placed
+from decisis.records.documents import Claim, Document
+from decisis.records.limits import MAX_LABEL_CHARS
+from decisis.records.text import shorten
+
+_NOT_A_RULE = re.compile(
+    r"you(?: are|['’]re) (?:an?|the|my|our)\b|(?:act|acting|behave) as\b|your (?:role|name) is\b|@\S+$"
+    r"|this (?:file|document|guide) (?:provides|helps|contains|describes|gives|explains|is)\b"
+    r"|(?:see|read|refer to) @?\S+(?: for .*)?$|here (?:is|are)\b|(?:for )?example\b",
+    re.I,
+)
+_LISTED_FILE = re.compile(r"(?:[\w.*-]*/[\w./*-]*|[\w*-]*\.\w{1,5})(?: [-–—]|:) ")
+_LAYS_DOWN = re.compile(r"\b(?:must|never|always|should|only|do not|don['’]t|avoid|use)\b", re.I)
+_IMPORT = re.compile(r"^@[\w./~-]+$", re.M)
+_CODE_LINE = re.compile(r"^[\w.]+ ?= ?(?:[\[{(]|\"\"\")")
+_STRING_LINE = re.compile(r"""^\s*["'](.+)["'],?$""")
+_TOOL_FOLDER = re.compile(r"(?:^|/)\.(?:cursor|github|claude|windsurf)(?:/.*)?$")
+_GLOB = re.compile(r"(?:\{[^{}]*\}|[^,\s])+")
+_EVERYTHING = ("*", "**", "**/*")
+
+
+def read_rules(page: Page, ref: str) -> list[Document]:
+    """Raises NotARecord if the file lays nothing down."""
+    paths = _paths(page.fields, ref)
+    rules: dict[str, Document] = {}
+    for group in _groups(read_sentences(list(_placed(page.blocks)))):
+        rule = _rule(group, ref, paths)
+        rules.setdefault(rule.key, rule)
+    if not rules:
+        raise NotARecord(ref, "it holds no rules")
+    return list(rules.values())
+
+
+def _paths(fields: Sequence[Field], ref: str) -> tuple[str, ...]:
+    """Globs count from the folder that the file governs."""
+    folder = _TOOL_FOLDER.sub("", posixpath.dirname(ref))
+    if folder.startswith(("/", "../")):
+        folder = ""
+    values = {field.name: field.value.text for field in fields}
+    stated = values.get("globs") or values.get("apply to") or values.get("paths") or ""
+    globs = [glob.strip("\"'") for glob in _GLOB.findall(stated)]
+    if not globs or values.get("always apply") == "true" or any(glob in _EVERYTHING for glob in globs):
+        return (f"{folder}/**",) if folder else ()
+    return tuple(posixpath.join(folder, glob.removeprefix("./").lstrip("/")) for glob in globs)
+
+
+def _placed(blocks: Sequence[Block]) -> Iterator[Placed]:
+    heading = None
+    for block in blocks:
+        if block.kind == "heading" or _acts_as_heading(block):
+            heading = block = replace(block, kind="heading")
+        for part in _parts(block):
+            yield Placed(part, "body", heading)
+
+
+def _acts_as_heading(block: Block) -> bool:
+    words = block.text.split()
+    titled = all(word[0].isupper() or len(word) < 4 for word in words) and block.text[:1].isupper()
+    return (
+        block.kind == "paragraph"
+        and len(words) <= 5
+        and titled
+        and block.text[-1].isalpha()
+        and not ("\n" in block.text or _LAYS_DOWN.search(block.text))
+    )
+
+
+def _parts(block: Block) -> list[Block]:
+    """Rule files are often plain text with one rule to a line, or a list of strings in a program's syntax."""
+    if block.kind != "paragraph":
+        return [block]
+    lines = block.split("\n")
+    if _CODE_LINE.match(block.text):
+        strings = ((line, _STRING_LINE.match(line.text)) for line in lines)
+        return [replace(line.cut(*match.span(1)), kind="item", level=1) for line, match in strings if match]
+    lines = [line for line in lines if line.text]
+    if all(not line.text[0].islower() for line in lines) and not any(
+        _is_cut_off(line) for line in lines[:-1]
+    ):
+        return lines
+    return [replace(block, text=_IMPORT.sub(lambda match: " " * len(match.group()), block.text))]
+
+
+def _is_cut_off(line: Block) -> bool:
+    return not line.text.endswith((".", "!", ":")) and (
+        len(line.text) > 65
+        or bool(re.search(r"(?:,|\b(?:the|an?|with|to|in|of|and|or|use|for|on))$", line.text))
+    )
+
+
+def _groups(sentences: Sequence[Sentence]) -> Iterator[list[Sentence]]:
+    """A bullet is one rule, however many sentences it has. In a paragraph each sentence is one."""
+    group: list[Sentence] = []
+    for sentence in filter(_lays_down, sentences):
+        if group and (sentence.home is not group[0].home or sentence.home.block.kind != "item"):
+            yield group
+            group = []
+        group.append(sentence)
+    if group:
+        yield group
+
+
+def _lays_down(sentence: Sentence) -> bool:
+    text = sentence.text
+    if not text or text.endswith("?"):
+        return False
+    if _NOT_A_RULE.match(text):
+        return bool(find_references(sentence.source)) and bool(re.search(r"(?i)adr|decision", text))
+    if _LAYS_DOWN.search(text):
+        return len(text.split()) > 1
+    words = len(text.split()) if text.isascii() else len(text) // 2
+    return (
+        words > (1 if text.startswith("No ") else 2)
+        and not text.endswith(":")
+        and not _LISTED_FILE.match(text)
+    )
+
+
+def _rule(group: list[Sentence], ref: str, paths: tuple[str, ...]) -> Document:
+    heading, block = group[0].home.heading, group[0].home.block
+    sources = [block] if block.kind == "item" else [group[0].source]
+    return Document(
+        kind="rule",
+        ref=ref,
+        line=group[0].source.line,
+        text=" ".join(sentence.text for sentence in group),
+        claims=tuple(Claim(sentence.text, sentence.source.line) for sentence in group),
+        title=shorten(plain(heading.text), MAX_LABEL_CHARS) if heading else None,
+        links=tuple(
+            found.link("mentions", source) for source in sources for found in find_references(source)
+        ),
+        paths=paths,
+    )

@@ -1,0 +1,183 @@
+"""Tells which part of a record each block belongs to."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from decisis.readers.blocks import Block
+
+Part = Literal[
+    "header", "status", "metadata", "changelog", "references", "decision", "proposal", "summary", "context",
+    "consequence", "tradeoffs", "option", "body",
+]  # fmt: skip
+
+_ALTERNATIVE = r"(?:options?|alternatives?|alternative \w+|alternate \w+)"
+_HEADINGS: dict[Part, str] = {
+    "status": r"(?:(?:adr|decision|current|document) )?status|estado|statut|状态|ステータス",
+    "metadata": (
+        r"meta ?data|(?:decision )?date|authors?|deciders?|decision makers?|reviewers?|stakeholders|participants"
+        r"|attendees|owners?|approv(?:ers?|als?)|tags|(?:table of )?contents|copyright|licen[cs]e|areas of impact"
+        r"|acknowledge?ments|super[sc]ede[sd](?: by)?|replace[sd](?: by)?|amend(?:s|ed by)|title|consulted|informed"
+    ),
+    "changelog": r"change ?log|(?:(?:change|revision|release|version|document|status) )?history|revisions?",
+    "references": (
+        r"(?:(?:external|useful|other|further) )?(?:references?|links?|resources|reading)(?: and \w+)?|see also"
+        r"|related(?: \w+){0,3}|sources|footnotes|deprecation not(?:ic)?e"
+    ),
+    "decision": (
+        r"(?:(?:the|our|final|architecture|architectural|key|design|proposed) )?decisions?"
+        r"(?: (?:outcomes?|made|taken|statement|summary|details?|and \w+))?|outcome|resolution|what we decided"
+        r"|(?:chosen|selected|preferred|accepted) (?:option|solution|approach|alternative)"
+        r"|entscheidung|d[eé]cisi[oó]n|decisão|besluit|决策|决定|決定(?:事項)?|решение"
+    ),
+    "proposal": (
+        r"(?:the )?(?:proposals?|solution|recommendations?|conclusions?|specification|approach)"
+        r"|(?:proposed|recommended|suggested) \w+|what.{0,2}s proposed|(?:(?:detailed|high level|technical) )?design"
+    ),
+    "summary": r"(?:executive )?summary|abstract|overview|tl ?dr|bottom line(?: up front)?",
+    "context": (
+        r"(?:the )?(?:context|background|problem(?: statement| description)?|motivation|introduction|rationale)"
+        r"(?: and [\w ]+)?|(?:decision )?(?:drivers|criteria|forces)|(?:non )?goals|requirements|assumptions|issue"
+        r"|(?:current|existing|previous) \w+|prior (?:art|work)|reason(?:s|ing)|justification|why|discussion|notes?"
+        r"|(?:open|unresolved) (?:questions|issues)|out of scope|definitions|glossary|terminology|appendix.*|faq"
+        r"|(?:more|additional|further) information|examples?|future \w+|considerations|constraints"
+        r"|kontext|context[eo]|背景|上下文|コンテキスト|контекст"
+    ),
+    "consequence": (
+        r"(?:\w+ )?(?:consequences?|implications?)(?: [\w ]+)?|impacts?|risks?(?: [\w ]+)?|confirmation|results?"
+        r"|backwards? compatibility|next steps|follow ups?(?: work)?"
+        r"|konsequenzen|consecuencias|conséquences|consequências|后果|影响|結果|последствия"
+    ),
+    "tradeoffs": (
+        r"pros|cons|pros (?:and )?cons|(?:dis)?advantages|benefits|drawbacks|downsides|upsides|positives?|negatives?"
+        r"|neutral|trade ?offs?|good|bad|strengths|weaknesses"
+    ),
+    "option": (
+        rf"(?:(?:considered|rejected|other|possible|available|evaluated|discarded|back ?up|decision|solution) )?"
+        rf"{_ALTERNATIVE}(?: (?:considered|rejected|evaluated|explored|analysis|comparison|and)\b.*)?"
+        r"|pros (?:and )?cons of .*|(?:option|alternative) (?:\d+[a-z]?|[a-z]|one|two|three|four|five)\b.*"
+        r"|(?:rejected|considered|possible|other|potential) (?:approaches|solutions|ideas|designs)|why not\b.*"
+        r"|comparison(?: matrix)?|evaluation|candidates|positions|alternativen|备选方案"
+    ),
+}
+_HEADING = re.compile("|".join(f"(?P<{part}>{pattern})" for part, pattern in _HEADINGS.items()))
+_NUMBERING = re.compile(r"^(?:\d+ )+")
+_LABEL = re.compile(r"^([^\W\d][\w ]{1,40})(?:[:：]|$)", re.M)
+_LABELS_A_SECTION = re.compile(
+    r"decision(?: outcome)?|context|consequences|(?:considered )?(?:options|alternatives)", re.I
+)
+_PICKED = re.compile(r"[(\[–—-] ?(?:chosen|selected|accepted|preferred)\b", re.I)
+_TURNED_DOWN = re.compile(r"[(\[–—-] ?(?:rejected|not chosen|discarded)\b", re.I)
+_BELOW_HEADINGS = 9
+
+
+@dataclass(frozen=True, slots=True)
+class Placed:
+    """A block, its part of the record, and the innermost heading at or above it."""
+
+    block: Block
+    part: Part
+    heading: Block | None = None
+
+
+def part_named(heading: str) -> Part | None:
+    name = re.sub(r"\([^()]*\)|\{#[^{}]*\}", "", heading[:200].lower()).replace("&", " and ")
+    match = _HEADING.fullmatch(_NUMBERING.sub("", " ".join(re.findall(r"[^\W_]+", name))))
+    return next((part for part in _HEADINGS if match[part]), None) if match else None
+
+
+def split_title(blocks: Sequence[Block]) -> tuple[Block | None, list[Block]]:
+    """The heading that names the record, if it has one, and all the other blocks."""
+    headings = [block for block in blocks if block.kind == "heading"]
+    first = headings[0] if headings else None
+    if not first or first.level > min(heading.level for heading in headings):
+        return None, list(blocks)
+    alone = len(headings) > 1 and all(heading.level > first.level for heading in headings[1:])
+    part = part_named(first.text)
+    if (
+        part
+        and not (alone and part != "decision")
+        and (first.level > 1 or part in ("status", "context", "decision"))
+    ):
+        return None, list(blocks)
+    if first.level > 1 and blocks.index(first) > 2:
+        return None, list(blocks)
+    return first, [block for block in blocks if block is not first]
+
+
+def place(blocks: Sequence[Block]) -> list[Placed]:
+    placed: list[Placed] = []
+    stack: list[Placed] = []
+    headed = any(block.kind == "heading" and part_named(block.text) == "decision" for block in blocks)
+    for block in _with_implied_headings(blocks, labels=not headed):
+        if block.kind == "heading":
+            while stack and stack[-1].block.level >= block.level:
+                stack.pop()
+            stack.append(Placed(block, _part_under(stack[-1].part if stack else None, block), block))
+        elif stack and _ends_aside(stack[-1], placed[-1].block, block):
+            stack.pop()
+        placed.append(Placed(block, stack[-1].part, stack[-1].block) if stack else Placed(block, "header"))
+    return placed
+
+
+def _ends_aside(section: Placed, previous: Block, block: Block) -> bool:
+    """A label such as "Pros:" covers only the list under it."""
+    return section.block.level > _BELOW_HEADINGS and previous.kind != "heading" and block.kind == "paragraph"
+
+
+def _part_under(parent: Part | None, heading: Block) -> Part:
+    part = part_named(heading.text)
+    if parent == "changelog" and part != "decision":
+        return parent
+    if parent == "option" and part not in ("decision", "references"):
+        return parent
+    if parent in ("decision", "proposal"):
+        if _TURNED_DOWN.search(heading.text):
+            return "option"
+        if part in ("proposal", "summary", "metadata") or _PICKED.search(heading.text):
+            return parent
+    if part == "tradeoffs":
+        return "option" if parent == "body" else "consequence"
+    if parent == "consequence" and part in ("proposal", "summary", "context"):
+        return parent
+    return part or (parent if parent not in (None, "metadata") and parent else "body")
+
+
+def _with_implied_headings(blocks: Sequence[Block], *, labels: bool) -> Iterator[Block]:
+    """Splits "## Decision: use X" in two, and makes headings of lines that act as one."""
+    for block in blocks:
+        label = _LABEL.match(block.text)
+        part = part_named(label[1]) if label else None
+        if label and block.kind == "heading" and part in ("decision", "status", "metadata"):
+            yield from _labelled(block, label.end(), block.level)
+        elif label and block.kind == "heading" and part and not part_named(block.text):
+            yield block.cut(0, label.end())
+        elif block.kind == "paragraph" and labels and _section_labels(block):
+            yield from _split_at_labels(block)
+        elif label and block.kind == "paragraph" and label.end() == len(block.text) and part in _ASIDES:
+            yield replace(block, kind="heading", level=_BELOW_HEADINGS + 1)
+        else:
+            yield block
+
+
+_ASIDES = ("tradeoffs", "option", "consequence", "references", "changelog", "status")
+
+
+def _section_labels(block: Block) -> list[re.Match[str]]:
+    labels = (label for label in _LABEL.finditer(block.text) if label[1][0].isupper())
+    return [label for label in labels if _LABELS_A_SECTION.fullmatch(label[1].strip())]
+
+
+def _split_at_labels(block: Block) -> Iterator[Block]:
+    labels = _section_labels(block)
+    if labels[0].start():
+        yield block.cut(0, labels[0].start())
+    for label, end in zip(labels, [*(label.start() for label in labels[1:]), None], strict=True):
+        yield from _labelled(block.cut(label.start(), end), len(label.group()), _BELOW_HEADINGS)
+
+
+def _labelled(block: Block, length: int, level: int) -> Iterator[Block]:
+    yield replace(block.cut(0, length), kind="heading", level=level)
+    if (rest := block.cut(length)).text:
+        yield replace(rest, kind="paragraph", level=0)

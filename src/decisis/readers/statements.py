@@ -1,0 +1,192 @@
+"""Checks texts on their way into the ledger, one at a time or from JSON Lines."""
+
+import json
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any, TypeVar
+
+from decisis.readers.blocks import field_name
+from decisis.readers.dates import calendar_day, find_date
+from decisis.readers.decoding import decode, read_bytes
+from decisis.records.documents import Statement
+from decisis.records.errors import InputError
+from decisis.records.limits import MAX_IMPORT_BYTES, MAX_IMPORT_LINES, MAX_LABEL_CHARS, MAX_TEXT_CHARS
+from decisis.records.secrets import mask
+from decisis.records.text import shorten
+
+T = TypeVar("T")
+
+_KEYS = ("text", "name", "group", "driver", "source", "date", "open", "paths", "prior", "new")
+_AROUND_A_DATE = re.compile(
+    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+    r"(?:(?:T|,? |,? at )\d\d?:?\d\d(?::?\d\d(?:[.,]\d+)?)?(?: ?[ap]m)? ?(?:Z|[A-Z]{3,4}|[+-]\d\d:?(?:\d\d)?)?)?",
+    re.I,
+)
+
+
+def clean_text(text: str, what: str = "text") -> str:
+    """The text stripped and with secrets masked. Raises InputError if it cannot be stored."""
+    return _clean(text, what, MAX_TEXT_CHARS)
+
+
+def parse_day(text: str) -> date:
+    """Raises InputError for anything but YYYY-MM-DD."""
+    match = re.fullmatch(r"(\d{4})-(\d\d)-(\d\d)", text.strip(), re.A)
+    if match and (day := calendar_day(*map(int, match.groups()))):
+        return day
+    raise InputError(f"{_shown(text)} is not a date; write it as YYYY-MM-DD.")
+
+
+def make_statement(
+    text: str,
+    *,
+    name: str | None = None,
+    group: str | None = None,
+    driver: str | None = None,
+    source: str | None = None,
+    decided_on: date | str | None = None,
+    paths: Iterable[str] = (),
+    open: bool = False,
+) -> Statement:
+    """A statement with every field stripped and masked. Raises InputError if one cannot be stored."""
+    day = parse_day(decided_on) if isinstance(decided_on, str) else decided_on
+    return Statement(
+        text=clean_text(text),
+        name=_label(name, "name"),
+        group=_label(group, "group"),
+        driver=_label(driver, "driver"),
+        source=_label(source, "source"),
+        decided_on=day.date() if isinstance(day, datetime) else day,
+        paths=tuple(
+            _clean(path, "path", MAX_LABEL_CHARS) for path in ([paths] if isinstance(paths, str) else paths)
+        ),
+        open=open,
+    )
+
+
+def read_statements(path: Path, ref: str) -> list[Statement]:
+    """All of the file's statements, or an InputError that names the first bad line."""
+    return _read_lines(path, ref, lambda row, line: _statement(row, ref, line))
+
+
+def read_pairs(path: Path, ref: str) -> list[tuple[str, str]]:
+    """The `prior` and `new` texts of each line, or an InputError that names the first bad one."""
+    return _read_lines(path, ref, lambda row, _: (_required(row, "prior"), _required(row, "new")))
+
+
+def _clean(text: str, what: str, limit: int) -> str:
+    if not isinstance(text, str):
+        raise InputError(f"The {what} must be a string.")
+    text = text.strip()
+    if not text.strip("\ufeff\u200b\u2060 "):
+        raise InputError(f"The {what} is empty.")
+    if len(text) > limit:
+        raise InputError(f"The {what} has {len(text):,} characters, and the limit is {limit:,}.")
+    if "\0" in text:
+        raise InputError(f"The {what} holds a NUL character.")
+    if re.search("[\ud800-\udfff]", text):
+        raise InputError(f"The {what} is not valid Unicode.")
+    return mask(text)
+
+
+def _label(text: str | None, what: str) -> str | None:
+    return None if text is None else _clean(text, what, MAX_LABEL_CHARS)
+
+
+def _shown(value: object) -> str:
+    return json.dumps(shorten(mask(str(value)[:MAX_TEXT_CHARS]), 40))
+
+
+def _read_lines(path: Path, ref: str, convert: Callable[[dict[str, Any], int], T]) -> list[T]:
+    lines = (
+        decode(read_bytes(path, ref, MAX_IMPORT_BYTES, pipes=True), ref)
+        .rstrip()
+        .split("\n", MAX_IMPORT_LINES)
+    )
+    if len(lines) > MAX_IMPORT_LINES:
+        raise InputError(f"{ref} has more than {MAX_IMPORT_LINES:,} lines; split it.")
+    converted = []
+    for number, line in enumerate(lines, 1):
+        # Files joined with `cat` have a byte order mark in the middle.
+        if content := line.lstrip("\ufeff").strip():
+            try:
+                converted.append(convert(_row(content), number))
+            except InputError as error:
+                raise InputError(f"{ref}:{number}: {error}") from error
+    return converted
+
+
+def _row(line: str) -> dict[str, Any]:
+    try:
+        row = json.loads(line, strict=False)
+    except json.JSONDecodeError as error:
+        problem = f"{error.msg.lower().removesuffix(' at')} at column {error.colno}"
+        raise InputError(
+            f"This line is not valid JSON ({problem}); write one object on each line."
+        ) from error
+    except (ValueError, RecursionError) as error:
+        raise InputError("This line holds a number or a nesting too large to read.") from error
+    if not isinstance(row, dict):
+        raise InputError("This line is not a JSON object; write one object on each line.")
+    # A spreadsheet's "Text" is `text`, but never at the cost of a key that is spelled exactly.
+    return {field_name(key): value for key, value in row.items() if key not in _KEYS} | row
+
+
+def _required(row: dict[str, Any], key: str) -> str:
+    if row.get(key) is None:
+        raise InputError(f'This line has no "{key}".')
+    return clean_text(row[key], "text" if key == "text" else f'"{key}" text')
+
+
+def _optional(row: dict[str, Any], key: str) -> Any:
+    """Exports write an empty cell as "" or null, and a name such as 2024 as a number."""
+    value = row.get(key)
+    if isinstance(value, int) and not isinstance(value, bool):
+        return str(value)
+    return None if isinstance(value, str) and not value.strip() else value
+
+
+def _statement(row: dict[str, Any], ref: str, line: int) -> Statement:
+    day, doubt = _day(_optional(row, "date"))
+    paths = _optional(row, "paths") or ()
+    if not isinstance(paths, str | list | tuple):
+        raise InputError('"paths" must be a list of strings.')
+    statement = make_statement(
+        _required(row, "text"),
+        name=_optional(row, "name"),
+        group=_optional(row, "group"),
+        driver=_optional(row, "driver"),
+        source=_optional(row, "source"),
+        decided_on=day,
+        paths=paths,
+        open=_flag(_optional(row, "open")),
+    )
+    if statement.source is None:
+        statement = replace(statement, source=ref, line=line)
+    return replace(statement, warnings=(f"{ref}:{line}: {doubt}",)) if doubt else statement
+
+
+def _flag(value: object) -> bool:
+    word = str(value).strip().lower()
+    if word not in ("true", "yes", "1", "false", "no", "0", "none"):
+        raise InputError('"open" must be true or false.')
+    return word in ("true", "yes", "1")
+
+
+def _day(value: object) -> tuple[date | None, str]:
+    """The day as written, whatever its time zone, or the reason why it is in doubt."""
+    if value is None:
+        return None, ""
+    text = " ".join(str(value).split())
+    spelling = find_date(text)
+    if not (
+        spelling
+        and spelling.days
+        and spelling.whole
+        and _AROUND_A_DATE.fullmatch(text.replace(spelling.text, ""))
+    ):
+        raise InputError(f"{_shown(value)} is not a date; write it as YYYY-MM-DD.")
+    return spelling.day, "" if spelling.day else spelling.doubt

@@ -1,0 +1,90 @@
+"""The words that teams use for a record's status."""
+
+import re
+from collections.abc import Iterable
+
+from decisis.records.documents import FileStatus
+
+SUPERSEDED = r"super+[sc]e+ded|replaced|overridden|overruled"
+PARTLY = r"part(?:ly|ial(?:ly)?)|in parts?|mostly|largely"
+
+# In the order of a record's life, so that the latest stage of a listed history wins.
+_WORDS: dict[FileStatus, str] = {
+    "proposed": (
+        r"propos(?:ed|al)|draft(?:ed)?|pending|open|new|wip|rfc|idea|incomplete|undecided|deferred|postponed|paused"
+        r"|on[- ]hold|(?:in|under|for|ready for|awaiting|needs)[- ](?:review|discussion|consideration|approval)"
+        r"|(?:work )?in[- ]progress|review(?:ing)?|discussion|submitted|tbd|not[- ]implemented"
+        r"|not[- ]yet[- ](?:accepted|approved|decided|implemented)|not (?:accepted|approved|decided) yet"
+        r"|vorgeschlagen|entwurf|propuest[oa]|proposée?|propost[oa]|提议|提案中?|草案|草稿"
+    ),
+    "live": (
+        r"accepted|approved|adopted|active|agreed|decided|implemented|final(?:i[sz]ed)?|done|completed?|current"
+        r"|ongoing|live|in (?:use|effect|force)|provisional|ratified|confirmed|amended|updated|published|committed"
+        r"|needs revision|akzeptiert|angenommen|aceptad[oa]|acceptée?|aceit[oa]|已?接受|已?采纳|承認(?:済み?)?"
+    ),
+    "rejected": (
+        r"rejected|declined|denied|refused|withdrawn|abandoned|cancell?ed|dropped|discarded|won.?t (?:do|fix)"
+        r"|not[- ](?:accepted|approved|adopted)|abgelehnt|rechazad[oa]|rejetée?|rejeitad[oa]|已?拒绝|却下"
+    ),
+    "retired": (
+        r"deprecated|depreciated|obsoleted?|retired|reverted|reversed|revoked|rescinded|removed|archived|migrated"
+        r"|invalidated|outdated|expired|inactive|discontinued|no longer \w+"
+        r"|veraltet|obsolet[oa]|obsolète|dépréciée?|已?废弃|已?弃用|廃止"
+    ),
+    "superseded": rf"{SUPERSEDED}|ersetzt|abgelöst|reemplazad[oa]|remplacée?|substituíd[oa]|已?被?取代",
+}
+_STAGES = list(_WORDS)
+_ANY = "|".join(_WORDS.values())
+_WORD = re.compile("(?:" + "|".join(f"(?P<{s}>{w})" for s, w in _WORDS.items()) + r")(?![^\W_])", re.I)
+_OPENING = re.compile(
+    r"[\W_\d]*+(?:status\b\W*+)?(?:x\] )?(?:(?:this|the) (?:\w+ )?(?:is|was|has been) (?:now )?)?"
+    rf"(?:(?P<partly>{PARTLY})[- ]|(?:conditionally|tentatively|provisionally|fully|currently) )?",
+    re.I,
+)
+_NEXT_STAGE = re.compile(
+    rf"(?:[,;&→]|->|=>| [-–—/]|\band|\bbut|\bthen|\bnow|\blater) ?(?=(?:{_ANY})\b)|\((?={SUPERSEDED})", re.I
+)
+_CHOICE = re.compile(rf"\b(?:{_ANY})\W{{0,3}}(?:\||/|\bor\b)\W{{0,9}}(?:{_ANY})\b", re.I)
+_QUOTED_WORD = re.compile(rf"""["“'](?:{_ANY})\b""", re.I)
+_LISTED_WORD = re.compile(rf"\b(?:{_ANY}),", re.I)
+_LIMITED = re.compile(
+    rf"\W{{0,3}}(?:{PARTLY})\b|\W{{0,3}}(?:by|with)?\W*(?:none|n/?a|nothing|tbd)\b| by\W*$", re.I
+)
+
+
+def is_status_word(text: str) -> bool:
+    return bool(_WORD.fullmatch(text.strip()))
+
+
+def is_template_status(text: str) -> bool:
+    """Whether the text lists statuses to choose from, or explains them, instead of stating one."""
+    text = text[:1000]
+    choice = _CHOICE.search(text)
+    if choice and "/" in choice.group() and text.count("/") == 1:
+        choice = None
+    unticked = text.lstrip().startswith("[ ]")
+    return (
+        bool(choice) or unticked or len(_QUOTED_WORD.findall(text)) > 1 or len(_LISTED_WORD.findall(text)) > 2
+    )
+
+
+def status_in(text: str) -> FileStatus | None:
+    """The status that a line opens with, or the later one that it goes on to ("Accepted, then reverted")."""
+    text = text[:1000]
+    first, *later = (_leading(clause) for clause in _NEXT_STAGE.split(text))
+    return latest([first, *later]) if first and not is_template_status(text) else None
+
+
+def latest(statuses: Iterable[FileStatus | None]) -> FileStatus | None:
+    return max(filter(None, statuses), key=_STAGES.index, default=None)
+
+
+def _leading(text: str) -> FileStatus | None:
+    opening = _OPENING.match(text)
+    word = opening and _WORD.match(text, opening.end())
+    if not opening or not word:
+        return None
+    status = next(status for status in _STAGES if word[status])
+    limited = opening["partly"] or _LIMITED.match(text, word.end())
+    # What is replaced in part still holds for the rest.
+    return "live" if limited and status != "proposed" else status
