@@ -38,11 +38,12 @@ _UNFILLED = re.compile(
     re.I,
 )
 _TEMPLATE_WORDS = re.compile(
-    r"m?adrs?|templates?|architectur(?:e|al)|decisions?|records?|x+|n+|\d+|bare|minimal|short|long|full|new|blank"
+    r"(?:m?adrs?)?(?:x+|n+)?|y{4}(?:mmdd)?|mm|dd|templates?|architectur(?:e|al)|decisions?|records?|\d+|bare"
+    r"|minimal|short|long|full|new|blank"
 )
 _HOUSEKEEPING = re.compile(
-    r"(?:adrs?[-_ ])?(?:index|readme|intro(?:duction)?|toc|summary|contents|overview|log|list)|contributing|changelog"
-    r"|licen[cs]e|code[-_]of[-_]conduct|decision[-_]log|(?:\w+[-_])?glossary|_sidebar|_footer",
+    r"(?:adrs?[-_ ])?(?:index|readme|intro(?:duction)?|toc|summary|contents|overview|log|list)|contributing"
+    r"|changelog|licen[cs]e|code[-_]of[-_]conduct|decision[-_]log|(?:\w+[-_])?glossary|_sidebar|_footer",
     re.I,
 )
 _DECIDES = re.compile(
@@ -66,6 +67,8 @@ def read_adr(page: Page, ref: str, *, folder: str, named: bool) -> Document:
     links = read_links(fields, placed, heading, name, status.value or "live")
     if not (title or sentences):
         raise NotARecord(ref, "it is a template" if heading else "it is empty")
+    if _names_a_template(name.slug) or (not name.slug and _names_a_template(title or "")):
+        raise NotARecord(ref, "it is a template")
     if reason := _housekeeping(ref, folder, links, named=named):
         raise NotARecord(ref, reason)
     if not named and not _is_record(ref, folder, heading, fields, placed, status, len(sentences)):
@@ -103,7 +106,8 @@ def _title(heading: Block | None, fields: Sequence[Field], name: Name) -> tuple[
         prefix = _NUMBERING.match(text)
         digits = (prefix["cited"] or prefix["plain"] or "") if prefix else ""
         # "12 factor apps" keeps its number, unless that is the file's too.
-        if prefix and not (prefix["space"] and digits[0] != "0" and int(digits) != name.number):
+        counts = prefix and prefix["space"] and digits[0] != "0" and int(digits) != name.number
+        if prefix and not (counts and (name.number is None or text[prefix.end() :][:1].islower())):
             text = text[prefix.end() :]
             number = int(digits) if number is None and digits.isdigit() and len(digits) < 7 else number
         if not _UNFILLED.fullmatch(text):
@@ -117,26 +121,20 @@ def _readable(slug: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def _names_a_template(text: str) -> bool:
+    """True for "0000-adr-template", but not for "0002-use-pull-request-templates"."""
+    words = words_of(text)
+    return "template" in words and all(_TEMPLATE_WORDS.fullmatch(word) for word in words)
+
+
 def _housekeeping(ref: str, folder: str, links: Sequence[Link], *, named: bool) -> str | None:
     """Why a file that lives among records is not one. A shell's `*.md` names these too."""
     name = parse_name(ref)
-    words = words_of(name.slug)
-    if "template" in words and all(_TEMPLATE_WORDS.fullmatch(word) for word in words):
-        return "it is a template"
-    if name.number is not None and not (name.number == 0 and is_index(name.slug)):
+    if name.day or (name.number is not None and not (name.number == 0 and is_index(name.slug))):
         return None
-    if (
-        re.search(r"(?i)(?<![a-wyz])(?:xxx|nnn)|^yyyy", name.stem.lower().removeprefix("adr"))
-        and "template" in words
-    ):
-        return "it is a template"
     if not named and posixpath.basename(folder).lower().strip("_.") in ("template", "templates"):
         return "it is a template"
-    if (
-        _HOUSEKEEPING.fullmatch(name.slug)
-        and not name.day
-        and (not named or is_records_folder(folder) or len(links) > 1)
-    ):
+    if _HOUSEKEEPING.fullmatch(name.slug) and (not named or is_records_folder(folder) or len(links) > 1):
         return "it is a README" if "readme" in name.stem.lower() else "it is an index or a guide"
     return None
 
@@ -154,13 +152,8 @@ def _is_record(
     labelled = name.number is not None or name.day is not None
     structured = bool(parts & {"context", "consequence", "option", "proposal"})
     if is_index(without_extension(posixpath.basename(ref))):
-        return (
-            bool(status.value)
-            or "decision" in parts
-            or structured
-            or name.formal
-            or length <= _A_FEW_SENTENCES
-        )
+        brief = name.formal and bool(name.slug) and length <= _A_FEW_SENTENCES
+        return bool(status.value) or "decision" in parts or structured or brief
     if (
         name.formal
         or is_records_folder(folder)
@@ -208,7 +201,7 @@ def _claims(sentences: Sequence[Sentence], decided: Sequence[Sentence]) -> list[
 
 
 def _final_status(status: Status, links: Sequence[Link]) -> FileStatus:
-    """A record that names its successor needs no other status, but a stated one is left for the edges to correct."""
+    """Naming a successor is a status too. A stated one is kept, for the edges to show as outdated."""
     named = any(
         link.relation == "superseded_by" and (link.target or link.number is not None) for link in links
     )
@@ -223,6 +216,4 @@ def _status_warnings(status: Status, links: Sequence[Link], ref: str) -> list[st
     block = status.unknown
     if not block or any(link.line == block.line for link in links) or _UNFILLED.fullmatch(block.flat):
         return []
-    return [
-        f'{ref}:{block.line}: the status "{shorten(block.text, 40)}" is not a known one, so the record counts as live'
-    ]
+    return [f'{ref}:{block.line}: the status "{shorten(block.text, 40)}" is unknown, and counts as live']

@@ -15,7 +15,8 @@ _TERM = re.compile(r"(?m)^([^:\n]{1,60})::(?= |$)")
 _ADMONITION = re.compile(r"\A(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION): | \+$", re.M)
 _INLINE = re.compile(
     r"`\+?(?P<code>[^`]{1,500}?)\+?`"
-    r"|(?:image|footnote|icon|anchor):[^\s\[]{0,300}+\[[^\]]{0,500}+\]|\[\[[\w-]{1,80}\]\]|<!--[^<>]{0,500}-->"
+    r"|(?:image|footnote|icon|anchor):[^\s\[]{0,300}+\[[^\]]{0,500}+\]|\[\[[\w-]{1,80}\]\]"
+    r"|<!--[^<>]{0,500}-->|pass:\w{0,9}\[(?:<[^<>]{0,200}>)?(?P<passed>[^<\]]{0,300}+)[^\]]{0,200}+\]"
     r"|\[\.?line-through\]#[^#]{1,500}#"
     r"|(?:(?:link|xref):|(?=https?://))(?P<target>[^\s\[]{1,500}+)\[(?P<label>[^\]]{0,500}+)\]"
     r"|<<(?P<xref>[^<>,]{1,300}+)(?:,(?P<name>[^<>]{0,300}+))?>>"
@@ -32,7 +33,7 @@ def _inline(match: re.Match[str]) -> str:
         return link((match["label"] or match["name"] or target).rstrip("^"), target)
     if match["strong"]:
         return _INLINE.sub(_inline, match["strong"])
-    return match["code"] or "\n" * match.group().count("\n")
+    return match["code"] or match["passed"] or "\n" * match.group().count("\n")
 
 
 class _Scanner:

@@ -32,7 +32,7 @@ def split_front_matter(text: str) -> tuple[list[Field], str]:
 
 
 def _linked(value: str) -> str:
-    return _LINK.sub(lambda match: link(match[1], match[2]), value)
+    return _LINK.sub(lambda match: link(match[1], match[2]), value.replace("`", ""))
 
 
 def _yaml_entries(header: str) -> list[tuple[str, int, str]] | None:

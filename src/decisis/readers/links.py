@@ -62,7 +62,8 @@ def _reconciled(edges: list[Edge], catalogue: Catalogue) -> list[Edge]:
 def _complaint(catalogue: Catalogue, document: Document, link: Link, found: list[Record]) -> str | None:
     named = link.target if link.target and is_path(link.target) else link.label
     if len(found) > 1 and link.relation != "mentions":
-        return f"{named} could mean {' or '.join(record.document.ref for record in found[:5])}; link to the file."
+        choices = " or ".join(record.document.ref for record in found[:5])
+        return f"{named} could mean {choices}; link to the file."
     if _is_missing_file(catalogue, document, link):
         guess = f"; it was taken to mean {found[0].document.ref}" if len(found) == 1 else ""
         return f"The link to {named} leads to no known record{guess}."

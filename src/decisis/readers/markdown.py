@@ -25,9 +25,9 @@ _EMBEDDED_DATA = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]{200,}")
 _PASTED_BULLET = re.compile(r"^( {0,8})[•◦▪‣–][ \t]+", re.M)
 _MARKUP = re.compile(r"[\\`*_~\[<&]")
 _TAG = re.compile(
-    r"</?(?:a|abbr|b|big|blockquote|br|center|code|col|colgroup|d[dlt]|del|details|div|em|figcaption|figure|font"
-    r"|h[1-6r]|i|iframe|img|ins|kbd|li|mark|ol|p|picture|pre|s|section|small|source|span|strike|strong|su[bp]"
-    r"|summary|table|tbody|td|tfoot|th|thead|tr|tt|u|ul|video)(?=[\s/>])[^<>]*+>",
+    r"</?(?:a|abbr|b|big|blockquote|br|center|code|col|colgroup|d[dlt]|del|details|div|em|figcaption|figure"
+    r"|font|h[1-6r]|i|iframe|img|ins|kbd|li|mark|ol|p|picture|pre|s|section|small|source|span|strike|strong"
+    r"|su[bp]|summary|table|tbody|td|tfoot|th|thead|tr|tt|u|ul|video)(?=[\s/>])[^<>]*+>",
     re.I,
 )
 _HTML_HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style|pre|svg)\b.*?(?:</\1>|\Z)", re.S | re.I)
@@ -54,11 +54,11 @@ def _parser() -> MarkdownIt:
 
 
 def _code_span(state: StateInline, silent: bool) -> bool:
-    """The standard rule, which also remembers the line breaks that it turns into spaces."""
+    """The standard rule, but it keeps line breaks, so that later sentences know their lines."""
     start, count = state.pos, len(state.tokens)
     found = backtick(state, silent)
-    if len(state.tokens) > count:
-        state.tokens[-1].content += "\n" * state.src.count("\n", start, state.pos)
+    if len(state.tokens) > count and "\n" in (source := state.src[start : state.pos]):
+        state.tokens[-1].content = source.strip("`")
     return found
 
 

@@ -8,28 +8,31 @@ from datetime import date
 from decisis.readers.blocks import CELL, Block, Field, field_name
 from decisis.readers.dates import Spelling, find_date
 from decisis.readers.sections import Placed
-from decisis.readers.status import is_status_word, is_template_status, latest, status_in
+from decisis.readers.status import is_bare_status, is_status_word, is_template_status, latest, status_in
 from decisis.records.documents import FileStatus
 
 STATUS = re.compile(r"(?:(?:adr|decision|current|document) )?status|state|estado|statut|状态|ステータス")
 RELATION = re.compile(
     r"(?:(?:partly|partially) )?(?:super[sc]ede|replace|amend|update|obsolete|deprecate|override|refine)s"
-    r"|(?:(?:partly|partially) )?(?:super[sc]eded|replaced|amended|obsoleted|deprecated|overridden|refined) by"
-    r"|super[sc]eded"
+    r"|(?:(?:partly|partially) )?(?:super[sc]eded|replaced|amended|obsoleted|deprecated|overridden"
+    r"|refined) by|super[sc]eded"
 )
 _DECIDED = re.compile(
     r"(?:(?:decision|approval|acceptance) )?date(?: (?:decided|accepted|approved|of decision))?"
     r"|(?:decided|accepted|approved|adopted)(?: on| at| date)?|datum|fecha|data|日期|日付"
 )
 _CREATED = re.compile(
-    r"(?:date )?(?:created|introduced|proposed|written|published)(?: on| at| date)?|revdate|(?:creation|start) date"
+    r"(?:date )?(?:created|introduced|proposed|written|published)(?: on| at| date)?|revdate|(?:creation"
+    r"|start) date"
 )
 _MODIFIED = re.compile(r"(?:last )?(?:modified|updated?|edited|revised)(?: on| at| date)?")
 _OTHER = re.compile(
-    r"authors?|deciders?|decision makers?|consulted|informed|owners?|reviewers?|approvers?|tags?|title|id|adr|type"
-    r"|(?:technical |user )?story|tickets?|issues?|related(?: \w+){0,2}|version|category|participants|attendees|team"
-    r"|(?:approved|decided|reviewed|proposed) by|stakeholders|pr|pull request|jira|link to [\w ]+|see also|present"
+    r"authors?|deciders?|decision makers?|consulted|informed|owners?|reviewers?|approvers?|tags?|title|id"
+    r"|adr|type|(?:technical |user )?story|tickets?|issues?|related(?: \w+){0,2}|version|category"
+    r"|participants|attendees|team|(?:approved|decided|reviewed|proposed) by|stakeholders|pr|pull request"
+    r"|jira|link to [\w ]+|see also|present"
 )
+_STATUS_TAG = re.compile(r"accepted|proposed|draft|rejected|deprecated|super[sc]eded", re.I)
 _KNOWN = (STATUS, RELATION, _DECIDED, _CREATED, _MODIFIED, _OTHER)
 _NAMED = re.compile(r"[^\w\n]{0,4}([^\W\d][\w ()/-]{0,40}?) ?[:：](?!//)|(Date|Status)(?: [-–—=])? (?=\S)")
 _SEPARATOR = re.compile(r"(?: [|·•]|[,;.]| ) (?=(?:Status|Date|Authors?|Deciders)[:：])")
@@ -63,7 +66,7 @@ def split_fields(placed: Sequence[Placed]) -> tuple[list[Field], list[Placed]]:
             columns = [field_name(cell.text) for cell in cells] if not block.level else columns
             fields += _row_fields(cells, columns)
             rest.append(replace(item, part="metadata") if item.part == "header" else item)
-        elif listing and block.kind == "item" and _continues(listing, block):
+        elif listing and block.kind == "item" and block.level > listing.value.level:
             fields.append(replace(listing, value=block))
         else:
             found, prose = _line_fields(item)
@@ -71,10 +74,6 @@ def split_fields(placed: Sequence[Placed]) -> tuple[list[Field], list[Placed]]:
             listing = found[-1] if found and not found[-1].value.text else None
             rest += prose
     return fields, rest
-
-
-def _continues(listing: Field, item: Block) -> bool:
-    return item.level > listing.value.level
 
 
 def _may_hold_fields(item: Placed, from_end: int) -> bool:
@@ -156,6 +155,7 @@ def _line_field(line: Block) -> Field | None:
 
 def read_status(fields: Sequence[Field]) -> Status:
     stated = [field for field in fields if STATUS.fullmatch(field.name) and field.value.text]
+    stated.sort(key=lambda field: is_template_status(field.value.text))
     known = [(field, status) for field in stated if (status := _status_of(field, first=field is stated[0]))]
     tags = [
         (field, status)
@@ -173,9 +173,6 @@ def read_status(fields: Sequence[Field]) -> Status:
     return Status("proposed" if drafts else None, tuple(stated[:1]), unknown)
 
 
-_STATUS_TAG = re.compile(r"accepted|proposed|draft|rejected|deprecated|super[sc]eded", re.I)
-
-
 def _status_of(field: Field, *, first: bool) -> FileStatus | None:
     """Remarks follow a status, and one that starts "Removed the old flag" changes nothing."""
     if is_template_status(field.value.text):
@@ -186,17 +183,8 @@ def _status_of(field: Field, *, first: bool) -> FileStatus | None:
     ]
     texts = [field.value.flat[field.value.flat.find(start.flat) :] for start in starts[:20]]
     return latest(
-        status_in(text) for index, text in enumerate(texts) if (first and not index) or _is_bare(text)
+        status_in(text) for index, text in enumerate(texts) if (first and not index) or is_bare_status(text)
     )
-
-
-def _is_bare(text: str) -> bool:
-    words = re.findall(r"[^\W\d_]+", text)
-    opening = [word.lower() for word in words if word.lower() != "status"][:2]
-    if not opening or not is_status_word(opening[0]):
-        return bool(re.match(r"(?i)\W*this (?:adr|decision|record|document) (?:is|was|has been)\b", text))
-    following = text.lower().partition(opening[0])[2].lstrip()
-    return not following[:1].isalpha() or opening[-1] in ("by", "on", "in", "see", "as")
 
 
 def read_date(

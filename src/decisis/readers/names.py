@@ -21,7 +21,8 @@ _AGENT_ENDINGS = (".mdc", ".cursorrules", ".windsurfrules", "copilot-instruction
 _RULES_FOLDER = re.compile(r"(?:^|/)\.(?:cursor|claude|windsurf)/rules/")
 _RECORDS_FOLDER = re.compile(r"(?:^|[-_. ])(?:m?adrs?|decisions?(?:[-_ ]?(?:records?|logs?))?)$", re.I)
 _SHELF = re.compile(
-    r"(?:/|^)_?(?:accepted|active|archived?|deprecated|drafts?|obsolete|old|proposed|rejected|retired|super[sc]eded)$",
+    r"(?:/|^)_?(?:accepted|active|archived?|deprecated|drafts?|obsolete|old|proposed|rejected|retired"
+    r"|super[sc]eded)$",
     re.I,
 )
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from decisis.readers.names import words_of
 from decisis.readers.prose import Sentence, plain
-from decisis.readers.sections import Placed, part_named
+from decisis.readers.sections import PICKED, Placed, part_named
 from decisis.records.text import shorten
 
 _CHOSEN = re.compile(r"(?:chosen|selected) (?:option|alternative|solution)(?: is| was)?:? (.+)", re.I)
@@ -16,6 +16,10 @@ _NUMBERED = re.compile(
 )
 _MARKED = re.compile(r" ?[(\[](?:chosen|selected|accepted|preferred)[^()\[\]]*[)\]]", re.I)
 _TURNED_DOWN = re.compile(r"reject|alternat|other|discard", re.I)
+_REJECTED = re.compile(r" ?[(\[]rejected[)\]]", re.I)
+_LEFT_BEHIND = re.compile(
+    r"\b(?:from|instead of|rather than|over|not|replac\w+|drop\w*)\b.*?(?= to | with |$)", re.I
+)
 _MOST_OPTIONS = 50
 
 
@@ -38,7 +42,7 @@ def read_options(placed: Sequence[Placed], decided: Sequence[Sentence]) -> tuple
 
 def _listed(placed: Sequence[Placed]) -> tuple[str, list[str]]:
     """The options' names: the bullets right under their heading, or else the headings below it."""
-    items = [item for item in placed if item.part == "option"]
+    items = [item for item in placed if item.part == "option" or _is_picked(item)]
     headings = [item.block for item in items if item.block.kind == "heading"]
     if not headings:
         return "", []
@@ -46,12 +50,21 @@ def _listed(placed: Sequence[Placed]) -> tuple[str, list[str]]:
     bullets = [i.block for i in items if i.heading is top and i.block.kind == "item" and i.block.level == 1]
     below = [h for h in headings if h.level == top.level + 1 and part_named(h.text) in (None, "option")]
     numbered = [h for h in headings if _NUMBERED.match(h.text)]
+    # Long bullets are arguments, not names.
+    if sum(len(bullet.text.split()) for bullet in bullets) > 12 * len(bullets):
+        bullets = [] if below or _TURNED_DOWN.search(top.text) else bullets
     blocks = numbered if top in numbered else bullets or below or numbered
     names = (
         plain(block.sentences()[0].text if block.kind == "item" else block.text)
         for block in blocks[:_MOST_OPTIONS]
     )
-    return "" if top in numbered else top.text, [name for name in names if name and name[0] not in "[{<…"]
+    return "" if top in numbered else top.text, [
+        name for name in names if name and name[0] not in "[{<…" and name[-1] != ":"
+    ]
+
+
+def _is_picked(item: Placed) -> bool:
+    return item.block.kind == "heading" and bool(PICKED.search(item.block.text))
 
 
 def _option_name(text: str) -> str:
@@ -61,8 +74,10 @@ def _option_name(text: str) -> str:
 
 def _bare(option: str) -> str:
     numbered = _NUMBERED.match(option)
-    name = _MARKED.sub("", option[numbered.end() :] if numbered else option)
-    return shorten(re.split(r" [-–—] |: ", name)[0].strip(' .,:"“”'), 200)
+    name = _REJECTED.sub("", _MARKED.sub("", option[numbered.end() :] if numbered else option))
+    name = re.split(r" [-–—] |: ", name)[0].strip(" .,:")
+    quoted = _QUOTED.fullmatch(name)
+    return shorten(quoted[1] if quoted else name, 200)
 
 
 def _best_match(text: str, options: Sequence[str], *, loose: bool) -> str | None:
@@ -71,7 +86,7 @@ def _best_match(text: str, options: Sequence[str], *, loose: bool) -> str | None
             own = _NUMBERED.match(option)
             if (own[1].lower() if own else str(position)) == numbered[1].lower():
                 return option
-    words = set(words_of(text))
+    words = set(words_of(text if loose else _LEFT_BEHIND.sub("", text)))
     scores = []
     for option in options:
         own_words = set(words_of(_bare(option)))

@@ -17,7 +17,8 @@ from decisis.records.secrets import mask
 _NAME = re.compile(r"(?i).{0,200}?\b(?:status|state)\b[*_\"']{0,2}(?: ?(?:::?|=|：)| [-–—])?[*_]{0,2}[ \t]*")
 _MARKER = re.compile(r"\s*+(?:(?:[>*+|-]|\d+\.)\s+)*+(?:\[[xX]\] )?")
 _TRAILER = re.compile(
-    r"(?:\\|  | \+| ?<br ?/?>| <!--.{0,200}-->|(?: [|·•]|[,;]) \W{0,2}(?:Date|Authors?|Deciders)\b.*)$"
+    r"(?:\\|  | \+| ?<br ?/?>| <!--.{0,200}-->"
+    r"|(?: [|·•]|[,;]) \W{0,2}(?:Date|Authors?|Deciders)\b.*)$"
 )
 _TAG = re.compile(r"(?i)\b(?:accepted|proposed|draft|rejected|deprecated)\b")
 

@@ -28,15 +28,16 @@ _QUOTED_PROMPT = re.compile(
     r"(?:this section|describe|explain|list|are there any|what (?:the|is|are)|if applicable)\b", re.I
 )
 _ONLY_A_LINK = re.compile(
-    r"(?:this (?:\w+ )?)?(?:(?:super[sc]ede|replace|amend)s|(?:is |was )?(?:super[sc]eded|replaced|amended) by)"
-    r":? adr\W{0,2}\d+\W*|(?:see(?: also)?|refer to|links?|source|more (?:info|details))\W*",
+    r"(?:this (?:\w+ )?)?(?:(?:super[sc]ede|replace|amend)s|(?:is |was )?(?:super[sc]eded|replaced"
+    r"|amended) by):? adr\W{0,2}\d+\W*|(?:see(?: also)?|refer to|links?|source|more (?:info|details))\W*",
     re.I,
 )
 _FLOWS_ON = re.compile(
     r"\b(?:will|shall|must|should|to|that|is|are|be|use|uses|with|for|by|on|in|of|not|never|always):$", re.I
 )
 _SHORT_BULLET = 8
-_SHORT_LEAD_IN = 25
+_SHORT_LEAD_IN = 14
+_LONGEST_LEAD_IN = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,7 +106,7 @@ def as_written(sentences: Sequence[Sentence]) -> str:
 def _sentences(item: Placed, part: Part) -> Iterator[Sentence]:
     for source in item.block.sentences():
         text = plain(source.text)
-        if re.search(r"[^\W\d_]|\d\d", text) and not (
+        if re.search(r"[^\W\d_]|^\d[\d.]+%?$", text) and not (
             _PLACEHOLDER.fullmatch(text) or _ONLY_A_LINK.fullmatch(text)
         ):
             yield Sentence(text, text, source, item, _aside(text, part))
@@ -124,7 +125,7 @@ def _aside(text: str, part: Part) -> Part:
 
 
 def _lead_in(last: Sentence, index: int) -> _LeadIn:
-    leads = last.text.endswith((":", "：")) and len(last.text.split()) <= _SHORT_LEAD_IN
+    leads = last.text.endswith((":", "：")) and len(last.text.split()) <= _LONGEST_LEAD_IN
     # A paragraph's last remark on pros and cons says nothing about the list after it.
     part = last.part if leads or last.home.block.kind == "item" else last.home.part
     return _LeadIn(last.home.block.level, last.text if leads else "", part, index)
@@ -133,7 +134,9 @@ def _lead_in(last: Sentence, index: int) -> _LeadIn:
 def _needs_lead_in(text: str, lead: str) -> bool:
     if re.search(r"(?i)\b(?:not|never|avoid|don.t)\b[^.,]{0,30}:$", lead):
         return True  # Without "We will not:", a bullet of any length says the opposite.
-    return len(text.split()) <= _SHORT_BULLET or (text[0].islower() and bool(_FLOWS_ON.search(lead)))
+    if text[0].islower() and _FLOWS_ON.search(lead):
+        return True
+    return len(text.split()) <= _SHORT_BULLET and len(lead.split()) <= _SHORT_LEAD_IN
 
 
 def _is_label(text: str) -> bool:

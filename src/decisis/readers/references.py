@@ -22,8 +22,9 @@ _PATH = re.compile(
     r"(?<![^\s(\[\"'@,])(?:https?://[^\s<>()]{1,500}+|[\w./+-]{1,300}\.(?:md|rst|adoc)\b)", re.I
 )
 _BARE_NUMBER = re.compile(
-    r"(?:^|(?<=\bby )|(?<=eded )|(?<=edes )|(?<=aces )|(?<=ends )|(?<=\d, )|(?<=\d and ))(?:decision |record )?"
-    r"\[?(?!(?:19|20)\d\d\b)(?P<number>\d{1,6})(?:\]|-[a-z][\w-]*|(?=\.?\s*$|[,:)]| and | \(|\. [A-Z])|(?<=0\d\d)\b|(?<=0\d\d\d)\b)"
+    r"(?:^|(?<=\bby )|(?<=eded )|(?<=edes )|(?<=aces )|(?<=ends )|(?<=\d, )|(?<=\d and ))(?:decision "
+    r"|record )?\[?(?!(?:19|20)\d\d\b)(?P<number>\d{1,6})(?:\]|-[a-z][\w-]*|(?=\.?\s*$|[,:)]| and | \("
+    r"|\. [A-Z])|(?<=0\d\d)\b|(?<=0\d\d\d)\b)"
 )
 _DATED_STEM = re.compile(r"(?<![\w/-])(?:19|20)\d\d-?\d\d-?\d\d[-_][a-z][\w-]*+(?!\.\w)", re.I)
 _LABEL_NUMBER = re.compile(r"#?(?P<number>(?!(?:19|20)\d\d\b)\d{1,6})(?:$|[.:]? |-(?=\D))")

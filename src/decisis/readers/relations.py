@@ -25,15 +25,17 @@ _VERBS: dict[Relation, str] = {
     ),
     "amended_by": r"(?:amended|updated|modified|refined|revised|clarified)(?= by| in)",
     "supersedes": (
-        r"super+[sc]e+d(?:es?|ing)|replac(?:es?|ing)|overrid(?:es?|ing)|overrules|obsoletes|deprecates|retires"
-        r"|invalidates|rever[st]e?s|revokes|undo(?:es)?"
+        r"super+[sc]e+d(?:es?|ing)|replac(?:es?|ing)|overrid(?:es?|ing)|overrules|obsoletes|deprecates"
+        r"|retires|invalidates|rever[st]e?s|revokes|undo(?:es)?"
     ),
     "amends": r"amend(?:s|ing)?|updates|modifies|refines|revises|clarifies",
 }
 _VERB = re.compile(r"\b(?:" + "|".join(f"(?P<{name}>{verbs})" for name, verbs in _VERBS.items()) + r")\b")
 _HELPERS = (
-    r"(?:(?:is|was|has|have|been|now|also|hereby|therefore|thus|then|later|since|fully|completely|entirely|formally"
-    rf"|effectively|explicitly|directly|a|will|(?:extend|replace|amend|update|supersede)[sd]? and|{PARTLY})[ -])*"
+    r"(?:(?:is|was|has|have|been|now|also|hereby|therefore|thus|then|later|since|fully|completely|entirely"
+    r"|formally"
+    r"|effectively|explicitly|directly|a|will|(?:extend|replace|amend|update|supersede)[sd]? and"
+    rf"|{PARTLY})[ -])*"
 )
 _CLAUSE = r"(?:^|[,;:(|–—&]| - |\b(?:and|but|so)\b)[^\w§]*"
 _OWN_SUBJECT = re.compile(
@@ -41,19 +43,24 @@ _OWN_SUBJECT = re.compile(
 )
 _NO_SUBJECT = re.compile(rf"{_CLAUSE}(?P<pronoun>it |which )?{_HELPERS}$")
 _PART_AS_SUBJECT = re.compile(
-    rf"^\W*(?:th(?:is|ese) [^§]{{1,60}}|[^§]{{1,60}} (?:of|in) this {_RECORD} )(?:is|are|was|were|been) {_HELPERS}$"
+    rf"^\W*(?:th(?:is|ese) [^§]{{1,60}}|[^§]{{1,60}} (?:of|in) this {_RECORD} )(?:is|are|was|were"
+    rf"|been) {_HELPERS}$"
 )
 _OTHER_SUBJECT = re.compile(rf"^[^\w§]*(?P<references>§(?:(?:,| and|, and) §)*) (?:are |were )?{_HELPERS}$")
 _THIS_AS_OBJECT = re.compile(rf"(?: by)? (?:it|this(?: {_RECORD})?|the current {_RECORD})\W*$")
 _HEDGE = re.compile(
-    r"\b(?:not|no|never|nor|neither|without|may|might|could|would|should|can|cannot|if|unless|whether|when|once"
-    r"|until|perhaps|maybe|possibly|eventually|likely|example|e\.g|such as|consider\w*|instead|rather)\b|n['’]t\b"
+    r"\b(?:not|no|never|nor|neither|without|may|might|could|would|should|can|cannot|if|unless|whether|when"
+    r"|once|until|perhaps|maybe|possibly|eventually|likely|example|e\.g|such as|consider\w*|instead"
+    r"|rather)\b|n['’]t\b"
 )
 _CONDITIONAL_ON_ACCEPTANCE = re.compile(r"^\W*(?:if|once|when) (?:accepted|approved|adopted),")
+_PAST = re.compile(r"\b(?:was|were|had|previously|earlier|originally|used to)\b")
 _LATER = re.compile(r"\?|\b(?:if|unless|once|until|when|in (?:the )?future|eventually|some ?day)\b")
 _TO_OBJECT = re.compile(
-    r"(?: \([^()§]{0,60}\))?(?: and (?:replace|supersede|extend|deprecate)[sd]?)?(?: (?:on |in )?\d[\d/.-]{3,9})?"
-    rf"(?:[\s,:(\[–—-]|\b(?:{PARTLY}|by|with|see|of|in|the|our|both|earlier|previous|older|original|newer|made|from"
+    r"(?: \([^()§]{0,60}\))?(?: and (?:replace|supersede|extend|deprecate)[sd]?)?(?: (?:on "
+    r"|in )?\d[\d/.-]{3,9})?"
+    rf"(?:[\s,:(\[–—-]|\b(?:{PARTLY}|by|with|see|of|in|the|our|both|earlier|previous|older|original|newer"
+    r"|made|from"
     r"|decisions?|adrs?|records?|recorded|described)\b)*§"
 )
 _TO_DISTANT_OBJECT = re.compile(r"[^§;]{0,80}§")
@@ -63,8 +70,10 @@ _NEXT_OBJECT = re.compile(
 _PARTIAL_BEFORE = re.compile(rf"\b(?:{PARTLY})\b")
 _PART_OF = re.compile(r"\b(?:parts?|sections?|portions?|aspects?|paragraphs?|points?|some)\b")
 _PARTIAL_AFTER = re.compile(
-    rf"['’]s\b|\W{{0,3}}(?:for|regarding|concerning|where|wherever|as (?:to|regards|far)|with (?:respect|regard)"
-    rf"|on the|section|step|point|in (?:the area|respect|so ?far))\b|[^§]{{0,80}}?\b(?:{PARTLY}|only|except)\b"
+    rf"['’]s\b|\W{{0,3}}(?:for|regarding|concerning|where|wherever|as (?:to|regards|far)|with (?:respect"
+    r"|regard)"
+    rf"|on the|section|step|point|in (?:the area|respect|so ?far))\b|[^§]{{0,80}}?\b(?:{PARTLY}|only"
+    r"|except)\b"
 )
 _PARTIAL: dict[Relation, Relation] = {"supersedes": "amends", "superseded_by": "amended_by"}
 _OPPOSITE: dict[Relation, Relation] = {
@@ -87,6 +96,8 @@ class _Passage:
     metadata: bool = False
     binding: bool = True
     notice: bool = False
+    # Whether "it" and "which" stand for what the record decides.
+    decides: bool = False
 
 
 def read_links(
@@ -106,7 +117,7 @@ def read_links(
         link.relation != "superseded_by" for link in links
     ):
         later = [p for p in pointers if status == "superseded" or (p.number or 0) > (name.number or 0)]
-        links += [replace(pointer, relation="superseded_by") for pointer in later[:1]]
+        links = [replace(link, relation="superseded_by") if link in later[:1] else link for link in links]
     return tuple(sorted(dict.fromkeys(links), key=lambda link: link.line))
 
 
@@ -131,7 +142,9 @@ def _body_passages(placed: Sequence[Placed]) -> Iterator[_Passage]:
         # A nested bullet is about its parent, and an option is not what was decided.
         binding = item.part != "option" and (block.level < 2 or bool(opening) or block.kind != "item")
         notice = item.part == "header" and bool(re.search(SUPERSEDED, block.text))
-        yield _Passage(block, opening, binding=binding, notice=notice)
+        yield _Passage(
+            block, opening, binding=binding, notice=notice, decides=item.part in ("decision", "header")
+        )
         if (
             block.kind != "item"
             or block.level <= lead.level
@@ -154,7 +167,7 @@ def _links(passage: _Passage, name: Name) -> Iterator[tuple[Link, bool]]:
         skeleton, others = _skeleton(sentence, references, name)
         binding = passage.binding and len(skeleton) < _LONGEST_STATEMENT and not is_template_status(skeleton)
         opening = passage.opening if sentence.text and block.text.startswith(sentence.text) else ""
-        relations = _relations(opening + skeleton, passage.metadata) if binding else {}
+        relations = _relations(opening + skeleton, passage) if binding else {}
         points = binding and passage.notice and bool(_POINTER.search(skeleton))
         for index, reference in enumerate(others):
             yield (
@@ -206,9 +219,10 @@ def _is_own(reference: Reference, name: Name) -> bool:
     return reference.number == name.number and series == (name.series or "adr")
 
 
-def _relations(skeleton: str, metadata: bool) -> dict[int, Relation]:
+def _relations(skeleton: str, passage: _Passage) -> dict[int, Relation]:
     """The relation to each reference that has one, by the reference's position."""
     found: dict[int, Relation] = {}
+    metadata = passage.metadata
     skeleton = _CONDITIONAL_ON_ACCEPTANCE.sub("", skeleton)
     for verb in _VERB.finditer(skeleton):
         relation = next(relation for relation in _VERBS if verb[relation])
@@ -220,10 +234,11 @@ def _relations(skeleton: str, metadata: bool) -> dict[int, Relation]:
             found |= dict.fromkeys(range(position), _limited(_OPPOSITE[relation], before[other.end(1) :], ""))
             continue
         objects = _TO_OBJECT.match(after) or _TO_DISTANT_OBJECT.match(after)
-        subject = _subject(before, relation, metadata, ours=len(found) == position)
+        subject = _subject(before, relation, passage, ours=len(found) == position)
         if not objects or not subject or _HEDGE.search(re.sub(r"\([^()]*\)", "", objects.group())):
             continue
-        whole = subject == "whole"
+        # In running text, one detail "overrides" another far more often than a whole record does.
+        whole = subject == "whole" and (metadata or not verb.group().startswith("overr"))
         if objects.re is _TO_DISTANT_OBJECT:
             if not _reaches(relation, objects.group(), verb.group(), metadata):
                 continue
@@ -236,14 +251,14 @@ def _relations(skeleton: str, metadata: bool) -> dict[int, Relation]:
         count -= count > 1 and bool(
             re.match(r" (?:is|are|was|has|stays?|remains?|still|continues?)\b", after[end:])
         )
-        if not _LATER.search(after[end:].partition(";")[0]) or metadata:
+        if not _LATER.search(after[end:].partition(";")[0]) or (metadata and relation.endswith("_by")):
             relation = _limited(relation, before[-40:] + objects.group(), after[end:], whole=whole)
             found = dict.fromkeys(range(position, position + count), relation) | found
     return found
 
 
-def _subject(before: str, relation: Relation, metadata: bool, *, ours: bool) -> str | None:
-    """Whether the verb's subject is the `whole` record or a `part` of it. `ours`: no other record is in play."""
+def _subject(before: str, relation: Relation, passage: _Passage, *, ours: bool) -> str | None:
+    """Whether the subject is this `whole` record or a `part` of it. `ours`: no other record is in play."""
     if _OWN_SUBJECT.search(before):
         return "whole"
     if ours and (implied := _NO_SUBJECT.search(before)):
@@ -251,7 +266,7 @@ def _subject(before: str, relation: Relation, metadata: bool, *, ours: bool) -> 
             return None
         opens = not re.search(r"[^\W\d]", before[: implied.start()]) and not implied["pronoun"]
         labelled = implied.group()[:1] in (":", "|") and len(before) < 80
-        # "We use Vite, which replaces ADR 4" is about this record. "We used Grunt, replaced by ADR 4" is not.
+        # "We use Vite, which replaces ADR 4" is about this record; "Grunt, replaced by ADR 4" is not.
         if (
             metadata
             or opens
@@ -260,9 +275,6 @@ def _subject(before: str, relation: Relation, metadata: bool, *, ours: bool) -> 
         ):
             return "whole"
     return "part" if relation.endswith("_by") and _PART_AS_SUBJECT.match(before) else None
-
-
-_PAST = re.compile(r"\b(?:was|were|had|previously|earlier|originally|used to)\b")
 
 
 def _reaches(relation: Relation, between: str, verb: str, metadata: bool) -> bool:

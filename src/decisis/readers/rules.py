@@ -79,7 +79,7 @@ def _acts_as_heading(block: Block) -> bool:
 def _parts(block: Block) -> list[Block]:
     """Rule files are often plain text with one rule to a line, or a list of strings in a program's syntax."""
     if block.kind != "paragraph":
-        return [block]
+        return [replace(block, text=block.text.removesuffix('"""'))]
     lines = block.split("\n")
     if _CODE_LINE.match(block.text):
         strings = ((line, _STRING_LINE.match(line.text)) for line in lines)

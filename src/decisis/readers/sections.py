@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from typing import Literal
 
 from decisis.readers.blocks import Block
+from decisis.readers.status import is_bare_status
 
 Part = Literal[
     "header", "status", "metadata", "changelog", "references", "decision", "proposal", "summary", "context",
@@ -16,49 +18,52 @@ _ALTERNATIVE = r"(?:options?|alternatives?|alternative \w+|alternate \w+)"
 _HEADINGS: dict[Part, str] = {
     "status": r"(?:(?:adr|decision|current|document) )?status|estado|statut|状态|ステータス",
     "metadata": (
-        r"meta ?data|(?:decision )?date|authors?|deciders?|decision makers?|reviewers?|stakeholders|participants"
-        r"|attendees|owners?|approv(?:ers?|als?)|tags|(?:table of )?contents|copyright|licen[cs]e|areas of impact"
-        r"|acknowledge?ments|super[sc]ede[sd](?: by)?|replace[sd](?: by)?|amend(?:s|ed by)|title|consulted|informed"
+        r"meta ?data|(?:decision )?date|authors?|deciders?|decision makers?|reviewers?|stakeholders"
+        r"|participants|attendees|owners?|approv(?:ers?|als?)|tags|(?:table of )?contents|copyright"
+        r"|licen[cs]e|areas of impact|acknowledge?ments|super[sc]ede[sd](?: by)?|replace[sd](?: by)?"
+        r"|amend(?:s|ed by)|title|consulted|informed"
     ),
     "changelog": r"change ?log|(?:(?:change|revision|release|version|document|status) )?history|revisions?",
     "references": (
-        r"(?:(?:external|useful|other|further) )?(?:references?|links?|resources|reading)(?: and \w+)?|see also"
-        r"|related(?: \w+){0,3}|sources|footnotes|deprecation not(?:ic)?e"
+        r"(?:(?:external|useful|other|further) )?(?:references?|links?|resources|reading)(?: and \w+)?"
+        r"|see also|related(?: \w+){0,3}|sources|footnotes|deprecation not(?:ic)?e"
     ),
     "decision": (
         r"(?:(?:the|our|final|architecture|architectural|key|design|proposed) )?decisions?"
-        r"(?: (?:outcomes?|made|taken|statement|summary|details?|and \w+))?|outcome|resolution|what we decided"
-        r"|(?:chosen|selected|preferred|accepted) (?:option|solution|approach|alternative)"
+        r"(?: (?:outcomes?|made|taken|statement|summary|details?|and \w+))?|outcome|resolution"
+        r"|what we decided|(?:chosen|selected|preferred|accepted) (?:option|solution|approach|alternative)"
         r"|entscheidung|d[eé]cisi[oó]n|decisão|besluit|决策|决定|決定(?:事項)?|решение"
     ),
     "proposal": (
         r"(?:the )?(?:proposals?|solution|recommendations?|conclusions?|specification|approach)"
-        r"|(?:proposed|recommended|suggested) \w+|what.{0,2}s proposed|(?:(?:detailed|high level|technical) )?design"
+        r"|(?:proposed|recommended|suggested) \w+|what.{0,2}s proposed|(?:(?:detailed|high level"
+        r"|technical) )?design"
     ),
     "summary": r"(?:executive )?summary|abstract|overview|tl ?dr|bottom line(?: up front)?",
     "context": (
-        r"(?:the )?(?:context|background|problem(?: statement| description)?|motivation|introduction|rationale)"
-        r"(?: and [\w ]+)?|(?:decision )?(?:drivers|criteria|forces)|(?:non )?goals|requirements|assumptions|issue"
-        r"|(?:current|existing|previous) \w+|prior (?:art|work)|reason(?:s|ing)|justification|why|discussion|notes?"
-        r"|(?:open|unresolved) (?:questions|issues)|out of scope|definitions|glossary|terminology|appendix.*|faq"
-        r"|(?:more|additional|further) information|examples?|future \w+|considerations|constraints"
-        r"|kontext|context[eo]|背景|上下文|コンテキスト|контекст"
+        r"(?:the )?(?:context|background|problem(?: statement| description)?|motivation|introduction"
+        r"|rationale)(?: and [\w ]+)?|(?:decision )?(?:drivers|criteria|forces)|(?:non )?goals|requirements"
+        r"|assumptions|issue|(?:current|existing|previous) \w+|prior (?:art|work)|reason(?:s|ing)"
+        r"|justification|why|discussion|notes?|(?:open|unresolved) (?:questions|issues)|out of scope"
+        r"|definitions|glossary|terminology|appendix.*|faq|(?:more|additional|further) information|examples?"
+        r"|future \w+|considerations|constraints|kontext|context[eo]|背景|上下文|コンテキスト|контекст"
     ),
     "consequence": (
-        r"(?:\w+ )?(?:consequences?|implications?)(?: [\w ]+)?|impacts?|risks?(?: [\w ]+)?|confirmation|results?"
-        r"|backwards? compatibility|next steps|follow ups?(?: work)?"
+        r"(?:\w+ )?(?:consequences?|implications?)(?: [\w ]+)?|impacts?|risks?(?: [\w ]+)?|confirmation"
+        r"|results?|backwards? compatibility|next steps|follow ups?(?: work)?"
         r"|konsequenzen|consecuencias|conséquences|consequências|后果|影响|結果|последствия"
     ),
     "tradeoffs": (
-        r"pros|cons|pros (?:and )?cons|(?:dis)?advantages|benefits|drawbacks|downsides|upsides|positives?|negatives?"
-        r"|neutral|trade ?offs?|good|bad|strengths|weaknesses"
+        r"pros|cons|pros (?:and )?cons|(?:dis)?advantages|benefits|drawbacks|downsides|upsides|positives?"
+        r"|negatives?|neutral|trade ?offs?|good|bad|strengths|weaknesses"
     ),
     "option": (
-        rf"(?:(?:considered|rejected|other|possible|available|evaluated|discarded|back ?up|decision|solution) )?"
+        r"(?:(?:considered|rejected|other|possible|available|evaluated|discarded|back ?up|decision"
+        r"|solution) )?"
         rf"{_ALTERNATIVE}(?: (?:considered|rejected|evaluated|explored|analysis|comparison|and)\b.*)?"
         r"|pros (?:and )?cons of .*|(?:option|alternative) (?:\d+[a-z]?|[a-z]|one|two|three|four|five)\b.*"
-        r"|(?:rejected|considered|possible|other|potential) (?:approaches|solutions|ideas|designs)|why not\b.*"
-        r"|comparison(?: matrix)?|evaluation|candidates|positions|alternativen|备选方案"
+        r"|(?:rejected|considered|possible|other|potential) (?:approaches|solutions|ideas|designs)"
+        r"|why not\b.*|comparison(?: matrix)?|evaluation|candidates|positions|alternativen|备选方案"
     ),
 }
 _HEADING = re.compile("|".join(f"(?P<{part}>{pattern})" for part, pattern in _HEADINGS.items()))
@@ -67,8 +72,9 @@ _LABEL = re.compile(r"^([^\W\d][\w ]{1,40})(?:[:：]|$)", re.M)
 _LABELS_A_SECTION = re.compile(
     r"decision(?: outcome)?|context|consequences|(?:considered )?(?:options|alternatives)", re.I
 )
-_PICKED = re.compile(r"[(\[–—-] ?(?:chosen|selected|accepted|preferred)\b", re.I)
+PICKED = re.compile(r"[(\[–—-] ?(?:chosen|selected|accepted|preferred)\b", re.I)
 _TURNED_DOWN = re.compile(r"[(\[–—-] ?(?:rejected|not chosen|discarded)\b", re.I)
+_ASIDES = ("tradeoffs", "option", "consequence", "references", "changelog", "status")
 _BELOW_HEADINGS = 9
 
 
@@ -110,11 +116,16 @@ def place(blocks: Sequence[Block]) -> list[Placed]:
     placed: list[Placed] = []
     stack: list[Placed] = []
     headed = any(block.kind == "heading" and part_named(block.text) == "decision" for block in blocks)
-    for block in _with_implied_headings(blocks, labels=not headed):
+    blocks = list(_with_implied_headings(blocks, labels=not headed))
+    for block, following in zip_longest(blocks, blocks[1:]):
         if block.kind == "heading":
             while stack and stack[-1].block.level >= block.level:
                 stack.pop()
-            stack.append(Placed(block, _part_under(stack[-1].part if stack else None, block), block))
+            part = _part_under(stack[-1].part if stack else None, block)
+            # Inside another section, "Status" is more often an API's than the record's.
+            if part == "status" and stack and not (following and is_bare_status(following.text)):
+                part = stack[-1].part
+            stack.append(Placed(block, part, block))
         elif stack and _ends_aside(stack[-1], placed[-1].block, block):
             stack.pop()
         placed.append(Placed(block, stack[-1].part, stack[-1].block) if stack else Placed(block, "header"))
@@ -130,12 +141,14 @@ def _part_under(parent: Part | None, heading: Block) -> Part:
     part = part_named(heading.text)
     if parent == "changelog" and part != "decision":
         return parent
+    if parent != "decision" and "option" in (parent, part) and PICKED.search(heading.text):
+        return "proposal"
     if parent == "option" and part not in ("decision", "references"):
         return parent
     if parent in ("decision", "proposal"):
         if _TURNED_DOWN.search(heading.text):
             return "option"
-        if part in ("proposal", "summary", "metadata") or _PICKED.search(heading.text):
+        if part in ("proposal", "summary", "metadata") or PICKED.search(heading.text):
             return parent
     if part == "tradeoffs":
         return "option" if parent == "body" else "consequence"
@@ -159,9 +172,6 @@ def _with_implied_headings(blocks: Sequence[Block], *, labels: bool) -> Iterator
             yield replace(block, kind="heading", level=_BELOW_HEADINGS + 1)
         else:
             yield block
-
-
-_ASIDES = ("tradeoffs", "option", "consequence", "references", "changelog", "status")
 
 
 def _section_labels(block: Block) -> list[re.Match[str]]:

@@ -22,7 +22,8 @@ T = TypeVar("T")
 _KEYS = ("text", "name", "group", "driver", "source", "date", "open", "paths", "prior", "new")
 _AROUND_A_DATE = re.compile(
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
-    r"(?:(?:T|,? |,? at )\d\d?:?\d\d(?::?\d\d(?:[.,]\d+)?)?(?: ?[ap]m)? ?(?:Z|[A-Z]{3,4}|[+-]\d\d:?(?:\d\d)?)?)?",
+    r"(?:(?:T|,? |,? at )\d\d?:?\d\d(?::?\d\d(?:[.,]\d+)?)?(?: ?[ap]m)? ?(?:Z|[A-Z]{3,4}"
+    r"|[+-]\d\d:?(?:\d\d)?)?)?",
     re.I,
 )
 

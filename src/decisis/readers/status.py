@@ -11,24 +11,25 @@ PARTLY = r"part(?:ly|ial(?:ly)?)|in parts?|mostly|largely"
 # In the order of a record's life, so that the latest stage of a listed history wins.
 _WORDS: dict[FileStatus, str] = {
     "proposed": (
-        r"propos(?:ed|al)|draft(?:ed)?|pending|open|new|wip|rfc|idea|incomplete|undecided|deferred|postponed|paused"
-        r"|on[- ]hold|(?:in|under|for|ready for|awaiting|needs)[- ](?:review|discussion|consideration|approval)"
-        r"|(?:work )?in[- ]progress|review(?:ing)?|discussion|submitted|tbd|not[- ]implemented"
+        r"propos(?:ed|al)|draft(?:ed)?|pending|open|new|wip|rfc|idea|incomplete|undecided|deferred|postponed"
+        r"|paused|on[- ]hold|(?:in|under|for|ready for|awaiting|needs)[- ](?:review|discussion|consideration"
+        r"|approval)|(?:work )?in[- ]progress|review(?:ing)?|discussion|submitted|tbd|not[- ]implemented"
         r"|not[- ]yet[- ](?:accepted|approved|decided|implemented)|not (?:accepted|approved|decided) yet"
         r"|vorgeschlagen|entwurf|propuest[oa]|proposée?|propost[oa]|提议|提案中?|草案|草稿"
     ),
     "live": (
-        r"accepted|approved|adopted|active|agreed|decided|implemented|final(?:i[sz]ed)?|done|completed?|current"
-        r"|ongoing|live|in (?:use|effect|force)|provisional|ratified|confirmed|amended|updated|published|committed"
-        r"|needs revision|akzeptiert|angenommen|aceptad[oa]|acceptée?|aceit[oa]|已?接受|已?采纳|承認(?:済み?)?"
+        r"accepted|approved|adopted|active|agreed|decided|implemented|final(?:i[sz]ed)?|done|completed?"
+        r"|current|ongoing|live|in (?:use|effect|force)|provisional|ratified|confirmed|amended|updated"
+        r"|published|committed|needs revision|akzeptiert|angenommen|aceptad[oa]|acceptée?|aceit[oa]|已?接受"
+        r"|已?采纳|承認(?:済み?)?"
     ),
     "rejected": (
         r"rejected|declined|denied|refused|withdrawn|abandoned|cancell?ed|dropped|discarded|won.?t (?:do|fix)"
         r"|not[- ](?:accepted|approved|adopted)|abgelehnt|rechazad[oa]|rejetée?|rejeitad[oa]|已?拒绝|却下"
     ),
     "retired": (
-        r"deprecated|depreciated|obsoleted?|retired|reverted|reversed|revoked|rescinded|removed|archived|migrated"
-        r"|invalidated|outdated|expired|inactive|discontinued|no longer \w+"
+        r"deprecated|depreciated|obsoleted?|retired|reverted|reversed|revoked|rescinded|removed|archived"
+        r"|migrated|invalidated|outdated|expired|inactive|discontinued|no longer \w+"
         r"|veraltet|obsolet[oa]|obsolète|dépréciée?|已?废弃|已?弃用|廃止"
     ),
     "superseded": rf"{SUPERSEDED}|ersetzt|abgelöst|reemplazad[oa]|remplacée?|substituíd[oa]|已?被?取代",
@@ -73,6 +74,17 @@ def status_in(text: str) -> FileStatus | None:
     text = text[:1000]
     first, *later = (_leading(clause) for clause in _NEXT_STAGE.split(text))
     return latest([first, *later]) if first and not is_template_status(text) else None
+
+
+def is_bare_status(text: str) -> bool:
+    """True for "Removed" and "Removed on 2 May", but not for "Removed the old flag"."""
+    text = text[:1000]
+    words = re.findall(r"[^\W\d_]+", text)
+    opening = [word.lower() for word in words if word.lower() not in ("status", "x")][:2]
+    if not opening or not is_status_word(opening[0]):
+        return bool(re.match(r"(?i)\W*this (?:adr|decision|record|document) (?:is|was|has been)\b", text))
+    following = text.lower().partition(opening[0])[2].lstrip()
+    return not following[:1].isalpha() or opening[-1] in ("by", "on", "in", "see", "as")
 
 
 def latest(statuses: Iterable[FileStatus | None]) -> FileStatus | None:

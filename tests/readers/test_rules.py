@@ -1,0 +1,76 @@
+import pytest
+
+from decisis.readers.files import NotARecord
+
+AGENTS = """\
+# Guide
+
+You are an expert in shops. This file provides guidance to agents.
+
+@docs/style.md
+
+## Dates
+
+Handle dates with `Luxon`. Store them in UTC.
+
+```sh
+npm test --all --verbose
+```
+
+- Never log card numbers. Mask them first.
+- `src/` - the source code
+- Store them in UTC
+
+Money Handling
+
+Never use:
+
+- floats
+"""
+
+
+def test_one_document_for_each_rule(read_all):
+    rules = read_all(AGENTS, "AGENTS.md")
+    assert [(rule.line, rule.title, rule.text, len(rule.claims)) for rule in rules] == [
+        (9, "Dates", "Handle dates with Luxon.", 1),
+        (9, "Dates", "Store them in UTC.", 1),
+        (15, "Dates", "Never log card numbers. Mask them first.", 2),
+        (23, "Money Handling", "Never use floats", 1),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ("Use tabs\nAvoid global state\n", ["Use tabs", "Avoid global state"]),
+        ("Handle dates with\nLuxon everywhere.\n", ["Handle dates with Luxon everywhere."]),
+        ('rules = [\n  "Use tabs",\n  "Avoid global state",\n]\n', ["Use tabs", "Avoid global state"]),
+        ("- 所有接口都必须鉴权。\n", ["所有接口都必须鉴权。"]),
+    ],
+)
+def test_plain_rule_files(read_all, content, texts):
+    assert [rule.text for rule in read_all(content, ".cursorrules")] == texts
+
+
+@pytest.mark.parametrize(
+    ("ref", "header", "paths"),
+    [
+        ("CLAUDE.md", "", ()),
+        ("team-AGENTS.md", "", ()),
+        ("shop/AGENTS.md", "", ("shop/**",)),
+        (".github/copilot-instructions.md", "", ()),
+        (".github/instructions/a.instructions.md", 'applyTo: "**/*.py,docs/**"', ("**/*.py", "docs/**")),
+        (".cursor/rules/a.mdc", "globs: *.{ts,tsx}, api/**", ("*.{ts,tsx}", "api/**")),
+        (".cursor/rules/a.mdc", "globs: api/**\nalwaysApply: true", ()),
+        (".cursor/rules/a.mdc", "globs: **/*", ()),
+        ("shop/.cursor/rules/a.mdc", "globs:\n  - api/**", ("shop/api/**",)),
+    ],
+)
+def test_paths(read, ref, header, paths):
+    rule = read((f"---\n{header}\n---\n" if header else "") + "Use tabs.", ref)
+    assert (rule.kind, rule.paths) == ("rule", paths)
+
+
+def test_a_file_of_imports_holds_no_rules(read):
+    with pytest.raises(NotARecord, match="no rules"):
+        read("@AGENTS.md\n", "CLAUDE.md")
