@@ -14,6 +14,7 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,30}m")
 _INVISIBLE = re.compile("[\ufeff\u200b\u2060\xad]")
 _ODD_SPACE = re.compile("[\xa0\u2007\u2009\u202f\u2028\u2029\x85]")
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
@@ -53,6 +54,7 @@ def read_bytes(path: Path, ref: str, limit: int, *, pipes: bool = False) -> byte
 def decode(raw: bytes, ref: str) -> str:
     """The text with `\\n` line ends and no control characters. Raises Unreadable for a binary file."""
     text = _characters(raw, ref).replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    text = _COLOUR.sub("", text)
     text, controls = _CONTROL.subn(lambda match: "\0" if match.group() == "\0" else "", text)
     if "\0" in text or controls > 3 + len(text) // 50:
         raise Unreadable(ref, "it is a binary file")

@@ -267,12 +267,8 @@ def _subject(before: str, relation: Relation, passage: _Passage, *, ours: bool) 
         opens = not re.search(r"[^\W\d]", before[: implied.start()]) and not implied["pronoun"]
         labelled = implied.group()[:1] in (":", "|") and len(before) < 80
         # "We use Vite, which replaces ADR 4" is about this record; "Grunt, replaced by ADR 4" is not.
-        if (
-            metadata
-            or opens
-            or labelled
-            or (relation in ("supersedes", "amends") and not _PAST.search(before))
-        ):
+        active = passage.decides and relation in ("supersedes", "amends") and not _PAST.search(before)
+        if passage.metadata or opens or labelled or active:
             return "whole"
     return "part" if relation.endswith("_by") and _PART_AS_SUBJECT.match(before) else None
 
