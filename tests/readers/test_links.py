@@ -64,6 +64,8 @@ def test_stated_by_the_old_record(linked, status, relation):
             "We supersede ADR 4 with the current ADR.",
             "ADR 4 is superseded by this decision.",
             "ADR 9 replaces ADR 4.",
+            "- ADR 4 (superseded by this ADR)",
+            "We use it instead of Cypress, superseding ADR 4.",
             "If accepted, this replaces ADR 4.",
             "Tests are slow, so this decision replaces ADR 4.",
         ],
@@ -103,6 +105,7 @@ def test_stated_by_the_new_record(linked, where, relation, wordings):
     "body",
     [
         "ADR 2 supersedes ADR 4.",
+        "We extend the suite instead of superseding ADR 4.",
         "See ADR 2, which supersedes ADR 4.",
         "- ADR 2 (superseded by ADR 4)",
         "- ADR 2\n  - Supersedes ADR 4",
@@ -141,7 +144,7 @@ def test_several_at_once(linked, status):
             "a/90/index.adoc": "= B\n:status: done",
         },
         {
-            "x/0001-a.rst": "A\n###\n\n.. warning::\n\n   This ADR has been replaced by\n   :ref:`b <The B>`.",
+            "x/0001-a.rst": "A\n###\n\n.. warning::\n\n   This ADR was replaced by\n   :ref:`b <The B>`.",
             "y/0001-b.rst": ".. _the b:\n\nB\n###\n",
         },
         {"adr/deprecated/ADR006-a.adoc": "= A\n:status: superseded by ADR7", "adr/ADR007-b.adoc": "= B"},

@@ -25,6 +25,7 @@ STATUS_LAYOUTS = [
     ("md", "# Queue\n\n| Field | Value |\n|-|-|\n|Status|Rejected|\n" + BODY, 5),
     ("md", "# Queue\n\n| Date | Status |\n|-|-|\n| 2024-01-02 | Rejected |\n" + BODY, 5),
     ("md", "# Queue\n\n<table>\n<tr><td>Status</td><td>Rejected</td></tr>\n</table>\n" + BODY, 4),
+    ("md", "# Queue\n\n| Status | Rejected |\n|-|-|\n| Owner | Ana |\n" + BODY, 3),
     ("md", "---\nstatus: rejected\n---\n# Queue\n" + BODY, 2),
     ("md", "---\ntitle: a: b: [\nstatus: 'rejected'\n---\n# Queue\n" + BODY, 3),
     ("md", '+++\nstatus = "rejected"\n+++\n# Queue\n' + BODY, 2),

@@ -60,6 +60,11 @@ def test_a_bad_line_is_named(write, line, message):
         read_statements(write("in.jsonl", '{"text": "A"}\n' + line), "in.jsonl")
 
 
+def test_an_empty_export_is_not_a_success(write):
+    with pytest.raises(InputError, match="is empty"):
+        read_statements(write("in.jsonl", "\n"), "in.jsonl")
+
+
 def test_pairs(write):
     assert read_pairs(write("p.jsonl", '{"prior": "A", "new": "B", "label": 1}\n'), "p") == [("A", "B")]
     with pytest.raises(InputError, match='p:1: This line has no "new"'):

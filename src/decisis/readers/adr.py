@@ -152,7 +152,8 @@ def _is_record(
     labelled = name.number is not None or name.day is not None
     structured = bool(parts & {"context", "consequence", "option", "proposal"})
     if is_index(without_extension(posixpath.basename(ref))):
-        brief = name.formal and bool(name.slug) and length <= _A_FEW_SENTENCES
+        titled = any(field.name == "title" for field in fields) or (name.formal and bool(name.slug))
+        brief = titled and length <= _A_FEW_SENTENCES
         return bool(status.value) or "decision" in parts or structured or brief
     if (
         name.formal

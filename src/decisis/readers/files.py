@@ -14,7 +14,7 @@ from decisis.records.limits import MAX_FILES
 __all__ = ["READER_VERSION", "NotARecord", "Unreadable", "find_files", "read_documents"]
 
 # Readings are cached under this number, so raise it whenever the same file would be read differently.
-READER_VERSION = 1
+READER_VERSION = 2
 
 _OTHER_PEOPLES = {"node_modules", "bower_components", "site-packages", "vendor", "third_party", "venv"}
 _GENERATED = {"__pycache__", "_build", "_site", "build", "dist", "target"}

@@ -85,7 +85,8 @@ def _may_hold_fields(item: Placed, from_end: int) -> bool:
 
 
 def _row_fields(cells: list[Block], columns: list[str]) -> list[Field]:
-    across = len(columns) > 2 or all(_is_known(name) for name in columns or [""])
+    """Names run across the top, or down the side, in which case the header row may be a field too."""
+    across = len(columns) > 2 or all(_is_known(name) and not is_status_word(name) for name in columns)
     if across and any(STATUS.fullmatch(name) for name in columns):
         return [Field(name, cell, "row") for name, cell in zip(columns, cells, strict=False) if cell.level]
     return [Field(field_name(cells[0].text), cells[1], "row")] if len(cells) == 2 else []

@@ -16,17 +16,16 @@ from decisis.records.secrets import mask
 
 _NAME = re.compile(r"(?i).{0,200}?\b(?:status|state)\b[*_\"']{0,2}(?: ?(?:::?|=|：)| [-–—])?[*_]{0,2}[ \t]*")
 _MARKER = re.compile(r"\s*+(?:(?:[>*+|-]|\d+\.)\s+)*+(?:\[[xX]\] )?")
-_TRAILER = re.compile(
-    r"(?:\\|  | \+| ?<br ?/?>| <!--.{0,200}-->"
-    r"|(?: [|·•]|[,;]) \W{0,2}(?:Date|Authors?|Deciders)\b.*)$"
-)
+# What shares the status's line and is not part of it: a line break, a comment, or the next field.
+_NEXT_FIELD = r"(?: [|·•]|[,;]) \W{0,2}(?:Date|Authors?|Deciders)\b.*"
+_TRAILER = re.compile(rf"(?:\\|  | \+| ?<br ?/?>| <!--.{{0,200}}-->|{_NEXT_FIELD})$")
 _TAG = re.compile(r"(?i)\b(?:accepted|proposed|draft|rejected|deprecated)\b")
 
 
 def status_patch(path: Path, ref: str, successor_label: str, successor_ref: str | None) -> str | None:
     """A unified diff for `git apply`, in the file's own layout. Raises Unreadable.
 
-    None if the file says so already, is no record, or cannot be shown: it is not UTF-8, or has a secret nearby.
+    None if the file says so already, is no record, is not UTF-8, or has a secret beside its status.
     """
     from decisis.readers.metadata import read_status, split_fields
     from decisis.readers.pages import read_page

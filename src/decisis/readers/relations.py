@@ -46,12 +46,13 @@ _PART_AS_SUBJECT = re.compile(
     rf"^\W*(?:th(?:is|ese) [^§]{{1,60}}|[^§]{{1,60}} (?:of|in) this {_RECORD} )(?:is|are|was|were"
     rf"|been) {_HELPERS}$"
 )
-_OTHER_SUBJECT = re.compile(rf"^[^\w§]*(?P<references>§(?:(?:,| and|, and) §)*) (?:are |were )?{_HELPERS}$")
+_OTHER_SUBJECT = re.compile(
+    rf"^[^\w§]*(?P<references>§(?:(?:,| and|, and) §)*):? (?:[(–—-] ?)?(?:are |were )?{_HELPERS}$"
+)
 _THIS_AS_OBJECT = re.compile(rf"(?: by)? (?:it|this(?: {_RECORD})?|the current {_RECORD})\W*$")
 _HEDGE = re.compile(
     r"\b(?:not|no|never|nor|neither|without|may|might|could|would|should|can|cannot|if|unless|whether|when"
-    r"|once|until|perhaps|maybe|possibly|eventually|likely|example|e\.g|such as|consider\w*|instead"
-    r"|rather)\b|n['’]t\b"
+    r"|once|until|perhaps|maybe|possibly|eventually|likely|example|e\.g|such as|consider\w*)\b|n['’]t\b"
 )
 _CONDITIONAL_ON_ACCEPTANCE = re.compile(r"^\W*(?:if|once|when) (?:accepted|approved|adopted),")
 _PAST = re.compile(r"\b(?:was|were|had|previously|earlier|originally|used to)\b")

@@ -117,6 +117,8 @@ def _read_lines(path: Path, ref: str, convert: Callable[[dict[str, Any], int], T
                 converted.append(convert(_row(content), number))
             except InputError as error:
                 raise InputError(f"{ref}:{number}: {error}") from error
+    if not converted:
+        raise InputError(f"{ref} is empty.")
     return converted
 
 
