@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint train
+
+demo: .venv/.installed
+	@cd examples/lantern && ../../$(BIN)/decisis audit --ledger .decisis . ; test $$? -eq 1
+
+test: .venv/.installed-dev
+	$(BIN)/decisis models --download
+	$(BIN)/pytest
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+train: .venv/.installed-train
+	$(BIN)/python -m training.adapters
+	$(BIN)/python -m training.ranker
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+.venv/.installed-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	@touch $@

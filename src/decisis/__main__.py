@@ -1,0 +1,3 @@
+from decisis.cli import main
+
+main()

@@ -1,0 +1,114 @@
+"""The command group, and what all commands share."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import click
+from click.shell_completion import CompletionItem
+
+from decisis.cli.output import is_terminal, safe
+from decisis.cli.progress import TerminalProgress
+from decisis.records.errors import DecisisError
+from decisis.records.text import shorten
+
+if TYPE_CHECKING:
+    from decisis.ledger import Ledger
+
+_SECTIONS = {
+    "Find conflicts": ("audit", "check", "preflight", "compare"),
+    "Record": ("add", "ingest", "edit", "accept", "retire", "supersede", "purge"),
+    "Rule": ("review", "questions", "answer", "flag", "undo"),
+    "Look up": ("search", "list", "show", "log"),
+    "Set up": ("models", "completion"),
+}
+_ledger_option = click.option(
+    "--ledger", metavar="FOLDER", help="The ledger. Default: $DECISIS_LEDGER, or the nearest .decisis."
+)
+
+
+class _Sectioned(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(name.ljust(10), self.commands[name].get_short_help_str(70)) for name in names]
+                )
+
+
+def example(*lines: str) -> str:
+    return "\b\nExample:\n" + "\n".join(f"  {line}" for line in lines)
+
+
+@click.group(
+    cls=_Sectioned,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog=example("decisis audit docs/adr AGENTS.md")
+    + "\n\nExit status: 0 done, 1 found something for a person, 2 bad input, 3 could not do it.",
+)
+@click.version_option(package_name="decisis")
+@_ledger_option
+@click.pass_context
+def app(context: click.Context, ledger: str | None) -> None:
+    """A ledger of a team's decisions that notices when two of them disagree."""
+    context.obj = ledger
+
+
+@dataclass(frozen=True)
+class Call:
+    """One run of a command."""
+
+    ledger: "Ledger"
+    as_json: bool
+    progress: TerminalProgress
+
+    @property
+    def may_prompt(self) -> bool:
+        return not self.as_json and self.ledger.guided and is_terminal()
+
+
+def command(*examples: str, name: str | None = None) -> Callable[[Callable[..., int]], click.Command]:
+    """Make a command of a function that takes a Call and returns an exit status."""
+
+    def decorate(function: Callable[..., int]) -> click.Command:
+        @functools.wraps(function)
+        def run(ledger: str | None, as_json: bool, **arguments: Any) -> int:
+            from decisis.ledger import Ledger
+
+            with TerminalProgress() as progress:
+                chosen = ledger or click.get_current_context().obj
+                with Ledger.open(chosen, progress=progress) as opened:
+                    return function(Call(opened, as_json, progress), **arguments)
+
+        made = app.command(name, epilog=example(*(f"decisis {each}" for each in examples)))(run)
+        as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object; never prompt.")
+        return _ledger_option(as_json(made))
+
+    return decorate
+
+
+def _completer(
+    read: Callable[["Ledger"], list[tuple[str | None, str]]],
+) -> Callable[..., list[CompletionItem]]:
+    def complete(context: click.Context, _: click.Parameter, typed: str) -> list[CompletionItem]:
+        from decisis.ledger import Ledger
+
+        try:
+            with Ledger.open(
+                context.params.get("ledger") or context.find_root().params.get("ledger")
+            ) as ledger:
+                found = read(ledger)
+        except DecisisError:
+            return []  # The command itself will say what is wrong; a half-typed line is no place for it.
+        return [
+            CompletionItem(key, help=safe(shorten(text, 60)))
+            for key, text in found
+            if key and key.startswith(typed)
+        ]
+
+    return complete
+
+
+entry_ids = _completer(lambda ledger: [(entry.id, entry.label) for entry in ledger.entries(all=True)])
+question_ids = _completer(lambda ledger: [(question.id, question.text) for question in ledger.questions()])

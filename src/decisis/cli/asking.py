@@ -1,0 +1,74 @@
+"""Commands for questions and rulings."""
+
+import click
+
+from decisis.cli.app import Call, command, entry_ids, question_ids
+from decisis.cli.output import DONE, is_terminal, print_json
+from decisis.cli.writing import finish
+from decisis.records.errors import InputError
+
+
+def _list_questions(call: Call) -> int:
+    found = call.ledger.questions()
+    if call.as_json:
+        print_json({"questions": found})
+    elif found:
+        from decisis.cli import views
+
+        views.waiting(found)
+    else:
+        click.echo("No question waits.")
+    return DONE
+
+
+@command("questions")
+def questions(call: Call) -> int:
+    """List the questions that wait for a ruling."""
+    return _list_questions(call)
+
+
+@command("review")
+def review(call: Call) -> int:
+    """Go through the questions, one key for each.
+
+    Away from a terminal, it lists them.
+    """
+    if call.as_json or not is_terminal() or not call.ledger.questions():
+        return _list_questions(call)
+    from decisis.cli import prompts
+
+    prompts.walk(call.ledger)
+    return DONE
+
+
+@command(
+    "answer q8d2nx supersede", 'answer q8d2nx other --text "Checkout" --override k3f9a2="Checkout Emails"'
+)
+@click.argument("question", shell_complete=question_ids)
+@click.argument("key")
+@click.option("--text", help="The name or driver for the answer `other`; else a remark to keep.")
+@click.option("--override", multiple=True, metavar="ID=GROUP", help="In naming, another group for one entry.")
+def answer(call: Call, question: str, key: str, text: str | None, override: tuple[str, ...]) -> int:
+    """Rule on a question."""
+    if malformed := next((each for each in override if "=" not in each), None):
+        raise InputError(f"--override takes ID=GROUP, not {malformed!r}.")
+    overrides = dict(each.split("=", 1) for each in override)
+    return finish(call, call.ledger.answer(question, key, text=text, overrides=overrides), "Answered")
+
+
+@command("flag k3f9a2 p7m2qd")
+@click.argument("prior", shell_complete=entry_ids)
+@click.argument("new", shell_complete=entry_ids)
+def flag(call: Call, prior: str, new: str) -> int:
+    """Raise the question for a conflict that the judge let pass."""
+    return finish(call, call.ledger.flag(prior, new), "Flagged")
+
+
+@command("undo w5t4hc")
+@click.argument("id")
+def undo(call: Call, id: str) -> int:
+    """Undo a write, or a question's last answer.
+
+    `decisis log` lists the writes. Undoing an undo brings the write back.
+    """
+    return finish(call, call.ledger.undo(id), "Undone")

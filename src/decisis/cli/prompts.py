@@ -1,0 +1,99 @@
+"""Questions on a terminal, answered with one key. Each answer is saved at once, so leaving loses nothing."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from decisis.cli import screen, views
+from decisis.cli.output import safe, warn
+from decisis.cli.screen import dim, plain, say
+from decisis.records.entries import Question
+from decisis.records.errors import InputError
+from decisis.records.results import Written
+from decisis.records.text import counted, short, shorten
+
+if TYPE_CHECKING:
+    from decisis.ledger import Ledger
+
+_LATER, _UNDO, _QUIT, _EACH = "l", "u", "q", "e"
+
+
+def walk(ledger: "Ledger", questions: list[Question] | None = None) -> int:
+    """Ask the given questions, or all that are open. Returns how many of them still wait."""
+    others = (
+        {each.id for each in ledger.questions()} - {each.id for each in questions} if questions else set()
+    )
+    postponed: set[str] = set()
+    answered: list[str] = []
+    while True:
+        # An answer can close other questions or open a batch, so the list is read again each time.
+        mine = [each for each in ledger.questions() if each.id not in others]
+        if not (left := [each for each in mine if each.id not in postponed]):
+            break
+        key = _ask(left[0], len(left), can_undo=bool(answered))
+        try:
+            if key == _QUIT:
+                break
+            if key == _LATER:
+                postponed.add(left[0].id)
+            elif key == _UNDO:
+                ledger.undo(answered.pop())
+            else:
+                result = _answer(ledger, left[0], key)
+                answered.append(left[0].id)
+                say(dim(f"  Saved. To take it back: decisis undo {short(left[0].id)}"))
+                views.notes(result)
+        except InputError as error:
+            warn(f"  {error}")
+    if mine:
+        say(dim(f"\n{counted(len(mine), 'question')} left for `decisis review`."))
+    return len(mine)
+
+
+def _keys(question: Question) -> dict[str, str]:
+    """The option that each key chooses."""
+    if question.kind == "naming":
+        return {str(number): option.key for number, option in enumerate(question.options, 1)}
+    return {option.key[0]: option.key for option in question.options}
+
+
+def _ask(question: Question, left: int, can_undo: bool) -> str:
+    views.question(question, "Conflict" if left == 1 else f"Conflict ({left} to go)")
+    keys = _keys(question)
+    say()
+    screen.grid(
+        (plain(f"[{key}]", "bold"), option.label + " (recommended)" * (option.key == question.recommended))
+        for key, option in zip(keys, question.options, strict=True)
+    )
+    extra = {_LATER: "later"}
+    extra |= (
+        {_EACH: "a group for each entry"} if question.kind == "naming" and len(question.entries) > 1 else {}
+    )
+    extra |= {_UNDO: "undo the last answer"} if can_undo else {}
+    extra |= {_QUIT: "quit"} if left > 1 else {}
+    say(dim("  " + "   ".join(f"[{key}] {label}" for key, label in extra.items())))
+    return _read_key({*keys, *extra, _QUIT})
+
+
+def _read_key(allowed: set[str]) -> str:
+    while (key := click.getchar().lower()) not in allowed:
+        if not key:
+            raise click.Abort  # The terminal is gone.
+    return key
+
+
+def _answer(ledger: "Ledger", question: Question, key: str) -> Written:
+    keys = _keys(question)
+    if key == _EACH:
+        groups = {}
+        for entry in question.entries:
+            say(f"  {shorten(ledger.show(entry).entry.label)}", dim(f"  [1-{len(keys)}]"))
+            chosen = keys[_read_key(set(keys))]
+            groups[entry] = _typed("Group") if chosen == "other" else chosen
+        return ledger.answer(question.id, question.options[0].key, overrides=groups)
+    text = _typed("Group" if question.kind == "naming" else "Driver") if keys[key] == "other" else None
+    return ledger.answer(question.id, keys[key], text=text)
+
+
+def _typed(what: str) -> str:
+    return safe(click.prompt(f"  {what}"))

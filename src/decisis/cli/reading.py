@@ -1,0 +1,206 @@
+"""Commands that check, search and show."""
+
+from pathlib import Path
+
+import click
+
+from decisis.cli.app import Call, command, entry_ids
+from decisis.cli.output import DONE, FAILED, FOUND, print_json, warn
+from decisis.cli.writing import topic_option
+from decisis.records.entries import Conflict
+from decisis.records.errors import InputError
+from decisis.records.results import Audit
+
+_as_of = click.option("--as-of", metavar="YYYY-MM-DD", help="What held on that day.")
+
+
+def _status(found: object, unchecked: str | None) -> int:
+    if unchecked:
+        warn(f"Not fully checked: {unchecked}.")
+    return FAILED if unchecked else FOUND if found else DONE
+
+
+@command("audit docs/adr AGENTS.md", "audit")
+@click.argument("paths", nargs=-1, type=click.Path(readable=False))
+def audit(call: Call, paths: tuple[str, ...]) -> int:
+    """Find what still stands and what disagrees.
+
+    With paths, it reads those files, needs no ledger and writes nothing. Without, it checks the ledger,
+    and each unsettled conflict becomes a question.
+    """
+    if call.as_json:
+        result = call.ledger.audit(*paths)
+        print_json(result)
+    else:
+        result = _audit_aloud(call, paths)
+    for warning in result.warnings[: None if call.as_json else 3]:
+        warn(f"Warning: {warning}")
+    if len(result.warnings) > 3 and not call.as_json:
+        warn(f"There are {len(result.warnings) - 3} more warnings; --json lists them.")
+    return _status(result.conflicts, result.unchecked)
+
+
+def _audit_aloud(call: Call, paths: tuple[str, ...]) -> Audit:
+    from decisis.cli import screen, views
+
+    shown: set[tuple[str | None, str | None]] = set()
+    named: list[object] = []
+
+    def begin(overview: Audit) -> None:
+        views.overview(overview)
+        named.extend(overview.skipped)
+
+    def show(conflict: Conflict) -> None:
+        if (pair := (conflict.prior.id, conflict.new.id)) not in shown:
+            shown.add(pair)
+            screen.conflict(conflict, ids=not paths)
+
+    call.progress.on_surveyed, call.progress.on_found = begin, show
+    result = call.ledger.audit(*paths)
+    for conflict in result.conflicts:
+        show(conflict)
+    for conflict in result.possible:
+        screen.conflict(conflict, "Possible", ids=not paths)
+    views.summary(result)
+    views.skipped([each for each in result.skipped if each not in named])
+    if not result.records and not paths:
+        screen.say("The ledger is empty. Name the files to check, as in `decisis audit docs/adr`.")
+    elif result.conflicts:
+        screen.say(
+            "To rule on them: ", "`decisis ingest` these files, then " * bool(paths), "`decisis review`."
+        )
+    return result
+
+
+@command('check "Keep sessions alive for 8 hours"')
+@click.argument("texts", metavar="TEXT...", nargs=-1, required=True)
+@topic_option
+def check(call: Call, texts: tuple[str, ...], topic: str | None) -> int:
+    """Check a statement or a plan, and write nothing."""
+    result = call.ledger.check(texts, topic=topic)
+    conflicts = result.report.conflicts if result.report else []
+    if call.as_json:
+        print_json(result)
+    else:
+        from decisis.cli import screen, views
+
+        if not conflicts and not result.unchecked:
+            screen.say("No conflict found." if result.report else "Nothing in the ledger is on this subject.")
+        views.report(result.report)
+        views.section("On the same subject", result.report.nearby[:3] if result.report else [])
+    return _status(conflicts, result.unchecked)
+
+
+@command('preflight "session expiry" --path src/auth/session.py')
+@click.argument("topic")
+@click.option(
+    "--path", "paths", multiple=True, type=click.Path(readable=False), help="A file about to change."
+)
+def preflight(call: Call, topic: str, paths: tuple[str, ...]) -> int:
+    """Before work starts: what bears on it, and what waits."""
+    result = call.ledger.preflight(topic, paths=paths)
+    if result.unchecked:
+        warn(f"Searched by words only: {result.unchecked}.")
+    if call.as_json:
+        print_json(result)
+    else:
+        from decisis.cli import screen, views
+
+        if not result.entries:
+            screen.say("No decision bears on this.")
+        screen.entries(result.entries, indent=0)
+        views.report(result.report, conflicts=False)
+        views.waiting(result.questions)
+    return DONE
+
+
+@command('compare "Jobs run on Celery" "Use Temporal for jobs"', "compare --pairs pairs.jsonl")
+@click.argument("texts", metavar="[PRIOR NEW]", nargs=-1)
+@click.option(
+    "--pairs", type=click.Path(readable=False, path_type=Path), help="JSON lines with `prior` and `new`."
+)
+def compare(call: Call, texts: tuple[str, ...], pairs: Path | None) -> int:
+    """Ask the judge about two statements."""
+    from decisis.judge.cascade import UNREADABLE
+    from decisis.readers.statements import read_pairs
+
+    if len(texts) != (0 if pairs else 2):
+        raise InputError("Give two statements, or --pairs FILE.")
+    results = call.ledger.compare_pairs(read_pairs(pairs, str(pairs)) if pairs else [(texts[0], texts[1])])
+    # For text that the model cannot read, `unsure` is the whole answer. A missing model is a failure.
+    unchecked = next((each.unchecked for each in results if each.unchecked not in (None, *UNREADABLE)), None)
+    if call.as_json:
+        print_json({"results": results, "unchecked": unchecked})
+    else:
+        from decisis.cli import screen
+
+        screen.grid(((each.verdict, f"{each.score:.2f}", each.reason) for each in results), indent=0)
+    return _status(any(each.verdict == "conflict" for each in results), unchecked)
+
+
+@command('search "refund window" --as-of 2025-06-01')
+@click.argument("query")
+@click.option("--top-k", default=10, show_default=True, help="The most results to give.")
+@click.option("--min-confidence", default=0.25, show_default=True, help="The lowest score to give.")
+@_as_of
+def search(call: Call, query: str, top_k: int, min_confidence: float, as_of: str | None) -> int:
+    """Search by words and by meaning."""
+    hits = call.ledger.search(query, top_k=top_k, min_confidence=min_confidence, as_of=as_of)
+    if call.as_json:
+        print_json({"entries": hits})
+        return DONE
+    from decisis.cli import screen
+
+    for hit in hits:
+        identifier, line = screen.entry_row(hit)
+        screen.say(screen.dim(f"{hit.score:.2f}  "), identifier, "  ", line)
+    if not hits:
+        warn("Nothing was found.")
+    return DONE
+
+
+@command("list --as-of 2025-06-01", name="list")
+@click.option("--all", "everything", is_flag=True, help="Also those that are proposed or no longer stand.")
+@_as_of
+def list_entries(call: Call, everything: bool, as_of: str | None) -> int:
+    """List the entries that stand."""
+    entries = call.ledger.entries(all=everything, as_of=as_of)
+    if call.as_json:
+        print_json({"entries": entries})
+        return DONE
+    from decisis.cli import screen
+
+    screen.entries(entries, indent=0)
+    if not entries:
+        warn("There are no entries.")
+    return DONE
+
+
+@command("show k3f9a2")
+@click.argument("id", shell_complete=entry_ids)
+def show(call: Call, id: str) -> int:
+    """Show an entry and its history."""
+    result = call.ledger.show(id)
+    if call.as_json:
+        print_json(result)
+    else:
+        from decisis.cli import views
+
+        views.shown(result)
+    return DONE
+
+
+@command("log --count 5")
+@click.option(
+    "--count", default=20, show_default=True, type=click.IntRange(1, 10**9), help="How many to list."
+)
+def log(call: Call, count: int) -> int:
+    """List the latest writes, with the ids that undo takes."""
+    steps = call.ledger.log(count)
+    if call.as_json:
+        print_json({"writes": steps})
+    else:
+        from decisis.cli import views
+
+        views.steps(steps)
+    return DONE

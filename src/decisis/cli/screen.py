@@ -1,0 +1,137 @@
+"""The pieces that results are printed from. Users' text goes through `plain`, so it is never markup."""
+
+import re
+import sys
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from decisis.cli.output import safe
+from decisis.records.entries import Conflict, Entry, Source
+from decisis.records.text import short, shorten
+from decisis.records.words import CJK, STOP_WORDS, stem
+
+_SIDE_BY_SIDE_FROM = 100
+_WORD = re.compile(rf"[{CJK}]|[^\W{CJK}]+(?:[.,:'’-][^\W{CJK}]+)*")
+_UNMARKED = STOP_WORDS - {"no", "nor", "not", "only", "all", "before", "after"}
+_STATUS_STYLE = {"collision_pending": "red", "context_pending": "yellow", "proposed": "yellow"}
+
+
+def _console() -> Console:
+    # In a pipe, a line should stay whole for grep.
+    return Console(highlight=False, width=None if sys.stdout.isatty() else 2000)
+
+
+def say(*parts: str | Text) -> None:
+    line = Text.assemble(*(plain(part) if isinstance(part, str) else part for part in parts))
+    _console().print(line, soft_wrap=True)
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text(safe(text), style)
+
+
+def dim(text: str) -> Text:
+    return plain(text, "dim")
+
+
+def heading(text: str, style: str = "bold") -> None:
+    say()
+    say(plain(text, style))
+
+
+def grid(rows: Iterable[tuple[str | Text, ...]], indent: int = 2) -> None:
+    """Aligned columns, of which only the last wraps."""
+    table = Table.grid(padding=(0, 2))
+    for row in rows:
+        if not table.columns:
+            for position in range(len(row)):
+                table.add_column(no_wrap=position < len(row) - 1, overflow="fold")
+        table.add_row(*(plain(cell) if isinstance(cell, str) else cell for cell in row))
+    _print(Padding(table, (0, 0, 0, indent), expand=False))
+
+
+def _print(renderable: RenderableType) -> None:
+    console = _console()
+    with console.capture() as captured:
+        console.print(renderable)
+    sys.stdout.write("".join(f"{line.rstrip()}\n" for line in captured.get().splitlines()))
+    sys.stdout.flush()
+
+
+def where(entry: Entry, source: Source | None = None) -> str:
+    source = source or next(iter(entry.sources), None)
+    return ", ".join(str(part) for part in (source, entry.decided_on) if part)
+
+
+def entry_row(entry: Entry) -> tuple[Text, Text]:
+    status = "" if entry.status == "live" else entry.status.replace("_", " ")
+    status = status or ("contested" if entry.contested else "")
+    line = plain(shorten(entry.label, 160))
+    if status:
+        line.append(f"  ({status})", _STATUS_STYLE.get(entry.status, "red" if entry.contested else "dim"))
+    if place := where(entry):
+        line.append_text(dim(f"  {place}"))
+    return plain(short(entry.id or "-"), "cyan"), line
+
+
+def entries(found: Iterable[Entry], indent: int = 2) -> None:
+    for identifier, line in map(entry_row, found):
+        say(" " * indent, identifier, "  ", line)
+
+
+def conflict(found: Conflict, label: str = "Conflict", *, ids: bool = True) -> None:
+    """Both claims, with the words that differ marked."""
+    say()
+    say(plain(f"{label}: ", "bold red" if label.startswith("Conflict") else "bold yellow"), found.reason)
+    claims = _marked(shorten(found.prior_claim, 400), shorten(found.new_claim, 400))
+    sides = [
+        _side(entry, source, claim, ids)
+        for entry, source, claim in zip(
+            (found.prior, found.new), (found.prior_source, found.new_source), claims, strict=True
+        )
+    ]
+    if not sys.stdout.isatty() or _console().width < _SIDE_BY_SIDE_FROM:
+        grid(
+            [
+                (dim("prior"), Text("\n").join(filter(None, sides[0]))),
+                (dim("new"), Text("\n").join(filter(None, sides[1]))),
+            ]
+        )
+        return
+    table = Table.grid(padding=(0, 3), expand=True)
+    for _ in sides:
+        table.add_column(ratio=1, overflow="fold")
+    table.add_row(dim("prior"), dim("new"))
+    for row in zip(*sides, strict=True):
+        if any(row):
+            table.add_row(*row)
+    _print(Padding(table, (0, 0, 0, 2)))
+
+
+def _side(entry: Entry, source: Source | None, claim: Text, ids: bool) -> tuple[Text, Text, Text]:
+    titled = entry.kind == "adr" and entry.title and entry.title != claim.plain
+    facts = (
+        short(entry.id) if ids and entry.id else "",
+        where(entry, source),
+        "proposed" * (entry.status == "proposed"),
+    )
+    return plain(entry.title or "", "bold") if titled else Text(), claim, dim(", ".join(filter(None, facts)))
+
+
+def _marked(prior: str, new: str) -> tuple[Text, Text]:
+    texts = plain(prior), plain(new)
+    words = [list(_WORD.finditer(text.plain)) for text in texts]
+    keys = [[stem(word.group().casefold()) for word in side] for side in words]
+    # Between two sentences with little in common everything differs, and marks would say nothing.
+    if SequenceMatcher(None, keys[0], keys[1]).ratio() < 0.1 and max(map(len, keys)) > 12:
+        return texts
+    for text, side, own, other, style in zip(texts, words, keys, keys[::-1], ("red", "green"), strict=True):
+        for word, key in zip(side, own, strict=True):
+            if key not in other and word.group().casefold() not in _UNMARKED:
+                text.stylize(f"bold {style}", *word.span())
+    return texts

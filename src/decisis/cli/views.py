@@ -1,0 +1,184 @@
+"""Each kind of result, for a person to read."""
+
+from collections import defaultdict
+
+from decisis.cli import screen
+from decisis.cli.screen import dim, heading, plain, say
+from decisis.records.documents import Skipped
+from decisis.records.entries import Entry, Question
+from decisis.records.results import Audit, Report, Shown, Step, Written
+from decisis.records.text import counted, short, shorten
+
+_LISTED = 12
+
+
+def written(result: Written, verb: str) -> None:
+    undo = dim(f"  (undo: {short(result.id)})") if result.id else ""
+    if len(result.entries) > 3:
+        fresh = sum(entry.outcome != "same" for entry in result.entries)
+        say(
+            f"{verb} {counted(len(result.entries), 'entry', 'entries')}",
+            f", {fresh:,} new" * (verb == "Read"),
+            undo,
+        )
+    else:
+        repeated = verb == "Added" and all(entry.outcome == "same" for entry in result.entries)
+        say(
+            "Already recorded"
+            if repeated
+            else verb
+            if result.entries or result.id
+            else "Found nothing to record",
+            undo,
+        )
+        screen.entries(result.entries)
+    if result.group and verb in ("Added", "Read"):
+        say(dim(f"  group: {result.group}"))
+    skipped(result.skipped)
+    for each in result.report.possible if result.report else ():
+        screen.conflict(each, "Possible")
+    notes(result)
+
+
+def notes(result: Written) -> None:
+    for note in result.notes:
+        say(plain("Note: ", "yellow"), note)
+    if result.patch:
+        say("decisis never edits your files. This patch brings the status line up to date:\n")
+        for line in result.patch.splitlines():
+            say(plain(line, {"+": "green", "-": "red"}.get(line[:1], "")))
+
+
+def skipped(files: list[Skipped]) -> None:
+    by_reason = defaultdict(list)
+    for each in files:
+        by_reason[each.reason].append(each.ref)
+    for reason, refs in by_reason.items():
+        more = f" and {len(refs) - 3:,} more" if len(refs) > 3 else ""
+        say(dim(f"Skipped {', '.join(refs[:3])}{more}: {reason}"))
+
+
+def question(asked: Question, label: str = "Conflict") -> None:
+    if asked.conflict:
+        screen.conflict(asked.conflict, label)
+    else:
+        heading(asked.text)
+    if asked.reopened:
+        say(plain("  Asked again. ", "yellow"), asked.reopened)
+
+
+def waiting(questions: list[Question]) -> None:
+    """Questions with the command that answers each."""
+    for asked in questions:
+        question(asked)
+        say("  ", plain(f"decisis answer {short(asked.id)} KEY", "cyan"))
+        screen.grid(
+            (
+                (each.key, dim(each.label + " (recommended)" * (each.key == asked.recommended)))
+                for each in asked.options
+            ),
+            indent=4,
+        )
+
+
+def report(found: Report | None, *, conflicts: bool = True) -> None:
+    if found is None:
+        return
+    for each in found.conflicts if conflicts else ():
+        screen.conflict(each)
+    for each in found.possible:
+        screen.conflict(each, "Possible")
+    section("Waiting for context", found.context_for)
+    if found.forks:
+        heading("Options already turned down")
+        screen.grid((plain(short(entry.id or ""), "cyan"), _fork(entry)) for entry in found.forks)
+    if (naming := found.naming) and (naming.existing or naming.driver):
+        heading("Naming")
+        known = "reuse" if naming.recommended in naming.existing else "new"
+        rows = {
+            "groups": ", ".join(naming.existing),
+            "recommended": f"{naming.recommended} ({known})",
+            "driver": naming.driver,
+        }
+        screen.grid((dim(name), value) for name, value in rows.items() if value)
+
+
+def _fork(entry: Entry) -> str:
+    return f"{shorten(entry.chosen or entry.label, 60)}, not {shorten(', '.join(entry.forks), 100)}"
+
+
+def section(title: str, entries: list[Entry]) -> None:
+    if entries:
+        heading(title)
+        screen.entries(entries)
+
+
+def overview(audit: Audit) -> None:
+    """What an audit knows as soon as it has read the files."""
+    counts = ", ".join(
+        f"{count:,} {status.replace('_', ' ')}"
+        for status, count in sorted(audit.statuses.items(), key=lambda item: -item[1])
+    )
+    say(plain(counted(audit.records, "record"), "bold"), f": {counts}" if counts else "")
+    skipped(audit.skipped)
+    if audit.replaced:
+        heading("No longer standing")
+        rows = [
+            (dim(entry.status), plain(shorten(entry.label, 90)) + dim(f"  {screen.where(entry)}"))
+            for entry in audit.replaced
+        ]
+        for status, line in rows[:_LISTED]:
+            say("  ", status, " " * (12 - len(status)), line)
+        if len(rows) > _LISTED:
+            say(dim(f"  and {len(rows) - _LISTED:,} more (see --json)"))
+    if audit.problems:
+        heading("To tidy")
+        for problem in audit.problems:
+            say(
+                "  ",
+                plain(problem.ref + (f":{problem.line}" if problem.line else ""), "cyan"),
+                f": {problem.message}",
+            )
+
+
+def summary(audit: Audit) -> None:
+    conflicts = counted(len(audit.conflicts), "conflict")
+    tally = f"{conflicts}, {len(audit.possible)} possible, {len(audit.problems)} to tidy"
+    heading(tally + (". The check is incomplete." if audit.unchecked else "."))
+
+
+def shown(result: Shown) -> None:
+    entry = result.entry
+    say(plain(entry.id or "", "cyan"), plain(f"  {entry.title}", "bold") if entry.title else "")
+    say(entry.text)
+    say()
+    facts = {
+        "status": entry.status.replace("_", " ") + ", contested" * entry.contested,
+        "superseded by": ", ".join(map(short, entry.superseded_by)),
+        "decided": entry.decided_on,
+        "recorded": entry.recorded_at and f"{entry.recorded_at:%Y-%m-%d %H:%M} UTC",
+        "name": entry.name,
+        "group": entry.group,
+        "driver": entry.driver,
+        "chosen": entry.chosen,
+        "turned down": "; ".join(entry.forks),
+        "paths": ", ".join(entry.paths),
+        "sources": "\n".join(map(str, entry.sources)),
+        "amended": "\n".join(
+            f"“{each.claim}” by {short(each.by)}: “{each.replacement}”" for each in entry.amendments
+        ),
+    }
+    screen.grid((dim(name), str(value)) for name, value in facts.items() if value)
+    heading("History")
+    steps(result.history)
+
+
+def steps(history: list[Step]) -> None:
+    screen.grid(
+        (
+            plain(short(step.write), "cyan"),
+            dim(f"{step.at:%Y-%m-%d %H:%M}"),
+            step.summary + f" ({step.effect})" * (step.effect != "active"),
+        )
+        for step in history
+    )

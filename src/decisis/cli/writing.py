@@ -1,0 +1,121 @@
+"""Commands that record or change entries."""
+
+import click
+
+from decisis.cli.app import Call, command, entry_ids
+from decisis.cli.output import DONE, FOUND, print_json, warn
+from decisis.records.results import Written
+
+topic_option = click.option("--topic", help="A few words on the subject, from which the group is chosen.")
+
+
+def finish(call: Call, result: Written, verb: str) -> int:
+    """Show a write, and on a terminal ask its questions."""
+    for warning in result.warnings:
+        warn(f"Warning: {warning}")
+    if result.unchecked:
+        warn(f"Saved, but not fully checked: {result.unchecked}. The next `decisis audit` tries again.")
+    if call.as_json:
+        print_json(result)
+        return FOUND if result.questions else DONE
+    from decisis.cli import prompts, views
+
+    views.written(result, verb)
+    if result.questions and call.may_prompt:
+        return FOUND if prompts.walk(call.ledger, result.questions) else DONE
+    views.waiting(result.questions)
+    return FOUND if result.questions else DONE
+
+
+@command('add "Sessions expire after 30 minutes of inactivity" --date 2025-03-02')
+@click.argument("text")
+@click.option("--name", help="A key for the entry.")
+@topic_option
+@click.option("--group", help="The feature group.")
+@click.option("--driver", help="The business reason, such as SOC2.")
+@click.option("--source", help="Where it was decided: a file, a meeting, a link.")
+@click.option("--date", metavar="YYYY-MM-DD", help="When it was decided.")
+@click.option(
+    "--path", "paths", multiple=True, metavar="GLOB", help="Files that it governs. May be repeated."
+)
+@click.option("--open", "is_open", is_flag=True, help="It still needs context.")
+def add(
+    call: Call,
+    text: str,
+    name: str | None,
+    topic: str | None,
+    group: str | None,
+    driver: str | None,
+    source: str | None,
+    date: str | None,
+    paths: tuple[str, ...],
+    is_open: bool,
+) -> int:
+    """Record a decision, and check it against the others."""
+    result = call.ledger.add(
+        text,
+        name=name,
+        topic=topic,
+        group=group,
+        driver=driver,
+        source=source,
+        date=date,
+        paths=paths,
+        open=is_open,
+    )
+    return finish(call, result, "Added")
+
+
+@command("ingest docs/adr AGENTS.md")
+@click.argument("paths", nargs=-1, required=True, type=click.Path(readable=False))
+@topic_option
+@click.option("--no-check", is_flag=True, help="Skip the judge. The next audit checks these entries.")
+def ingest(call: Call, paths: tuple[str, ...], topic: str | None, no_check: bool) -> int:
+    """Follow ADRs and agent rules, or import JSON lines.
+
+    Files stay the truth for their entries: decisis reads them again when they change, and never edits them.
+    """
+    return finish(call, call.ledger.ingest(*paths, topic=topic, check=not no_check), "Read")
+
+
+@command('edit k3f9a2 "Sessions expire after 45 minutes of inactivity"')
+@click.argument("id", shell_complete=entry_ids)
+@click.argument("text")
+def edit(call: Call, id: str, text: str) -> int:
+    """Correct a statement. Its history keeps the old text."""
+    return finish(call, call.ledger.edit(id, text), "Edited")
+
+
+@command("accept k3f9a2")
+@click.argument("id", shell_complete=entry_ids)
+def accept(call: Call, id: str) -> int:
+    """Make a proposed, waiting or retired entry live."""
+    return finish(call, call.ledger.accept(id), "Accepted")
+
+
+@command("retire k3f9a2")
+@click.argument("id", shell_complete=entry_ids)
+def retire(call: Call, id: str) -> int:
+    """End a decision that nothing replaces."""
+    return finish(call, call.ledger.retire(id), "Retired")
+
+
+@command("supersede k3f9a2 p7m2qd")
+@click.argument("old", shell_complete=entry_ids)
+@click.argument("new", shell_complete=entry_ids)
+def supersede(call: Call, old: str, new: str) -> int:
+    """Record that one entry replaces another."""
+    return finish(call, call.ledger.supersede(old, new), "Superseded")
+
+
+@command("purge k3f9a2")
+@click.argument("id", shell_complete=entry_ids)
+def purge(call: Call, id: str) -> int:
+    """Erase a statement's text. This cannot be undone."""
+    if call.may_prompt:
+        from decisis.cli import screen
+
+        screen.entries([call.ledger.show(id).entry])
+        if not click.confirm("Erase this text for good?"):
+            return DONE
+    return finish(call, call.ledger.purge(id), "Purged")

@@ -1,0 +1,92 @@
+"""Settings. The defaults need no configuration; `config.toml` and `DECISIS_*` variables change them."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from decisis.models.files import ModelFiles
+from decisis.records.errors import InputError, cause
+
+FOLDER = ".decisis"
+_SWITCH = {"1": True, "true": True, "yes": True, "on": True} | dict.fromkeys(
+    ("0", "false", "no", "off"), False
+)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What `.decisis/config.toml` may set. Anyone can edit that file, so it holds no path, URL or key."""
+
+    guided_mode: bool = True
+
+    @classmethod
+    def load(cls, folder: Path, environment: Mapping[str, str] = os.environ) -> "Settings":
+        settings = cls(**_read(folder / "config.toml"))
+        for name in ("BICAMERAL_GUIDED_MODE", "DECISIS_GUIDED_MODE"):
+            settings = replace(settings, guided_mode=_switch(environment, name, settings.guided_mode))
+        return settings
+
+
+def model_files(environment: Mapping[str, str] = os.environ) -> ModelFiles:
+    cache = cache_folder(environment)
+    offline = _switch(
+        environment, "DECISIS_OFFLINE", _SWITCH.get(environment.get("HF_HUB_OFFLINE", ""), False)
+    )
+    return ModelFiles(
+        folder=Path(environment.get("DECISIS_MODELS") or cache / "models").expanduser(),
+        cache=cache,
+        download=not offline,
+        hub=environment.get("HF_ENDPOINT") or ModelFiles.hub,
+    )
+
+
+def cache_folder(environment: Mapping[str, str] = os.environ) -> Path:
+    if chosen := environment.get("DECISIS_CACHE"):
+        return Path(chosen).expanduser()
+    from platformdirs import user_cache_path
+
+    return user_cache_path("decisis", appauthor=False)
+
+
+def find_ledger(chosen: str | os.PathLike[str] | None = None) -> Path:
+    """The chosen folder, else the nearest ledger upwards, else where the first write will create one."""
+    if named := os.fspath(chosen or os.environ.get("DECISIS_LEDGER", "")):
+        if "://" in named:
+            raise InputError(f"A ledger is a folder; {named.split('://')[0]}:// addresses are not supported.")
+        folder = Path(named).expanduser().resolve()
+        if folder.exists() and not folder.is_dir():
+            raise InputError(f"{named} is a file, but a ledger is a folder.")
+        # Naming the project instead of its ledger is a natural slip.
+        return folder / FOLDER if (folder / FOLDER).is_dir() else folder
+    here = Path.cwd()
+    upwards = [here, *here.parents]
+    if found := next((each for each in upwards if (each / FOLDER).is_dir()), None):
+        return found / FOLDER
+    return next((each for each in upwards if (each / ".git").exists()), here) / FOLDER
+
+
+def _switch(environment: Mapping[str, str], name: str, default: bool) -> bool:
+    value = environment.get(name, "").strip().lower()
+    if value and value not in _SWITCH:
+        raise InputError(f"{name} must be 0 or 1, not {environment[name]!r}.")
+    return _SWITCH.get(value, default)
+
+
+def _read(path: Path) -> dict[str, bool]:
+    if not path.is_file():
+        return {}
+    import tomllib
+
+    try:
+        found = tomllib.loads(path.read_text("utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {cause(error)}.") from error
+    except ValueError as error:
+        raise InputError(f"{path} is not valid TOML: {error}.") from error
+    for key, value in found.items():
+        if key not in Settings.__dataclass_fields__:
+            raise InputError(f"{path} sets {key!r}, which is not a setting.")
+        if not isinstance(value, bool):
+            raise InputError(f"{path}: {key} must be true or false.")
+    return found

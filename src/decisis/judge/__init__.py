@@ -1,0 +1,1 @@
+"""Verdicts: model-free checks first, then the local model, claim by claim."""

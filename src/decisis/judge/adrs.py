@@ -1,0 +1,173 @@
+"""Judge ADRs against each other.
+
+A later ADR seldom negates an earlier one. It answers the same question differently, or removes what the
+earlier one brought in. So the model reads the gist of both, and a small ranker weighs its view with how
+close the two are among their neighbours.
+"""
+
+import json
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from decisis.judge import rules
+from decisis.judge.cascade import Cascade
+from decisis.judge.claims import ClaimJudge, in_context
+from decisis.judge.language import is_english
+from decisis.judge.reasons import explain_gist
+from decisis.judge.shelf import Gist, Shelf, lead
+from decisis.judge.weighing import Tier, Weighing
+from decisis.models.runtime import Floats
+from decisis.records.documents import Claim
+from decisis.records.results import Comparison
+from decisis.records.states import EntryState, by_decision_date
+from decisis.search.vectors import Vectors
+
+RANKER = Path(__file__).with_name("ranker.json")
+INTERRUPT = 0.7
+POSSIBLE = 0.3
+_NEIGHBOURS = 3
+_FLOOR = 0.2
+_CHUNK = 4
+# Two claims this alike are about one thing, and a sure verdict on them needs no support from the rest.
+_TWIN_LIKENESS = 0.7
+_TWIN_CHANCE = 0.9
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """Two positions on the shelf, and what can be measured of them without the judge's model."""
+
+    prior: int
+    new: int
+    gist: Gist
+    features: dict[str, float]
+
+
+@cache
+def _weights() -> dict[str, float]:
+    return dict(json.loads(RANKER.read_text("utf-8")))
+
+
+def chance(features: dict[str, float]) -> float:
+    """That the new ADR overturns the prior."""
+    weights = _weights()
+    total = weights["bias"] + sum(weights.get(name, 0.0) * value for name, value in features.items())
+    return 1 / (1 + math.exp(-total))
+
+
+def is_readable(adr: EntryState) -> bool:
+    return is_english(" ".join(claim.text for claim in adr.claims[:30]))
+
+
+class AdrJudge:
+    def __init__(self, adrs: Sequence[EntryState], cascade: Cascade, claims: ClaimJudge, vectors: Vectors):
+        """`adrs` are all of a team's: closeness means little without the others to compare it with."""
+        self._adrs, self._cascade, self._claims = adrs, cascade, claims
+        self._shelf = Shelf(adrs)
+        self._leads = vectors.of([lead(adr) for adr in adrs])
+        self._titles = vectors.of([adr.entry.title or "" for adr in adrs])
+        self._rows: dict[int, Floats] = {}
+
+    def candidates(
+        self, focus: Iterable[int], eligible: Callable[[EntryState, EntryState], bool]
+    ) -> list[Candidate]:
+        """Each ADR in focus with its closest neighbours, the likeliest conflicts first."""
+        pairs = set()
+        for one in focus:
+            row = self._closeness(one)
+            earlier, later = [], []
+            for other in map(int, np.argsort(-row, kind="stable")[: 4 * _NEIGHBOURS]):
+                if other != one and row[other] >= _FLOOR and eligible(self._adrs[one], self._adrs[other]):
+                    if by_decision_date(self._adrs[other], self._adrs[one])[0] is self._adrs[other]:
+                        earlier.append((other, one))
+                    else:
+                        later.append((one, other))
+            pairs |= {*earlier[:_NEIGHBOURS], *later[: _NEIGHBOURS - 1]}
+        found = [Candidate(*pair, self._shelf.gist(*pair), self._features(*pair)) for pair in sorted(pairs)]
+        return sorted(found, key=lambda each: -chance(each.features))
+
+    def weigh(self, candidates: Sequence[Candidate]) -> Iterator[Weighing]:
+        for start in range(0, len(candidates), _CHUNK):
+            chunk = candidates[start : start + _CHUNK]
+            for candidate, odds in zip(chunk, self.log_odds(chunk), strict=True):
+                yield self._weighing(candidate, odds)
+
+    def log_odds(self, candidates: Sequence[Candidate]) -> list[float | None]:
+        """The model's view of each gist; None where it could not read one."""
+        result: list[float | None] = [None] * len(candidates)
+        waiting = [
+            i
+            for i, each in enumerate(candidates)
+            if is_english(each.gist.prior) and is_english(each.gist.new)
+        ]
+        for limit in (1200, 320, 180, 90):  # Names from code can take a token a letter.
+            texts = [(candidates[i].gist.prior[:limit], candidates[i].gist.new[:limit]) for i in waiting]
+            for i, row in zip(waiting, self._cascade.chances(texts), strict=True):
+                if not np.isnan(row[0]):
+                    result[i] = math.log((row[0] + 1e-3) / (1 - row[0] + 1e-3))
+            waiting = [i for i in waiting if result[i] is None]
+        return result
+
+    def _weighing(self, candidate: Candidate, odds: float | None) -> Weighing:
+        prior, new, gist = self._adrs[candidate.prior], self._adrs[candidate.new], candidate.gist
+        score = 0.0 if odds is None else chance(candidate.features | {"model": odds})
+        tier: Tier = "conflicts" if score >= INTERRUPT else "possible" if score >= POSSIBLE else "nearby"
+        if twins := self._twins(prior, new):
+            return Weighing(prior, new, *twins, "conflicts")
+        reason = explain_gist(
+            prior.entry.title or "", new.entry.title or "", gist.prior_claim.text, gist.new_claim.text
+        )
+        verdict = Comparison(
+            "conflict" if tier == "conflicts" else "unsure" if tier == "possible" else "related",
+            round(score, 3),
+            reason,
+        )
+        return Weighing(prior, new, gist.prior_claim, gist.new_claim, verdict, tier)
+
+    def _twins(self, prior: EntryState, new: EntryState) -> tuple[Claim, Claim, Comparison] | None:
+        """A conflict of detail: two claims that are nearly the same sentence, and disagree."""
+        olds, youngs = ([c for c in each.claims if c.role == "decision"][:32] for each in (prior, new))
+        if not olds or not youngs:
+            return None
+        likeness = self._claims.likeness(olds, youngs)
+        cells = [(int(i), int(j)) for i, j in np.argwhere(likeness >= _TWIN_LIKENESS)]
+        close = [(olds[i], youngs[j]) for i, j in sorted(cells, key=lambda cell: -likeness[cell])[:2]]
+        found = self._cascade.compare([in_context(prior, new, *claims) for claims in close])
+        for (old, young), comparison in zip(close, found, strict=True):
+            by_rule = (sign := rules.compare(old.text, young.text)) and sign.comparison == comparison
+            if comparison.verdict == "conflict" and (by_rule or comparison.score >= _TWIN_CHANCE):
+                return old, young, comparison
+        return None
+
+    def _closeness(self, position: int) -> Floats:
+        if position not in self._rows:
+            words = self._shelf.overlap(position)
+            row = 2 * words if self._leads is None else words + self._leads @ self._leads[position] / 2
+            row[position] = 0
+            self._rows[position] = row.astype(np.float32)
+        return self._rows[position]
+
+    def _features(self, prior: int, new: int) -> dict[str, float]:
+        shelf, young = self._shelf, self._adrs[new]
+        titles = shelf.titles[prior], shelf.titles[new]
+        return {
+            "words": float(shelf.overlap(new)[prior]),
+            "meaning": 0.0 if self._leads is None else float(self._leads[prior] @ self._leads[new]),
+            "title_meaning": 0.0 if self._titles is None else float(self._titles[prior] @ self._titles[new]),
+            "title_words": len(titles[0] & titles[1]) / (len(titles[0] | titles[1]) or 1),
+            "lead_over_prior_rivals": self._lead_over_rivals(prior, new),
+            "lead_over_new_rivals": self._lead_over_rivals(new, prior),
+            "named": shelf.share(titles[0], " ".join(claim.text for claim in young.claims[:60])),
+            "ended": max((shelf.ends(prior, claim) for claim in young.binding[:32]), default=0.0),
+        }
+
+    def _lead_over_rivals(self, one: int, other: int) -> float:
+        """How much closer `other` is to `one` than the next few are."""
+        row = self._closeness(one)
+        rivals = np.sort(np.append(np.delete(row, other), [_FLOOR] * 3))[-3:]
+        return float(row[other] - rivals.mean())

@@ -1,0 +1,98 @@
+"""One verdict for each pair of claims: the rules first, then the model."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from decisis.judge import rules
+from decisis.judge.language import is_english
+from decisis.judge.reasons import explain
+from decisis.models.classifier import LABELS, Classifier
+from decisis.models.runtime import Floats
+from decisis.records.errors import ModelError
+from decisis.records.results import Comparison, Verdict
+from decisis.records.text import digest
+from decisis.store.cache import Cache
+
+CONFLICT = 0.6
+COMPATIBLE = 0.15
+"""Between this chance of a conflict and CONFLICT, the verdict is `unsure`."""
+
+NOT_ENGLISH = "the judge's model reads only English"
+TOO_LONG = "a sentence is too long for the judge's model"
+UNREADABLE = (NOT_ENGLISH, TOO_LONG)
+
+
+class Pair(NamedTuple):
+    """Each context is what its claim needs to stand alone, such as the title of its ADR."""
+
+    prior: str
+    new: str
+    prior_context: str = ""
+    new_context: str = ""
+
+    @property
+    def in_context(self) -> tuple[str, str]:
+        return f"{self.prior_context} {self.prior}".strip(), f"{self.new_context} {self.new}".strip()
+
+
+class Cascade:
+    """When the model cannot be had, the rules still run and `failure` says why."""
+
+    def __init__(self, classifier: Classifier, cache: Cache) -> None:
+        self._classifier, self._cache = classifier, cache
+        self.failure: str | None = None
+
+    def compare(self, pairs: Sequence[Pair]) -> list[Comparison]:
+        signs = [rules.compare(pair.prior, pair.new) for pair in pairs]
+        # The same sentence under two titles may be about two things.
+        settled = [
+            sign is not None and sign.sure and not (pair.prior_context and pair.new_context)
+            for pair, sign in zip(pairs, signs, strict=True)
+        ]
+        readable = [i for i, pair in enumerate(pairs) if not settled[i] and all(map(is_english, pair[:2]))]
+        chances = dict(zip(readable, self.chances([pairs[i].in_context for i in readable]), strict=True))
+        return [self._verdict(pair, signs[i], chances.get(i)) for i, pair in enumerate(pairs)]
+
+    def chances(self, pairs: Sequence[tuple[str, str]]) -> Floats:
+        """The chance of each label for each pair; NaN where the model could not say."""
+        result = np.full((len(pairs), len(LABELS)), np.nan, np.float32)
+        if not pairs:
+            return result
+        keys = [digest(*pair) for pair in pairs]
+        found = self._cache.get(self._classifier.id, keys)
+        if (
+            missing := {k: p for k, p in zip(keys, pairs, strict=True) if k not in found}
+        ) and not self.failure:
+            try:
+                logits = self._classifier.logits(list(missing.values()))
+            except ModelError as error:
+                self.failure = str(error)
+            else:
+                made = {
+                    key: row.astype(np.float32).tobytes() for key, row in zip(missing, logits, strict=True)
+                }
+                self._cache.put(self._classifier.id, made)
+                found |= made
+        for i, key in enumerate(keys):
+            if key in found:
+                odds = np.exp(np.frombuffer(found[key], np.float32))
+                result[i] = odds / odds.sum()
+        return result
+
+    def _verdict(self, pair: Pair, sign: rules.Sign | None, chances: Floats | None) -> Comparison:
+        if chances is None or np.isnan(chances[0]):
+            if sign:
+                return sign.comparison
+            why = NOT_ENGLISH if chances is None else self.failure or TOO_LONG
+            return Comparison("unsure", 0.5, why, unchecked=why)
+        score = float(chances[0])
+        verdict = cast(Verdict, LABELS[1 + int(np.argmax(chances[1:]))])
+        if score >= CONFLICT:
+            verdict = "conflict"
+        elif score > COMPATIBLE or (verdict == "same" and rules.amounts_differ(pair.prior, pair.new)):
+            verdict = "unsure"
+        agreed = sign and sign.comparison.verdict == verdict
+        reason = sign.comparison.reason if sign and agreed else explain(verdict, pair.prior, pair.new)
+        return Comparison(verdict, round(score, 3), reason)

@@ -1,0 +1,112 @@
+"""Judge two entries claim by claim."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from decisis.judge.cascade import Cascade, Pair
+from decisis.judge.weighing import Tier, Weighing
+from decisis.models.runtime import Floats
+from decisis.records.documents import Claim
+from decisis.records.results import Comparison
+from decisis.records.states import EntryState
+from decisis.records.words import terms
+from decisis.search.searcher import MIN_CONFIDENCE
+from decisis.search.vectors import Vectors
+
+INTERRUPT = 0.7
+POSSIBLE = 0.35
+_COUNTERPARTS = 2
+_PRONOUN = re.compile(r"(?:it|its|they|their|them|this|these|that|those)\b", re.I)
+
+
+def in_context(prior: EntryState, new: EntryState, old: Claim, young: Claim) -> Pair:
+    return Pair(old.text, young.text, _context(prior, old), _context(new, young))
+
+
+def _context(state: EntryState, claim: Claim) -> str:
+    if claim.role == "title":
+        return ""
+    if state.entry.kind == "adr":
+        return f"{state.entry.title.rstrip('.')}." if state.entry.title else ""
+    first = state.claims[0]
+    return first.text if claim != first and _PRONOUN.match(claim.text) else ""
+
+
+class ClaimJudge:
+    def __init__(self, cascade: Cascade, vectors: Vectors) -> None:
+        self._cascade, self._vectors = cascade, vectors
+
+    def weigh(self, pairs: Sequence[tuple[EntryState, EntryState]]) -> list[Weighing]:
+        """One weighing for each (prior, new). Both must have a binding claim."""
+        chosen = [self._claims_to_compare(prior, new) for prior, new in pairs]
+        asked = [
+            in_context(*entries, *claims)
+            for entries, each in zip(pairs, chosen, strict=True)
+            for claims in each
+        ]
+        comparisons = iter(self._cascade.compare(asked))
+        return [
+            _combine(*entries, [(*claims, next(comparisons)) for claims in each])
+            for entries, each in zip(pairs, chosen, strict=True)
+        ]
+
+    def likeness(self, olds: Sequence[Claim], youngs: Sequence[Claim]) -> Floats:
+        """A row for each old claim: cosines, or the share of common words when there is no model."""
+        vectors = self._vectors.of([claim.text for claim in (*olds, *youngs)])
+        if vectors is not None:
+            return vectors[: len(olds)] @ vectors[len(olds) :].T
+        left, right = ([set(terms(claim.text)) for claim in side] for side in (olds, youngs))
+        return np.array([[len(a & b) / (len(a | b) or 1) for b in right] for a in left], np.float32)
+
+    def _claims_to_compare(self, prior: EntryState, new: EntryState) -> list[tuple[Claim, Claim]]:
+        """The closest counterparts of each claim of the shorter entry, the closest pair first."""
+        olds, youngs = _deciding(prior), _deciding(new)
+        if len(olds) == len(youngs) == 1:
+            return [(olds[0], youngs[0])]
+        likeness = self.likeness(olds, youngs)
+        if len(olds) < len(youngs):
+            cells = {(i, int(j)) for i, row in enumerate(likeness) for j in np.argsort(-row)[:_COUNTERPARTS]}
+        else:
+            cells = {
+                (int(i), j) for j, row in enumerate(likeness.T) for i in np.argsort(-row)[:_COUNTERPARTS]
+            }
+        ranked = sorted(cells, key=lambda cell: (-likeness[cell], cell))
+        close = [cell for cell in ranked if likeness[cell] >= MIN_CONFIDENCE] or ranked[:1]
+        return [(olds[i], youngs[j]) for i, j in close]
+
+
+def _deciding(state: EntryState) -> list[Claim]:
+    """A title is read along with each claim of its ADR, so it is judged alone only when there is no other."""
+    return [claim for claim in state.claims if claim.role == "decision"] or state.binding
+
+
+def _combine(prior: EntryState, new: EntryState, judged: list[tuple[Claim, Claim, Comparison]]) -> Weighing:
+    read = [each for each in judged if not each[2].unchecked]
+    unchecked = next((each[2].unchecked for each in judged if each[2].unchecked), None)
+    doubts = [each for each in read if each[2].verdict in ("conflict", "unsure")]
+    if doubts:
+        old, young, comparison = max(doubts, key=lambda each: each[2].score)
+    else:
+        old, young, comparison = next((each for each in judged if each[2].unchecked), judged[0])
+    if comparison.verdict == "same":
+        matched = [each for each in judged if each[2].verdict == "same"]
+        if len({each[0] for each in matched}) < len(_deciding(prior)) or len(
+            {each[1] for each in matched}
+        ) < len(_deciding(new)):
+            comparison = replace(
+                comparison, verdict="related", reason="one claim is the same, and the rest can hold too"
+            )
+    return Weighing(
+        prior, new, old, young, replace(comparison, unchecked=unchecked), _tier(prior, new, comparison)
+    )
+
+
+def _tier(prior: EntryState, new: EntryState, comparison: Comparison) -> Tier:
+    if comparison.unchecked or comparison.score < POSSIBLE:
+        return "nearby"
+    ours, theirs = set(prior.entry.paths), set(new.entry.paths)
+    elsewhere = ours and theirs and not ours & theirs
+    return "conflicts" if comparison.score >= INTERRUPT and not elsewhere else "possible"

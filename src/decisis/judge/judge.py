@@ -1,0 +1,45 @@
+"""The judge's one interface."""
+
+from collections.abc import Sequence
+
+from decisis.judge.adrs import AdrJudge
+from decisis.judge.cascade import Cascade
+from decisis.judge.claims import ClaimJudge
+from decisis.judge.weighing import Weighing
+from decisis.records.documents import Claim
+from decisis.records.entries import Entry
+from decisis.records.results import Comparison
+from decisis.records.states import EntryState
+from decisis.records.text import sentences
+from decisis.search.vectors import Vectors
+
+
+class Judge:
+    def __init__(self, cascade: Cascade, vectors: Vectors) -> None:
+        self._cascade, self.vectors = cascade, vectors
+        self._claims = ClaimJudge(cascade, vectors)
+
+    @property
+    def failure(self) -> str | None:
+        """Why a model could not be had, if one was needed since the last `retry`."""
+        return self.vectors.failure or self._cascade.failure
+
+    def retry(self) -> None:
+        self.vectors.failure = self._cascade.failure = None
+
+    def weigh(self, pairs: Sequence[tuple[EntryState, EntryState]]) -> list[Weighing]:
+        """For (prior, new) pairs of which at most one side is an ADR."""
+        return self._claims.weigh(pairs)
+
+    def among(self, adrs: Sequence[EntryState]) -> AdrJudge:
+        return AdrJudge(adrs, self._cascade, self._claims, self.vectors)
+
+    def compare(self, pairs: Sequence[tuple[str, str]]) -> list[Comparison]:
+        return [
+            each.comparison for each in self.weigh([(_state(prior), _state(new)) for prior, new in pairs])
+        ]
+
+
+def _state(text: str) -> EntryState:
+    claims = tuple(Claim(sentence) for sentence in sentences(text) or [text])
+    return EntryState(id="", entry=Entry(id=None, text=text), claims=claims)

@@ -1,0 +1,53 @@
+"""Whether the model, which knows English only, can read a text."""
+
+import re
+import unicodedata
+
+from decisis.records.words import STOP_WORDS
+
+# Function words of other languages in the Latin alphabet that are not also words in English tech prose.
+_FOREIGN = frozenset(
+    re.findall(
+        r"\w+",
+        """el la los las del una unos unas por para con que se es son sin después cada según usamos
+        le les des du une sont est dans avec pour sur nous doit doivent pas aux après sera chaque
+        der das und nicht ist sind wird werden ein eine einen dem den für von zum zur auf nach wir im bei
+        não são uma ao na nas da após devem deve il gli della delle dei degli sono è che di nel dopo devono
+        het een wordt worden niet zijn voor naar och att är för på inte med som av ikke er og til
+        jest są się nie przez dla oraz że jsou ve için ile bir yang dan untuk dengan tidak adalah setelah
+        ja ovat của và là không được de en""",
+    )
+) - {"ve", "im"}
+_WORD = re.compile(r"(?<![\w./-])[^\W\d_]+(?![\w/-]|\.\w)")
+# English shares these with other languages, so they are no evidence for it.
+_ENGLISH = STOP_WORDS - {
+    "a",
+    "an",
+    "as",
+    "am",
+    "do",
+    "i",
+    "in",
+    "is",
+    "me",
+    "no",
+    "on",
+    "s",
+    "so",
+    "to",
+    "ve",
+}
+
+
+def is_english(text: str) -> bool:
+    """Names, code and a borrowed word or two do not make a text foreign."""
+    found = _WORD.findall(text)
+    if not text.isascii():
+        letters = [letter for letter in text if letter.isalpha()]
+        other = sum(not unicodedata.name(letter, "").startswith("LATIN") for letter in letters)
+        if other > 0.15 * len(letters):
+            return False
+    plain = [word.lower() for i, word in enumerate(found) if word.islower() or (i == 0 and word.istitle())]
+    foreign = sum(word in _FOREIGN or not word.isascii() for word in plain)
+    english = sum(word in _ENGLISH for word in plain)
+    return foreign <= english or (foreign == 1 and len(plain) > 6)

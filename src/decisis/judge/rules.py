@@ -1,0 +1,98 @@
+"""The checks that need no model: the same sentence, or the same but for a number, a name or a negation."""
+
+import re
+from typing import NamedTuple
+
+from decisis.judge.language import is_english
+from decisis.judge.tokens import Token, stems, tokenise
+from decisis.records.results import Comparison
+from decisis.records.text import normalise
+from decisis.records.words import CJK, STOP_WORDS
+
+_CJK = re.compile(f"[{CJK}]")
+# Words that come and go with a negation, and mean nothing else.
+_CARRIERS = frozenset({"do", "does", "always", "longer", "any", "anymore", "ever", "ne", "再"})
+
+
+class Sign(NamedTuple):
+    """What the rules make of a pair. Unless it is `sure`, a model that can read the pair knows better."""
+
+    comparison: Comparison
+    sure: bool
+
+
+def compare(prior: str, new: str) -> Sign | None:
+    if normalise(prior) == normalise(new):
+        return Sign(Comparison("same", 0.0, "the same text"), sure=True)
+    before, after = tokenise(prior), tokenise(new)
+    if before and [token.key for token in before] == [token.key for token in after]:
+        # Symbols are not tokens, and `*.py` is not `.py`.
+        sure = any(a.text != b.text for a, b in zip(before, after, strict=True) if a.kind != "word")
+        return Sign(Comparison("same", 0.0, "the same words and amounts"), sure=sure)
+    return _negated(before, after) or _one_change(before, after, is_english(new))
+
+
+def _negated(before: tuple[Token, ...], after: tuple[Token, ...]) -> Sign | None:
+    negations = [[token for token in side if token.kind == "negation"] for side in (before, after)]
+    if abs(len(negations[0]) - len(negations[1])) != 1:
+        return None
+    rest = [
+        tuple(token for token in side if token.kind != "negation" and token.key not in _CARRIERS)
+        for side in (before, after)
+    ]
+    if len(rest[0]) < 2 or stems(rest[0]) != stems(rest[1]):
+        return None
+    word = max(negations, key=len)[-1].text
+    return Sign(Comparison("conflict", 0.99, f"the same sentence, but for “{word}”"), sure=True)
+
+
+def _one_change(before: tuple[Token, ...], after: tuple[Token, ...], english: bool) -> Sign | None:
+    start = _shared_length(before, after)
+    end = _shared_length(before[start:][::-1], after[start:][::-1])
+    old, new = before[start : len(before) - end], after[start : len(after) - end]
+    subject = _weight(before[:start])
+    if not old or not new or any(token.kind == "negation" for token in old + new):
+        return None
+    # In another language, the word after the number may be a unit that is not in the table.
+    trailing = 0 if english else 1
+    if all(side[0].kind == "amount" and _weight(side[1:]) <= trailing for side in (old, new)):
+        if _weight(before) - _weight(old) < 1 or old[0].key == new[0].key:
+            return None
+        measured = len(old) == len(new) == 1 and bool(old[0].unit) and old[0].unit == new[0].unit
+        # A number near the start names the subject ("Shard 3 is ..."), so the two are about different things.
+        if measured or subject >= 2 or end == 0:
+            return Sign(_differ(old, new, 0.99 if measured else 0.9), sure=measured and subject >= 1)
+        return None
+    names = [tuple(token for token in side if token.kind == "name") for side in (old, new)]
+    padding = [tuple(token for token in side if token.kind != "name") for side in (old, new)]
+    swapped = all(names) and not {token.key for token in names[0]} & {token.key for token in names[1]}
+    if swapped and subject >= 2 and all(_weight(side) <= (2 if _is_cjk(side) else 0) for side in padding):
+        return Sign(_differ(names[0], names[1], 0.8), sure=False)
+    return None
+
+
+def _differ(old: tuple[Token, ...], new: tuple[Token, ...], score: float) -> Comparison:
+    left, right = (" ".join(token.text for token in side) for side in (old, new))
+    return Comparison("conflict", score, f"{left} ≠ {right}")
+
+
+def _shared_length(one: tuple[Token, ...], other: tuple[Token, ...]) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((i for i, (a, b) in pairs if a.key != b.key), min(len(one), len(other)))
+
+
+def _is_cjk(tokens: tuple[Token, ...]) -> bool:
+    return all(_CJK.match(token.key) for token in tokens)
+
+
+def _weight(tokens: tuple[Token, ...]) -> float:
+    """About how many content words. A Chinese word is two characters, as a rule."""
+    return sum(0.5 if _CJK.match(token.key) else token.key not in STOP_WORDS for token in tokens)
+
+
+def amounts_differ(prior: str, new: str) -> bool:
+    """Whether each gives an amount that the other does not, in one unit."""
+    before, after = (
+        {token[:1] + token[3:] for token in tokenise(side) if token.kind == "amount"} for side in (prior, new)
+    )
+    return bool({unit for _, unit in before - after} & {unit for _, unit in after - before})

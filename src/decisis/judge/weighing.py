@@ -1,0 +1,39 @@
+"""What the judge makes of two entries."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from decisis.records.documents import Claim
+from decisis.records.entries import Conflict
+from decisis.records.results import Comparison
+from decisis.records.states import EntryState
+
+Tier = Literal["conflicts", "possible", "nearby"]
+
+
+@dataclass(frozen=True)
+class Weighing:
+    """The two claims that come closest to conflicting, and the verdict on them."""
+
+    prior: EntryState
+    new: EntryState
+    prior_claim: Claim
+    new_claim: Claim
+    comparison: Comparison
+    tier: Tier
+
+    @property
+    def score(self) -> float:
+        return self.comparison.score
+
+    def conflict(self) -> Conflict:
+        return Conflict(
+            prior=self.prior.entry,
+            new=self.new.entry,
+            prior_claim=self.prior_claim.text,
+            new_claim=self.new_claim.text,
+            score=self.score,
+            reason=self.comparison.reason,
+            prior_source=self.prior.source_of(self.prior_claim),
+            new_source=self.new.source_of(self.new_claim),
+        )

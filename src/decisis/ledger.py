@@ -1,0 +1,210 @@
+"""The one object that callers hold. It only delegates."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC, date, datetime
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+from decisis import config
+from decisis.models.classifier import Classifier, Deberta
+from decisis.models.embedder import Embedder, MiniLM
+from decisis.readers.statements import clean_text, make_statement, parse_day
+from decisis.records.entries import Entry, Hit, Question
+from decisis.records.errors import InputError
+from decisis.records.progress import Progress
+from decisis.records.results import Audit, Checked, Comparison, Preflight, Shown, Step, Written
+from decisis.search.searcher import MIN_CONFIDENCE, TOP_K
+from decisis.sentry import answering, auditing, changes, checking, history, intake, purging, questions
+from decisis.sentry.desk import Desk
+from decisis.tracking import Material
+
+StrPath = str | os.PathLike[str]
+Day = date | str | None
+
+
+class Ledger:
+    """A team's decisions. Use each Ledger from one thread; any number of them may share a folder.
+
+    Ids may be shortened to a unique prefix. Methods raise InputError for input that cannot be used, and
+    StoreError when the ledger cannot be read or written. A missing model raises nothing: the result's
+    `unchecked` says what was not checked, and why.
+    """
+
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+
+    @classmethod
+    def open(
+        cls,
+        path: StrPath | None = None,
+        *,
+        progress: Progress | None = None,
+        clock: Callable[[], datetime] = partial(datetime.now, UTC),  # noqa: B008
+        embedder: Embedder | None = None,
+        classifier: Classifier | None = None,
+    ) -> Self:
+        """Open the ledger at `path`, or where the command would look. Only a write creates one."""
+        folder, progress = config.find_ledger(path), progress or Progress()
+        files = config.model_files()
+        models = embedder or MiniLM(files, progress), classifier or Deberta(files, progress)
+        return cls(Desk.at(folder, files.cache, *models, clock, progress))
+
+    def close(self) -> None:
+        self._desk.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def folder(self) -> Path:
+        return self._desk.store.folder
+
+    @property
+    def guided(self) -> bool:
+        """False in advisory mode, where writes return notes in place of questions."""
+        return self._desk.settings.guided_mode
+
+    def add(
+        self,
+        text: str,
+        *,
+        name: str | None = None,
+        topic: str | None = None,
+        group: str | None = None,
+        driver: str | None = None,
+        source: str | None = None,
+        date: Day = None,
+        paths: Sequence[str] = (),
+        open: bool = False,
+    ) -> Written:
+        """Record a statement and check it. With `open` it waits for context."""
+        statement = make_statement(
+            text,
+            name=name,
+            group=group,
+            driver=driver,
+            source=source,
+            decided_on=date,
+            paths=_listed(paths),
+            open=open,
+        )
+        desk = self._current()
+        return intake.take(
+            desk, "add", partial(intake.plan_for, desk, Material([], [statement])), _label(topic, "topic")
+        )
+
+    def ingest(self, *paths: StrPath, topic: str | None = None, check: bool = True) -> Written:
+        """Follow the ADRs and agent rules in files or folders, and import JSON lines, in one write."""
+        desk = self._current()
+        material = desk.tracker.gather(paths)
+        result = intake.take(
+            desk, "ingest", partial(intake.plan_for, desk, material), _label(topic, "topic"), check=check
+        )
+        return replace(result, skipped=[*material.skipped, *result.skipped], warnings=material.warnings)
+
+    def audit(self, *paths: StrPath) -> Audit:
+        """Check files against each other, writing nothing. With no path, check the ledger and ask."""
+        desk = self._current()
+        return (
+            auditing.audit_files(desk, desk.tracker.gather(paths)) if paths else auditing.audit_ledger(desk)
+        )
+
+    def check(self, material: str | Sequence[str] | Written, *, topic: str | None = None) -> Checked:
+        """Reconcile a statement, several, or the entries of an earlier write. Writes nothing."""
+        if isinstance(material, Written):
+            return checking.check_write(self._current(), material, _label(topic, "topic"))
+        statements = [make_statement(text) for text in _listed(material)]
+        return checking.check_statements(self._current(), statements, _label(topic, "topic"))
+
+    def preflight(self, topic: str, *, paths: Sequence[StrPath] = ()) -> Preflight:
+        """What bears on a topic or on some files, and every question that waits."""
+        desk = self._current()
+        refs = [desk.tracker.ref(Path(path)) for path in ([paths] if isinstance(paths, str) else paths)]
+        return checking.preflight(desk, clean_text(topic, "topic"), refs)
+
+    def search(
+        self, query: str, *, top_k: int = TOP_K, min_confidence: float = MIN_CONFIDENCE, as_of: Day = None
+    ) -> list[Hit]:
+        """The standing entries closest to the query, or those that held on a day."""
+        if top_k < 1 or not 0 <= min_confidence <= 1:
+            raise InputError("top-k must be 1 or more, and min-confidence between 0 and 1.")
+        return history.search(self._current(), clean_text(query, "query"), top_k, min_confidence, _day(as_of))
+
+    def questions(self) -> list[Question]:
+        index = self._current().index
+        return questions.worded(index, index.open_questions())
+
+    def show(self, id: str) -> Shown:
+        desk = self._current()
+        state = desk.entry(id)
+        return Shown(state.entry, history.of_entry(desk.index, state.id))
+
+    def log(self, count: int = 20) -> list[Step]:
+        """The latest writes, newest first."""
+        return history.latest(self._current().index, count)
+
+    def answer(
+        self, question: str, key: str, *, text: str | None = None, overrides: Mapping[str, str] | None = None
+    ) -> Written:
+        """Rule on a question. For a naming question, `overrides` gives some entries a group of their own."""
+        groups = {entry: clean_text(group, "group") for entry, group in (overrides or {}).items()}
+        return answering.answer(self._current(), question, key, _label(text, "text"), groups)
+
+    def flag(self, prior: str, new: str) -> Written:
+        """Raise the usual question for two entries that the judge let pass."""
+        return answering.flag(self._current(), prior, new)
+
+    def undo(self, id: str) -> Written:
+        """Undo a write, or a question's last answer."""
+        return answering.undo(self._current(), id)
+
+    def accept(self, id: str) -> Written:
+        """Make a proposed, waiting or retired entry live."""
+        return changes.accept(self._current(), id)
+
+    def retire(self, id: str) -> Written:
+        return changes.retire(self._current(), id)
+
+    def edit(self, id: str, text: str) -> Written:
+        """Correct a statement. The old wording stays in its history."""
+        return changes.edit(self._current(), id, clean_text(text))
+
+    def supersede(self, old: str, new: str) -> Written:
+        return changes.supersede(self._current(), old, new)
+
+    def purge(self, id: str) -> Written:
+        """Erase a statement's text for good, leaving a tombstone."""
+        return purging.purge(self._current(), id)
+
+    def compare(self, prior: str, new: str) -> Comparison:
+        return self.compare_pairs([(prior, new)])[0]
+
+    def compare_pairs(self, pairs: Sequence[tuple[str, str]]) -> list[Comparison]:
+        """The judge's verdict on each (prior, new). It needs no ledger."""
+        return checking.compare(self._desk, [(clean_text(prior), clean_text(new)) for prior, new in pairs])
+
+    def entries(self, *, all: bool = False, as_of: Day = None) -> list[Entry]:
+        """The live and pending entries, or `all` of them, or those that held on a day."""
+        return history.entries(self._current().index, all, _day(as_of))
+
+    def _current(self) -> Desk:
+        self._desk.refresh()
+        return self._desk
+
+
+def _listed(texts: str | Sequence[str]) -> Sequence[str]:
+    return [texts] if isinstance(texts, str) else texts
+
+
+def _label(text: str | None, what: str) -> str | None:
+    return None if text is None else clean_text(text, what)
+
+
+def _day(day: Day) -> date | None:
+    return parse_day(day) if isinstance(day, str) else day.date() if isinstance(day, datetime) else day

@@ -1,0 +1,81 @@
+"""The entailment model with decisis's adapters: two texts in, a score for each label out."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+
+from decisis.models.files import ENTAILMENT, ModelFiles
+from decisis.models.runtime import Floats, batches, open_session, open_tokenizer
+from decisis.models.weights import MAX_TOKENS, Checkpoint
+from decisis.records.errors import ModelError, cause
+from decisis.records.progress import Progress
+
+LABELS = ("conflict", "same", "related", "parallel", "unrelated")
+ADAPTERS = Path(__file__).with_name("adapters.npz")
+_GRAPH_VERSION = 1
+
+
+class Classifier(Protocol):
+    @property
+    def id(self) -> str:
+        """Differs whenever the results would. Verdicts are cached under it."""
+
+    def logits(self, pairs: Sequence[tuple[str, str]]) -> Floats:
+        """A row for each (prior, new), in the order of LABELS; NaN if too long. Raises ModelError."""
+
+
+class Deberta:
+    def __init__(self, files: ModelFiles, progress: Progress, adapters: Path | None = ADAPTERS) -> None:
+        """With no adapters this is the entailment model as it comes, in floats and with its own labels."""
+        self._files, self._progress, self._adapters = files, progress, adapters
+
+    @cached_property
+    def id(self) -> str:
+        trained = hashlib.sha256(self._adapters.read_bytes()).hexdigest()[:12] if self._adapters else "plain"
+        return f"judge-{ENTAILMENT.revision[:8]}-{trained}-{_GRAPH_VERSION}"
+
+    def logits(self, pairs: Sequence[tuple[str, str]]) -> Floats:
+        tokenizer, vocabulary, session = self._loaded
+        rows = [tokenizer.encode(pair).ids for pair in pairs]
+        fitting = [i for i, row in enumerate(rows) if len(row) <= MAX_TOKENS]
+        result = np.full((len(pairs), len(LABELS) if self._adapters else 3), np.nan, np.float32)
+        for positions, ids, mask in batches([rows[i] for i in fitting], tokens=320):
+            feed = {"words": vocabulary[ids].astype(np.float32), "mask": mask.astype(np.float32)}
+            result[[fitting[i] for i in positions]] = session.run(None, feed)[0]
+        return result
+
+    @cached_property
+    def _loaded(self) -> tuple[Any, Any, Any]:
+        home = self._files.fetch(ENTAILMENT, self._progress)
+        checkpoint = Checkpoint(home / "model.safetensors")
+        graph = self._files.cache / f"{self.id}.onnx"
+        try:
+            session = open_session(graph)
+        except ModelError:  # Not built yet, or damaged since. Either way the cure is to build it.
+            self._build(graph, checkpoint)
+            session = open_session(graph)
+        return open_tokenizer(home / "tokenizer.json"), checkpoint.vocabulary, session
+
+    def _build(self, graph: Path, checkpoint: Checkpoint) -> None:
+        from filelock import FileLock
+
+        from decisis.models.graph import write_graph
+
+        adapters = {}
+        if self._adapters:
+            with np.load(self._adapters) as stored:
+                adapters = {name: stored[name].astype(np.float32) for name in stored.files}
+        part = graph.with_suffix(".part")
+        try:
+            graph.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(graph.with_name("build.lock")):
+                write_graph(part, checkpoint, adapters, quantise=bool(adapters))
+                part.replace(graph)
+        except OSError as error:
+            raise ModelError(
+                f"the judge's model cannot be prepared in {graph.parent}: {cause(error)}"
+            ) from error

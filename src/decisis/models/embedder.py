@@ -1,0 +1,43 @@
+"""Sentence vectors from MiniLM."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+import numpy as np
+
+from decisis.models.files import EMBEDDER, ModelFiles
+from decisis.models.runtime import Floats, batches, open_session, open_tokenizer
+from decisis.records.progress import Progress
+
+_MAX_TOKENS = 128
+
+
+class Embedder(Protocol):
+    @property
+    def id(self) -> str:
+        """Differs whenever the vectors would. Vectors are stored under it, so two models never mix."""
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        """One vector of unit length for each text. Raises ModelError."""
+
+
+class MiniLM:
+    id = f"{EMBEDDER.repository}@{EMBEDDER.revision[:12]}"
+
+    def __init__(self, files: ModelFiles, progress: Progress) -> None:
+        self._files, self._progress = files, progress
+        self._loaded: tuple[Any, Any] | None = None
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        if self._loaded is None:
+            home = self._files.fetch(EMBEDDER, self._progress)
+            self._loaded = open_tokenizer(home / "tokenizer.json"), open_session(home / "onnx/model.onnx")
+        tokenizer, session = self._loaded
+        rows = [tokenizer.encode(text).ids for text in texts]
+        rows = [row if len(row) <= _MAX_TOKENS else [*row[: _MAX_TOKENS - 1], row[-1]] for row in rows]
+        vectors = np.zeros((len(texts), 384), np.float32)
+        for positions, ids, mask in batches(rows, tokens=1024):
+            feed = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+            summed = (session.run(None, feed)[0] * mask[:, :, None].astype(np.float32)).sum(axis=1)
+            vectors[positions] = summed / np.linalg.norm(summed, axis=1, keepdims=True)
+        return vectors

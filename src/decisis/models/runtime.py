@@ -1,0 +1,60 @@
+"""What both models need from ONNX Runtime and the tokenizer library."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from decisis.records.errors import ModelError
+
+Floats = NDArray[np.float32]
+Integers = NDArray[np.int64]
+
+
+def open_session(path: Path) -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is read on import, and telemetry is on without it.
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 4
+    # Two sessions take turns, and the idle one's spinning threads would starve the other.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    try:
+        return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # Its error classes share no narrower base.
+        raise ModelError(f"{path} cannot be loaded ({' '.join(str(error).split())[:200]})") from error
+
+
+def open_tokenizer(path: Path) -> Any:
+    """Without the file's own padding and cutting, which cost time and hide what was lost."""
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(str(path))
+    tokenizer.padding = None
+    tokenizer.truncation = None
+    return tokenizer.compile()
+
+
+def batches(rows: Sequence[Sequence[int]], tokens: int) -> Iterator[tuple[list[int], Integers, Integers]]:
+    """(positions in `rows`, padded ids, mask), with like lengths together, so that little is padding."""
+    order = sorted(range(len(rows)), key=lambda i: len(rows[i]))
+    start = 0
+    while start < len(order):
+        end, shortest = start + 1, len(rows[order[start]])
+        while end < len(order):
+            length = len(rows[order[end]])
+            if (end - start + 1) * length > tokens or length > shortest * 1.15 + 2:
+                break
+            end += 1
+        chosen = order[start:end]
+        ids = np.zeros((len(chosen), len(rows[chosen[-1]])), np.int64)
+        mask = np.zeros_like(ids)
+        for row, i in enumerate(chosen):
+            ids[row, : len(rows[i])] = rows[i]
+            mask[row, : len(rows[i])] = 1
+        yield chosen, ids, mask
+        start = end

@@ -1,0 +1,76 @@
+"""The entailment model's weights under short names, with the trained adapters merged in."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from decisis.models.runtime import Floats
+
+LAYERS, HEADS, WIDTH = 12, 12, 768
+MAX_TOKENS = 192
+"""The longest pair that the model reads."""
+
+_LINEAR = {
+    "query": "attention.self.query_proj",
+    "key": "attention.self.key_proj",
+    "value": "attention.self.value_proj",
+    "mix": "attention.output.dense",
+    "up": "intermediate.dense",
+    "down": "output.dense",
+}
+_NORMS = {"norm1": "attention.output.LayerNorm", "norm2": "output.LayerNorm"}
+PROJECTIONS = tuple(_LINEAR)
+
+
+class Checkpoint:
+    """A half-precision safetensors file, mapped rather than read: most of it is a vocabulary."""
+
+    def __init__(self, path: Path) -> None:
+        with path.open("rb") as file:
+            length = int.from_bytes(file.read(8), "little")
+            self._header = json.loads(file.read(length))
+        self._data = np.memmap(path, np.uint8, "r", offset=8 + length)
+
+    def half(self, name: str) -> NDArray[np.float16]:
+        start, end = self._header[name]["data_offsets"]
+        return np.asarray(self._data[start:end]).view(np.float16).reshape(self._header[name]["shape"])
+
+    @property
+    def vocabulary(self) -> NDArray[np.float16]:
+        return self.half("deberta.embeddings.word_embeddings.weight")
+
+    def pair(self, name: str) -> tuple[Floats, Floats]:
+        return self.half(f"{name}.weight").astype(np.float32), self.half(f"{name}.bias").astype(np.float32)
+
+    def layer(self, index: int, adapters: Mapping[str, Floats]) -> dict[str, tuple[Floats, Floats]]:
+        """(weight, bias) by short name. `positions` holds the (query, key) vectors of each distance."""
+        prefix = f"deberta.encoder.layer.{index}"
+        parts = {name: self.pair(f"{prefix}.{path}") for name, path in (_LINEAR | _NORMS).items()}
+        # These depend on no input. Projecting them once saves more than a short pair's own tokens cost.
+        distances = self._distances()
+        query, key = (distances @ parts[name][0].T + parts[name][1] for name in ("query", "key"))
+        parts["positions"] = (_by_head(query), _by_head(key))
+        for name in PROJECTIONS:
+            if f"{index}.{name}.a" in adapters:
+                change = adapters[f"{index}.{name}.b"] @ adapters[f"{index}.{name}.a"]
+                parts[name] = (parts[name][0] + change, parts[name][1])
+        return parts
+
+    def _distances(self) -> Floats:
+        """A vector for each distance from 1 - MAX_TOKENS to MAX_TOKENS - 1."""
+        table = self.half("deberta.encoder.rel_embeddings.weight").astype(np.float32)
+        scale, shift = self.pair("deberta.encoder.LayerNorm")
+        centred = table - table.mean(axis=1, keepdims=True)
+        table = centred / np.sqrt(centred.var(axis=1, keepdims=True) + 1e-7) * scale + shift
+        distance = np.arange(1 - MAX_TOKENS, MAX_TOKENS)
+        size = np.maximum(np.abs(distance), 128)  # Beyond 128, DeBERTa buckets distances by logarithm.
+        far = np.ceil(np.log(size / 128) / np.log(511 / 128) * 127) + 128
+        bucket = np.where(np.abs(distance) <= 128, distance, np.sign(distance) * far).astype(int)
+        return np.asarray(table[bucket + 256], np.float32)
+
+
+def _by_head(vectors: Floats) -> Floats:
+    return np.ascontiguousarray(vectors.reshape(len(vectors), HEADS, -1).transpose(1, 2, 0))

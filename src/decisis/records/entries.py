@@ -1,0 +1,112 @@
+"""Entries and questions, as callers see them."""
+
+from dataclasses import dataclass, field, fields
+from datetime import date, datetime
+from typing import Any, Literal
+
+Status = Literal[
+    "live", "proposed", "rejected", "retired", "superseded", "dropped", "collision_pending", "context_pending"
+]
+EntryKind = Literal["statement", "adr", "rule"]
+Outcome = Literal["new", "same", "merged", "conflict"]
+QuestionKind = Literal["supersession", "batch", "context", "driver", "naming"]
+
+STANDING: frozenset[Status] = frozenset({"live", "collision_pending", "context_pending"})
+"""The statuses of entries that hold today, or will unless a person rules otherwise."""
+
+
+@dataclass(frozen=True)
+class Source:
+    ref: str
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.ref}:{self.line}" if self.line else self.ref
+
+
+@dataclass(frozen=True)
+class Amendment:
+    """A claim that a later entry replaced, while the rest of its own entry stands."""
+
+    claim: str
+    replacement: str
+    by: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    """One decision or fact. The id is None for a statement that is only being checked."""
+
+    id: str | None
+    text: str
+    title: str | None = None
+    name: str | None = None
+    group: str | None = None
+    driver: str | None = None
+    decided_on: date | None = None
+    status: Status = "live"
+    contested: bool = False
+    superseded_by: list[str] = field(default_factory=list)
+    sources: list[Source] = field(default_factory=list)
+    kind: EntryKind = "statement"
+    recorded_at: datetime | None = None
+    paths: list[str] = field(default_factory=list)
+    chosen: str | None = None
+    forks: list[str] = field(default_factory=list)
+    amendments: list[Amendment] = field(default_factory=list)
+    purged: bool = False
+
+    @property
+    def label(self) -> str:
+        """What names the entry in a list."""
+        return self.title if self.kind == "adr" and self.title else self.text
+
+    def as_fields(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(Entry)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class WrittenEntry(Entry):
+    """An entry that a write touched. `description` is its text with the driver appended."""
+
+    outcome: Outcome
+    description: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hit(Entry):
+    score: float
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """Two claims that disagree, or may. `prior` and `new` go by decision date, then by order of entry."""
+
+    prior: Entry
+    new: Entry
+    prior_claim: str
+    new_claim: str
+    score: float
+    reason: str
+    prior_source: Source | None = None
+    new_source: Source | None = None
+
+
+@dataclass(frozen=True)
+class Option:
+    key: str
+    label: str
+
+
+@dataclass(frozen=True)
+class Question:
+    """A durable request for a person's ruling. A supersession question carries its conflict."""
+
+    id: str
+    kind: QuestionKind
+    text: str
+    entries: list[str]
+    options: list[Option]
+    recommended: str | None = None
+    conflict: Conflict | None = None
+    reopened: str | None = None

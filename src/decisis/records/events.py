@@ -1,0 +1,153 @@
+"""What the journal stores. These shapes are the format: see docs/journal.md before changing one."""
+
+from datetime import date, datetime
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from decisis.records.entries import QuestionKind
+
+FORMAT = 1
+
+
+class _Event(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="event", tag=str.lower):
+    pass
+
+
+class Add(_Event, frozen=True, kw_only=True):
+    """A statement was made. Another `add` of the same entry gives it one more source."""
+
+    entry: str
+    text: str
+    name: str | None = None
+    group: str | None = None
+    driver: str | None = None
+    decided_on: date | None = None
+    source: str | None = None
+    line: int | None = None
+    paths: tuple[str, ...] = ()
+    open: bool = False
+
+
+class Track(_Event, frozen=True, kw_only=True):
+    """An entry is read from a file. Another `track` of the same entry records a move."""
+
+    entry: str
+    ref: str
+    key: str = ""
+    group: str | None = None
+
+
+class Edit(_Event, frozen=True, kw_only=True):
+    entry: str
+    text: str
+
+
+class Accept(_Event, frozen=True, kw_only=True):
+    entry: str
+
+
+class Retire(_Event, frozen=True, kw_only=True):
+    entry: str
+
+
+class Purge(_Event, frozen=True, kw_only=True):
+    entry: str
+
+
+class Supersede(_Event, frozen=True, kw_only=True):
+    entry: str
+    by: str
+
+
+class Ask(_Event, frozen=True, kw_only=True):
+    """A question was raised.
+
+    For a supersession, `entries` and `claims` are the prior's and the new one's, and `incoming` is
+    whichever arrived last. For context, `entries` are the waiting entry and its likely answer.
+    """
+
+    question: str
+    kind: QuestionKind
+    entries: tuple[str, ...]
+    claims: tuple[str, ...] = ()
+    incoming: str | None = None
+    score: float = 0.0
+    reason: str = ""
+    members: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()
+    proposed: str | None = None
+    driver: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.kind in ("supersession", "context") and len(self.entries) != 2:
+            raise ValueError(f"a {self.kind} question needs two entries")
+        if self.kind == "supersession" and (len(self.claims) != 2 or self.incoming not in self.entries):
+            raise ValueError("a supersession question needs two claims and its incoming entry")
+
+
+class Ruling(_Event, frozen=True, kw_only=True):
+    """A person answered. `saw` names the writes whose rulings on the question this one replaces."""
+
+    question: str
+    key: str
+    entries: tuple[str, ...]
+    claims: tuple[str, ...] = ()
+    text: str | None = None
+    overrides: dict[str, str] = {}
+    saw: tuple[str, ...] = ()
+    files_said: str = ""
+
+
+class Undo(_Event, frozen=True, kw_only=True):
+    write: str
+
+
+Event = Add | Track | Edit | Accept | Retire | Purge | Supersede | Ask | Ruling | Undo
+
+
+class Write(Struct, frozen=True, kw_only=True):
+    """One journal file. `seq` is above that of every write which its author had seen."""
+
+    format: int
+    id: str
+    seq: Annotated[int, Meta(ge=1, lt=2**53)]
+    at: Annotated[datetime, Meta(tz=True)]
+    command: str
+    after: tuple[str, ...]
+    events: tuple[Event, ...]
+
+
+class Recorded(Struct, frozen=True):
+    """An event with its place in the one order that every clone agrees on."""
+
+    seq: int
+    at: datetime
+    write: str
+    position: int
+    command: str
+    event: Event
+
+    @property
+    def order(self) -> tuple[int, datetime, str, int]:
+        return (self.seq, self.at, self.write, self.position)
+
+
+def recorded(write: Write) -> list[Recorded]:
+    return [
+        Recorded(write.seq, write.at, write.id, position, write.command, event)
+        for position, event in enumerate(write.events)
+    ]
+
+
+def subjects(event: Event) -> tuple[str, ...]:
+    """The entries whose state may depend on the event."""
+    match event:
+        case Undo():
+            return ()
+        case Ask() | Ruling():
+            return event.entries
+        case Supersede():
+            return (event.entry, event.by)
+        case _:
+            return (event.entry,)

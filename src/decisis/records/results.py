@@ -1,0 +1,106 @@
+"""What the ledger's methods return. The JSON of each command has the same fields."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from decisis.records.documents import Problem, Skipped
+from decisis.records.entries import Conflict, Entry, Question, WrittenEntry
+
+Effect = Literal["active", "undone", "waiting"]
+Verdict = Literal["same", "related", "parallel", "unrelated", "conflict", "unsure"]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The judge's view of two claims. `score` is the chance that they conflict."""
+
+    verdict: Verdict
+    score: float
+    reason: str
+    unchecked: str | None = None
+
+
+@dataclass(frozen=True)
+class Naming:
+    existing: list[str]
+    recommended: str
+    driver: str | None = None
+
+
+@dataclass(frozen=True)
+class Report:
+    """How incoming material relates to the ledger."""
+
+    naming: Naming | None = None
+    conflicts: list[Conflict] = field(default_factory=list)
+    possible: list[Conflict] = field(default_factory=list)
+    context_for: list[Entry] = field(default_factory=list)
+    forks: list[Entry] = field(default_factory=list)
+    nearby: list[Entry] = field(default_factory=list)
+    parallel: list[Entry] = field(default_factory=list)
+    probes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Written:
+    """The result of a write. The id is None when there was nothing new to record."""
+
+    id: str | None
+    entries: list[WrittenEntry] = field(default_factory=list)
+    report: Report | None = None
+    questions: list[Question] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    group: str | None = None
+    dropped: list[str] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    unchecked: str | None = None
+    patch: str | None = None
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Checked:
+    report: Report | None
+    unchecked: str | None = None
+
+
+@dataclass(frozen=True)
+class Preflight:
+    entries: list[Entry]
+    report: Report | None
+    questions: list[Question]
+    unchecked: str | None = None
+
+
+@dataclass(frozen=True)
+class Audit:
+    """`records` counts what was read, and `statuses` counts it by status."""
+
+    records: int
+    conflicts: list[Conflict] = field(default_factory=list)
+    possible: list[Conflict] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    unchecked: str | None = None
+    problems: list[Problem] = field(default_factory=list)
+    statuses: dict[str, int] = field(default_factory=dict)
+    replaced: list[Entry] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Step:
+    """One line of history. `write` is the id that `undo` takes."""
+
+    write: str
+    at: datetime
+    command: str
+    summary: str
+    effect: Effect = "active"
+
+
+@dataclass(frozen=True)
+class Shown:
+    entry: Entry
+    history: list[Step]

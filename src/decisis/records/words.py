@@ -1,0 +1,52 @@
+"""The content words of a text, stemmed, for search and for the judge."""
+
+import re
+import threading
+import unicodedata
+from functools import lru_cache
+
+import Stemmer
+
+CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
+# Vowel signs of Indic scripts and Thai are marks, which \w leaves out.
+_MARKS = "\u0900-\u0963\u0966-\u0dff\u0e00-\u0e7f"
+_WORD = re.compile(rf"[{CJK}]+|(?:[^\W_{CJK}]|[{_MARKS}])+(?:\+\+|#)?")
+_IS_CJK = re.compile(f"[{CJK}]")
+_ACCENT = re.compile("[\u0300-\u036f]")
+
+STOP_WORDS = frozenset(
+    re.findall(
+        r"\w+",
+        """a about after all also am an and any are as at be because been before being both but by can could
+        did do does each every for from had has have how i if in into is it its ll may me might more most must
+        my no nor not of on once only or other our out over re s shall should so some such t than that the
+        their them then there these they this those through to too under until up us ve very via was we were
+        what when where whether which while who why will with would you your""",
+    )
+)
+
+_local = threading.local()
+
+
+@lru_cache(maxsize=1 << 16)
+def stem(word: str) -> str:
+    if not hasattr(_local, "stemmer"):
+        _local.stemmer = Stemmer.Stemmer("english")  # A stemmer must not be shared between threads.
+    plain = word if word.isascii() else _ACCENT.sub("", unicodedata.normalize("NFD", word))
+    return str(_local.stemmer.stemWord(plain))
+
+
+def words(text: str) -> list[str]:
+    """The words as written. A run of Chinese, Japanese or Korean counts as one."""
+    return _WORD.findall(unicodedata.normalize("NFKC", text))
+
+
+def terms(text: str) -> list[str]:
+    """Stems without stop words. Scripts without spaces give each character and each adjacent pair."""
+    found: list[str] = []
+    for word in words(text.casefold()):
+        if _IS_CJK.match(word):
+            found += [*word, *(word[i : i + 2] for i in range(len(word) - 1))]
+        elif word not in STOP_WORDS:
+            found.append(stem(word))
+    return found

@@ -1,0 +1,1 @@
+"""Neighbours of a text, by words and by meaning together."""

@@ -1,0 +1,123 @@
+"""Search one index."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from decisis.models.runtime import Floats
+from decisis.records.states import EntryState
+from decisis.records.words import terms
+from decisis.search.matrix import Matrix
+from decisis.search.vectors import Vectors
+from decisis.store.index import Index
+
+TOP_K = 10
+MIN_CONFIDENCE = 0.25
+_MAX_TERMS = 64
+# Ranking by words costs time for each row that holds a term, and common terms tell little.
+_POSTINGS = 1500
+
+
+class Match(NamedTuple):
+    state: EntryState
+    score: float
+
+
+def blend(cosine: float | None, coverage: float) -> float:
+    """Shared words can only raise a score: a paraphrase may share none. With no model they are the score."""
+    return coverage if cosine is None else min(1.0, max(cosine, (cosine + coverage) / 2))
+
+
+class Searcher:
+    def __init__(self, index: Index, vectors: Vectors) -> None:
+        self.index, self._vectors = index, vectors
+        self._matrix = Matrix()
+
+    def search(
+        self,
+        query: str,
+        keep: Callable[[EntryState], bool],
+        top_k: int = TOP_K,
+        min_confidence: float = MIN_CONFIDENCE,
+        *,
+        remember: bool = True,
+    ) -> list[Match]:
+        """The best entries that pass `keep`. The search widens until a filter has cost it no result."""
+        size = self.index.fulltext.size()
+        if not size:
+            return []
+        embedded = self._vectors.of([query], keep=remember) if self._load() else None
+        vector = None if embedded is None else embedded[0]
+        wanted = set(terms(query))
+        frequencies = self.index.fulltext.frequencies(wanted)
+        rarity = {term: math.log(1 + (size + 5) / (frequencies.get(term, 0) + 1)) for term in wanted}
+        width = 3 * top_k
+        while True:
+            by_words = self._by_words(frequencies, width, thorough=vector is None or width > 3 * top_k)
+            by_meaning = [] if vector is None else self._matrix.nearest(vector, width).tolist()
+            scores = self._scores({*by_words, *self.index.fulltext.owners(by_meaning)}, vector, rarity)
+            ranked = sorted((n for n in scores if scores[n] >= min_confidence), key=lambda n: (-scores[n], n))
+            matches = self._first(ranked, scores, keep, top_k)
+            weakest = (
+                0.0 if vector is None or not by_meaning else self._matrix.cosines(vector, by_meaning).min()
+            )
+            more = len(by_words) >= width or (len(by_meaning) == width and weakest >= min_confidence)
+            if len(matches) == top_k or not more:
+                return matches
+            width *= 8
+
+    def _first(
+        self, ranked: list[int], scores: dict[int, float], keep: Callable[[EntryState], bool], top_k: int
+    ) -> list[Match]:
+        matches: list[Match] = []
+        for start in range(0, len(ranked), top_k):
+            chunk = ranked[start : start + top_k]
+            states = self.index.numbered(chunk)
+            matches += [Match(states[n], scores[n]) for n in chunk if n in states and keep(states[n])]
+            if len(matches) >= top_k:
+                break
+        return matches[:top_k]
+
+    def _by_words(self, frequencies: dict[str, int], width: int, thorough: bool) -> list[int]:
+        rarest = sorted(frequencies, key=lambda term: (frequencies[term], term))[:_MAX_TERMS]
+        chosen, postings = [], 0
+        for term in rarest:
+            postings += frequencies[term]
+            if postings > _POSTINGS and not thorough:
+                break
+            chosen.append(term)
+        found = self.index.fulltext.matching(chosen, width) if chosen else []
+        if len(chosen) < len(rarest):
+            found += self.index.fulltext.matching(rarest[: len(chosen) + 2], width // 3, every=True)
+        return found
+
+    def _scores(self, numbers: set[int], vector: Floats | None, rarity: dict[str, float]) -> dict[int, float]:
+        cosines = dict.fromkeys(numbers, 0.0)
+        if vector is not None and (passages := self.index.fulltext.passages_of(numbers)):
+            found = self._matrix.cosines(vector, [passage for passage, _ in passages]).tolist()
+            for (_, number), cosine in zip(passages, found, strict=True):
+                cosines[number] = max(cosines[number], cosine)
+        total = sum(rarity.values()) or 1.0
+        return {
+            number: blend(
+                None if vector is None else cosines[number],
+                sum(rarity[term] for term in rarity.keys() & held.split()) / total,
+            )
+            for number, held in self.index.fulltext.terms_of(numbers).items()
+        }
+
+    def _load(self) -> bool:
+        """Bring in the vectors of new passages. Returns whether a search by meaning is possible."""
+        if fresh := self.index.fulltext.passages_after(self._matrix.last):
+
+            def texts(missing: set[str]) -> dict[str, str]:
+                wanted = {passage: key for passage, key in fresh if key in missing}
+                return {
+                    wanted[passage]: text for passage, text in self.index.fulltext.texts_of(wanted).items()
+                }
+
+            vectors = self._vectors.by_hash([key for _, key in fresh], texts)
+            if vectors is None:
+                return False
+            self._matrix.extend([passage for passage, _ in fresh], vectors)
+        return self._matrix.size > 0

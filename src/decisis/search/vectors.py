@@ -1,0 +1,65 @@
+"""Vectors of texts, through the cache."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+
+from decisis.models.embedder import Embedder
+from decisis.models.runtime import Floats
+from decisis.records.errors import ModelError
+from decisis.records.progress import Progress
+from decisis.records.text import digest
+from decisis.store.cache import Cache
+
+_CHUNK = 512
+_RECENT = 4096
+
+
+class Vectors:
+    """When the model cannot be had, methods return None and `failure` says why."""
+
+    def __init__(self, embedder: Embedder, cache: Cache, progress: Progress) -> None:
+        self._embedder, self._cache, self._progress = embedder, cache, progress
+        self._recent: dict[str, bytes] = {}
+        self.failure: str | None = None
+
+    def of(self, texts: Sequence[str], *, keep: bool = True) -> Floats | None:
+        """Without `keep` they stay out of the cache, which suits a query that will not come again."""
+        hashes = [digest(text) for text in texts]
+        return self.by_hash(hashes, lambda _: dict(zip(hashes, texts, strict=True)), keep=keep)
+
+    def by_hash(
+        self, hashes: Sequence[str], texts: Callable[[set[str]], Mapping[str, str]], *, keep: bool = True
+    ) -> Floats | None:
+        """`texts` is asked only for the hashes that are not cached."""
+        found = {key: self._recent[key] for key in hashes if key in self._recent}
+        if wanted := [key for key in hashes if key not in found]:
+            found |= self._cache.get(self._embedder.id, wanted)
+        if missing := set(hashes) - found.keys():
+            known = texts(missing)
+            if not self._embed({key: known.get(key, "") for key in missing}, found, keep):
+                return None
+        if len(found) < _RECENT // 4 and keep:
+            self._recent = (self._recent if len(self._recent) < _RECENT else {}) | found
+        # Half precision halves the cache and the time to load it, and moves a cosine by 0.0001.
+        half = np.frombuffer(b"".join(found[key] for key in hashes), np.float16)
+        return half.reshape(len(hashes), -1 if hashes else 0).astype(np.float32)
+
+    def _embed(self, texts: dict[str, str], found: dict[str, bytes], keep: bool) -> bool:
+        if self.failure:
+            return False
+        keys = sorted(texts, key=lambda key: (len(texts[key]), key))
+        for start in range(0, len(keys), _CHUNK):
+            chunk = keys[start : start + _CHUNK]
+            try:
+                vectors = self._embedder.embed([texts[key] for key in chunk]).astype(np.float16)
+            except ModelError as error:
+                self.failure = str(error)
+                return False
+            made = {key: vector.tobytes() for key, vector in zip(chunk, vectors, strict=True)}
+            found |= made
+            if keep:
+                self._cache.put(self._embedder.id, made)
+            if len(keys) > _CHUNK:
+                self._progress.advance("Indexing", start + len(chunk), len(keys))
+        return True

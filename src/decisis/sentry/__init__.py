@@ -1,0 +1,1 @@
+"""Statements in; a report and questions out."""

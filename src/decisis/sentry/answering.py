@@ -1,0 +1,153 @@
+"""A person's word: answers, flags and undo."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from decisis.records.errors import InputError
+from decisis.records.events import Event, Purge, Ruling, Undo, subjects
+from decisis.records.results import Written
+from decisis.records.states import EntryState, QuestionState, by_decision_date
+from decisis.records.text import normalise, short
+from decisis.sentry import asking, naming, questions
+from decisis.sentry.desk import Desk, resolve
+from decisis.sentry.outcome import with_file_notes, written
+
+
+def answer(desk: Desk, prefix: str, key: str, text: str | None, overrides: Mapping[str, str]) -> Written:
+    desk.question(prefix)  # An unknown id must not create a ledger.
+    with desk.store.writing():
+        question = desk.question(prefix)
+        ruling = _ruling(desk, question, key, text, overrides)
+        members = questions.waiting_members(desk.index, question)
+        events: list[Event] = [ruling]
+        if ruling.key == "keep_all":
+            events += [_bare_ruling(member, "keep_both") for member in members]
+        write = desk.draft("answer", events, question.rulings)
+        desk.store.commit(write)
+    result = written(desk, write, dict.fromkeys(question.ask.entries, "same"), asked=question.ask.members)
+    return with_file_notes(desk, result)
+
+
+def _ruling(
+    desk: Desk, question: QuestionState, key: str, text: str | None, overrides: Mapping[str, str]
+) -> Ruling:
+    name = short(question.id)
+    if question.phase == "answered":
+        raise InputError(
+            f"Question {name} was answered {question.key}; to change that, `decisis undo {name}` first."
+        )
+    if question.phase == "lapsed":
+        raise InputError(f"Question {name} no longer stands: one of its entries has changed or been settled.")
+    keys = [option.key for option in questions.worded(desk.index, [question])[0].options]
+    chosen = next((each for each in keys if _spelled(each) == _spelled(key)), None)
+    if chosen is None:
+        raise InputError(f"{key!r} is not an answer to question {name}; choose one of: {', '.join(keys)}.")
+    if chosen == "other" and not text:
+        what = "name" if question.ask.kind == "naming" else "driver"
+        raise InputError(f"The answer `other` needs the {what}: give it with --text.")
+    if overrides and question.ask.kind != "naming":
+        raise InputError("Only a naming question takes a group for each entry.")
+    groups = desk.index.groups()
+    by_entry = {
+        desk.entry(entry).id: naming.same_name(group, groups) or group for entry, group in overrides.items()
+    }
+    if strangers := by_entry.keys() - set(question.ask.entries):
+        raise InputError(f"Entry {short(min(strangers))} is not part of question {name}.")
+    if question.ask.kind == "naming" and text:
+        if chosen != "other":
+            raise InputError("To give a name of your own with --text, answer `other`.")
+        text = naming.same_name(text, groups) or text
+    return _bare_ruling(question, chosen, text, by_entry)
+
+
+def _bare_ruling(
+    question: QuestionState, key: str, text: str | None = None, overrides: dict[str, str] | None = None
+) -> Ruling:
+    return Ruling(
+        question=question.id,
+        key=key,
+        entries=question.ask.entries,
+        claims=question.ask.claims,
+        text=text,
+        overrides=overrides or {},
+        saw=question.rulings,
+        files_said=question.files_said,
+    )
+
+
+def _spelled(key: str) -> str:
+    return normalise(key).replace("-", " ").replace("_", " ")
+
+
+def flag(desk: Desk, prior_prefix: str, new_prefix: str) -> Written:
+    """Raise the usual question for a pair that the judge let pass."""
+    pair = by_decision_date(*_two_standing(desk, prior_prefix, new_prefix))
+    [weighing] = desk.judge.weigh([pair])
+    weighing = replace(weighing, comparison=replace(weighing.comparison, reason="flagged as a conflict"))
+    with desk.store.writing():
+        _, new = _two_standing(desk, prior_prefix, new_prefix)
+        ids = {state.id for state in pair}
+        known = [
+            each
+            for each in desk.index.questions_about(ids)
+            if each.ask.kind == "supersession" and set(each.ask.entries) == ids
+        ]
+        if settled := next((each for each in known if each.key == "keep_both"), None):
+            raise InputError(
+                f"These two were ruled parallel; to ask again, `decisis undo {short(settled.id)}`."
+            )
+        waiting = next((each for each in known if each.waits), None)
+        ask = waiting.ask if waiting else asking.supersession(weighing, {new.id})
+        write = None if waiting else desk.draft("flag", [ask])
+        if write:
+            desk.store.commit(write)
+    result = written(desk, write, dict.fromkeys(ask.entries, "conflict"), asked=[ask.question])
+    if waiting and waiting.phase == "batched":
+        return replace(result, questions=questions.worded(desk.index, [waiting]))
+    return result
+
+
+def _two_standing(desk: Desk, one: str, other: str) -> tuple[EntryState, EntryState]:
+    pair = desk.entry(one), desk.entry(other)
+    if pair[0].id == pair[1].id:
+        raise InputError("An entry cannot conflict with itself.")
+    for state in pair:
+        if not state.stands or not state.binding:
+            raise InputError(
+                f"Entry {short(state.id)} is {state.entry.status}, so it conflicts with nothing."
+            )
+    return pair
+
+
+def undo(desk: Desk, prefix: str) -> Written:
+    """Undo a write, or a question's last answer. Undoing an undo brings the write back."""
+    _targets(desk, prefix)
+    with desk.store.writing():
+        targets = _targets(desk, prefix)
+        events = _all_events(desk, targets)
+        if any(isinstance(event, Purge) for event in events):
+            raise InputError("A purge cannot be undone: the text is gone.")
+        entries = list(dict.fromkeys(entry for event in events for entry in subjects(event)))
+        before = {question.id for question in desk.index.questions_about(entries) if question.phase == "open"}
+        write = desk.draft("undo", [Undo(write=target) for target in targets], targets)
+        desk.store.commit(write)
+    reopened = {question.id for question in desk.index.questions_about(entries)} - before
+    return written(desk, write, dict.fromkeys(entries, "same"), asked=reopened)
+
+
+def _targets(desk: Desk, prefix: str) -> list[str]:
+    log = desk.index.log
+    found = resolve(prefix, "write or question", log.starting_with, desk.index.questions_starting_with)
+    if question := desk.index.questions([found]).get(found):
+        if not question.rulings:
+            raise InputError(f"Question {short(found)} has no answer to undo.")
+        return list(question.rulings)
+    if (effect := log.effects([found])[found]) != "active":
+        raise InputError(f"Write {short(found)} has no effect to undo: it is {effect}.")
+    return [found]
+
+
+def _all_events(desk: Desk, writes: list[str]) -> list[Event]:
+    events = [each.event for write in writes for each in desk.index.log.events_of(write)]
+    undone = [event.write for event in events if isinstance(event, Undo)]
+    return events + _all_events(desk, undone) if undone else events

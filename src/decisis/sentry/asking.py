@@ -1,0 +1,90 @@
+"""Phase 2: which questions a reconciliation raises. Whatever can be settled mechanically raises none."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from decisis.judge.weighing import Weighing
+from decisis.records.events import Ask
+from decisis.records.states import EntryState
+from decisis.records.text import digest
+from decisis.sentry import drivers
+from decisis.sentry.naming import Choice
+from decisis.store.index import Index
+
+CAP = 3
+
+
+def supersession(weighing: Weighing, incoming: Collection[str] = ()) -> Ask:
+    """The id also covers the entries: a claim that comes back after it was replaced is a new question."""
+    entries = (weighing.prior.id, weighing.new.id)
+    claims = (weighing.prior_claim.hash, weighing.new_claim.hash)
+    backdated = entries[0] in incoming and entries[1] not in incoming
+    return Ask(
+        question=digest("supersession", *sorted(claims), *sorted(entries)),
+        kind="supersession",
+        entries=entries,
+        claims=claims,
+        incoming=entries[0] if backdated else entries[1],
+        score=weighing.score,
+        reason=weighing.comparison.reason,
+    )
+
+
+def conflicts(index: Index, found: Sequence[Weighing], incoming: Collection[str] = ()) -> list[Ask]:
+    """Three one by one, and the rest behind one batch question. A pair that already waits is left alone."""
+    known = index.questions_about({each.new.id for each in found})
+    waiting = {
+        frozenset(each.ask.entries) for each in known if each.waits and each.ask.kind == "supersession"
+    }
+    asks = [
+        supersession(each, incoming)
+        for each in found
+        if frozenset((each.prior.id, each.new.id)) not in waiting
+    ]
+    if rest := asks[CAP:]:
+        members = tuple(ask.question for ask in rest)
+        entries = tuple(dict.fromkeys(entry for ask in rest for entry in ask.entries))
+        asks.append(
+            Ask(question=digest("batch", *sorted(members)), kind="batch", entries=entries, members=members)
+        )
+    return asks
+
+
+def context(answers: Sequence[tuple[EntryState, EntryState]]) -> list[Ask]:
+    return [
+        Ask(
+            question=digest("context", waiting.id, answer.id), kind="context", entries=(waiting.id, answer.id)
+        )
+        for waiting, answer in answers
+    ]
+
+
+def naming(choice: Choice, ungrouped: Sequence[EntryState]) -> list[Ask]:
+    if not (choice.ambiguous and ungrouped):
+        return []
+    entries, groups = tuple(state.id for state in ungrouped), tuple(choice.candidates)
+    return [
+        Ask(
+            question=digest("naming", *entries),
+            kind="naming",
+            entries=entries,
+            groups=groups,
+            proposed=choice.proposed,
+        )
+    ]
+
+
+def driver(index: Index, incoming: Sequence[EntryState]) -> list[Ask]:
+    """At most one question for the whole batch. Files are left out, since one answer drops the entries."""
+    lacking: dict[str, list[str]] = defaultdict(list)
+    for state in incoming:
+        if state.entry.kind == "statement" and state.entry.group and not drivers.driver_of(state.entry):
+            lacking[state.entry.group].append(state.id)
+    for group, entries in sorted(lacking.items(), key=lambda item: -len(item[1])):
+        priors = [state.entry for state in index.in_group(group) if state.id not in entries]
+        if cited := drivers.established(priors):
+            question = digest("driver", *entries)
+            return [
+                Ask(question=question, kind="driver", entries=tuple(entries), groups=(group,), driver=cited)
+            ]
+    return []

@@ -1,0 +1,145 @@
+"""Check everything against everything: a ledger, or files that need none."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from decisis.readers.links import resolve
+from decisis.records.documents import Document, Problem, ProblemKind, Skipped
+from decisis.records.events import recorded
+from decisis.records.results import Audit
+from decisis.records.states import EntryState
+from decisis.records.text import counted
+from decisis.search.searcher import Searcher
+from decisis.sentry import asking, questions
+from decisis.sentry.desk import Desk
+from decisis.sentry.intake import plan_for
+from decisis.sentry.outcome import outdated
+from decisis.sentry.reconcile import few
+from decisis.sentry.survey import Settled, Survey, Surveyor
+from decisis.store.index import Index
+from decisis.store.replay import Tie
+from decisis.tracking import Material
+
+
+def audit_files(desk: Desk, material: Material) -> Audit:
+    """The files as they would be if they were ingested, which is how the ledger's rulings come to count."""
+    plan = plan_for(desk, material)
+    snapshot = desk.index.preview(plan.outcomes, recorded(desk.store.draft("audit", plan.events)), plan.files)
+    states = [snapshot.entries[entry] for entry in plan.outcomes]
+    ties = plan.files.ties if plan.files else frozenset()
+    known = desk.index.get(tie.target for tie in ties) | snapshot.entries
+    documents = list(plan.files.documents.values()) if plan.files else []
+    audit = _overview(states, _problems(states, known, documents, ties))
+    audit = replace(audit, skipped=material.skipped, warnings=material.warnings)
+    desk.progress.surveyed(audit)
+    with closing(Index.of(states)) as index:
+        searcher, settled = Searcher(index, desk.judge.vectors), Settled(snapshot.questions.values(), ties)
+        survey = Surveyor(desk.judge, [searcher], settled, desk.progress).survey(states, {})
+    return _with_survey(audit, survey)
+
+
+def audit_ledger(desk: Desk) -> Audit:
+    """Each conflict that nobody has been asked about becomes a question."""
+    index = desk.index
+    states, ties, documents = index.entries(), index.readings.ties(), index.readings.documents()
+    known = {state.id: state for state in states}
+    unreadable = [Skipped(ref, error) for ref, error in index.readings.errors().items()]
+    audit = _overview(states, [*_problems(states, known, documents, ties), *_untracked(desk, documents)])
+    audit = replace(audit, skipped=unreadable, warnings=Material(documents).warnings)
+    desk.progress.surveyed(audit)
+    settled = Settled(index.questions_about(known), ties)
+    survey = Surveyor(desk.judge, [desk.searcher], settled, desk.progress).survey(states, {})
+    if unreadable and not survey.unchecked:
+        survey.unchecked = f"{counted(len(unreadable), 'tracked file')} could not be read"
+    found = survey.tier("conflicts")
+    if asking.conflicts(index, found):
+        with desk.store.writing():
+            if asks := asking.conflicts(desk.index, found):
+                desk.store.commit(desk.draft("audit", asks))
+    return _with_questions(desk, _with_survey(audit, survey))
+
+
+def _overview(states: Sequence[EntryState], problems: list[Problem]) -> Audit:
+    return Audit(
+        records=len(states),
+        problems=problems,
+        statuses=dict(Counter(state.entry.status for state in states)),
+        replaced=[state.entry for state in states if not state.stands and state.entry.status != "proposed"],
+    )
+
+
+def _with_survey(audit: Audit, survey: Survey) -> Audit:
+    return replace(
+        audit,
+        conflicts=[each.conflict() for each in survey.tier("conflicts")],
+        possible=[each.conflict() for each in few(survey.tier("possible"), audit.records)],
+        skipped=[*audit.skipped, *survey.skipped],
+        unchecked=survey.unchecked,
+    )
+
+
+def _with_questions(desk: Desk, audit: Audit) -> Audit:
+    """A conflict that waits for a ruling is listed as its question has it, even one that was only flagged."""
+    index = desk.index
+    waiting = [each for each in index.waiting_questions() if each.ask.kind == "supersession"]
+    entries = index.get(entry for each in waiting for entry in each.ask.entries)
+    pairs = {frozenset(each.ask.entries) for each in waiting}
+    return replace(
+        audit,
+        conflicts=[questions.conflict_of(each, entries) for each in waiting],
+        possible=[each for each in audit.possible if frozenset((each.prior.id, each.new.id)) not in pairs],
+        questions=questions.worded(index, index.open_questions()),
+    )
+
+
+def _problems(
+    states: Sequence[EntryState],
+    known: dict[str, EntryState],
+    documents: Sequence[Document],
+    ties: Iterable[Tie],
+) -> list[Problem]:
+    refs = {state.ref for state in states}
+    problems = [problem for problem in resolve(documents)[1] if problem.ref in refs]
+    cited: dict[str, list[EntryState]] = {}
+    for tie in sorted(ties):
+        if tie.target in known:
+            cited.setdefault(tie.source, []).append(known[tie.target])
+    for state in states:
+        if not state.ref:
+            continue
+        line = state.status_line or state.entry.sources[0].line
+        if message := outdated(state, known):
+            kind: ProblemKind = "stale_rule" if state.entry.kind == "rule" else "outdated_status"
+            problems.append(Problem(kind, state.ref, line, message))
+        elif state.entry.kind == "rule" and (message := _points_at_retired(cited.get(state.id, []), known)):
+            problems.append(Problem("stale_rule", state.ref, line, message))
+    return problems
+
+
+def _points_at_retired(cited: list[EntryState], known: dict[str, EntryState]) -> str | None:
+    """A rule that also cites the successor is telling agents about the change."""
+    ids = {state.id for state in cited}
+    for state in cited:
+        status, successors = state.entry.status, state.entry.superseded_by
+        if status in ("superseded", "retired", "rejected", "dropped") and not ids.intersection(successors):
+            names = " and ".join(
+                known[each].ref or known[each].entry.text for each in successors if each in known
+            )
+            return f"this rule points agents at {state.ref}, which is {status}" + (
+                f" by {names}" if names else ""
+            )
+    return None
+
+
+def _untracked(desk: Desk, documents: Sequence[Document]) -> list[Problem]:
+    """ADRs that were written beside the tracked ones since the last ingest."""
+    tracked = desk.index.readings.stamps().keys()
+    folders = {str(PurePosixPath(document.ref).parent) for document in documents if document.kind == "adr"}
+    return [
+        Problem("untracked", ref, None, "this ADR is not in the ledger; add it with `decisis ingest`")
+        for folder in sorted(folders)
+        for ref in desk.tracker.adrs_in(folder, leaving=tracked)
+    ]

@@ -1,0 +1,86 @@
+"""Direct changes to an entry: accept, retire, edit and supersede."""
+
+from dataclasses import replace
+
+from decisis.records.errors import InputError
+from decisis.records.events import Accept, Edit, Retire, Supersede
+from decisis.records.results import Written
+from decisis.records.states import EntryState
+from decisis.records.text import normalise, short
+from decisis.sentry.desk import Desk
+from decisis.sentry.intake import Plan, take
+from decisis.sentry.outcome import with_file_notes
+
+
+def accept(desk: Desk, prefix: str) -> Written:
+    """From now on it binds, so it goes through the sentry."""
+
+    def plan() -> Plan:
+        state = desk.entry(prefix)
+        status = state.entry.status
+        if status == "collision_pending":
+            raise InputError(f"Entry {short(state.id)} is in a conflict; settle that with `decisis review`.")
+        if state.entry.purged or status not in ("proposed", "context_pending", "retired", "rejected"):
+            raise _refusal(state, "accepted")
+        if state.ref and state.file_status not in ("live", "proposed"):
+            raise InputError(f"Entry {short(state.id)} is {status} because of {state.ref}; change that file.")
+        return Plan([Accept(entry=state.id)], {state.id: "same"}, incoming=[state.id])
+
+    return with_file_notes(desk, take(desk, "accept", plan))
+
+
+def retire(desk: Desk, prefix: str) -> Written:
+    def plan() -> Plan:
+        state = desk.entry(prefix)
+        if not state.stands and state.entry.status != "proposed":
+            raise _refusal(state, "retired")
+        return Plan([Retire(entry=state.id)], {state.id: "same"})
+
+    return with_file_notes(desk, take(desk, "retire", plan, check=False))
+
+
+def edit(desk: Desk, prefix: str, text: str) -> Written:
+    """Rulings on a claim that changes lapse, so the entry goes through the sentry again."""
+
+    def plan() -> Plan:
+        state = desk.entry(prefix)
+        if state.ref:
+            raise InputError(f"Entry {short(state.id)} is read from {state.ref}; edit that file instead.")
+        if state.entry.purged:
+            raise _refusal(state, "edited")
+        if text == state.entry.text:
+            return Plan(outcomes={state.id: "same"})
+        changed = normalise(text) != normalise(state.entry.text)
+        return Plan([Edit(entry=state.id, text=text)], {state.id: "new" if changed else "same"}, [state.id])
+
+    answered = [
+        each for each in desk.index.questions_about([desk.entry(prefix).id]) if each.phase == "answered"
+    ]
+    result = take(desk, "edit", plan)
+    now = desk.index.questions(each.id for each in answered)
+    notes = [
+        f"The ruling {each.key} on question {short(each.id)} has lapsed, because its claim changed."
+        for each in answered
+        if now[each.id].phase == "lapsed"
+    ]
+    return replace(result, notes=[*result.notes, *notes])
+
+
+def supersede(desk: Desk, old_prefix: str, new_prefix: str) -> Written:
+    def plan() -> Plan:
+        old, new = desk.entry(old_prefix), desk.entry(new_prefix)
+        if old.id == new.id:
+            raise InputError("An entry cannot supersede itself.")
+        if not new.stands:
+            raise InputError(f"Entry {short(new.id)} is {new.entry.status}, so it cannot replace another.")
+        if new.id in old.entry.superseded_by or old.entry.status == "dropped" or old.entry.purged:
+            raise _refusal(old, "superseded")
+        return Plan([Supersede(entry=old.id, by=new.id)], {old.id: "same", new.id: "same"})
+
+    return with_file_notes(desk, take(desk, "supersede", plan, check=False))
+
+
+def _refusal(state: EntryState, verb: str) -> InputError:
+    status = "purged" if state.entry.purged else state.entry.status
+    why = f"is already {status}" if status in (verb, "live") else f"is {status}, so it cannot be {verb}"
+    return InputError(f"Entry {short(state.id)} {why}.")

@@ -1,0 +1,82 @@
+"""Reconcile without writing: a topic, some descriptions, or a write that was already made."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+from decisis.records.documents import Statement
+from decisis.records.entries import Conflict, Entry
+from decisis.records.events import recorded
+from decisis.records.results import Checked, Comparison, Preflight, Report, Written
+from decisis.records.states import EntryState
+from decisis.sentry import questions
+from decisis.sentry.desk import Desk
+from decisis.sentry.intake import plan_for
+from decisis.sentry.reconcile import reconcile
+from decisis.tracking import Material
+
+
+def check_statements(desk: Desk, statements: Sequence[Statement], topic: str | None) -> Checked:
+    """A statement that repeats an entry is checked as that entry, so the rulings on it count."""
+    plan = plan_for(desk, Material(statements=list(statements)))
+    states = desk.index.preview(plan.outcomes, recorded(desk.store.draft("check", plan.events)), None).entries
+    incoming = [states[entry] for entry in plan.outcomes]
+    repeated = [state.entry for state in incoming if state.id not in plan.incoming]
+    unsaved = [
+        replace(state, entry=replace(state.entry, id=None, recorded_at=None))
+        if state.id in plan.incoming
+        else state
+        for state in incoming
+    ]
+    checked = _check(desk, unsaved, topic)
+    if repeated:
+        report = checked.report or Report()
+        return replace(checked, report=replace(report, nearby=[*repeated, *report.nearby]))
+    return checked
+
+
+def check_write(desk: Desk, write: Written, topic: str | None) -> Checked:
+    return _check(desk, list(desk.index.get(entry.id for entry in write.entries if entry.id).values()), topic)
+
+
+def _check(desk: Desk, incoming: list[EntryState], topic: str | None) -> Checked:
+    found = reconcile(desk, incoming, topic)
+    return Checked(
+        found.report, found.survey.unchecked or next(iter(desk.index.readings.errors().values()), None)
+    )
+
+
+def compare(desk: Desk, pairs: Sequence[tuple[str, str]]) -> list[Comparison]:
+    desk.judge.retry()
+    results: list[Comparison] = []
+    for start in range(0, len(pairs), 64):
+        results += desk.judge.compare(pairs[start : start + 64])
+        desk.progress.advance("Comparing", len(results), len(pairs))
+    return results
+
+
+def preflight(desk: Desk, topic: str, refs: Sequence[str]) -> Preflight:
+    """Every open question comes back, whatever the topic, so that a dropped session loses none."""
+    found = reconcile(desk, [], topic)
+    tied = [state.entry for state in desk.index.with_paths() if _governs(state.entry, refs)] if refs else []
+    nearby = found.report.nearby if found.report else []
+    entries = list({entry.id: entry for entry in (*tied, *nearby)}.values())
+    ids = {entry.id for entry in entries}
+    asked = questions.worded(desk.index, desk.index.open_questions())
+    asked.sort(key=lambda question: not ids.intersection(question.entries))
+    report = found.report and replace(found.report, conflicts=_open_conflicts(desk, entries))
+    return Preflight(entries, report, asked, found.survey.unchecked)
+
+
+def _open_conflicts(desk: Desk, entries: list[Entry]) -> list[Conflict]:
+    about = desk.index.questions_about(entry.id for entry in entries if entry.id)
+    waiting = [each for each in about if each.waits and each.ask.kind == "supersession"]
+    states = desk.index.get(entry for each in waiting for entry in each.ask.entries)
+    return [questions.conflict_of(each, states) for each in waiting]
+
+
+def _governs(entry: Entry, refs: Sequence[str]) -> bool:
+    """A glob may name the file, a folder above it, or with `**/` any number of folders, none included."""
+    globs = [glob.removeprefix("./").rstrip("/") for glob in entry.paths]
+    forms = {form for glob in globs for form in (glob, glob.replace("**/", ""), f"{glob}/*")}
+    return any(fnmatchcase(ref, form) for ref in refs for form in forms)

@@ -1,0 +1,110 @@
+"""What every part of the sentry works with."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from decisis.config import Settings
+from decisis.judge.cascade import Cascade
+from decisis.judge.judge import Judge
+from decisis.models.classifier import Classifier
+from decisis.models.embedder import Embedder
+from decisis.records.errors import InputError
+from decisis.records.events import Add, Ask, Edit, Event, Ruling, Track, Write, subjects
+from decisis.records.progress import Progress
+from decisis.records.states import EntryState, QuestionState
+from decisis.records.text import shorten
+from decisis.search.searcher import Searcher
+from decisis.search.vectors import Vectors
+from decisis.store.cache import Cache
+from decisis.store.folder import Store
+from decisis.store.index import Index
+from decisis.tracking import Tracker
+
+
+@dataclass
+class Desk:
+    store: Store
+    tracker: Tracker
+    judge: Judge
+    cache: Cache
+    settings: Settings
+    progress: Progress
+    _searcher: Searcher | None = field(default=None, init=False)
+
+    @classmethod
+    def at(
+        cls,
+        folder: Path,
+        user_cache: Path,
+        embedder: Embedder,
+        classifier: Classifier,
+        clock: Callable[[], datetime],
+        progress: Progress,
+    ) -> "Desk":
+        tracker = Tracker(folder.parent, progress)
+        store = Store(folder, tracker, clock, progress)
+        # Reads never create a ledger, so until there is one the cache is the user's.
+        cache = Cache(lambda: (store.local if store.on_disk else user_cache) / "cache.sqlite", progress)
+        judge = Judge(Cascade(classifier, cache), Vectors(embedder, cache, progress))
+        return cls(store, tracker, judge, cache, Settings.load(folder), progress)
+
+    def refresh(self) -> None:
+        """Begin a call: see what others wrote, and give a model that was missing another chance."""
+        self.store.catch_up()
+        self.judge.retry()
+
+    def close(self) -> None:
+        self.store.close()
+        self.cache.close()
+
+    @property
+    def index(self) -> Index:
+        return self.store.index
+
+    @property
+    def searcher(self) -> Searcher:
+        if self._searcher is None or self._searcher.index is not self.index:
+            self._searcher = Searcher(self.index, self.judge.vectors)
+        return self._searcher
+
+    def entry(self, prefix: str) -> EntryState:
+        found = resolve(prefix, "entry", self.index.starting_with)
+        return self.index.get([found])[found]
+
+    def question(self, prefix: str) -> QuestionState:
+        found = resolve(prefix, "question", self.index.questions_starting_with)
+        return self.index.questions([found])[found]
+
+    def draft(self, command: str, events: Iterable[Event], also_after: Iterable[str] = ()) -> Write:
+        """A write that follows just the writes without which it would mean nothing.
+
+        Following everything seen would leave it waiting after any unrelated revert or cherry-pick.
+        """
+        events = list(events)
+        made = {event.entry for event in events if isinstance(event, Add | Track)}
+        asked = {event.question for event in events if isinstance(event, Ask)}
+        answered = {event.question for event in events if isinstance(event, Ruling)} - asked
+        origins: dict[str, str] = {}
+        for each in self.index.log.about({entry for event in events for entry in subjects(event)} - made):
+            if isinstance(each.event, Add | Track):
+                origins.setdefault(each.event.entry, each.write)
+            elif isinstance(each.event, Ask) and each.event.question in answered:
+                origins.setdefault(each.event.question, each.write)
+            elif isinstance(each.event, Edit):
+                origins[f"text of {each.event.entry}"] = each.write
+        return self.store.draft(command, events, [*origins.values(), *also_after])
+
+
+def resolve(prefix: str, what: str, *finders: Callable[[str], list[str]]) -> str:
+    """The one id that starts with the prefix. Raises InputError."""
+    wanted = prefix.strip().lower()
+    found = (
+        [each for find in finders for each in find(wanted)] if wanted.isalnum() and wanted.isascii() else []
+    )
+    if not found:
+        raise InputError(f"No {what} has an id that starts with {shorten(prefix, 40)!r}.")
+    if len(found) > 1:
+        raise InputError(f"{prefix!r} could be {', '.join(found[:5])}; give more of the id.")
+    return found[0]

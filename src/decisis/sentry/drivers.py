@@ -1,0 +1,40 @@
+"""Business reasons: which one an entry cites, and which one a group has established."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from decisis.records.entries import Entry
+
+_NAMED = re.compile(
+    r"\b(?:SOC ?[12]|GDPR|HIPAA|PCI(?:[- ]DSS)?|ISO ?27001|SOX|CCPA|FedRAMP|PSD2|NIS2|SLA"
+    r"|(?i:(?:enterprise|customer|vendor|partner) contract))s?\b"
+)
+
+
+def driver_of(entry: Entry) -> str | None:
+    """The one given, else a well-known one that the text names."""
+    return entry.driver or (match.group() if (match := _NAMED.search(entry.text)) else None)
+
+
+def description(entry: Entry) -> str:
+    named = not entry.driver or entry.driver.casefold() in entry.text.casefold()
+    return entry.text if named else f"{entry.text} (driver: {entry.driver})"
+
+
+def most_cited(entries: Sequence[Entry]) -> tuple[str | None, int]:
+    cited = [driver for entry in entries if (driver := driver_of(entry))]
+    if not cited:
+        return None, 0
+    key, count = Counter(map(_key, cited)).most_common(1)[0]
+    return next(driver for driver in cited if _key(driver) == key), count
+
+
+def established(entries: Sequence[Entry]) -> str | None:
+    """The driver that two or more entries, and most of the group, cite. Anything less is no pattern."""
+    driver, count = most_cited(entries)
+    return driver if count >= 2 and count * 2 > len(entries) else None
+
+
+def _key(driver: str) -> str:
+    return re.sub(r"\W", "", driver.casefold())

@@ -1,0 +1,106 @@
+"""The ledger as it was, and what has happened to it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+
+from decisis.records.entries import Entry, Hit
+from decisis.records.events import (
+    Accept,
+    Add,
+    Ask,
+    Edit,
+    Event,
+    Purge,
+    Recorded,
+    Retire,
+    Ruling,
+    Supersede,
+    Track,
+    Undo,
+)
+from decisis.records.results import Step
+from decisis.records.states import EntryState
+from decisis.records.text import short, shorten
+from decisis.sentry.desk import Desk
+from decisis.store.index import Index
+
+
+def entries(index: Index, everything: bool, day: date | None) -> list[Entry]:
+    if day is None:
+        return [state.entry for state in index.entries(standing=not everything)]
+    known = [
+        state
+        for state in index.entries()
+        if state.held_on(day) or (everything and state.since and state.since <= day)
+    ]
+    return [_as_of(state, day) if state.held_on(day) else state.entry for state in known]
+
+
+def search(desk: Desk, query: str, top_k: int, min_confidence: float, day: date | None) -> list[Hit]:
+    def keep(state: EntryState) -> bool:
+        return state.held_on(day) if day else state.stands
+
+    matches = desk.searcher.search(query, keep, top_k, min_confidence, remember=False)
+    if failure := desk.judge.failure:
+        desk.progress.notice(f"Searched by words only: {failure}.")
+    return [
+        Hit(**(_as_of(s, day) if day else s.entry).as_fields(), score=round(score, 3)) for s, score in matches
+    ]
+
+
+def _as_of(state: EntryState, day: date) -> Entry:
+    """An entry that held on the day, without what came after."""
+    entry = state.entry
+    if state.amended_on and day < state.amended_on:
+        entry = replace(entry, text=state.written_text or entry.text, amendments=[])
+    return entry if state.stands else replace(entry, status="live", superseded_by=[])
+
+
+def of_entry(index: Index, entry: str) -> list[Step]:
+    events = index.log.about([entry], active_only=False)
+    return _steps(index, [(each, _summary(each.event)) for each in events])
+
+
+def latest(index: Index, count: int) -> list[Step]:
+    """One step for each write, the newest first."""
+    summaries = []
+    for events in filter(None, map(index.log.events_of, index.log.latest(count))):
+        more = f" (and {len(events) - 1:,} more)" if len(events) > 1 else ""
+        summaries.append((events[0], shorten(_summary(events[0].event), 100) + more))
+    return _steps(index, summaries)
+
+
+def _steps(index: Index, summaries: Sequence[tuple[Recorded, str]]) -> list[Step]:
+    effects = index.log.effects(each.write for each, _ in summaries)
+    return [
+        Step(each.write, each.at, each.command, summary, effects[each.write]) for each, summary in summaries
+    ]
+
+
+def _summary(event: Event) -> str:
+    match event:
+        case Add():
+            return f"added “{event.text}”" + (f" from {event.source}" if event.source else "")
+        case Track():
+            return f"read from {event.ref}"
+        case Edit():
+            return f"edited {short(event.entry)} to “{event.text}”"
+        case Accept():
+            return f"accepted {short(event.entry)}"
+        case Retire():
+            return f"retired {short(event.entry)}"
+        case Purge():
+            return f"purged {short(event.entry)}"
+        case Supersede():
+            return f"superseded {short(event.entry)} by {short(event.by)}"
+        case Ask():
+            return f"raised {event.kind} question {short(event.question)}" + (
+                f": {event.reason}" if event.reason else ""
+            )
+        case Ruling():
+            return f"answered question {short(event.question)} with {event.key}" + (
+                f": {event.text}" if event.text else ""
+            )
+        case Undo():
+            return f"undid write {short(event.write)}"

@@ -1,0 +1,80 @@
+"""What a caller is told after a write."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from decisis.readers.patch import status_patch
+from decisis.records.entries import Outcome, WrittenEntry
+from decisis.records.events import Ask, Write
+from decisis.records.results import Written
+from decisis.records.states import EntryState
+from decisis.records.text import short, shorten
+from decisis.sentry import drivers, questions
+from decisis.sentry.desk import Desk
+
+
+def written(
+    desk: Desk, write: Write | None, outcomes: Mapping[str, Outcome], asked: Iterable[str] = ()
+) -> Written:
+    """With the questions that the write raised, and those in `asked`, where they are open."""
+    states = desk.index.get(outcomes)
+    entries = [states[entry].entry for entry in outcomes if entry in states]
+    raised = [event.question for event in write.events if isinstance(event, Ask)] if write else []
+    known = desk.index.questions([*raised, *asked]).values()
+    worded = questions.worded(desk.index, [state for state in known if state.phase == "open"])
+    groups = {entry.group for entry in entries}
+    return Written(
+        id=write.id if write else None,
+        entries=[
+            WrittenEntry(
+                **entry.as_fields(), outcome=outcomes[entry.id or ""], description=drivers.description(entry)
+            )
+            for entry in entries
+        ],
+        questions=worded if desk.settings.guided_mode else [],
+        notes=[] if desk.settings.guided_mode else [questions.note(question) for question in worded],
+        group=groups.pop() if len(groups) == 1 else None,
+        dropped=[entry.id for entry in entries if entry.id and entry.status == "dropped"],
+    )
+
+
+def with_file_notes(desk: Desk, result: Written) -> Written:
+    """Say where a file no longer tells the truth. decisis never edits one, so it offers the patch."""
+    notes, patches = [], []
+    for state in desk.index.get(entry.id for entry in result.entries if entry.id).values():
+        if message := outdated(state, desk.index.get(state.entry.superseded_by)):
+            notes.append(f"{state.ref}:{state.status_line or state.entry.sources[0].line}: {message}")
+            patches.append(_patch(desk, state))
+    return replace(result, notes=[*result.notes, *notes], patch="".join(filter(None, patches)) or None)
+
+
+def outdated(state: EntryState, successors: Mapping[str, EntryState]) -> str | None:
+    """What is wrong, if the entry's file still presents it as standing."""
+    status = state.entry.status
+    accepted = state.file_status == "proposed" and state.stands
+    if not accepted and (
+        state.file_status not in ("live", "proposed") or state.stands or status == "proposed"
+    ):
+        return None
+    names = [_name(successors[entry]) for entry in state.entry.superseded_by if entry in successors]
+    fate = f"superseded by {' and '.join(names)}" if names else "accepted" if accepted else status
+    if state.entry.kind == "rule":
+        return f"this rule was {fate}, but agents still read it"
+    return f"its status line is out of date: it was {fate}"
+
+
+def _name(state: EntryState) -> str:
+    return (
+        PurePosixPath(state.ref).name if state.ref else f"{short(state.id)} “{shorten(state.entry.text, 60)}”"
+    )
+
+
+def _patch(desk: Desk, state: EntryState) -> str | None:
+    successor = next(iter(desk.index.get(state.entry.superseded_by).values()), None)
+    if state.entry.kind != "adr" or not state.ref or successor is None:
+        return None
+    if successor.entry.kind == "adr":
+        return status_patch(desk.tracker.root / state.ref, state.ref, successor.entry.label, successor.ref)
+    label = f"decision {short(successor.id)}: {shorten(successor.entry.text, 100)}"
+    return status_patch(desk.tracker.root / state.ref, state.ref, label, None)

@@ -1,0 +1,107 @@
+"""Questions as a person reads them. The journal holds only ids and hashes; the words are made here."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from decisis.records.documents import Claim
+from decisis.records.entries import Conflict, Option, Question
+from decisis.records.states import EntryState, QuestionState
+from decisis.records.text import counted, short, shorten
+from decisis.store.index import Index
+
+_ORDER = ("naming", "supersession", "batch", "context", "driver")
+
+
+def worded(index: Index, states: Sequence[QuestionState]) -> list[Question]:
+    """In the order in which they are asked."""
+    entries = index.get({entry for state in states for entry in state.ask.entries})
+    ordered = sorted(states, key=lambda state: _ORDER.index(state.ask.kind))
+    return [replace(_word(index, state, entries), reopened=state.reopened) for state in ordered]
+
+
+def note(question: Question) -> str:
+    """What advisory mode says in place of asking."""
+    return f"{question.text} (question {short(question.id)} waits in `decisis questions`)"
+
+
+def conflict_of(state: QuestionState, entries: dict[str, EntryState]) -> Conflict:
+    ask = state.ask
+    prior, new = (entries[entry] for entry in ask.entries)
+    old, young = _claim(prior, ask.claims[0]), _claim(new, ask.claims[1])
+    sources = prior.source_of(old), new.source_of(young)
+    return Conflict(prior.entry, new.entry, old.text, young.text, ask.score, ask.reason, *sources)
+
+
+def waiting_members(index: Index, batch: QuestionState) -> list[QuestionState]:
+    return [member for member in index.questions(batch.ask.members).values() if member.waits]
+
+
+def _claim(state: EntryState, wanted: str) -> Claim:
+    return next((claim for claim in state.claims if claim.hash == wanted), Claim(state.entry.label))
+
+
+def _word(index: Index, state: QuestionState, entries: dict[str, EntryState]) -> Question:
+    ask, ids = state.ask, list(state.ask.entries)
+    match ask.kind:
+        case "supersession":
+            return _supersession(state, entries)
+        case "batch":
+            more = counted(len(waiting_members(index, state)), "more conflict")
+            text = f"{more} turned up. Keep all as parallel decisions, unless one overrides a commitment?"
+            options = {
+                "keep_all": "Keep all: they are parallel decisions",
+                "review": "Review them one by one",
+            }
+        case "context":
+            waiting, answer = (shorten(entries[entry].entry.text, 300) for entry in ids)
+            text = f"Does “{answer}” settle the open point in “{waiting}”?"
+            options = {"yes": "Yes: the waiting entry goes live", "no": "No: it keeps waiting"}
+        case "driver":
+            these = "this one" if len(ids) == 1 else f"these {len(ids)}"
+            text = (
+                f"Decisions in “{''.join(ask.groups)}” cite {ask.driver}. Is that the driver of {these} too?"
+            )
+            options = {
+                "same": f"Yes: {ask.driver}",
+                "other": "Another driver, which I will name",
+                "none": f"No business driver: drop {these}",
+            }
+        case "naming":
+            counts = index.groups()
+            text = "Several groups match this topic. Which one do these decisions belong to?"
+            options = {
+                group: f"{group} ({counted(counts.get(group, 0), 'decision')})" for group in ask.groups
+            }
+            options |= {ask.proposed: f"{ask.proposed} (new)"} if ask.proposed else {}
+            options["other"] = "Another name, which I will give"
+    choices = [Option(key, label) for key, label in options.items()]
+    return Question(state.id, ask.kind, text, ids, choices, recommended=choices[0].key)
+
+
+def _supersession(state: QuestionState, entries: dict[str, EntryState]) -> Question:
+    conflict = conflict_of(state, entries)
+    prior, new = (entries[entry] for entry in state.ask.entries)
+    backdated = state.ask.incoming == prior.id
+    options = [
+        Option("supersede", "Supersede: the new one replaces the prior"),
+        Option("keep_both", "Keep both: they are parallel decisions"),
+        Option(
+            "drop",
+            "Drop the prior, which was entered last" if backdated else "Drop the new one: the prior stands",
+        ),
+    ]
+    others = [c for c in prior.claims if c.role == "decision" and c.hash != state.ask.claims[0]]
+    if others:
+        options.append(Option("amend", "Amend: replace this claim of the prior, and keep its others"))
+    if new.entry.kind == "rule" and prior.entry.kind != "rule":
+        recommended = "drop"  # A rule for agents should follow the team's decision, not overturn it.
+    else:
+        recommended = "amend" if others and _is_a_detail(prior, new, conflict) else "supersede"
+    text = f"Does “{shorten(conflict.new_claim, 300)}” replace “{shorten(conflict.prior_claim, 300)}”?"
+    return Question(state.id, "supersession", text, list(state.ask.entries), options, recommended, conflict)
+
+
+def _is_a_detail(prior: EntryState, new: EntryState, conflict: Conflict) -> bool:
+    """Whether superseding would retire claims that nobody challenged. An ADR's opening claim is its point."""
+    decisions = [claim.text for claim in prior.claims if claim.role == "decision"]
+    return not (prior.entry.kind == new.entry.kind == "adr" and conflict.prior_claim in decisions[:1])

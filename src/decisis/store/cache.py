@@ -1,0 +1,69 @@
+"""Vectors and verdicts, by model and by the hash of their input. It holds numbers, never text."""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+
+from decisis.records.progress import Progress
+from decisis.store.database import AMONG, Damaged, Database, Unusable, listed
+
+_VERSION = 1
+_SCHEMA = """
+CREATE TABLE results (hash TEXT NOT NULL, model TEXT NOT NULL, numbers BLOB NOT NULL);
+CREATE UNIQUE INDEX results_by_hash ON results (hash, model)
+"""
+
+
+class Cache:
+    """Losing it costs only time, so when its file cannot be used it says so and goes on in memory."""
+
+    def __init__(self, path: Callable[[], Path], progress: Progress) -> None:
+        """`path` is asked when the cache is first used."""
+        self._path, self._progress = path, progress
+        self._opened: Database | None = None
+
+    def close(self) -> None:
+        if self._opened:
+            self._opened.close()
+            self._opened = None
+
+    def get(self, model: str, hashes: Iterable[str]) -> dict[str, bytes]:
+        sql = f"SELECT hash, numbers FROM results WHERE hash {AMONG} AND model = ?"
+        database = self._database()
+        try:
+            return dict(database.rows(sql, listed(hashes), model))
+        except Unusable as error:
+            self._recover(error)
+            return {}
+
+    def put(self, model: str, results: Mapping[str, bytes]) -> None:
+        database = self._database()
+        try:
+            with database.transaction():
+                rows = [(key, model, numbers) for key, numbers in results.items()]
+                database.many("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", rows)
+        except Unusable as error:
+            self._recover(error)
+
+    def forget(self, hashes: Iterable[str]) -> None:
+        database = self._database()
+        database.rows(f"DELETE FROM results WHERE hash {AMONG}", listed(hashes))
+        database.wipe_free_space()
+
+    def _database(self) -> Database:
+        if self._opened is None:
+            try:
+                path = self._path()
+                path.parent.mkdir(parents=True, exist_ok=True)
+                self._opened = Database(path, _SCHEMA, _VERSION)
+            except (Unusable, OSError) as error:
+                return self._recover(error)
+        return self._opened
+
+    def _recover(self, error: Exception) -> Database:
+        if isinstance(error, Damaged) and self._opened:
+            self._opened.replace()
+            return self._opened
+        self.close()
+        self._progress.notice(f"{str(error).rstrip('.')}. Results will not be cached.")
+        self._opened = Database(None, _SCHEMA, _VERSION)
+        return self._opened

@@ -1,0 +1,138 @@
+"""One SQLite file, with its failures put into words."""
+
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from decisis.records.errors import StoreError, cause
+from decisis.store.journal import NewerFormat
+
+_PATIENCE = 120.0
+AMONG = "IN (SELECT value FROM json_each(?))"
+"""Tests against a list of any length, passed as `listed(values)`."""
+
+
+class Unusable(StoreError):
+    """SQLite failed: the disk is full or read-only, or the file stayed locked."""
+
+
+class Damaged(Unusable):
+    """The file is not a sound database."""
+
+
+def listed(values: Iterable[str | int]) -> str:
+    return msgspec.json.encode(list(values)).decode()
+
+
+class Database:
+    """Disposable: a file in an older format is emptied, and a damaged one is replaced."""
+
+    def __init__(self, path: Path | None, schema: str, version: int) -> None:
+        """With no path, the database lives in memory."""
+        self.path, self._schema, self._version = path, schema, version
+        try:
+            self._open()
+        except Damaged:
+            self.replace()
+
+    def replace(self) -> None:
+        self.close()
+        try:
+            for suffix in ("-wal", "-shm", "") if self.path else ():
+                Path(f"{self.path}{suffix}").unlink(missing_ok=True)
+        except OSError as error:
+            raise Unusable(f"Cannot replace {self.path}: {cause(error)}.") from error
+        self._open()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def rows(self, sql: str, *arguments: Any) -> list[Any]:
+        try:
+            return self._connection.execute(sql, arguments).fetchall()
+        except sqlite3.Error as error:
+            raise self._translated(error) from error
+
+    def column(self, sql: str, *arguments: Any) -> list[Any]:
+        return [row[0] for row in self.rows(sql, *arguments)]
+
+    def many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        try:
+            self._connection.executemany(sql, rows)
+        except sqlite3.Error as error:
+            raise self._translated(error) from error
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self.rows("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.rows("COMMIT")
+        finally:
+            if self._connection.in_transaction:
+                self._connection.rollback()
+
+    def wipe_free_space(self) -> None:
+        """Leave no trace of deleted rows in the file or its log."""
+        self.rows("VACUUM")
+        if self.path and self.column("PRAGMA wal_checkpoint(TRUNCATE)")[0]:
+            raise StoreError(f"Another process is reading {self.path}; stop it and run the command again.")
+
+    def _open(self) -> None:
+        try:
+            self._connection = sqlite3.connect(
+                self.path or ":memory:", timeout=_PATIENCE, isolation_level=None, check_same_thread=False
+            )
+        except sqlite3.Error as error:
+            raise self._translated(error) from error
+        try:
+            self._prepare()
+        except StoreError:
+            self.close()
+            raise
+
+    def _prepare(self) -> None:
+        if (found := self.column("PRAGMA user_version")[0]) > self._version:
+            raise NewerFormat(str(self.path), found, self._version)
+        self.rows("PRAGMA synchronous = NORMAL")
+        self.rows("PRAGMA secure_delete = ON")
+        self.rows("PRAGMA mmap_size = 268435456")
+        if found == self._version:
+            return
+        self._use_log()
+        with self.transaction():
+            if self.column("PRAGMA user_version")[0] == self._version:
+                return
+            # Virtual tables first: dropping one drops the tables behind it.
+            tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
+            for name in self.column(f"{tables} ORDER BY rootpage"):
+                self.rows(f'DROP TABLE IF EXISTS "{name}"')
+            for statement in self._schema.split(";"):
+                self.rows(statement)
+            self.rows(f"PRAGMA user_version = {self._version}")
+
+    def _use_log(self) -> None:
+        """Switching to write-ahead logging ignores the busy timeout, and processes may start together."""
+        deadline = time.monotonic() + _PATIENCE
+        while True:
+            try:
+                self._connection.execute("PRAGMA journal_mode = WAL").fetchall()
+                return
+            except sqlite3.Error as error:
+                if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise self._translated(error) from error
+                time.sleep(0.01)
+
+    def _translated(self, error: sqlite3.Error) -> StoreError:
+        if _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            return Damaged(f"{self.path} is damaged ({error}); delete it, and it will be rebuilt.")
+        return Unusable(f"Cannot use {self.path or 'the index'}: {error}.")
+
+
+def _code(error: sqlite3.Error) -> int:
+    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF

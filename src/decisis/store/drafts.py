@@ -1,0 +1,155 @@
+"""An entry while replay is still working on it."""
+
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
+
+from decisis.records.documents import Claim, Document
+from decisis.records.entries import STANDING, Amendment, Entry, EntryKind, Source, Status
+from decisis.records.events import Add, Track
+from decisis.records.forks import forks_in
+from decisis.records.states import EntryState
+from decisis.records.text import sentences
+
+PURGED = "[purged]"
+REMOVED = "[no longer in the file]"
+
+
+@dataclass
+class Draft:
+    id: str
+    order: tuple[int, int]
+    recorded_at: datetime | None
+    kind: EntryKind = "statement"
+    text: str = ""
+    status: Status = "live"
+    document: Document | None = None
+    name: str | None = None
+    group: str | None = None
+    driver: str | None = None
+    decided_on: date | None = None
+    ended_on: date | None = None
+    sources: list[Source] = field(default_factory=list)
+    paths: list[str] = field(default_factory=list)
+    successors: list["Draft"] = field(default_factory=list)
+    amended: list[tuple[Claim, Claim, "Draft"]] = field(default_factory=list)
+    pending: bool = False
+    contested: bool = False
+    purged: bool = False
+
+    @property
+    def stands(self) -> bool:
+        return self.status in STANDING
+
+    @property
+    def took_effect(self) -> bool:
+        """Whether it ever bound the team. Only such an entry can replace another."""
+        if self.kind != "statement" and self.document is None:
+            return False
+        return self.status not in ("proposed", "rejected", "dropped")
+
+    @property
+    def since(self) -> date | None:
+        return self.decided_on or (self.recorded_at.date() if self.recorded_at else None)
+
+    def claims(self) -> list[Claim]:
+        if self.document:
+            return list(self.document.claims)
+        if self.purged or self.kind != "statement":
+            return []
+        return [Claim(sentence) for sentence in sentences(self.text) or [self.text]]
+
+    def claim(self, wanted: str) -> Claim | None:
+        return next((claim for claim in self.claims() if claim.hash == wanted), None)
+
+    def add(self, event: Add) -> None:
+        """The first `add` gives the text; later ones give a source and fill what was blank."""
+        if not self.text:
+            self.text = event.text
+            self.status = "context_pending" if event.open else "live"
+        self.name = self.name or event.name
+        self.group = self.group or event.group
+        self.driver = self.driver or event.driver
+        self.decided_on = self.decided_on or event.decided_on
+        self.paths += [path for path in event.paths if path not in self.paths]
+        if event.source and (source := Source(event.source, event.line)) not in self.sources:
+            self.sources.append(source)
+
+    def track(self, event: Track) -> None:
+        self.group = self.group or event.group
+        if self.document is None:
+            self.kind, self.text, self.status = "rule" if event.key else "adr", REMOVED, "retired"
+            self.sources = [Source(event.ref)]
+
+    def read(self, document: Document) -> None:
+        self.document, self.kind, self.text = document, document.kind, document.text
+        self.status, self.decided_on = document.status, document.decided_on
+        self.sources, self.paths = [Source(document.ref, document.line)], list(document.paths)
+
+    def purge(self) -> None:
+        self.text, self.status, self.purged = PURGED, "retired", True
+        self.name = self.group = self.driver = None
+        self.sources, self.paths = [], []
+
+    def replace_by(self, successor: "Draft") -> None:
+        if not successor.took_effect or successor is self:
+            return
+        if all(known is not successor for known in self.successors):
+            self.successors.append(successor)
+        if self.stands or self.status == "proposed":
+            self.status = "superseded"
+
+    def finish(self) -> EntryState:
+        amended = [each for each in self.amended if each[2].took_effect]
+        struck = {old.hash for old, _, _ in amended}
+        document = self.document
+        entry = Entry(
+            id=self.id,
+            text=self._text_after(amended),
+            title=document.title if document else None,
+            name=self.name,
+            group=self.group,
+            driver=self.driver,
+            decided_on=self.decided_on,
+            status="collision_pending" if self.pending and self.stands else self.status,
+            contested=self.contested,
+            superseded_by=sorted(successor.id for successor in self.successors),
+            sources=self.sources,
+            kind=self.kind,
+            recorded_at=self.recorded_at,
+            paths=self.paths,
+            amendments=[Amendment(old.text, new.text, by.id) for old, new, by in amended],
+            purged=self.purged,
+        )
+        claims = tuple(claim for claim in self.claims() if not struck or claim.hash not in struck)
+        chosen, forks = forks_in(claims)
+        if document and (document.chosen or document.forks):
+            chosen, forks = document.chosen, list(document.forks) or forks
+        since, until = self._span()
+        return EntryState(
+            id=self.id,
+            entry=replace(entry, chosen=chosen, forks=forks) if chosen or forks else entry,
+            claims=claims,
+            order=self.order,
+            since=since,
+            until=until,
+            written_text=self.text if entry.text != self.text else None,
+            amended_on=min((by.since for _, _, by in amended if by.since), default=None),
+            file_status=document.status if document else None,
+            status_line=document.status_line if document else None,
+        )
+
+    def _text_after(self, amended: list[tuple[Claim, Claim, "Draft"]]) -> str:
+        """A file's text is the file's to change. A statement shows each replacement while that stands."""
+        text = self.text
+        if self.kind == "statement":
+            for old, new, by in amended:
+                text = text.replace(old.text, new.text if by.stands else "").strip()
+        return text or self.text
+
+    def _span(self) -> tuple[date | None, date | None]:
+        if self.stands:
+            return self.since, None
+        ends = [day for day in (self.ended_on, *(each.since for each in self.successors)) if day]
+        # With no known end, "it held on that day" would be a guess.
+        known = ends and self.took_effect and not self.purged
+        return (self.since, min(ends)) if known else (None, None)

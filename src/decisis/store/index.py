@@ -1,0 +1,148 @@
+"""The current state of every entry and question, for look-up. It can be deleted at any time."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import msgspec
+
+from decisis.records.events import Recorded, subjects
+from decisis.records.states import EntryState, QuestionState
+from decisis.records.text import digest, normalise
+from decisis.store import schema
+from decisis.store.database import AMONG, Database, listed
+from decisis.store.fulltext import FullText, searchable
+from decisis.store.log import Log
+from decisis.store.readings import Readings
+from decisis.store.replay import Files, Snapshot, replay
+
+_ENTRY = msgspec.json.Decoder(EntryState)
+_QUESTION = msgspec.json.Decoder(QuestionState)
+
+
+class Index:
+    def __init__(self, path: Path | None = None) -> None:
+        self.database = self._db = Database(path, schema.SCHEMA, schema.VERSION)
+        self.log, self.readings, self.fulltext = Log(self._db), Readings(self._db), FullText(self._db)
+
+    @classmethod
+    def of(cls, entries: Iterable[EntryState]) -> "Index":
+        """An index in memory, to search entries that are not in a ledger."""
+        index = cls()
+        with index.database.transaction():
+            index._put(Snapshot({state.id: state for state in entries}, {}), set())
+        return index
+
+    def close(self) -> None:
+        self._db.close()
+
+    def preview(self, entries: Iterable[str], events: Sequence[Recorded], files: Files | None) -> Snapshot:
+        """The entries and all that they are tied to, as the events and the files would leave them."""
+        return self._replay(set(entries), events, files)[1]
+
+    def refresh(self, touched: set[str]) -> None:
+        """Replay the entries that may have changed, and all that they are tied to."""
+        connected, snapshot = self._replay(touched, (), None)
+        self._put(snapshot, connected)
+
+    def _replay(
+        self, start: set[str], extra: Sequence[Recorded], given: Files | None
+    ) -> tuple[set[str], Snapshot]:
+        connected: set[str] = set()
+        events = {(each.write, each.position): each for each in extra}
+        documents, ties = dict(given.documents if given else {}), set(given.ties if given else ())
+        while fresh := start - connected:
+            connected |= fresh
+            events |= {(each.write, each.position): each for each in self.log.about(fresh)}
+            files = self.readings.about(fresh)
+            documents, ties = {**files.documents, **documents}, ties | files.ties
+            start = {entry for each in events.values() for entry in subjects(each.event)}
+            start |= {entry for tie in ties if tie.relation == "supersedes" for entry in tie[1:]}
+        return connected, replay(events.values(), Files(documents, frozenset(ties)))
+
+    def _put(self, snapshot: Snapshot, replaced: set[str]) -> None:
+        among, states = listed(replaced), snapshot.entries
+        sql = f"DELETE FROM entries WHERE id {AMONG} RETURNING id, number, searched"
+        last = self._db.column("SELECT coalesce(max(number), 0) FROM entries")[0]
+        old = {entry: (number, searched) for entry, number, searched in self._db.rows(sql, among)}
+        rows, arrived, kept = [], {}, set()
+        for fresh, state in enumerate(states.values(), last + 1):
+            searched, entry = digest(searchable(state), *state.passages), state.entry
+            number, before = old.get(state.id, (fresh, None))
+            if before == searched:
+                kept.add(number)
+            else:
+                arrived[number] = state
+            rows.append(
+                (number, state.id, entry.kind, entry.status, state.stands, *state.order, entry.group,
+                 bool(entry.paths), _wording(entry.text), searched, msgspec.json.encode(state))
+            )  # fmt: skip
+        self._db.many("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        self.fulltext.update({number for number, _ in old.values()} - kept, arrived)
+        asked = self._db.column(f"DELETE FROM asked_of WHERE entry {AMONG} RETURNING question", among)
+        self._db.rows(f"DELETE FROM questions WHERE id {AMONG}", listed(asked))
+        questions = snapshot.questions.values()
+        self._db.many(
+            "INSERT OR REPLACE INTO questions VALUES (?, ?, ?)",
+            [(each.id, each.phase, msgspec.json.encode(each)) for each in questions],
+        )
+        self._db.many(
+            "INSERT OR IGNORE INTO asked_of VALUES (?, ?)",
+            [(entry, each.id) for each in questions for entry in each.ask.entries],
+        )
+
+    def entries(self, *, standing: bool = False) -> list[EntryState]:
+        return self._entries("stands OR NOT ?", standing)
+
+    def get(self, ids: Iterable[str]) -> dict[str, EntryState]:
+        return {state.id: state for state in self._entries(f"id {AMONG}", listed(ids))}
+
+    def numbered(self, numbers: Iterable[int]) -> dict[int, EntryState]:
+        rows = self._db.rows(f"SELECT number, state FROM entries WHERE number {AMONG}", listed(numbers))
+        return {number: _ENTRY.decode(body) for number, body in rows}
+
+    def of_kind(self, *kinds: str) -> list[EntryState]:
+        return self._entries(f"kind {AMONG}", listed(kinds))
+
+    def worded(self, text: str) -> list[EntryState]:
+        """The entries that say the same, but for case, spacing and the final stop."""
+        return self._entries("wording = ?", _wording(text))
+
+    def with_paths(self) -> list[EntryState]:
+        return self._entries("has_paths AND stands")
+
+    def in_group(self, group: str) -> list[EntryState]:
+        return self._entries("group_name = ? AND stands", group)
+
+    def groups(self) -> dict[str, int]:
+        sql = "SELECT group_name, count(*) FROM entries WHERE group_name IS NOT NULL AND stands GROUP BY 1"
+        return dict(self._db.rows(sql))
+
+    def starting_with(self, prefix: str) -> list[str]:
+        return self._db.column("SELECT id FROM entries WHERE id >= ?1 AND id < ?1 || '~' LIMIT 6", prefix)
+
+    def _entries(self, condition: str, *arguments: object) -> list[EntryState]:
+        sql = f"SELECT state FROM entries WHERE {condition} ORDER BY seq, position, id"
+        return [_ENTRY.decode(body) for body in self._db.column(sql, *arguments)]
+
+    def open_questions(self) -> list[QuestionState]:
+        return self._questions("phase = 'open'")
+
+    def waiting_questions(self) -> list[QuestionState]:
+        return self._questions("phase IN ('open', 'batched')")
+
+    def questions(self, ids: Iterable[str]) -> dict[str, QuestionState]:
+        return {state.id: state for state in self._questions(f"id {AMONG}", listed(ids))}
+
+    def questions_about(self, entries: Iterable[str]) -> list[QuestionState]:
+        return self._questions(f"id IN (SELECT question FROM asked_of WHERE entry {AMONG})", listed(entries))
+
+    def questions_starting_with(self, prefix: str) -> list[str]:
+        return self._db.column("SELECT id FROM questions WHERE id >= ?1 AND id < ?1 || '~' LIMIT 6", prefix)
+
+    def _questions(self, condition: str, *arguments: object) -> list[QuestionState]:
+        found = self._db.column(f"SELECT state FROM questions WHERE {condition}", *arguments)
+        return sorted(map(_QUESTION.decode, found), key=lambda state: (state.order, state.id))
+
+
+def _wording(text: str) -> str:
+    return digest(normalise(text))

@@ -1,0 +1,117 @@
+"""One readable, immutable file for each write."""
+
+import os
+import re
+import time
+from pathlib import Path
+
+import msgspec
+
+from decisis.records.errors import StoreError, cause
+from decisis.records.events import FORMAT, Write
+
+_MERGE_MARKER = re.compile(rb"^(?:<{7}|>{7})", re.M)
+_BOM = b"\xef\xbb\xbf"
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+class NewerFormat(StoreError):
+    def __init__(self, what: str, found: int, known: int) -> None:
+        super().__init__(
+            f"{what} is in format {found}, but this decisis knows only format {known}; upgrade decisis."
+        )
+
+
+class Journal:
+    def __init__(self, folder: Path, scratch: Path) -> None:
+        """`scratch` is a git-ignored folder on the same disk, where a file waits until it is whole."""
+        self.folder = folder
+        self._scratch = scratch
+
+    def changed_at(self) -> int | None:
+        """When a file last arrived or left."""
+        try:
+            return self.folder.stat().st_mtime_ns
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise StoreError(f"Cannot read {self.folder}: {cause(error)}.") from error
+
+    def stamps(self) -> dict[str, str]:
+        """Each file's name, with a stamp that changes when the file does."""
+        try:
+            with os.scandir(self.folder) as found:
+                return {each.name: stamp(each.stat()) for each in found if _is_write(each.name)}
+        except FileNotFoundError as error:
+            if not self.folder.exists():
+                return {}
+            raise StoreError(f"{error.filename} vanished while it was read; try again.") from error
+        except OSError as error:
+            raise StoreError(f"Cannot read {self.folder}: {cause(error)}.") from error
+
+    def read(self, name: str) -> Write:
+        """Raises StoreError, naming the file, unless it is a whole write in a known format."""
+        path = self.folder / name
+        remedy = "restore it with git, or move it out of the journal"
+        try:
+            data = path.read_bytes().removeprefix(_BOM)
+        except OSError as error:
+            raise StoreError(f"Cannot read {path}: {cause(error)}.") from error
+        if _MERGE_MARKER.search(data):
+            raise StoreError(f"{path} holds merge markers; keep one side of it, and run the command again.")
+        try:
+            if (found := msgspec.json.decode(data, type=_Versioned).format) > FORMAT:
+                raise NewerFormat(str(path), found, FORMAT)
+            return msgspec.json.decode(data, type=Write)
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise StoreError(f"{path} is damaged ({error}); {remedy}.") from error
+
+    def append(self, write: Write) -> str:
+        """Commit the write and return its file's name. It is whole or absent, whatever happens."""
+        name = f"{write.at:%Y%m%dT%H%M%S}-{write.id}.json"
+        self.put(name, write)
+        return name
+
+    def put(self, name: str, write: Write) -> None:
+        """Call it under the writers' lock, which is what makes one draft name enough."""
+        draft = self._scratch / "draft.tmp"
+        try:
+            self.folder.mkdir(exist_ok=True)
+            try:
+                with draft.open("wb") as file:
+                    file.write(msgspec.json.format(msgspec.json.encode(write), indent=1) + b"\n")
+                    file.flush()
+                    os.fsync(file.fileno())
+                draft.replace(self.folder / name)
+            finally:
+                draft.unlink(missing_ok=True)
+            _sync_folder(self.folder)
+        except OSError as error:
+            raise StoreError(f"Cannot write to {self.folder}: {cause(error)}; nothing was saved.") from error
+
+
+def stamp(status: os.stat_result) -> str:
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+def is_settled(changed_at: int) -> bool:
+    """Whether another change would give another time. File times tick coarsely, on some disks in seconds."""
+    tick = 20_000_000 if changed_at % 1_000_000_000 else 2_000_000_000
+    return abs(time.time_ns() - changed_at) > tick
+
+
+def _is_write(name: str) -> bool:
+    return name.lower().endswith(".json") and not name.startswith(".")
+
+
+def _sync_folder(folder: Path) -> None:
+    """A rename lasts through a power cut only once its folder is synced. Windows has no such call."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

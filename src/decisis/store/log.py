@@ -1,0 +1,113 @@
+"""The index's copy of the journal."""
+
+from collections.abc import Iterable
+
+import msgspec
+
+from decisis.records.events import Recorded, Track, Write, recorded, subjects
+from decisis.records.results import Effect
+from decisis.store.database import AMONG, Database, listed
+from decisis.store.effect import Header, effects, header
+
+_RECORDED = msgspec.json.Decoder(Recorded)
+_HEADER = msgspec.json.Decoder(Header)
+
+
+class Log:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def stamps(self) -> dict[str, str]:
+        return dict(self._db.rows("SELECT name, stamp FROM journal_files"))
+
+    def update(self, gone: Iterable[str], arrived: list[tuple[str, str, Write]]) -> set[str]:
+        """Take in the (name, stamp, write) of new or changed files. Returns the entries that may differ."""
+        names = listed([*gone, *(name for name, _, _ in arrived)])
+        held = set(self._db.column(f"DELETE FROM journal_files WHERE name {AMONG} RETURNING write", names))
+        self._db.many("INSERT INTO journal_files VALUES (?, ?, ?)", [(n, s, w.id) for n, s, w in arrived])
+        writes = {write.id: write for _, _, write in arrived}
+        if held:
+            held -= set(self._db.column(f"SELECT write FROM journal_files WHERE write {AMONG}", listed(held)))
+        replaced = held | set(self.effects(writes))
+        touched = self._subjects_of(replaced)
+        for table, column in (("writes", "id"), ("events", "write"), ("subjects", "write")):
+            self._db.rows(f"DELETE FROM {table} WHERE {column} {AMONG}", listed(replaced))
+        headers = [header(write) for write in writes.values()]
+        # Nearly every write follows nothing and undoes nothing, and cannot change another's effect.
+        simple = not replaced and not self.waiting() and not any(h.after or h.undoes for h in headers)
+        for write in writes.values():
+            self._insert(write)
+        return touched | self._subjects_of({*writes, *(() if simple else self._update_effects())})
+
+    def _insert(self, write: Write) -> None:
+        encode, events = msgspec.json.encode, recorded(write)
+        self._db.rows(
+            "INSERT INTO writes VALUES (?, ?, ?, 'active')", write.id, write.seq, encode(header(write))
+        )
+        self._db.many(
+            "INSERT INTO events VALUES (?, ?, ?, ?)",
+            [(write.id, each.position, type(each.event).__name__, encode(each)) for each in events],
+        )
+        self._db.many(
+            "INSERT OR IGNORE INTO subjects VALUES (?, ?, ?)",
+            [(entry, write.id, each.position) for each in events for entry in subjects(each.event)],
+        )
+
+    def _update_effects(self) -> list[str]:
+        rows = [
+            (_HEADER.decode(body), old) for body, old in self._db.rows("SELECT header, effect FROM writes")
+        ]
+        new = effects(each for each, _ in rows)
+        changed = [each.id for each, old in rows if new[each.id] != old]
+        self._db.many("UPDATE writes SET effect = ? WHERE id = ?", [(new[write], write) for write in changed])
+        return changed
+
+    def _subjects_of(self, writes: Iterable[str]) -> set[str]:
+        return set(self._db.column(f"SELECT entry FROM subjects WHERE write {AMONG}", listed(writes)))
+
+    def last_seq(self) -> int:
+        return int(self._db.column("SELECT coalesce(max(seq), 0) FROM writes")[0])
+
+    def version(self) -> tuple[int, int]:
+        """Differs once another write has arrived."""
+        return self.last_seq(), self._db.column("SELECT count(*) FROM journal_files")[0]
+
+    def waiting(self) -> list[str]:
+        return self._db.column("SELECT id FROM writes WHERE effect = 'waiting'")
+
+    def effects(self, writes: Iterable[str]) -> dict[str, Effect]:
+        return dict(self._db.rows(f"SELECT id, effect FROM writes WHERE id {AMONG}", listed(writes)))
+
+    def starting_with(self, prefix: str) -> list[str]:
+        return self._db.column("SELECT id FROM writes WHERE id >= ?1 AND id < ?1 || '~' LIMIT 6", prefix)
+
+    def latest(self, count: int) -> list[str]:
+        return self._db.column("SELECT id FROM writes ORDER BY seq DESC, id DESC LIMIT ?", count)
+
+    def events_of(self, write: str) -> list[Recorded]:
+        return self._decoded("SELECT body FROM events WHERE write = ?", write)
+
+    def about(self, entries: Iterable[str], *, active_only: bool = True) -> list[Recorded]:
+        return self._decoded(
+            f"""SELECT body FROM (SELECT DISTINCT write, position FROM subjects WHERE entry {AMONG})
+                JOIN events USING (write, position) JOIN writes ON writes.id = write
+                WHERE effect = 'active' OR NOT ?""",
+            listed(entries),
+            active_only,
+        )
+
+    def tracks(self) -> list[Track]:
+        found = self._decoded(
+            """SELECT body FROM events CROSS JOIN writes ON id = write
+               WHERE kind = 'Track' AND effect = 'active'"""
+        )
+        return [each.event for each in found if isinstance(each.event, Track)]
+
+    def files_about(self, entry: str) -> list[str]:
+        return self._db.column(
+            "SELECT name FROM journal_files WHERE write IN (SELECT write FROM subjects WHERE entry = ?)",
+            entry,
+        )
+
+    def _decoded(self, sql: str, *arguments: object) -> list[Recorded]:
+        return sorted(map(_RECORDED.decode, self._db.column(sql, *arguments)), key=lambda each: each.order)

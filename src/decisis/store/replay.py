@@ -1,0 +1,96 @@
+"""The ledger as a pure function of its events and the tracked files: no model, clock or file order.
+
+Entries affect each other only through the events and links that name them together, so replaying one
+connected set of entries gives what replaying everything would. The index relies on that.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from decisis.records.documents import Document
+from decisis.records.events import Accept, Add, Edit, Purge, Recorded, Retire, Supersede, Track
+from decisis.records.states import EntryState, QuestionState
+from decisis.store.drafts import Draft
+from decisis.store.rulings import Docket
+
+
+class Tie(NamedTuple):
+    """What the files say of two entries: `source` supersedes, amends or mentions `target`."""
+
+    relation: str
+    source: str
+    target: str
+
+
+@dataclass(frozen=True)
+class Files:
+    """The tracked files as they are now, by entry id."""
+
+    documents: Mapping[str, Document] = field(default_factory=dict)
+    ties: frozenset[Tie] = frozenset()
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    entries: dict[str, EntryState]
+    questions: dict[str, QuestionState]
+
+
+def replay(events: Iterable[Recorded], files: Files) -> Snapshot:
+    """`events` are those of the active writes, in any order."""
+    ordered = sorted(events, key=lambda each: each.order)
+    drafts = _create(ordered, files.documents)
+    for each in ordered:
+        _change(each, drafts)
+    stated = sorted((tie.source, tie.target) for tie in files.ties if tie.relation == "supersedes")
+    docket = Docket(ordered, drafts, set(stated))
+    direct = [(each.event.by, each.event.entry) for each in ordered if isinstance(each.event, Supersede)]
+    docket.execute(replacements=[*stated, *direct])
+    questions = docket.close()
+    return Snapshot({key: draft.finish() for key, draft in drafts.items()}, questions)
+
+
+def _create(ordered: list[Recorded], documents: Mapping[str, Document]) -> dict[str, Draft]:
+    drafts: dict[str, Draft] = {}
+    for each in ordered:
+        event = each.event
+        if isinstance(event, Add | Track):
+            if event.entry not in drafts:
+                drafts[event.entry] = Draft(event.entry, (each.seq, each.position), each.at)
+                if event.entry in documents:
+                    drafts[event.entry].read(documents[event.entry])
+            if isinstance(event, Add):
+                drafts[event.entry].add(event)
+            else:
+                drafts[event.entry].track(event)
+    # A rule that was typed into a tracked file has no event until the next ingest.
+    for key in documents.keys() - drafts.keys():
+        drafts[key] = Draft(key, (2**53, documents[key].line), None)
+        drafts[key].read(documents[key])
+    return drafts
+
+
+def _change(each: Recorded, drafts: dict[str, Draft]) -> None:
+    event = each.event
+    if not isinstance(event, Edit | Accept | Retire | Purge):
+        return
+    draft = drafts.get(event.entry)
+    if draft is None or draft.purged:
+        return
+    match event:
+        case Edit():
+            draft.text = event.text
+        case Accept() if draft.kind == "statement" or _file_allows_accepting(draft):
+            draft.status, draft.ended_on = "live", None
+        case Retire() if draft.stands:
+            draft.status, draft.ended_on = "retired", each.at.date()
+        case Retire() if draft.status == "proposed":
+            draft.status = "rejected"
+        case Purge():
+            draft.purge()
+
+
+def _file_allows_accepting(draft: Draft) -> bool:
+    """A file that has since been closed or removed has the last word."""
+    return draft.document is not None and draft.document.status in ("live", "proposed")

@@ -1,0 +1,52 @@
+"""The tables of the index. It is rebuilt from the journal, so a change needs only a new version."""
+
+VERSION = 1
+
+SCHEMA = """
+-- A copy of the journal, so that unchanged files need not be read.
+CREATE TABLE journal_files (name TEXT PRIMARY KEY, stamp TEXT NOT NULL, write TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE writes (
+    id TEXT PRIMARY KEY, seq INTEGER NOT NULL, header BLOB NOT NULL, effect TEXT NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX writes_by_seq ON writes (seq);
+CREATE INDEX writes_waiting ON writes (id) WHERE effect = 'waiting';
+CREATE TABLE events (
+    write TEXT, position INTEGER, kind TEXT NOT NULL, body BLOB NOT NULL, PRIMARY KEY (write, position)
+);
+CREATE INDEX events_tracks ON events (write) WHERE kind = 'Track';
+CREATE TABLE subjects (entry TEXT, write TEXT, position INTEGER, PRIMARY KEY (entry, write, position))
+    WITHOUT ROWID;
+CREATE INDEX subjects_by_write ON subjects (write);
+
+-- The tracked files as they were last read.
+CREATE TABLE readings (ref TEXT PRIMARY KEY, stamp TEXT NOT NULL, error TEXT, documents BLOB NOT NULL);
+CREATE INDEX readings_stamps ON readings (ref, stamp, error);
+CREATE TABLE documents (entry TEXT PRIMARY KEY, body BLOB NOT NULL);
+CREATE TABLE ties (relation TEXT, source TEXT, target TEXT, PRIMARY KEY (source, target, relation))
+    WITHOUT ROWID;
+CREATE INDEX ties_by_target ON ties (target);
+
+-- What replay makes of both.
+CREATE TABLE entries (
+    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, status TEXT NOT NULL,
+    stands INTEGER NOT NULL, seq INTEGER NOT NULL, position INTEGER NOT NULL, group_name TEXT,
+    has_paths INTEGER NOT NULL, wording TEXT NOT NULL, searched TEXT NOT NULL, state BLOB NOT NULL
+);
+CREATE INDEX entries_by_wording ON entries (wording);
+CREATE INDEX entries_by_kind ON entries (kind);
+CREATE INDEX entries_by_group ON entries (group_name, stands) WHERE group_name IS NOT NULL;
+CREATE INDEX entries_with_paths ON entries (stands) WHERE has_paths;
+CREATE TABLE questions (id TEXT PRIMARY KEY, phase TEXT NOT NULL, state BLOB NOT NULL);
+CREATE INDEX questions_by_phase ON questions (phase);
+CREATE TABLE asked_of (entry TEXT, question TEXT, PRIMARY KEY (entry, question)) WITHOUT ROWID;
+
+-- Search. Terms are stemmed before they get here, and `terms.entries` counts the entries that hold each.
+CREATE VIRTUAL TABLE fulltext USING fts5 (terms, tokenize = "ascii tokenchars '+#'");
+CREATE TABLE terms (term TEXT PRIMARY KEY, entries INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE passages (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, entry INTEGER NOT NULL, hash TEXT NOT NULL, text TEXT NOT NULL
+);
+CREATE INDEX passages_by_entry ON passages (entry);
+CREATE TABLE totals (entries INTEGER NOT NULL);
+INSERT INTO totals VALUES (0)
+"""

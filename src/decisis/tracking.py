@@ -1,0 +1,148 @@
+"""A team's files as the ledger sees them: found, read, and named by a path that is never absolute."""
+
+import os
+import re
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from decisis.readers.files import READER_VERSION, NotARecord, Unreadable, find_files, read_documents
+from decisis.readers.links import resolve
+from decisis.readers.statements import read_statements
+from decisis.records.documents import Document, Edge, Skipped, Statement
+from decisis.records.errors import InputError, cause
+from decisis.records.events import Track
+from decisis.records.progress import Progress
+from decisis.store.journal import is_settled, stamp
+from decisis.store.readings import ABSENT, Places, Reading
+
+_IMPORTS = (".jsonl", ".ndjson")
+
+
+@dataclass
+class Material:
+    """What some paths hold."""
+
+    documents: list[Document] = field(default_factory=list)
+    statements: list[Statement] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    unreadable: list[str] = field(default_factory=list)
+
+    @property
+    def warnings(self) -> list[str]:
+        read: list[Document | Statement] = [*self.documents, *self.statements]
+        return list(dict.fromkeys(warning for each in read for warning in each.warnings))
+
+
+class Tracker:
+    def __init__(self, root: Path, progress: Progress) -> None:
+        self.root, self._progress = root, progress
+
+    def ref(self, path: Path) -> str:
+        # A linked file keeps its own name: CLAUDE.md is often a link to AGENTS.md.
+        real = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+        try:
+            return Path(os.path.relpath(real, self.root)).as_posix()
+        except ValueError as error:
+            raise InputError(f"{path} is on another drive than the ledger.") from error
+
+    def gather(self, paths: Iterable[str | os.PathLike[str]]) -> Material:
+        """A bad path raises InputError. An unreadable file inside a folder is skipped, with its reason."""
+        material = Material()
+        files: dict[Path, tuple[Path, bool]] = {}
+        for path in map(Path, paths):
+            if not os.path.exists(path):  # noqa: PTH110 (unlike Path.exists, it never raises)
+                raise InputError(f"{path} does not exist.")
+            named = not path.is_dir()
+            for file in [path] if named else sorted(find_files(path), key=Path.is_symlink):
+                files.setdefault(file.resolve(), (file, named))
+        for done, (file, named) in enumerate(files.values(), 1):
+            ref = self.ref(file)
+            try:
+                if ref != ref.encode("utf-8", "replace").decode():
+                    ref = ref.encode("utf-8", "replace").decode()
+                    raise Unreadable(ref, "its name is not valid Unicode")
+                if file.suffix.lower() in _IMPORTS:
+                    material.statements += read_statements(file, ref)
+                else:
+                    material.documents += read_documents(file, ref, named=named)
+            except (Unreadable, NotARecord) as error:
+                # A shell's *.md names templates and indexes too, which is no reason to refuse the rest.
+                if named and (isinstance(error, Unreadable) or len(files) == 1):
+                    raise
+                material.skipped.append(Skipped(ref, error.reason))
+                material.unreadable += [ref] if isinstance(error, Unreadable) else []
+            self._progress.advance("Reading", done, len(files))
+        # Rules follow from decisions, so of an undated pair the rule is the new one.
+        material.documents.sort(key=lambda document: document.kind == "rule")
+        return material
+
+    def stamp(self, ref: str) -> str:
+        try:
+            status = (self.root / ref).stat()
+        except (FileNotFoundError, NotADirectoryError):
+            return ABSENT
+        except (OSError, ValueError) as error:
+            return cause(error) if isinstance(error, OSError) else str(error)
+        return f"{READER_VERSION}:{stamp(status)}" if is_settled(status.st_ctime_ns) else ""
+
+    def read(self, ref: str) -> Reading:
+        if (seen := self.stamp(ref)) == ABSENT:
+            return Reading(seen)
+        try:
+            return Reading(seen, read_documents(self.root / ref, ref, named=True))
+        except NotARecord:
+            return Reading(seen)  # It was emptied, which is as good as removed.
+        except InputError as error:
+            return Reading(seen, error=str(error))
+
+    def edges(self, documents: Sequence[Document]) -> list[Edge]:
+        return resolve(documents)[0]
+
+    def adrs_in(self, folder: str, leaving: Collection[str]) -> list[str]:
+        """The ADRs right inside a folder, but for some. What is not a readable ADR is no concern here."""
+        found = []
+        for path in find_files(self.root / folder) if folder != "." else []:
+            if path.parent == self.root / folder and (ref := self.ref(path)) not in leaving:
+                with suppress(NotARecord, Unreadable):
+                    found += [ref for document in read_documents(path, ref) if document.kind == "adr"]
+        return found
+
+    def tracks(
+        self, documents: Sequence[Document], places: Places, last_read: Sequence[Document]
+    ) -> list[Track]:
+        """The events that make the ledger follow the documents. A file that moved keeps its entry."""
+        known = set(places.of.values())
+        fresh = [document for document in documents if (document.ref, document.key) not in known]
+        gone = {entry: place for entry, place in places.of.items() if self.stamp(place[0]) == ABSENT}
+        moved = _moves(gone, fresh, {document.ref: document for document in last_read})
+        return [
+            Track(entry=moved.get(document) or places.id_of(document), ref=document.ref, key=document.key)
+            for document in fresh
+        ]
+
+
+def _moves(
+    gone: dict[str, tuple[str, str]], fresh: Sequence[Document], last_read: dict[str, Document]
+) -> dict[Document, str]:
+    """Pair vanished entries with new documents, by the strongest mark that only they two share."""
+    left = {entry: _marks(ref, key, last_read.get(ref)) for entry, (ref, key) in gone.items()}
+    arrived = {document: _marks(document.ref, document.key, document) for document in fresh} if left else {}
+    moved = {}
+    for strength in range(3):
+        for entry, marks in list(left.items()):
+            mark = marks[strength]
+            matching = [document for document, theirs in arrived.items() if mark and theirs[strength] == mark]
+            if len(matching) == 1 and sum(other[strength] == mark for other in left.values()) == 1:
+                moved[matching[0]] = entry
+                del left[entry], arrived[matching[0]]
+    return moved
+
+
+def _marks(ref: str, key: str, document: Document | None) -> tuple[str, str, str]:
+    if key:
+        return key, "", ""
+    path = PurePosixPath(ref)
+    name = path.parent.name if path.stem.lower() in ("index", "readme") else path.stem
+    return name, document.text if document else "", re.sub(r"^(?:adr)?[\W\d_]*", "", name.lower())

@@ -1,0 +1,1 @@
+"""Rebuilds the weights that ship with the judge. Run `make train`."""

@@ -1,0 +1,108 @@
+"""The training data, split by topic."""
+
+import random
+import tempfile
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from decisis.judge.shelf import Shelf
+from decisis.readers.files import read_documents
+from decisis.records.states import EntryState
+from decisis.store.replay import Files, replay
+
+DATA = Path(__file__).parent / "data"
+HELD_OUT = {"observability", "mobile", "logistics", "protocols"}
+NOT_CONFLICT = "compatible"
+"""The label of a pair that is known not to conflict, and no more than that."""
+
+
+@dataclass(frozen=True)
+class Example:
+    prior: str
+    new: str
+    label: str
+    kind: str
+    topic: str
+
+
+@dataclass(frozen=True)
+class Team:
+    name: str
+    records: list[EntryState]
+    replaces: set[tuple[int, int]]
+    amends: set[tuple[int, int]]
+
+    @property
+    def adapts(self) -> bool:
+        """Half of the teams train the adapters. The ranker is fitted on those that the adapters never saw."""
+        return zlib.crc32(self.name.encode()) % 2 == 0
+
+
+def _labelled(folder: str) -> Iterator[Example]:
+    for path in sorted((DATA / folder).glob("*.txt")):
+        prior = ""
+        for line in filter(None, path.read_text("utf-8").splitlines()):
+            if line.startswith("> "):
+                prior = line[2:]
+            else:
+                tag, new = line.split(": ", 1)
+                label, kind = tag.split("/")
+                yield Example(prior, new, label, kind, path.stem)
+
+
+def claims() -> list[Example]:
+    return list(_labelled("claims"))
+
+
+def gists() -> list[Example]:
+    rng = random.Random(0)
+
+    def prose(fields: list[str]) -> str:
+        parts = [field.strip() for field in fields if field.strip()]
+        return " ".join(part if part[-1] in ".!?" else part + "." for part in parts)
+
+    examples = []
+    for each in _labelled("gists"):
+        title, context, *decision = each.new.split("|")
+        # The data leaves out the context less often for conflicts, which must not become a cue.
+        if each.label == "conflict" and rng.random() < 0.2:
+            context = ""
+        new = prose([title, context, *decision])
+        examples.append(Example(prose(each.prior.split("|")), new, each.label, "gist", each.topic))
+    return examples
+
+
+def teams() -> list[Team]:
+    return [_team(path) for path in sorted((DATA / "teams").glob("*.md"))]
+
+
+def _team(path: Path) -> Team:
+    """Read through the product's own reader, so that training sees what the judge will."""
+    *parts, labels = ("\n" + path.read_text("utf-8")).split("\n=== ")[1:]
+    documents = {}
+    with tempfile.TemporaryDirectory() as folder:
+        for name, text in (part.split("\n", 1) for part in parts):
+            (file := Path(folder) / name).write_text(text, "utf-8")
+            [documents[name]] = read_documents(file, name, named=True)
+    states = replay([], Files(documents)).entries
+    position = {name: i for i, name in enumerate(documents)}
+    pairs: dict[str, set[tuple[int, int]]] = {"replaces": set(), "amends": set()}
+    for relation, old, new in (line.split() for line in labels.splitlines()[1:] if line.strip()):
+        pairs[relation].add((position[old], position[new]))
+    return Team(path.stem, [states[name] for name in documents], pairs["replaces"], pairs["amends"])
+
+
+def team_gists(team: Team) -> list[Example]:
+    """Each replacement, and each record with its nearest earlier neighbour."""
+    shelf = Shelf(team.records)
+    nearest = {(int(np.argmax(shelf.overlap(new)[:new])), new) for new in range(1, len(team.records))}
+    examples = []
+    for pair in sorted((nearest | team.replaces) - team.amends):
+        gist = shelf.gist(*pair)
+        label = "conflict" if pair in team.replaces else NOT_CONFLICT
+        examples.append(Example(gist.prior, gist.new, label, "team", team.name))
+    return examples
