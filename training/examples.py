@@ -41,6 +41,11 @@ class Team:
         """Half of the teams train the adapters. The ranker is fitted on those that the adapters never saw."""
         return zlib.crc32(self.name.encode()) % 2 == 0
 
+    def is_labelled(self, prior: int, new: int) -> bool:
+        """An amendment is neither case. Nor is a record that builds on what has replaced the prior."""
+        moot = any(old == prior and successor < new for old, successor in self.replaces)
+        return (prior, new) in self.replaces or not (moot or (prior, new) in self.amends)
+
 
 def _labelled(folder: str) -> Iterator[Example]:
     for path in sorted((DATA / folder).glob("*.txt")):
@@ -101,7 +106,7 @@ def team_gists(team: Team) -> list[Example]:
     shelf = Shelf(team.records)
     nearest = {(int(np.argmax(shelf.overlap(new)[:new])), new) for new in range(1, len(team.records))}
     examples = []
-    for pair in sorted((nearest | team.replaces) - team.amends):
+    for pair in sorted(each for each in nearest | team.replaces if team.is_labelled(*each)):
         gist = shelf.gist(*pair)
         label = "conflict" if pair in team.replaces else NOT_CONFLICT
         examples.append(Example(gist.prior, gist.new, label, "team", team.name))

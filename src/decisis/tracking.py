@@ -41,11 +41,17 @@ class Tracker:
 
     def ref(self, path: Path) -> str:
         # A linked file keeps its own name: CLAUDE.md is often a link to AGENTS.md.
-        real = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+        real = path.parent.resolve() / path.name
         try:
             return Path(os.path.relpath(real, self.root)).as_posix()
         except ValueError as error:
             raise InputError(f"{path} is on another drive than the ledger.") from error
+
+    def relative(self, text: str) -> str:
+        """A source or glob as typed, unless it is an absolute path: that means nothing in another clone."""
+        path = Path(text)
+        is_path = path.is_absolute() and any(os.path.isdir(each) for each in path.parents[:-1])  # noqa: PTH112
+        return self.ref(path) if is_path else text
 
     def gather(self, paths: Iterable[str | os.PathLike[str]]) -> Material:
         """A bad path raises InputError. An unreadable file inside a folder is skipped, with its reason."""

@@ -7,22 +7,21 @@ close the two are among their neighbours.
 
 import json
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from decisis.judge import rules
+from decisis.judge import details
 from decisis.judge.cascade import Cascade
-from decisis.judge.claims import ClaimJudge, in_context
 from decisis.judge.language import is_english
 from decisis.judge.reasons import explain_gist
 from decisis.judge.shelf import Gist, Shelf, lead
 from decisis.judge.weighing import Tier, Weighing
 from decisis.models.runtime import Floats
-from decisis.records.documents import Claim
+from decisis.records.progress import Progress
 from decisis.records.results import Comparison
 from decisis.records.states import EntryState, by_decision_date
 from decisis.search.vectors import Vectors
@@ -33,9 +32,6 @@ POSSIBLE = 0.3
 _NEIGHBOURS = 3
 _FLOOR = 0.2
 _CHUNK = 4
-# Two claims this alike are about one thing, and a sure verdict on them needs no support from the rest.
-_TWIN_LIKENESS = 0.7
-_TWIN_CHANCE = 0.9
 
 
 @dataclass(frozen=True)
@@ -65,9 +61,9 @@ def is_readable(adr: EntryState) -> bool:
 
 
 class AdrJudge:
-    def __init__(self, adrs: Sequence[EntryState], cascade: Cascade, claims: ClaimJudge, vectors: Vectors):
+    def __init__(self, adrs: Sequence[EntryState], cascade: Cascade, vectors: Vectors):
         """`adrs` are all of a team's: closeness means little without the others to compare it with."""
-        self._adrs, self._cascade, self._claims = adrs, cascade, claims
+        self._adrs, self._cascade, self._vectors = adrs, cascade, vectors
         self._shelf = Shelf(adrs)
         self._leads = vectors.of([lead(adr) for adr in adrs])
         self._titles = vectors.of([adr.entry.title or "" for adr in adrs])
@@ -91,11 +87,26 @@ class AdrJudge:
         found = [Candidate(*pair, self._shelf.gist(*pair), self._features(*pair)) for pair in sorted(pairs)]
         return sorted(found, key=lambda each: -chance(each.features))
 
-    def weigh(self, candidates: Sequence[Candidate]) -> Iterator[Weighing]:
+    def weigh(
+        self, focus: Collection[int], eligible: Callable[[EntryState, EntryState], bool], progress: Progress
+    ) -> Iterator[Weighing]:
+        """At most one weighing for each pair. A conflict of detail names its claims best, so it goes first."""
+        claims = details.closest_claims(self._adrs, focus, eligible, self._vectors)
+        found: set[tuple[str, str]] = set()
+        for weighing in details.conflicts(claims, self._cascade):
+            if (pair := (weighing.prior.id, weighing.new.id)) not in found:
+                found.add(pair)
+                yield weighing
+        candidates = [
+            each
+            for each in self.candidates(focus, eligible)
+            if (self._adrs[each.prior].id, self._adrs[each.new].id) not in found
+        ]
         for start in range(0, len(candidates), _CHUNK):
             chunk = candidates[start : start + _CHUNK]
             for candidate, odds in zip(chunk, self.log_odds(chunk), strict=True):
                 yield self._weighing(candidate, odds)
+            progress.advance("Comparing ADRs", start + len(chunk), len(candidates))
 
     def log_odds(self, candidates: Sequence[Candidate]) -> list[float | None]:
         """The model's view of each gist; None where it could not read one."""
@@ -117,8 +128,6 @@ class AdrJudge:
         prior, new, gist = self._adrs[candidate.prior], self._adrs[candidate.new], candidate.gist
         score = 0.0 if odds is None else chance(candidate.features | {"model": odds})
         tier: Tier = "conflicts" if score >= INTERRUPT else "possible" if score >= POSSIBLE else "nearby"
-        if twins := self._twins(prior, new):
-            return Weighing(prior, new, *twins, "conflicts")
         reason = explain_gist(
             prior.entry.title or "", new.entry.title or "", gist.prior_claim.text, gist.new_claim.text
         )
@@ -128,21 +137,6 @@ class AdrJudge:
             reason,
         )
         return Weighing(prior, new, gist.prior_claim, gist.new_claim, verdict, tier)
-
-    def _twins(self, prior: EntryState, new: EntryState) -> tuple[Claim, Claim, Comparison] | None:
-        """A conflict of detail: two claims that are nearly the same sentence, and disagree."""
-        olds, youngs = ([c for c in each.claims if c.role == "decision"][:32] for each in (prior, new))
-        if not olds or not youngs:
-            return None
-        likeness = self._claims.likeness(olds, youngs)
-        cells = [(int(i), int(j)) for i, j in np.argwhere(likeness >= _TWIN_LIKENESS)]
-        close = [(olds[i], youngs[j]) for i, j in sorted(cells, key=lambda cell: -likeness[cell])[:2]]
-        found = self._cascade.compare([in_context(prior, new, *claims) for claims in close])
-        for (old, young), comparison in zip(close, found, strict=True):
-            by_rule = (sign := rules.compare(old.text, young.text)) and sign.comparison == comparison
-            if comparison.verdict == "conflict" and (by_rule or comparison.score >= _TWIN_CHANCE):
-                return old, young, comparison
-        return None
 
     def _closeness(self, position: int) -> Floats:
         if position not in self._rows:

@@ -8,11 +8,9 @@ import numpy as np
 
 from decisis.judge.cascade import Cascade, Pair
 from decisis.judge.weighing import Tier, Weighing
-from decisis.models.runtime import Floats
 from decisis.records.documents import Claim
 from decisis.records.results import Comparison
 from decisis.records.states import EntryState
-from decisis.records.words import terms
 from decisis.search.searcher import MIN_CONFIDENCE
 from decisis.search.vectors import Vectors
 
@@ -53,20 +51,13 @@ class ClaimJudge:
             for entries, each in zip(pairs, chosen, strict=True)
         ]
 
-    def likeness(self, olds: Sequence[Claim], youngs: Sequence[Claim]) -> Floats:
-        """A row for each old claim: cosines, or the share of common words when there is no model."""
-        vectors = self._vectors.of([claim.text for claim in (*olds, *youngs)])
-        if vectors is not None:
-            return vectors[: len(olds)] @ vectors[len(olds) :].T
-        left, right = ([set(terms(claim.text)) for claim in side] for side in (olds, youngs))
-        return np.array([[len(a & b) / (len(a | b) or 1) for b in right] for a in left], np.float32)
-
     def _claims_to_compare(self, prior: EntryState, new: EntryState) -> list[tuple[Claim, Claim]]:
         """The closest counterparts of each claim of the shorter entry, the closest pair first."""
         olds, youngs = _deciding(prior), _deciding(new)
         if len(olds) == len(youngs) == 1:
             return [(olds[0], youngs[0])]
-        likeness = self.likeness(olds, youngs)
+        vectors = self._vectors.or_words([claim.text for claim in (*olds, *youngs)])
+        likeness = vectors[: len(olds)] @ vectors[len(olds) :].T
         if len(olds) < len(youngs):
             cells = {(i, int(j)) for i, row in enumerate(likeness) for j in np.argsort(-row)[:_COUNTERPARTS]}
         else:

@@ -32,7 +32,7 @@ class Judge:
         return self._claims.weigh(pairs)
 
     def among(self, adrs: Sequence[EntryState]) -> AdrJudge:
-        return AdrJudge(adrs, self._cascade, self._claims, self.vectors)
+        return AdrJudge(adrs, self._cascade, self.vectors)
 
     def compare(self, pairs: Sequence[tuple[str, str]]) -> list[Comparison]:
         return [

@@ -11,13 +11,13 @@ _FOREIGN = frozenset(
         r"\w+",
         """el la los las del una unos unas por para con que se es son sin después cada según usamos
         le les des du une sont est dans avec pour sur nous doit doivent pas aux après sera chaque
-        der das und nicht ist sind wird werden ein eine einen dem den für von zum zur auf nach wir im bei
+        der die das einer einem eines nur oder kann muss soll sollen über durch aus als und nicht ist sind wird werden ein eine einen dem den für von zum zur auf nach wir bei
         não são uma ao na nas da após devem deve il gli della delle dei degli sono è che di nel dopo devono
         het een wordt worden niet zijn voor naar och att är för på inte med som av ikke er og til
-        jest są się nie przez dla oraz że jsou ve için ile bir yang dan untuk dengan tidak adalah setelah
+        jest są się nie przez dla oraz że jsou için ile bir yang dan untuk dengan tidak adalah setelah
         ja ovat của và là không được de en""",
     )
-) - {"ve", "im"}
+)
 _WORD = re.compile(r"(?<![\w./-])[^\W\d_]+(?![\w/-]|\.\w)")
 # English shares these with other languages, so they are no evidence for it.
 _ENGLISH = STOP_WORDS - {
@@ -48,6 +48,6 @@ def is_english(text: str) -> bool:
         if other > 0.15 * len(letters):
             return False
     plain = [word.lower() for i, word in enumerate(found) if word.islower() or (i == 0 and word.istitle())]
-    foreign = sum(word in _FOREIGN or not word.isascii() for word in plain)
+    foreign = sum(1 if word in _FOREIGN else 0 if word.isascii() else 0.5 for word in plain)
     english = sum(word in _ENGLISH for word in plain)
-    return foreign <= english or (foreign == 1 and len(plain) > 6)
+    return foreign <= english or (foreign <= 1 and len(plain) > 6)

@@ -1,5 +1,6 @@
 """Vectors of texts, through the cache."""
 
+import zlib
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
@@ -9,10 +10,12 @@ from decisis.models.runtime import Floats
 from decisis.records.errors import ModelError
 from decisis.records.progress import Progress
 from decisis.records.text import digest
+from decisis.records.words import terms
 from decisis.store.cache import Cache
 
 _CHUNK = 512
 _RECENT = 4096
+_BUCKETS = 1024
 
 
 class Vectors:
@@ -27,6 +30,16 @@ class Vectors:
         """Without `keep` they stay out of the cache, which suits a query that will not come again."""
         hashes = [digest(text) for text in texts]
         return self.by_hash(hashes, lambda _: dict(zip(hashes, texts, strict=True)), keep=keep)
+
+    def or_words(self, texts: Sequence[str]) -> Floats:
+        """With no model, vectors whose cosine is about the share of words that two texts have in common."""
+        if (vectors := self.of(texts)) is not None:
+            return vectors
+        bags = np.zeros((len(texts), _BUCKETS), np.float32)
+        for bag, text in zip(bags, texts, strict=True):
+            filled = list({zlib.crc32(term.encode()) % _BUCKETS for term in terms(text)})
+            bag[filled] = max(1, len(filled)) ** -0.5
+        return bags
 
     def by_hash(
         self, hashes: Sequence[str], texts: Callable[[set[str]], Mapping[str, str]], *, keep: bool = True

@@ -22,10 +22,21 @@ def answer(desk: Desk, prefix: str, key: str, text: str | None, overrides: Mappi
         events: list[Event] = [ruling]
         if ruling.key == "keep_all":
             events += [_bare_ruling(member, "keep_both") for member in members]
+        replaced = _replaced_by(desk, question.ask.entries)
         write = desk.draft("answer", events, question.rulings)
         desk.store.commit(write)
     result = written(desk, write, dict.fromkeys(question.ask.entries, "same"), asked=question.ask.members)
-    return with_file_notes(desk, result)
+    revived = [
+        f"{short(state.id)} stands again: the entry that replaced it was dropped."
+        for state in desk.index.get(replaced).values()
+        if state.stands
+    ]
+    return with_file_notes(desk, replace(result, notes=[*result.notes, *revived]))
+
+
+def _replaced_by(desk: Desk, entries: tuple[str, ...]) -> list[str]:
+    rulings = (each for each in desk.index.questions_about(entries) if each.key == "supersede")
+    return [each.ask.entries[0] for each in rulings if each.ask.entries[1] in entries]
 
 
 def _ruling(

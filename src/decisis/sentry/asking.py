@@ -1,11 +1,11 @@
 """Phase 2: which questions a reconciliation raises. Whatever can be settled mechanically raises none."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from decisis.judge.weighing import Weighing
 from decisis.records.events import Ask
-from decisis.records.states import EntryState
+from decisis.records.states import EntryState, QuestionState
 from decisis.records.text import digest
 from decisis.sentry import drivers
 from decisis.sentry.naming import Choice
@@ -30,9 +30,10 @@ def supersession(weighing: Weighing, incoming: Collection[str] = ()) -> Ask:
     )
 
 
-def conflicts(index: Index, found: Sequence[Weighing], incoming: Collection[str] = ()) -> list[Ask]:
+def conflicts(
+    found: Sequence[Weighing], known: Iterable[QuestionState], incoming: Collection[str] = ()
+) -> list[Ask]:
     """Three one by one, and the rest behind one batch question. A pair that already waits is left alone."""
-    known = index.questions_about({each.new.id for each in found})
     waiting = {
         frozenset(each.ask.entries) for each in known if each.waits and each.ask.kind == "supersession"
     }

@@ -8,14 +8,13 @@ from pathlib import PurePosixPath
 
 from decisis.readers.links import resolve
 from decisis.records.documents import Document, Problem, ProblemKind, Skipped
-from decisis.records.events import recorded
 from decisis.records.results import Audit
 from decisis.records.states import EntryState
 from decisis.records.text import counted
 from decisis.search.searcher import Searcher
 from decisis.sentry import asking, questions
 from decisis.sentry.desk import Desk
-from decisis.sentry.intake import plan_for
+from decisis.sentry.intake import plan_for, preview
 from decisis.sentry.outcome import outdated
 from decisis.sentry.reconcile import few
 from decisis.sentry.survey import Settled, Survey, Surveyor
@@ -27,9 +26,9 @@ from decisis.tracking import Material
 def audit_files(desk: Desk, material: Material) -> Audit:
     """The files as they would be if they were ingested, which is how the ledger's rulings come to count."""
     plan = plan_for(desk, material)
-    snapshot = desk.index.preview(plan.outcomes, recorded(desk.store.draft("audit", plan.events)), plan.files)
+    snapshot = preview(desk, plan)
     states = [snapshot.entries[entry] for entry in plan.outcomes]
-    ties = plan.files.ties if plan.files else frozenset()
+    ties = snapshot.ties
     known = desk.index.get(tie.target for tie in ties) | snapshot.entries
     documents = list(plan.files.documents.values()) if plan.files else []
     audit = _overview(states, _problems(states, known, documents, ties))
@@ -55,9 +54,9 @@ def audit_ledger(desk: Desk) -> Audit:
     if unreadable and not survey.unchecked:
         survey.unchecked = f"{counted(len(unreadable), 'tracked file')} could not be read"
     found = survey.tier("conflicts")
-    if asking.conflicts(index, found):
+    if asking.conflicts(found, index.waiting_questions()):
         with desk.store.writing():
-            if asks := asking.conflicts(desk.index, found):
+            if asks := asking.conflicts(found, desk.index.waiting_questions()):
                 desk.store.commit(desk.draft("audit", asks))
     return _with_questions(desk, _with_survey(audit, survey))
 

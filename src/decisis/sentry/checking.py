@@ -6,21 +6,21 @@ from fnmatch import fnmatchcase
 
 from decisis.records.documents import Statement
 from decisis.records.entries import Conflict, Entry
-from decisis.records.events import recorded
 from decisis.records.results import Checked, Comparison, Preflight, Report, Written
 from decisis.records.states import EntryState
 from decisis.sentry import questions
 from decisis.sentry.desk import Desk
-from decisis.sentry.intake import plan_for
+from decisis.sentry.intake import plan_for, preview
 from decisis.sentry.reconcile import reconcile
+from decisis.store.replay import Snapshot
 from decisis.tracking import Material
 
 
 def check_statements(desk: Desk, statements: Sequence[Statement], topic: str | None) -> Checked:
     """A statement that repeats an entry is checked as that entry, so the rulings on it count."""
     plan = plan_for(desk, Material(statements=list(statements)))
-    states = desk.index.preview(plan.outcomes, recorded(desk.store.draft("check", plan.events)), None).entries
-    incoming = [states[entry] for entry in plan.outcomes]
+    ahead = preview(desk, plan)
+    incoming = [ahead.entries[entry] for entry in plan.outcomes]
     repeated = [state.entry for state in incoming if state.id not in plan.incoming]
     unsaved = [
         replace(state, entry=replace(state.entry, id=None, recorded_at=None))
@@ -28,7 +28,7 @@ def check_statements(desk: Desk, statements: Sequence[Statement], topic: str | N
         else state
         for state in incoming
     ]
-    checked = _check(desk, unsaved, topic)
+    checked = _check(desk, unsaved, topic, ahead)
     if repeated:
         report = checked.report or Report()
         return replace(checked, report=replace(report, nearby=[*repeated, *report.nearby]))
@@ -36,11 +36,12 @@ def check_statements(desk: Desk, statements: Sequence[Statement], topic: str | N
 
 
 def check_write(desk: Desk, write: Written, topic: str | None) -> Checked:
-    return _check(desk, list(desk.index.get(entry.id for entry in write.entries if entry.id).values()), topic)
+    ids = [entry.id for entry in write.entries if entry.id]
+    return _check(desk, list(desk.index.get(ids).values()), topic, desk.index.preview(ids, (), None))
 
 
-def _check(desk: Desk, incoming: list[EntryState], topic: str | None) -> Checked:
-    found = reconcile(desk, incoming, topic)
+def _check(desk: Desk, incoming: list[EntryState], topic: str | None, ahead: Snapshot) -> Checked:
+    found = reconcile(desk, incoming, topic, ahead)
     return Checked(
         found.report, found.survey.unchecked or next(iter(desk.index.readings.errors().values()), None)
     )
@@ -57,7 +58,7 @@ def compare(desk: Desk, pairs: Sequence[tuple[str, str]]) -> list[Comparison]:
 
 def preflight(desk: Desk, topic: str, refs: Sequence[str]) -> Preflight:
     """Every open question comes back, whatever the topic, so that a dropped session loses none."""
-    found = reconcile(desk, [], topic)
+    found = reconcile(desk, [], topic, Snapshot())
     tied = [state.entry for state in desk.index.with_paths() if _governs(state.entry, refs)] if refs else []
     nearby = found.report.nearby if found.report else []
     entries = list({entry.id: entry for entry in (*tied, *nearby)}.values())

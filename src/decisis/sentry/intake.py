@@ -16,7 +16,7 @@ from decisis.sentry.desk import Desk
 from decisis.sentry.outcome import written
 from decisis.sentry.reconcile import Reconciliation, reconcile, refreshed
 from decisis.store.readings import Places
-from decisis.store.replay import Files
+from decisis.store.replay import Files, Snapshot
 from decisis.tracking import Material
 
 
@@ -36,38 +36,42 @@ def take(
     """Judging is slow, so it is done before taking the lock, and again only if another write came between."""
     seen = desk.index.log.version()
     plan = make()
-    found = _examine(desk, command, plan, topic, check)
+    found = _examine(desk, plan, topic, check)
     write = None
     if plan.events:
         with desk.store.writing():
             if desk.index.log.version() != seen:
                 plan = make()
-                found = _examine(desk, command, plan, topic, check)
+                found = _examine(desk, plan, topic, check)
             if plan.events:
                 write = desk.draft(command, plan.events)
                 desk.store.commit(write)
-    result = written(desk, write, plan.outcomes)
+    # Saying again what is already contested must not look like an all-clear.
+    contested = desk.index.questions_about(plan.outcomes) if check else []
+    result = written(
+        desk, write, plan.outcomes, [q.id for q in contested if q.ask.kind in ("supersession", "batch")]
+    )
     if found is None:
         return replace(result, unchecked="the check was skipped on request" if plan.incoming else None)
     report, survey = refreshed(found.report, desk.index), found.survey
     return replace(result, report=report, unchecked=survey.unchecked, skipped=survey.skipped)
 
 
-def _examine(desk: Desk, command: str, plan: Plan, topic: str | None, check: bool) -> Reconciliation | None:
+def _examine(desk: Desk, plan: Plan, topic: str | None, check: bool) -> Reconciliation | None:
     """Completes the plan with its group and its questions."""
     if not check:
         if topic:
             _set_group(plan, naming.choose(topic, desk.index.groups(), ()).recommended)
         return None
-    states = _preview(desk, command, plan)
-    incoming = [states[entry] for entry in plan.incoming if entry in states]
-    found = reconcile(desk, incoming, topic, states, plan.files.ties if plan.files else ())
+    ahead = preview(desk, plan)
+    incoming = [ahead.entries[entry] for entry in plan.incoming if entry in ahead.entries]
+    found = reconcile(desk, incoming, topic, ahead)
     if found.choice and not found.choice.ambiguous:
         _set_group(plan, found.choice.recommended)
         incoming = [_in_group(state, found.choice.recommended) for state in incoming]
-    asks = _questions(desk, found, incoming, plan)
-    known = desk.index.questions(ask.question for ask in asks)
-    plan.events += [ask for ask in asks if ask.question not in known]
+    asks = asking.conflicts(found.conflicts, ahead.questions.values(), set(plan.incoming))
+    asks += _other_questions(desk, found, incoming, plan, room=asking.CAP - len(asks))
+    plan.events += [ask for ask in asks if ask.question not in ahead.questions]
     for each in found.conflicts:
         plan.outcomes |= {
             s.id: "conflict" for s in (each.prior, each.new) if plan.outcomes.get(s.id) == "new"
@@ -75,11 +79,12 @@ def _examine(desk: Desk, command: str, plan: Plan, topic: str | None, check: boo
     return found
 
 
-def _questions(desk: Desk, found: Reconciliation, incoming: list[EntryState], plan: Plan) -> list[Ask]:
-    asks = asking.conflicts(desk.index, found.conflicts, set(plan.incoming))
+def _other_questions(
+    desk: Desk, found: Reconciliation, incoming: list[EntryState], plan: Plan, room: int
+) -> list[Ask]:
+    asks = asking.context(found.answers)
     if not desk.index.fulltext.size():  # A first ingest must not greet its user with a questionnaire.
-        return asks + asking.context(found.answers)[: max(0, asking.CAP - len(asks))]
-    asks += asking.context(found.answers)
+        return asks[: max(0, room)]
     created = {event.entry for event in plan.events if isinstance(event, Add | Track)}
     fresh = [state for state in incoming if state.id in created]
     if found.choice:
@@ -87,10 +92,9 @@ def _questions(desk: Desk, found: Reconciliation, incoming: list[EntryState], pl
     return asks + asking.driver(desk.index, fresh)
 
 
-def _preview(desk: Desk, command: str, plan: Plan) -> dict[str, EntryState]:
-    return desk.index.preview(
-        plan.outcomes, recorded(desk.store.draft(command, plan.events)), plan.files
-    ).entries
+def preview(desk: Desk, plan: Plan) -> Snapshot:
+    """The plan's entries, and all that they are tied to, as they would be after it."""
+    return desk.index.preview(plan.outcomes, recorded(desk.store.draft("preview", plan.events)), plan.files)
 
 
 def _set_group(plan: Plan, group: str) -> None:
@@ -148,9 +152,9 @@ def _plan_statements(desk: Desk, statements: Sequence[Statement], plan: Plan) ->
                 else None,
                 driver=statement.driver,
                 decided_on=statement.decided_on,
-                source=statement.source,
+                source=statement.source and desk.tracker.relative(statement.source),
                 line=statement.line,
-                paths=statement.paths,
+                paths=tuple(map(desk.tracker.relative, statement.paths)),
                 open=statement.open,
             )
         )

@@ -14,7 +14,7 @@ from decisis.sentry.desk import Desk
 from decisis.sentry.probes import probes
 from decisis.sentry.survey import Settled, Survey, Surveyor
 from decisis.store.index import Index
-from decisis.store.replay import Tie
+from decisis.store.replay import Snapshot
 
 _LIKELY_ANSWER = 0.55
 _FEW = 3
@@ -33,13 +33,12 @@ class Reconciliation:
 def reconcile(
     desk: Desk,
     incoming: Sequence[EntryState],
-    topic: str | None = None,
-    current: dict[str, EntryState] | None = None,
-    ties: Iterable[Tie] = (),
+    topic: str | None,
+    ahead: Snapshot,
 ) -> Reconciliation:
-    """`current` and `ties` are what the write under way will change besides `incoming`."""
-    current = (current or {}) | {state.id: state for state in incoming}
-    settled = Settled(desk.index.questions_about(current), [*desk.index.readings.ties(), *ties])
+    """`ahead` holds the incoming entries' questions and ties, as the write under way will leave them."""
+    current = ahead.entries | {state.id: state for state in incoming}
+    settled = Settled(ahead.questions.values(), ahead.ties)
     searchers = [desk.searcher]
     if len(incoming) > 1:
         with closing(Index.of(incoming)) as batch:

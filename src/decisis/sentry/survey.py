@@ -89,13 +89,11 @@ class Surveyor:
         ]
         judge = self._judge.among(adrs)
         focus = [position for position, state in enumerate(adrs) if state.id in wanted]
-        candidates = judge.candidates(focus, lambda one, other: not self._settled.covers(one, other))
-        for done, weighing in enumerate(judge.weigh(candidates), 1):
+        for weighing in judge.weigh(focus, lambda *pair: not self._settled.covers(*pair), self._progress):
             for one, other in ((weighing.new, weighing.prior), (weighing.prior, weighing.new)):
                 if one.id in wanted:
                     result.matches.setdefault(one.id, []).append(Match(other, weighing.score))
             yield self._announced(weighing)
-            self._progress.advance("Comparing ADRs", done, len(candidates))
 
     def _others(
         self, incoming: Sequence[EntryState], current: dict[str, EntryState], result: Survey

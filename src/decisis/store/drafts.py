@@ -143,7 +143,8 @@ class Draft:
         text = self.text
         if self.kind == "statement":
             for old, new, by in amended:
-                text = text.replace(old.text, new.text if by.stands else "").strip()
+                gone = text.replace(f"{old.text} ", "").replace(old.text, "").strip()
+                text = text.replace(old.text, new.text) if by.stands else gone
         return text or self.text
 
     def _span(self) -> tuple[date | None, date | None]:

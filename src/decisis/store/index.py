@@ -29,7 +29,7 @@ class Index:
         """An index in memory, to search entries that are not in a ledger."""
         index = cls()
         with index.database.transaction():
-            index._put(Snapshot({state.id: state for state in entries}, {}), set())
+            index._put(Snapshot({state.id: state for state in entries}), set())
         return index
 
     def close(self) -> None:

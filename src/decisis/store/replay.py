@@ -33,8 +33,9 @@ class Files:
 
 @dataclass(frozen=True)
 class Snapshot:
-    entries: dict[str, EntryState]
-    questions: dict[str, QuestionState]
+    entries: dict[str, EntryState] = field(default_factory=dict)
+    questions: dict[str, QuestionState] = field(default_factory=dict)
+    ties: frozenset[Tie] = frozenset()
 
 
 def replay(events: Iterable[Recorded], files: Files) -> Snapshot:
@@ -48,7 +49,7 @@ def replay(events: Iterable[Recorded], files: Files) -> Snapshot:
     direct = [(each.event.by, each.event.entry) for each in ordered if isinstance(each.event, Supersede)]
     docket.execute(replacements=[*stated, *direct])
     questions = docket.close()
-    return Snapshot({key: draft.finish() for key, draft in drafts.items()}, questions)
+    return Snapshot({key: draft.finish() for key, draft in drafts.items()}, questions, files.ties)
 
 
 def _create(ordered: list[Recorded], documents: Mapping[str, Document]) -> dict[str, Draft]:

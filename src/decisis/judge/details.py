@@ -1,0 +1,70 @@
+"""Conflicts of detail between ADRs: one claim against another, whatever the rest of the two is about."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+
+import numpy as np
+
+from decisis.judge.cascade import Cascade
+from decisis.judge.claims import in_context
+from decisis.judge.weighing import Weighing
+from decisis.records.documents import Claim
+from decisis.records.states import EntryState, by_decision_date
+from decisis.records.words import terms
+from decisis.search.vectors import Vectors
+
+# A folder holds thousands of claim pairs that merely sound alike, so the bar is higher than for a statement.
+LIKENESS = 0.55
+CHANCE = 0.9
+_CLAIMS_PER_ADR = 24
+_PAIRS_PER_ADR = 2
+_CHUNK = 16
+
+
+def closest_claims(
+    adrs: Sequence[EntryState],
+    focus: Collection[int],
+    eligible: Callable[[EntryState, EntryState], bool],
+    vectors: Vectors,
+) -> list[tuple[EntryState, EntryState, Claim, Claim]]:
+    """(prior, new, its claim, its claim) for the most alike claims of each ADR in focus."""
+    claims = [(position, claim) for position, adr in enumerate(adrs) for claim in _stated(adr)]
+    if not claims:
+        return []
+    owners, texts = np.array([position for position, _ in claims]), [claim.text for _, claim in claims]
+    matrix = vectors.or_words(texts)
+    cells: set[tuple[int, int]] = set()
+    for position in focus:
+        own = np.flatnonzero(owners == position)
+        likeness = np.where(owners == position, 0, matrix[own] @ matrix.T)
+        close = sorted(np.argwhere(likeness >= LIKENESS).tolist(), key=lambda at: -likeness[at[0], at[1]])
+        differing = [
+            (int(own[row]), column)
+            for row, column in close
+            if texts[own[row]] != texts[column] and eligible(adrs[position], adrs[owners[column]])
+        ]
+        cells |= {(min(cell), max(cell)) for cell in differing[:_PAIRS_PER_ADR]}
+    found = []
+    for (one, claim), (other, counterpart) in ((claims[i], claims[j]) for i, j in sorted(cells)):
+        prior, new = by_decision_date(adrs[one], adrs[other])
+        found.append(
+            (prior, new, claim, counterpart) if prior is adrs[one] else (prior, new, counterpart, claim)
+        )
+    return found
+
+
+def conflicts(
+    pairs: Sequence[tuple[EntryState, EntryState, Claim, Claim]], cascade: Cascade
+) -> Iterator[Weighing]:
+    for start in range(0, len(pairs), _CHUNK):
+        chunk = pairs[start : start + _CHUNK]
+        for pair, comparison in zip(
+            chunk, cascade.compare([in_context(*each) for each in chunk]), strict=True
+        ):
+            if comparison.verdict == "conflict" and comparison.score >= CHANCE:
+                yield Weighing(*pair, comparison, "conflicts")
+
+
+def _stated(adr: EntryState) -> list[Claim]:
+    """The decision's claims, without fragments that are too short to say anything alone."""
+    whole = [claim for claim in adr.claims if claim.role == "decision" and len(terms(claim.text)) >= 3]
+    return whole[:_CLAIMS_PER_ADR]

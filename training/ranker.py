@@ -1,0 +1,77 @@
+"""Fit the ranker that turns the model's view of two ADRs, and their closeness, into one chance."""
+
+import json
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import average_precision_score
+from sklearn.model_selection import GroupKFold, cross_val_predict
+
+from decisis.config import model_files
+from decisis.judge.adrs import INTERRUPT, POSSIBLE, RANKER
+from decisis.judge.cascade import Cascade
+from decisis.judge.judge import Judge
+from decisis.models.classifier import Deberta
+from decisis.models.embedder import MiniLM
+from decisis.records.progress import Progress
+from decisis.search.vectors import Vectors
+from decisis.store.cache import Cache
+from training import examples
+
+# The invented teams change their minds about three times as often as real ones, and the chances must not.
+REPLACEMENTS_PER_RECORD = 0.065
+
+
+@dataclass(frozen=True)
+class Row:
+    team: str
+    features: dict[str, float]
+    replaces: bool
+
+
+def local_judge() -> Judge:
+    files, progress = model_files(), Progress()
+    cache = Cache(lambda: files.cache / "cache.sqlite", progress)
+    return Judge(Cascade(Deberta(files, progress), cache), Vectors(MiniLM(files, progress), cache, progress))
+
+
+def rows_of(team: examples.Team, judge: Judge) -> list[Row]:
+    among = judge.among(team.records)
+    candidates = among.candidates(range(len(team.records)), lambda *_: True)
+    candidates = [each for each in candidates if team.is_labelled(each.prior, each.new)]
+    return [
+        Row(team.name, each.features | {"model": odds}, (each.prior, each.new) in team.replaces)
+        for each, odds in zip(candidates, among.log_odds(candidates), strict=True)
+        if odds is not None
+    ]
+
+
+def main() -> None:
+    teams, judge = [team for team in examples.teams() if not team.adapts], local_judge()
+    rows = [row for team in teams for row in rows_of(team, judge)]
+    names = sorted(rows[0].features)
+    x = np.array([[row.features[name] for name in names] for row in rows])
+    y = np.array([row.replaces for row in rows])
+    mean, deviation = x.mean(0), x.std(0)
+    scaled, model = (x - mean) / deviation, LogisticRegression(C=0.1)
+    known, records = sum(len(team.replaces) for team in teams), sum(len(team.records) for team in teams)
+    shift = np.log(REPLACEMENTS_PER_RECORD * records / known)
+
+    groups = [row.team for row in rows]
+    odds = cross_val_predict(model, scaled, y, groups=groups, cv=GroupKFold(5), method="decision_function")
+    print(f"{len(teams)} teams, {records} records, {y.sum()} of {known} replacements among {len(y)} pairs")
+    print(f"average precision on held-out teams: {average_precision_score(y, odds):.3f}")
+    for name, threshold in (("conflicts", INTERRUPT), ("possible", POSSIBLE)):
+        flagged = 1 / (1 + np.exp(-odds - shift)) >= threshold
+        others = 100 * (flagged & ~y).sum() / records
+        print(f"  {name}: {(flagged & y).sum() / known:.0%} found, {others:.1f} other pairs per 100 records")
+
+    model.fit(scaled, y)
+    weights = model.coef_[0] / deviation
+    fitted = {"bias": model.intercept_[0] - weights @ mean + shift} | dict(zip(names, weights, strict=True))
+    RANKER.write_text(json.dumps({k: round(float(v), 3) for k, v in fitted.items()}, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main()
