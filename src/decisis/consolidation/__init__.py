@@ -1,0 +1,1 @@
+"""Merging two claims under one name, only when nothing is lost or invented."""

@@ -1,0 +1,140 @@
+"""A configured LLM, with limits on the time, the retries and the tokens that one command can spend."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Coroutine, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from decisis.llm.endpoint import Endpoint, read_endpoint
+from decisis.llm.errors import BusyError, LlmError, UnavailableError
+from decisis.records.secrets import mask
+from decisis.records.text import counted
+from decisis.records.usage import Usage
+
+if TYPE_CHECKING:
+    from decisis.llm.providers import Reply
+
+__all__ = ["Limits", "Llm", "LlmError"]
+
+_Request = Callable[[Endpoint, str, int], Coroutine[Any, Any, "Reply"]]
+
+
+@dataclass(frozen=True)
+class Limits:
+    """`requests` and `tokens` are for one command; the rest are for one `ask`."""
+
+    requests: int = 100
+    tokens: int = 200_000
+    output_tokens: int = 4096
+    retries: int = 2
+    first_wait: float = 0.5
+
+
+class Llm:
+    """Threads may share one, and then they share its budget."""
+
+    def __init__(self, endpoint: Endpoint, limits: Limits | None = None) -> None:
+        self.model = endpoint.model
+        self.id = f"{endpoint.provider}:{endpoint.model}@{endpoint.url}"
+        self.limits = limits or Limits()
+        self.usage = Usage(self.model)
+        self._endpoint = endpoint
+        self._outage: str | None = None
+        self._lock = threading.Lock()
+
+    @classmethod
+    def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "Llm | None":
+        """None unless DECISIS_LLM is set. Raises InputError for a malformed setting, and calls nothing."""
+        endpoint = read_endpoint(environment)
+        return cls(endpoint) if endpoint else None
+
+    def begin(self) -> None:
+        """Starts one command's budget, and gives a server that was down another chance."""
+        with self._lock:
+            self.usage, self._outage = Usage(self.model), None
+
+    def ask(self, prompt: str) -> str:
+        """The model's whole reply to the prompt, whose secrets are masked first. Raises LlmError."""
+        if self._outage:
+            raise UnavailableError(self._outage)
+        try:
+            self._require_key()
+            reply = self._with_retries(_load_request(), mask(prompt).encode(errors="replace").decode())
+        except UnavailableError as error:
+            self._outage = str(error)
+            raise
+        self._count_tokens(reply)
+        if reply.fault:
+            raise LlmError(reply.fault)
+        return reply.text
+
+    def _require_key(self) -> None:
+        if self._endpoint.is_vendor and not self._endpoint.key:
+            raise UnavailableError(f"there is no key for {self._endpoint.provider}; set DECISIS_LLM_KEY")
+
+    def _with_retries(self, request: _Request, prompt: str) -> "Reply":
+        deadline = time.monotonic() + self._endpoint.timeout
+        for retry in range(self.limits.retries):
+            try:
+                return self._attempt(request, prompt, deadline)
+            except BusyError as error:
+                wait = self.limits.first_wait * 2**retry if error.wait is None else error.wait
+                if time.monotonic() + wait >= deadline:
+                    raise
+            time.sleep(wait)
+        return self._attempt(request, prompt, deadline)
+
+    def _attempt(self, request: _Request, prompt: str, deadline: float) -> "Reply":
+        self._count_request()
+        try:
+            return _run(request(self._endpoint, prompt, self.limits.output_tokens), deadline)
+        except TimeoutError:
+            raise UnavailableError(f"the LLM did not answer within {self._endpoint.timeout:g} s") from None
+
+    def _count_request(self) -> None:
+        with self._lock:
+            used, limits = self.usage, self.limits
+            if used.requests >= limits.requests:
+                raise LlmError(f"this command reached its limit of {counted(limits.requests, 'LLM request')}")
+            if used.input_tokens + used.output_tokens >= limits.tokens:
+                raise LlmError(f"this command reached its limit of {counted(limits.tokens, 'LLM token')}")
+            self.usage = replace(used, requests=used.requests + 1)
+
+    def _count_tokens(self, reply: "Reply") -> None:
+        with self._lock:
+            self.usage = replace(
+                self.usage,
+                input_tokens=self.usage.input_tokens + reply.input_tokens,
+                output_tokens=self.usage.output_tokens + reply.output_tokens,
+            )
+
+
+def _load_request() -> _Request:
+    try:
+        from decisis.llm.providers import request
+    except ImportError as error:
+        raise UnavailableError(
+            "the llm extra is not installed; run `pip install '.[llm]'` in your clone of decisis"
+        ) from error
+    return request
+
+
+def _run(call: Coroutine[Any, Any, "Reply"], deadline: float) -> "Reply":
+    """Runs on a thread of its own, since the caller's may have an event loop. Raises TimeoutError."""
+    import asyncio
+    from concurrent.futures import Future
+
+    outcome: Future[Reply] = Future()
+
+    async def deliver() -> None:
+        try:
+            # A socket's timeout starts again with every byte, so only cancelling stops a trickle.
+            outcome.set_result(await asyncio.wait_for(call, deadline - time.monotonic()))
+        except (LlmError, TimeoutError) as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=asyncio.run, args=(deliver(),), name="decisis-llm", daemon=True).start()
+    # The spare second lets the connection close. A loop that is blocked for longer is left behind.
+    return outcome.result(max(0, deadline - time.monotonic()) + 1)

@@ -1,0 +1,141 @@
+"""One request through pydantic-ai. The vendors' errors are translated here and nowhere else."""
+
+import re
+from collections.abc import Mapping
+from functools import partial
+from ipaddress import ip_address
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+import anthropic
+import httpx2
+import openai
+from pydantic_ai.direct import model_request
+from pydantic_ai.exceptions import ModelHTTPError
+from pydantic_ai.messages import ModelRequest, ModelResponse
+from pydantic_ai.models import Model
+from pydantic_ai.models.anthropic import AnthropicModel
+from pydantic_ai.models.openai import OpenAIChatModel
+from pydantic_ai.profiles.openai import OpenAIModelProfile
+from pydantic_ai.providers.anthropic import AnthropicProvider
+from pydantic_ai.providers.openai import OpenAIProvider
+from pydantic_ai.settings import ModelSettings
+
+from decisis.llm.endpoint import Endpoint
+from decisis.llm.errors import BusyError, LlmError, UnavailableError
+
+_PROTOCOL_HEADERS = frozenset({"host", "accept", "content-type", "content-length", "anthropic-version"})
+_VENDOR_HEADERS = frozenset({"openai-organization", "openai-project", "anthropic-beta"})
+# Without a key of their own, the SDKs look for one in the environment and on disk. This one is never sent.
+_PLACEHOLDER_KEY = "unused"
+
+
+class Reply(NamedTuple):
+    """Tokens are spent even on a reply that has a `fault`."""
+
+    text: str
+    fault: str | None
+    input_tokens: int
+    output_tokens: int
+
+
+async def request(endpoint: Endpoint, prompt: str, max_tokens: int) -> Reply:
+    """One attempt with no time limit of its own. Raises LlmError."""
+    settings = ModelSettings(max_tokens=max_tokens)
+    if endpoint.provider == "openai" and not endpoint.is_vendor:
+        settings["temperature"] = 0  # Local servers sample by default; the vendors' newer models refuse this.
+    messages = [ModelRequest.user_text_prompt(prompt)]
+    try:
+        async with http_client(endpoint) as http:
+            # A direct request has no agent, so there is no banner, and no retry that is not ours.
+            model = _model(endpoint, http)
+            return _reply(await model_request(model, messages, model_settings=settings, instrument=False))
+    except Exception as error:  # noqa: BLE001 - on a malformed body the SDKs fail with arbitrary types
+        # The cause is cut off because it quotes the server's body, which can repeat the key.
+        raise _translated(error, endpoint) from None
+
+
+def http_client(endpoint: Endpoint) -> httpx2.AsyncClient:
+    """A redirect is not followed, and a server on this machine is never reached through a proxy."""
+    return httpx2.AsyncClient(
+        follow_redirects=False,
+        trust_env=not _is_local(urlsplit(endpoint.url).hostname or ""),
+        timeout=None,
+        event_hooks={"request": [partial(_set_headers, endpoint)]},
+    )
+
+
+def _is_local(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+async def _set_headers(endpoint: Endpoint, outgoing: httpx2.Request) -> None:
+    """The SDKs add headers from ever more variables, so only the listed ones may leave."""
+    allowed = _PROTOCOL_HEADERS | _VENDOR_HEADERS if endpoint.is_vendor else _PROTOCOL_HEADERS
+    for name in set(outgoing.headers) - allowed:
+        del outgoing.headers[name]
+    outgoing.headers["user-agent"] = "decisis"
+    if endpoint.key:
+        outgoing.headers["authorization"] = f"Bearer {endpoint.key}"
+
+
+def _model(endpoint: Endpoint, http: httpx2.AsyncClient) -> Model:
+    if endpoint.provider == "anthropic":
+        messages = anthropic.AsyncAnthropic(
+            base_url=endpoint.url,
+            api_key=_PLACEHOLDER_KEY,
+            http_client=http,
+            max_retries=0,
+            timeout=None,
+            open_telemetry=False,
+        )
+        return AnthropicModel(endpoint.model, provider=AnthropicProvider(anthropic_client=messages))
+    chat = openai.AsyncOpenAI(
+        base_url=endpoint.url, api_key=_PLACEHOLDER_KEY, http_client=http, max_retries=0, timeout=None
+    )
+    # Compatible servers all know `max_tokens`, and some ignore its newer name.
+    profile = OpenAIModelProfile(openai_chat_supports_max_completion_tokens=endpoint.is_vendor)
+    return OpenAIChatModel(endpoint.model, provider=OpenAIProvider(openai_client=chat), profile=profile)
+
+
+def _reply(response: ModelResponse) -> Reply:
+    text, fault = response.text or "", None
+    if response.finish_reason == "length":
+        fault = "the LLM's reply was cut off"
+    elif response.finish_reason == "content_filter":
+        fault = "the LLM refused to answer"
+    elif response.finish_reason not in ("stop", None):
+        fault = "the LLM did not finish its reply"
+    elif not text.strip():
+        fault = "the LLM's reply was empty"
+    return Reply(text, fault, response.usage.input_tokens, response.usage.output_tokens)
+
+
+def _translated(error: Exception, endpoint: Endpoint) -> LlmError:
+    if isinstance(error, ModelHTTPError):
+        return _from_status(error.status_code, error.headers or {}, endpoint)
+    if isinstance(error.__cause__, openai.APIConnectionError | anthropic.APIConnectionError):
+        return UnavailableError(f"the connection to the LLM server at {urlsplit(endpoint.url).netloc} failed")
+    return UnavailableError(
+        f"the LLM server gave no reply in the {endpoint.provider} protocol ({type(error).__name__})"
+    )
+
+
+def _from_status(status: int, headers: Mapping[str, str], endpoint: Endpoint) -> LlmError:
+    if status in (408, 429) or status >= 500:
+        trouble = "is limiting requests" if status == 429 else "failed"
+        wait = re.fullmatch(r"[0-9]*\.?[0-9]+", headers.get("retry-after", ""))
+        return BusyError(f"the LLM server {trouble} (HTTP {status})", float(wait[0]) if wait else None)
+    if status in (401, 403):
+        trouble = "did not accept the key" if endpoint.key else "wants a key in DECISIS_LLM_KEY"
+        return UnavailableError(f"the LLM server {trouble} (HTTP {status})")
+    if status == 404:
+        return UnavailableError("the LLM server has no such model or path (HTTP 404)")
+    if status < 400:
+        return UnavailableError(f"the LLM server redirects elsewhere, which is not followed (HTTP {status})")
+    # These can be about one prompt, such as one that is too long for the model.
+    kind = LlmError if status in (400, 413, 422) else UnavailableError
+    return kind(f"the LLM server rejected the request (HTTP {status})")

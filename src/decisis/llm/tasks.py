@@ -1,0 +1,129 @@
+"""What decisis asks an LLM: how two claims relate, and which decisions a text holds."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, get_args
+
+from decisis.llm.errors import LlmError
+from decisis.llm.replies import Ask, as_data, json_object
+from decisis.records.results import Verdict
+from decisis.records.secrets import mask
+from decisis.records.words import CJK, terms
+
+Kind = Literal["minutes", "conversation"]
+
+CHUNK_CHARS = 6000
+MAX_CHUNKS = 40
+MAX_QUOTE_CHARS = 1000
+_OVERLAP_CHARS = 500
+_VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+
+_VERDICT = """\
+A team keeps a ledger of its decisions. Say how the new statement relates to the prior one.
+
+- same: it says the same and adds nothing.
+- related: it is on the same subject, and both can hold.
+- parallel: it is the same kind of decision for another component, environment or audience; both can hold.
+- unrelated: it is on another subject.
+- conflict: the team could not follow both.
+- unsure: the two statements are not enough to tell.
+
+A conflict interrupts a person, so choose it only when following one statement would break the other.
+
+{data}
+
+Reply with one JSON object and nothing else: {{"verdict": "<one of the six words>"}}"""
+
+_WANTED = {
+    "minutes": """\
+These are minutes of a meeting. Find what the group decided and will hold to from now on.
+Leave out discussion, opinions, reports, action items, open questions, and proposals that failed.""",
+    "conversation": """\
+This is from a conversation with a coding agent. Find the rules that the user laid down for all future work.
+Leave out requests for the task at hand, questions, pasted material, and what the agent or a tool said.""",
+}
+_EXTRACT = """\
+{wanted}
+Quote each one exactly as it is written, as a whole sentence. If in doubt, leave it out.
+
+{data}
+
+Reply with one JSON object and nothing else: {{"decisions": ["<quote>"]}}. The list is often empty."""
+
+_QUOTE_MARKS = "\"'“”‘’"
+_LETTER = rf"[^\W{CJK}]"
+
+
+def verdict(ask: Ask, prior: str, new: str) -> Verdict:
+    """One call. Raises LlmError if the reply is unusable."""
+    answer = json_object(ask(_VERDICT.format(data=as_data(prior=prior, new=new)))).get("verdict")
+    for known in _VERDICTS:
+        if isinstance(answer, str) and answer.strip().lower() == known:
+            return known
+    raise LlmError("the LLM's reply held no known verdict")
+
+
+def extract(ask: Ask, text: str, kind: Kind) -> list[tuple[str, int]]:
+    """Lasting decisions in order, each as a span of the text and the line on which it starts.
+
+    A quote that is not in the text is dropped, and so is one that holds an unmasked secret.
+    Raises LlmError if any reply is unusable, or before any call if the text is too long.
+    """
+    # Masked whole, since a private key cut in two by a chunk's edge would not be recognised. Lines stay put.
+    shown = mask(text)
+    chunks = [(start, end) for start, end in _chunks(shown) if shown[start:end].strip()]
+    if len(chunks) > MAX_CHUNKS:
+        raise LlmError(f"the text is too long for the LLM ({len(chunks)} parts; the limit is {MAX_CHUNKS})")
+    places = set()
+    for start, end in chunks:
+        quotes = _quotes(ask, shown[start:end], kind)
+        places |= {place for quote in quotes if (place := _locate(quote, shown, start, end))}
+    spans = [(shown[start:end], shown.count("\n", 0, start) + 1) for start, end in _outermost(places)]
+    return [(span, line) for span, line in spans if span in text]
+
+
+def _chunks(text: str) -> Iterator[tuple[int, int]]:
+    """Chunks end at a line where they can, and overlap so that a sentence at the edge is whole in one."""
+    start = 0
+    while len(text) - start > CHUNK_CHARS:
+        end = _last_break(text, start + CHUNK_CHARS // 2, start + CHUNK_CHARS)
+        yield start, end
+        start = _last_break(text, end - 2 * _OVERLAP_CHARS, end - _OVERLAP_CHARS)
+    yield start, len(text)
+
+
+def _last_break(text: str, low: int, high: int) -> int:
+    for mark in ("\n\n", "\n", ". ", " "):
+        if (at := text.rfind(mark, low, high)) >= 0:
+            return at + len(mark)
+    return high
+
+
+def _quotes(ask: Ask, chunk: str, kind: Kind) -> list[str]:
+    reply = ask(_EXTRACT.format(wanted=_WANTED[kind], data=as_data(text=chunk)))
+    quotes = json_object(reply).get("decisions")
+    if not isinstance(quotes, list) or not all(isinstance(quote, str) for quote in quotes):
+        raise LlmError("the LLM's reply held no list of quotes")
+    return quotes
+
+
+def _locate(quote: str, text: str, start: int, end: int) -> tuple[int, int] | None:
+    """Models unwrap lines and straighten quotation marks. Any other difference is another text."""
+    if len(quote) > MAX_QUOTE_CHARS or len(terms(quote)) < 2:
+        return None
+    pieces = (
+        "".join(f"[{_QUOTE_MARKS}]" if each in _QUOTE_MARKS else re.escape(each) for each in word)
+        for word in quote.split()
+    )
+    # Whole words only: "kept for 3" is not a quote of "kept for 30" or "kept for 3.5".
+    pattern = rf"(?<!{_LETTER})" + r"\s+".join(pieces) + rf"(?!(?<={_LETTER})[.,'’-]?{_LETTER})"
+    found = re.compile(pattern).search(text, start, end)
+    return found.span() if found else None
+
+
+def _outermost(places: set[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    reached = 0
+    for start, end in sorted(places, key=lambda place: (place[0], -place[1])):
+        if end > reached:
+            yield start, end
+            reached = end

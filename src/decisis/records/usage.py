@@ -1,0 +1,13 @@
+"""What one command asked of an LLM."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Usage:
+    """`requests` counts every attempt, failed ones too. Tokens are as the server reported them."""
+
+    model: str
+    requests: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
