@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks.folders import Folder, Pair
 from decisis.config import model_files
-from decisis.judge.shelf import Shelf, lead
+from decisis.judge.shelf import Shelf
 from decisis.models.classifier import Deberta
 from decisis.models.embedder import MiniLM
 from decisis.records.progress import Progress
@@ -38,7 +38,7 @@ class Baselines:
         refs = [document.ref for document in folder.documents]
         states = replay([], Files(dict(zip(refs, folder.documents, strict=True)))).entries
         shelf = Shelf([states[ref] for ref in refs])
-        leads = [lead(states[ref]) for ref in refs]
+        leads = [shelf.lead(position) for position in range(len(refs))]
         vectors = self._embedder.embed(leads)
         overlap, cosine = np.array([shelf.overlap(i) for i in range(len(refs))]), vectors @ vectors.T
         every = [(old, new) for new in range(len(refs)) for old in range(new)]

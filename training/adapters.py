@@ -89,10 +89,10 @@ def predict(network: Network, data: Prepared) -> tuple[list[Example], Tensor]:
 def describe(rows: list[Example], logits: Tensor) -> str:
     flagged = logits.softmax(1)[:, 0].numpy() >= 0.5
     real = np.array([row.label == "conflict" for row in rows])
-    gist = np.array([row.kind == "gist" for row in rows])
+    kinds = np.array([row.kind if row.kind in ("gist", "titles") else "claim" for row in rows])
     return "; ".join(
         f"{name} precision {real[part & flagged].mean():.3f} recall {flagged[part & real].mean():.3f}"
-        for name, part in (("claims", ~gist), ("gists", gist))
+        for name, part in ((name, kinds == name) for name in ("claim", "gist", "titles"))
     )
 
 
@@ -148,7 +148,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--epochs", type=int, default=2)
     parser.add_argument("--frozen-layers", type=int, default=4)
-    parser.add_argument("--rate", type=float, default=8e-4)
+    parser.add_argument("--rate", type=float, default=1.2e-3)
     parser.add_argument("--float", action="store_true", help="for processors without bfloat16")
     parser.add_argument("--out", type=Path, default=ADAPTERS)
     args = parser.parse_args()

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
-from decisis.judge.shelf import Shelf
+from decisis.judge.shelf import Shelf, brief
 from decisis.readers.files import read_documents
 from decisis.records.states import EntryState
 from decisis.store.replay import Files, replay
 
 DATA = Path(__file__).parent / "data"
-HELD_OUT = {"observability", "mobile", "logistics", "protocols"}
+HELD_OUT = {"observability", "mobile", "logistics", "protocols", "monitoring"}
 NOT_CONFLICT = "compatible"
 """The label of a pair that is known not to conflict, and no more than that."""
 
@@ -64,21 +64,19 @@ def claims() -> list[Example]:
 
 
 def gists() -> list[Example]:
-    rng = random.Random(0)
-
-    def prose(fields: list[str]) -> str:
-        parts = [field.strip() for field in fields if field.strip()]
-        return " ".join(part if part[-1] in ".!?" else part + "." for part in parts)
-
-    examples = []
+    """Each pair in one of the two long views that the judge reads, and some by their titles as well."""
+    rng, examples = random.Random(0), []
     for each in _labelled("gists"):
-        title, context, *decision = each.new.split("|")
-        # The data leaves out the context less often for conflicts, which must not become a cue.
-        if each.label == "conflict" and rng.random() < 0.2:
-            context = ""
-        new = prose([title, context, *decision])
-        examples.append(Example(prose(each.prior.split("|")), new, each.label, "gist", each.topic))
+        prior, (title, context, *decision) = each.prior.split("|"), each.new.split("|")
+        [new] = rng.choices([[title, context, *decision], [title, *decision], decision], [5, 3, 2])
+        examples.append(Example(_prose(prior), _prose(new), each.label, "gist", each.topic))
+        if rng.random() < 0.4:
+            examples.append(Example(_prose(prior[:1]), _prose([title]), each.label, "titles", each.topic))
     return examples
+
+
+def _prose(fields: list[str]) -> str:
+    return " ".join(brief(field) for field in fields if field.strip())
 
 
 def teams() -> list[Team]:
@@ -107,7 +105,7 @@ def team_gists(team: Team) -> list[Example]:
     nearest = {(int(np.argmax(shelf.overlap(new)[:new])), new) for new in range(1, len(team.records))}
     examples = []
     for pair in sorted(each for each in nearest | team.replaces if team.is_labelled(*each)):
-        gist = shelf.gist(*pair)
-        label = "conflict" if pair in team.replaces else NOT_CONFLICT
-        examples.append(Example(gist.prior, gist.new, label, "team", team.name))
+        if telling := shelf.telling(*pair):
+            label = "conflict" if pair in team.replaces else NOT_CONFLICT
+            examples.append(Example(*shelf.views(*pair, telling)[0], label, "team", team.name))
     return examples

@@ -10,7 +10,9 @@ import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
@@ -18,7 +20,7 @@ from decisis.judge import details
 from decisis.judge.cascade import Cascade
 from decisis.judge.language import is_english
 from decisis.judge.reasons import explain_gist
-from decisis.judge.shelf import Gist, Shelf, lead
+from decisis.judge.shelf import Shelf, Telling
 from decisis.judge.weighing import Tier, Weighing
 from decisis.models.runtime import Floats
 from decisis.records.progress import Progress
@@ -40,7 +42,7 @@ class Candidate:
 
     prior: int
     new: int
-    gist: Gist
+    telling: Telling
     features: dict[str, float]
 
 
@@ -65,7 +67,7 @@ class AdrJudge:
         """`adrs` are all of a team's: closeness means little without the others to compare it with."""
         self._adrs, self._cascade, self._vectors = adrs, cascade, vectors
         self._shelf = Shelf(adrs)
-        self._leads = vectors.of([lead(adr) for adr in adrs])
+        self._leads = vectors.of([self._shelf.lead(position) for position in range(len(adrs))])
         self._titles = vectors.of([adr.entry.title or "" for adr in adrs])
         self._rows: dict[int, Floats] = {}
 
@@ -84,7 +86,8 @@ class AdrJudge:
                     else:
                         later.append((one, other))
             pairs |= {*earlier[:_NEIGHBOURS], *later[: _NEIGHBOURS - 1]}
-        found = [Candidate(*pair, self._shelf.gist(*pair), self._features(*pair)) for pair in sorted(pairs)]
+        told = [(pair, self._shelf.telling(*pair)) for pair in sorted(pairs)]
+        found = [Candidate(*pair, telling, self._features(*pair)) for pair, telling in told if telling]
         return sorted(found, key=lambda each: -chance(each.features))
 
     def weigh(
@@ -109,20 +112,14 @@ class AdrJudge:
             progress.advance("Comparing ADRs", start + len(chunk), len(candidates))
 
     def log_odds(self, candidates: Sequence[Candidate]) -> list[float | None]:
-        """The model's view of each gist; None where it could not read one."""
-        result: list[float | None] = [None] * len(candidates)
-        waiting = [
-            i
-            for i, each in enumerate(candidates)
-            if is_english(each.gist.prior) and is_english(each.gist.new)
+        """The model's mean view of each pair; None where it could read none of the views."""
+        views = [
+            [view for view in self._shelf.views(each.prior, each.new, each.telling) if all(map(is_english, view))]
+            for each in candidates
         ]
-        for limit in (1200, 320, 180, 90):  # Names from code can take a token a letter.
-            texts = [(candidates[i].gist.prior[:limit], candidates[i].gist.new[:limit]) for i in waiting]
-            for i, row in zip(waiting, self._cascade.chances(texts), strict=True):
-                if not np.isnan(row[0]):
-                    result[i] = math.log((row[0] + 1e-3) / (1 - row[0] + 1e-3))
-            waiting = [i for i in waiting if result[i] is None]
-        return result
+        chances = iter(self._cascade.chances([view for each in views for view in each])[:, 0].tolist())
+        read = [[p for p in islice(chances, len(each)) if not math.isnan(p)] for each in views]
+        return [fmean(math.log((p + 1e-3) / (1 - p + 1e-3)) for p in each) if each else None for each in read]
 
     def _weighing(self, candidate: Candidate, odds: float | None) -> Weighing:
         prior, new, gist = self._adrs[candidate.prior], self._adrs[candidate.new], candidate.gist
@@ -147,7 +144,7 @@ class AdrJudge:
         return self._rows[position]
 
     def _features(self, prior: int, new: int) -> dict[str, float]:
-        shelf, young = self._shelf, self._adrs[new]
+        shelf = self._shelf
         titles = shelf.titles[prior], shelf.titles[new]
         return {
             "words": float(shelf.overlap(new)[prior]),
@@ -156,8 +153,8 @@ class AdrJudge:
             "title_words": len(titles[0] & titles[1]) / (len(titles[0] | titles[1]) or 1),
             "lead_over_prior_rivals": self._lead_over_rivals(prior, new),
             "lead_over_new_rivals": self._lead_over_rivals(new, prior),
-            "named": shelf.share(titles[0], " ".join(claim.text for claim in young.claims[:60])),
-            "ended": max((shelf.ends(prior, claim) for claim in young.binding[:32]), default=0.0),
+            "named": shelf.named(prior, new),
+            "ended": shelf.ended(prior, new),
         }
 
     def _lead_over_rivals(self, one: int, other: int) -> float:

@@ -7,8 +7,9 @@ from decisis.records.results import Verdict
 from decisis.records.words import STOP_WORDS, stem
 
 ENDS = re.compile(
-    r"\b(?:instead of|rather than|in place of|no longer|(?:mov|migrat|switch|transition)\w* (?:away|off|from)"
+    r"\b(?:instead of|rather than|in place of|no longer|(?:mov|migrat|switch|chang)\w* (?:away|off|from)"
     r"|replac\w+|remov\w+|drop(?:s|ped|ping)?|retir\w+|deprecat\w+|abandon\w*|decommission\w*|revert\w*|undo"
+    r"|not (?:to )?use|alternative to|sunset\w*|eliminat\w+"
     r"|stop(?:s|ped)? using|shut down|get rid of|phas\w+ out|swap\w*|revisit\w*|discontinu\w+)\b",
     re.I,
 )

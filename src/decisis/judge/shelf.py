@@ -1,6 +1,7 @@
-"""A team's ADRs side by side: which are close to which, and what one says about another."""
+"""A team's ADRs side by side: which words are telling, and which claims."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,91 +16,128 @@ from decisis.records.words import terms
 
 _OPENING_CHARS = 3000
 _TITLE_WEIGHT = 3
+_MOST_CLAIMS = 80
 # Every second ADR says these, whatever its subject. In a small folder their counts cannot show that.
-_STOCK = frozenset(
-    terms("use adopt decide decision choose chosen option new add need make adr record approach support")
+_STOCK = frozenset(terms("use adopt decide decision choose chosen option new add need make adr approach support"))
+_COMMITS = re.compile(
+    r"\b(?:we(?:'ll| will| shall| have decided| decided?| propose| are going| agreed?| chose)|decided|chosen option"
+    r"|will|shall|must|should)\b|^(?:use|adopt|introduce|implement|create|add|remove|replace|move|provide|store)\b",
+    re.I,
 )
+_PURPOSE = re.compile(r"\s(?:to|for|as|in|on|with|when|over)\s|[:(]", re.I)
 
 
 @dataclass(frozen=True)
-class Gist:
-    """Two ADRs cut down to their telling claims: what the model reads, and what a person is shown."""
+class _Said:
+    """A claim with what is looked up in it again and again."""
 
-    prior: str
-    new: str
-    prior_claim: Claim
-    new_claim: Claim
+    claim: Claim
+    terms: frozenset[str]
+    ended: tuple[frozenset[str], ...]
+    """The terms right after each "remove", "instead of" and the like."""
 
 
-def lead(record: EntryState) -> str:
-    """The title and the start of the decision."""
-    return _join(record, _decisions(record)[:2])
+@dataclass(frozen=True)
+class Telling:
+    """The claims of two ADRs that tell most about whether the new one overturns the prior."""
+
+    prior: Claim
+    new: Claim
+    mention: Claim
+    """The claim of the new one that bears most on the prior."""
+    background: Claim | None
 
 
 class Shelf:
-    def __init__(self, records: Sequence[EntryState]) -> None:
-        self.records = records
-        self.titles = [set(terms(record.entry.title or "")) - _STOCK for record in records]
-        counts = [_counts(record) for record in records]
+    def __init__(self, adrs: Sequence[EntryState]) -> None:
+        self.adrs = adrs
+        titles = [adr.entry.title or "" for adr in adrs]
+        self.titles = [_rare(title) for title in titles]
+        # In "Use Redis for sessions", what a later ADR may remove is Redis.
+        self._choices = [next(filter(None, map(_rare, _PURPOSE.split(title))), frozenset()) for title in titles]
+        repeats = Counter(text for adr in adrs for text in {claim.text for claim in adr.claims})
+        self._said = [_read(adr, repeats) for adr in adrs]
+        self.openings = [_opening(said, title) for said, title in zip(self._said, self.titles, strict=True)]
+        counts = [self._counts(position) for position in range(len(adrs))]
         frequency = Counter(term for count in counts for term in count)
         # Ten imagined records keep a word that two of three real ones share from looking common.
-        self._rarity = {term: math.log((len(records) + 11) / (n + 1)) for term, n in frequency.items()}
+        self._rarity = {term: math.log((len(adrs) + 11) / (n + 1)) for term, n in frequency.items()}
         self._weights = [self._unit(count) for count in counts]
         postings: dict[str, list[tuple[int, float]]] = defaultdict(list)
         for position, weights in enumerate(self._weights):
             for term, weight in weights.items():
                 postings[term].append((position, weight))
-        self._postings = {
-            term: (np.array([i for i, _ in rows]), np.array([w for _, w in rows], np.float32))
-            for term, rows in postings.items()
-            if len(rows) > 1
-        }
+        self._postings = {term: rows for term, rows in postings.items() if len(rows) > 1}
+
+    def lead(self, position: int) -> str:
+        """The title and the claim that states the decision."""
+        return self.titled(position, self.openings[position])
+
+    def titled(self, position: int, *claims: Claim) -> str:
+        parts = [self.adrs[position].entry.title or "", *(c.text for c in claims if c.role != "title")]
+        return " ".join(brief(part) for part in dict.fromkeys(parts) if part)
 
     def overlap(self, position: int) -> Floats:
-        """The TF-IDF cosine of one record with each of the others."""
-        row = np.zeros(len(self.records), np.float32)
+        """The TF-IDF cosine of one ADR with each of the others."""
+        row = [0.0] * len(self.adrs)
         for term, weight in self._weights[position].items():
-            if term in self._postings:
-                where, weights = self._postings[term]
-                row[where] += weight * weights
+            for other, theirs in self._postings.get(term, ()):
+                row[other] += weight * theirs
         row[position] = 0
-        return row
+        return np.array(row, np.float32)
 
-    def share(self, wanted: set[str], text: str) -> float:
-        """How much of the wanted terms the text holds, rare ones counting most."""
+    def named(self, prior: int, new: int) -> float:
+        """How much of the prior's title the new one repeats, anywhere."""
+        return self._share(self.titles[prior], frozenset().union(*(said.terms for said in self._said[new])))
+
+    def ended(self, prior: int, new: int) -> float:
+        """How much of what the prior chose the new one says that it removes or replaces."""
+        return max(self._ends(prior, said) * (1 if said.claim.role in ("title", "decision") else 0.5) for said in self._said[new])
+
+    def telling(self, prior: int, new: int) -> Telling | None:
+        """Sentences that both share hide where they differ. None if the new one decides nothing else."""
+        olds, youngs = self._said[prior], self._said[new]
+        shared = {said.claim.text for said in olds} & {said.claim.text for said in youngs}
+        olds, youngs = ([said for said in side if said.claim.text not in shared] for side in (olds, youngs))
+        binding = [said for said in youngs if said.claim.role in ("title", "decision")]
+        if not binding or not any(said.claim.role != "title" for said in youngs + olds):
+            return None
+        asides = [said for said in youngs if said.claim.role == "context"]
+        background = max(asides, key=lambda said: self._bearing(said, prior), default=None)
+        return Telling(
+            prior=_opening(olds or self._said[prior], self.titles[prior]),
+            new=_opening(binding, self.titles[new]),
+            mention=max(binding, key=lambda said: self._bearing(said, prior) - 0.3 * (said.claim.role == "title")).claim,
+            background=background.claim if background and self._bearing(background, prior) > 0 else None,
+        )
+
+    def views(self, prior: int, new: int, telling: Telling) -> list[tuple[str, str]]:
+        """What the model reads: the gists, the titles, and the mention. Each misleads in its own way."""
+        chose, background = self.titled(prior, telling.prior), filter(None, [telling.background])
+        return [
+            (chose, self.titled(new, *background, telling.new)),
+            (self.titled(prior), self.titled(new)),
+            (chose, brief(telling.mention.text)),
+        ]
+
+    def _bearing(self, said: _Said, position: int) -> float:
+        body = sum(self._weights[position].get(term, 0) for term in said.terms) / math.sqrt(len(said.terms) + 8)
+        cue = 0.3 * bool(said.ended)
+        return 2 * body + self._share(self.titles[position], said.terms) + cue + 2 * self._ends(position, said)
+
+    def _ends(self, prior: int, said: _Said) -> float:
+        wanted = (self.titles[prior], self._choices[prior])
+        return max((self._share(each, after) for after in said.ended for each in wanted), default=0.0)
+
+    def _share(self, wanted: frozenset[str], found: frozenset[str]) -> float:
+        """How much of the wanted terms was found, rare ones counting most."""
         total = sum(self._rarity.get(term, 0) ** 2 for term in wanted)
-        held = sum(self._rarity.get(term, 0) ** 2 for term in wanted.intersection(terms(text)))
-        return held / total if total else 0.0
+        return sum(self._rarity.get(term, 0) ** 2 for term in wanted & found) / total if total else 0.0
 
-    def ends(self, prior: int, claim: Claim) -> float:
-        """How much of the prior's title comes right after words such as "remove" or "instead of"."""
-        after = (" ".join(claim.text[cue.end() :].split()[:7]) for cue in ENDS.finditer(claim.text))
-        return max((self.share(self.titles[prior], text) for text in after), default=0.0)
-
-    def gist(self, prior: int, new: int) -> Gist:
-        old, young = self.records[prior], self.records[new]
-        chose = self._telling(_decisions(old), about=new)
-        chooses = self._telling(_decisions(young), about=prior)
-        asides = [claim for claim in young.claims if claim.role in ("context", "consequence")]
-        aside = max(asides, key=lambda claim: self._bearing(claim, prior), default=None)
-        said = [aside, *chooses] if aside and self._bearing(aside, prior) > 0 else chooses
-        ending = max(young.binding, key=lambda claim: (self.ends(prior, claim), claim.role == "decision"))
-        shown = ending if self.ends(prior, ending) >= 0.3 else chooses[0]
-        return Gist(_join(old, chose, words=42), _join(young, said, words=72), chose[0], shown)
-
-    def _telling(self, decisions: list[Claim], about: int) -> list[Claim]:
-        """The opening of the decision, and the later claim that bears most on the other record."""
-        opening = next((claim for claim in decisions[:3] if len(self._rare(claim.text)) >= 2), decisions[0])
-        rest = [claim for claim in decisions if claim is not opening]
-        return [opening, max(rest, key=lambda claim: self._bearing(claim, about))] if rest else [opening]
-
-    def _rare(self, text: str) -> set[str]:
-        return set(terms(text)) - _STOCK
-
-    def _bearing(self, claim: Claim, position: int) -> float:
-        found = self._rare(claim.text)
-        body = sum(self._weights[position].get(term, 0) for term in found) / math.sqrt(len(found) + 8)
-        return 2 * body + self.share(self.titles[position], claim.text) + self.ends(position, claim)
+    def _counts(self, position: int) -> Counter[str]:
+        opening = " ".join(said.claim.text for said in self._said[position])[:_OPENING_CHARS]
+        found = terms(f"{opening} {self.lead(position)}") + [*self.titles[position]] * _TITLE_WEIGHT
+        return Counter(term for term in found if term not in _STOCK)
 
     def _unit(self, count: Counter[str]) -> dict[str, float]:
         weights = {term: (1 + math.log(n)) * self._rarity[term] for term, n in count.items()}
@@ -107,25 +145,36 @@ class Shelf:
         return {term: weight / length for term, weight in weights.items()}
 
 
-def _counts(record: EntryState) -> Counter[str]:
-    opening = " ".join(claim.text for claim in record.claims)[:_OPENING_CHARS]
-    found = terms(opening) + terms(lead(record)) + terms(record.entry.title or "") * _TITLE_WEIGHT
-    return Counter(term for term in found if term not in _STOCK)
+def brief(text: str, words: int = 36) -> str:
+    """A sentence that is short enough for the model to read beside others."""
+    cut = " ".join(text.split()[:words])[: 8 * words].rstrip(":,; ")
+    return cut if cut.endswith((".", "!", "?")) else f"{cut}."
 
 
-def _decisions(record: EntryState) -> list[Claim]:
-    return [claim for claim in record.claims if claim.role == "decision"] or record.binding
+def _rare(text: str) -> frozenset[str]:
+    return frozenset(terms(text)) - _STOCK
 
 
-def _join(record: EntryState, claims: list[Claim], words: int = 80) -> str:
-    """The title and the claims, in about so many words. What short claims leave, long ones may use."""
-    parts = [claim.text.split() for claim in claims if claim.role != "title"]
-    most = words
-    while sum(min(len(part), most) for part in parts) > words:
-        most -= 1
-    title = (record.entry.title or "").split()[:16]
-    return " ".join(_closed(" ".join(part)) for part in [title, *(part[:most] for part in parts)] if part)
+def _read(adr: EntryState, repeats: Counter[str]) -> list[_Said]:
+    """A sentence that three ADRs share comes from the team's template."""
+    own = [claim for claim in adr.claims if claim.role == "title" or repeats[claim.text] < 3] or list(adr.claims)
+    binding = [claim for claim in own if claim.role in ("title", "decision")][: _MOST_CLAIMS // 2]
+    kept = {*binding, *own[: _MOST_CLAIMS - len(binding)]}
+    return [
+        _Said(claim, _rare(claim.text), tuple(_rare(" ".join(claim.text[cue.end() :].split()[:6])) for cue in ENDS.finditer(claim.text)))
+        for claim in own
+        if claim in kept
+    ]
 
 
-def _closed(text: str) -> str:
-    return text if text[-1] in ".!?:" else text + "."
+def _opening(said: list[_Said], title: frozenset[str]) -> Claim:
+    """An early claim that commits to something, and on the title's subject, rather than a preamble."""
+    decisions = [each for each in said if each.claim.role == "decision"][:12] or said[:1]
+
+    def merit(position: int) -> float:
+        each = decisions[position]
+        on_subject = len(title & each.terms) / (len(title) or 1)
+        hollow = len(each.terms) < 2 or each.claim.text.endswith(":")
+        return bool(_COMMITS.search(each.claim.text)) + on_subject - 0.8 * hollow - 0.6 * math.sqrt(position)
+
+    return decisions[max(range(len(decisions)), key=merit)].claim
