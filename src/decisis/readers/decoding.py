@@ -6,6 +6,8 @@ import stat
 from pathlib import Path
 
 from decisis.records.errors import InputError, cause
+from decisis.records.limits import MAX_DOCUMENT_BYTES
+from decisis.records.secrets import mask
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -34,6 +36,11 @@ class NotARecord(InputError):
     def __init__(self, ref: str, reason: str) -> None:
         super().__init__(f"{ref} is not a decision record: {reason}.")
         self.reason = reason
+
+
+def read_text(path: Path, ref: str) -> str:
+    """A document's text, with secrets masked. Raises Unreadable."""
+    return mask(plain_spaces(decode(read_bytes(path, ref, MAX_DOCUMENT_BYTES), ref)))
 
 
 def read_bytes(path: Path, ref: str, limit: int, *, pipes: bool = False) -> bytes:

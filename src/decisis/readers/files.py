@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from decisis.readers.decoding import NotARecord, Unreadable
+from decisis.readers.decoding import NotARecord, Unreadable, read_text
 from decisis.readers.names import is_agent_file, is_records_folder, markup_of
 from decisis.records.documents import Document
 from decisis.records.errors import InputError, cause
@@ -23,7 +23,7 @@ _HIDDEN_RECORDS = {".adr", ".adrs", ".decisions", ".docs"}
 
 
 def find_files(folder: Path) -> list[Path]:
-    """The files below the folder that may be records or agent files, in natural order.
+    """The files below the folder that may be records, minutes or agent files, in natural order.
 
     Raises InputError if a folder cannot be listed, or if there are more than MAX_FILES.
     """
@@ -65,8 +65,20 @@ def _walk(root: Path) -> Iterator[Path]:
                     pending.append((path, own))
             elif entry.name.startswith(("._", ".#", "~$")):
                 continue
-            elif is_agent_file(path.as_posix()) or (markup_of(entry.name) and not agents_only):
+            elif is_agent_file(path.as_posix()) or (not agents_only and _is_document(path)):
                 yield path
+
+
+def _is_document(path: Path) -> bool:
+    """Only its content can tell minutes from `requirements.txt`, which must not be offered as a record."""
+    if path.suffix.lower() != ".txt":
+        return markup_of(path.name) is not None
+    from decisis.readers.meetings import is_minutes
+
+    try:
+        return is_minutes(read_text(path, path.name), path)
+    except Unreadable:
+        return is_minutes("", path)  # If the name says so, the reader gets to report the fault.
 
 
 def _entries(folder: Path) -> list[os.DirEntry[str]]:

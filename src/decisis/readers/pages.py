@@ -6,24 +6,26 @@ from pathlib import Path
 
 from decisis.readers.asciidoc import scan_asciidoc
 from decisis.readers.blocks import Page
-from decisis.readers.decoding import NotARecord, Unreadable, decode, plain_spaces, read_bytes
+from decisis.readers.decoding import NotARecord, Unreadable, read_text
 from decisis.readers.frontmatter import split_front_matter
 from decisis.readers.markdown import scan_markdown
 from decisis.readers.names import markup_of
 from decisis.readers.rst import scan_rst
-from decisis.records.limits import MAX_DOCUMENT_BYTES
-from decisis.records.secrets import mask
 
 _SCANNERS = {"markdown": scan_markdown, "rst": scan_rst, "asciidoc": scan_asciidoc}
 
 
 def read_page(path: Path, ref: str) -> Page:
     """Raises Unreadable, or NotARecord for an empty file."""
-    text = mask(plain_spaces(decode(read_bytes(path, ref, MAX_DOCUMENT_BYTES), ref)))
+    return scan_page(read_text(path, ref), path.name, ref)
+
+
+def scan_page(text: str, name: str, ref: str) -> Page:
+    """The same for a text that `read_text` gave."""
     if not text.strip():
         raise NotARecord(ref, "it is empty")
     fields, body = split_front_matter(text)
-    page = _SCANNERS[markup_of(path.name) or "markdown"](body)
+    page = _SCANNERS[markup_of(name) or "markdown"](body)
     _refuse_merge_markers(text, page, ref)
     blocks = tuple(block for block in page.blocks if block.kind == "code" or block.text.strip())
     return replace(page, blocks=blocks, fields=(*fields, *page.fields))

@@ -1,0 +1,160 @@
+"""Picks the sentences in which a user lays something down, and trims them to stand alone."""
+
+import re
+from collections.abc import Iterator
+
+from decisis.readers.cues import DIRECTIVE, LASTING, is_passing, is_rule
+from decisis.records.text import sentence_spans
+
+_LONGEST = 500
+
+_BULLET = re.compile(r"\s*+(?:[-*+•]|\d{1,2}[.)]|#(?!#)) +")
+_BREAK = r"(?: ?[,.!:;…—–]+ ?| -+ )"
+_FILLER = re.compile(
+    r"(?:no+|nope|nah|wait|stop|wrong|yes|yeah|yep|right|good|great|nice|cool|fine|perfect|thanks|thank you|sorry"
+    r"|again|well|look|listen|dude|claude|note|important|nit|seriously|come on|hold on|hang on|to be clear|ps"
+    r"|(?:that['’]?s|this is) (?:wrong|not right|fine|better)|looks good|lgtm|not quite|heads[- ]up|one more thing"
+    rf"|(?:as|like) i said|i(?:['’]ve)? (?:already )?told you(?: before| already)?|for the last time){_BREAK}"
+    r"|(?:ok(?:ay)?|oh|ah|ugh+|argh+|hm+|um+|hey|actually|also|and|but|so|btw|by the way|fyi|nope|nah|please|pls"
+    rf"|anyway|no(?= (?:no|we|always|never|don['’]?t|use|in this|from now|wait)\b))(?:{_BREAK}| )",
+    re.I,
+)
+_OBJECTS = re.compile(
+    r"\W*+(?:no+|nope|nah|wrong|stop|ugh+|again|not quite|that['’]?s (?:wrong|not))\b", re.I
+)
+_LABEL = re.compile(
+    r"(?:(?:(?:new|house|team|project|general|standing|hard|ground|final) )?(?:decided|decision|rule|convention"
+    r"|policy|agreed|rule of thumb)(?: (?:going forward|from now on|here|for this (?:repo|project)))? ?(?::|[-–—]+ )"
+    r"|(?:remember|keep in mind|bear in mind|(?:note )?for (?:future reference|the future|next time))"
+    r"(?: this| for (?:the future|next time))?(?: that\b|(?= we )| ?[:,]| [-–—]+ )) ?",
+    re.I,
+)
+_RULES_FOLLOW = re.compile(r"\b(?:rules|conventions|decisions|decided|standards|remember)\b", re.I)
+_PERSONA = re.compile(
+    r"(?:you are|you['’]re) (?:an?|my|now an?) |(?:act|acting|respond) as |pretend |your (?:role|job) is",
+    re.I,
+)
+_CLAUSE = re.compile(r"[,;:] | [-–—]+ |[—–]| (?=(?:but|and|because|since) (?:we|always|never|from now)\b)")
+_CONFIRMS = re.compile(
+    r"(?:always|ever|no exceptions|remember (?:that|this)|(?:that|this)(?:['’]s| is) (?:the|our|a) (?:\w+ )?"
+    r"(?:rule|convention|policy|standard)|(?:do (?:that|this|it)(?: that way)? )?(?:from now on|going forward))"
+    r"(?: here| from now on| going forward| for (?:next time|the future)| in this \w+)?\W*",
+    re.I,
+)
+_POINTS_BACK = re.compile(
+    r"\b(?:do(?:ing)? (?:that|this|it|so)|(?:that|this) way|like (?:that|this)|(?:that|this) one)\b"
+    r"|^(?:[\w'’,]+ ){1,4}?(?:it|them|those|these|that(?=\W*$| (?:here|again|in)\b)|this(?=\W*$| again))\b"
+    r"|^(?:it|they|those|these|that|this(?! (?:repo|project|codebase|team|service|app)))\b",
+    re.I,
+)
+_TASK_AFTER = re.compile(
+    r"(?:[,;]| [-–—]+) (?:so |and |now )?(?:please )?(?:can you|could you|(?:fix|redo|revert|change|undo|swap"
+    r"|switch|update|remove|rewrite|move) (?:it|that|this|them|those))\b.*",
+    re.I,
+)
+_TAG_QUESTION = re.compile(r",? (?:ok(?:ay)?|got it|understood|remember|alright)\?+$", re.I)
+
+
+def find_corrections(text: str) -> Iterator[tuple[int, str]]:
+    """Each rule in one turn, with the number of lines before it."""
+    previous, lead, objecting, persona, last_line = "", "", False, False, 0
+    for line, listed, sentence in _sentences(text):
+        lead = lead if listed else ""
+        previous = previous if line - last_line < 2 else ""
+        objecting = objecting or bool(_OBJECTS.match(sentence))
+        said, last_line = _trimmed(sentence), line
+        persona = persona or bool(_PERSONA.match(said))
+        if len(said) > _LONGEST or is_passing(lead):
+            continue
+        if said.endswith(":"):
+            lead, previous = said, ""
+            continue
+        announced = bool(_RULES_FOLLOW.search(lead) or LASTING.search(lead))
+        # The orders that follow "You are a ..." shape a role, not the project.
+        if not persona or _LABEL.match(said) or re.search(r"(?i)\b(?:we|our)\b", said):
+            rule = _standing_alone(said, previous, announced=announced, objecting=objecting)
+            if rule and len(rule.split()) >= 2:
+                yield line, rule
+                said = ""
+        previous = said
+
+
+def _sentences(text: str) -> Iterator[tuple[int, bool, str]]:
+    """People end a sentence with a line break as often as with a stop, but editors wrap lines too."""
+    paragraphs: list[tuple[int, bool, list[str]]] = []
+    before = ""
+    for number, line in enumerate(text.split("\n")):
+        bullet = _BULLET.match(line)
+        words = line[bullet.end() if bullet else 0 :].strip()
+        if words and not bullet and 60 < len(before) < 121 and before[-1] not in ".!?:" and _continues(words):
+            paragraphs[-1][2].append(words)
+        elif words:
+            paragraphs.append((number, bool(bullet), [words]))
+        before = words
+    for number, listed, lines in paragraphs:
+        paragraph, done = "\n".join(lines), 0
+        for start, end in sentence_spans(paragraph):
+            number, done = number + paragraph.count("\n", done, start), start
+            yield number, listed, " ".join(paragraph[start:end].split())
+
+
+def _continues(line: str) -> bool:
+    return line[0].islower() and not re.match(
+        r"(?:also|always|never|we|no|ok|btw|from now|don['’]?t)\b", line
+    )
+
+
+def _trimmed(sentence: str) -> str:
+    if len(sentence) > 2 * _LONGEST:
+        return sentence
+    sentence = re.sub(r"\*\*(\w[^*]*)\*\*", r"\1", _TAG_QUESTION.sub("", sentence))
+    while filler := _FILLER.match(sentence):
+        sentence = sentence[filler.end() :]
+    return sentence
+
+
+def _standing_alone(said: str, previous: str, *, announced: bool, objecting: bool) -> str | None:
+    """A rule that only points at an earlier order takes that order along, or is dropped."""
+    ordered = bool(DIRECTIVE.match(previous)) and not is_passing(previous) and not _points_back(previous)
+    if _CONFIRMS.fullmatch(said):
+        return previous if ordered else None
+    rule = _rule(_TASK_AFTER.sub("", said), announced=announced, objecting=objecting)
+    if rule and _points_back(rule):
+        return f"{previous} {rule}" if ordered else None
+    return rule
+
+
+def _points_back(text: str) -> bool:
+    return bool(_POINTS_BACK.search(_CLAUSE.split(LASTING.sub("", text).strip(" ,:"))[0]))
+
+
+def _rule(said: str, *, announced: bool, objecting: bool) -> str | None:
+    label = _LABEL.match(said)
+    body = _trimmed(said[label.end() :]) if label else said
+    if is_passing(body):
+        return None
+    if label or announced:
+        return body if len(body.split()) > 2 or DIRECTIVE.match(body) else None
+    if is_rule(said, objecting=objecting) and not _opens_with_chatter(said):
+        return said
+    for clause in _CLAUSE.finditer(said):
+        before, rest = said[: clause.start()], _trimmed(said[clause.end() :])
+        if _LABEL.match(rest):
+            return _rule(rest, announced=False, objecting=objecting)
+        if is_rule(rest, objecting=objecting or bool(re.match(r"(?i)don['’]?t|do not", before))):
+            return said if _belongs(before) or (_points_back(rest) and not _points_back(said)) else rest
+    return said if is_rule(said, objecting=objecting) else None
+
+
+def _opens_with_chatter(said: str) -> bool:
+    """True for "that works, but from now on ...", where the rule starts later."""
+    first = _CLAUSE.split(said)[0]
+    return first != said and bool(re.match(r"(?i)(?:that|this|it|looks|you|i|good|nice|thanks|fix)\b", first))
+
+
+def _belongs(opening: str) -> bool:
+    """Whether the words before a rule give its scope or its other half, and are not just the task at hand."""
+    if re.match(r"(?i)(?:if|when(?:ever)?|for|in|on|before|after|unless|inside|except)\b", opening):
+        return True
+    general = re.match(r"(?i)(?:use|prefer|avoid|no|not|don['’]?t|do not|stop \w+ing)\b", opening)
+    return bool(general) and not _points_back(opening)

@@ -1,0 +1,101 @@
+"""Tells meeting notes from decision records, by weighing the signs of each. Nothing is parsed."""
+
+import re
+from pathlib import Path
+
+from decisis.readers.dates import find_date
+from decisis.readers.names import is_agent_file, is_index, is_records_folder, parse_name, words_of
+
+_ENOUGH = 3
+_LONGEST_LINE = 300
+
+_MEETING = re.compile(
+    r"(?<!\d )(?<!five )(?<!ten )\bminutes\b|\b(?:meetings?|call|sync|session|standup|retro) (?:notes|summary)\b"
+    r"|\bnotes (?:from|of|for) .{0,40}\b(?:meeting|call|sync)\b|\b(?:telco|telecon|teleconference|mtg)\b"
+    r"|\bmeeting(?: agenda)?(?:$| \d| of\b| on\b)"
+)
+_GATHERING = re.compile(
+    r"\b(?:meetings?|notes|sync|stand ?up|weekly|monthly|retro(?:spective)?|call|agenda|triage|planning"
+    r"|kick ?off|workshop|huddle|offsite|f2f|committee|board|council|wg|working group|catch ?up|review)\b"
+)
+_MINUTES_FOLDER = re.compile(r"(?:.* )?(?:minutes|meetings?|meeting ?notes)")
+_TAGS = re.compile(r"</?(?:h[1-6]|p|b|strong|td|th|tr|li)>|[*_`]")
+_LEAD = re.compile(r"[\s#=>|•+:-]*+(?:\d{1,2}[.)] )?")
+_LABEL_END = r"(?: \(\d+\))? ?(?:[:|]|[-–—] |[#=]*$)"
+
+
+def _label(words: str) -> re.Pattern[str]:
+    return re.compile(rf"(?m)^(?:{words}){_LABEL_END}")
+
+
+_OF_MINUTES = (
+    (2, _label(r"(?:meeting )?attendees|attendance|(?:\w+ )?present|participants|attending|in attendance")),
+    (1, _label(r"apologies|regrets|(?:\w+ )?absent|roll call")),
+    (1, _label(r"scribes?|scribenick|note[- ]?takers?|minute[- ]?taker|chairs?|facilitator|moderator")),
+    (1, _label(r"agenda(?: items)?|topics?|aob|any other business|(?:old|new) business")),
+    (1, _label(r"action items?|actions?|next steps")),
+    (1, _label(r"decisions(?: made| taken)?|key decisions|resolutions")),
+    (2, _label(r"meeting(?: date)?|next meeting|call to order|adjourn(?:ment|ed)?")),
+    (1, re.compile(r"(?m)^(?:decided|agreed|consensus|decision|resolved): \w")),
+    (2, re.compile(r"(?m)^(?:<[^<>\s]{1,30}> )?resolution #?\d+:|\bmotion (?:was )?(?:carrie|passe)[ds]\b")),
+    (1, re.compile(r"\b(?:called to order|meeting (?:was )?(?:adjourned|ended|started)|seconded by)\b")),
+    (2, re.compile(r"(?m)^(?:\[?\d\d:\d\d(?::\d\d)?\]? )?<[^<>\s]{1,30}> (?:resol|propos|agreed|#agreed)")),
+)
+_OF_RECORDS = (
+    (2, re.compile(r"(?m)^status[\s:|-]{1,12}(?:accepted|proposed|super[sc]eded|deprecated|rejected)\b")),
+    (1, _label(r"context(?: and problem statement)?|problem statement|motivation")),
+    (1, _label(r"decision outcome|decision drivers|deciders|decision[- ]makers")),
+    (1, re.compile(r"(?m)^decision$")),
+    (2, _label(r"(?:positive |negative )?consequences")),
+    (1, _label(r"considered options|(?:options|alternatives) considered")),
+)
+_SHOUTED = re.compile(r"(?m)^[\s>*_-]{0,20}(?:RESOLVED|RESOLUTION)\b")
+_RECORD_TITLE = re.compile(r"adr ?\d|adr\b(?! (?:review|meeting|sync))|architectur\w+ decision record")
+
+
+def is_minutes(text: str, path: Path, *, named: bool = False) -> bool:
+    """A file that the user named needs a little less evidence."""
+    if is_agent_file(path.as_posix()):
+        return False
+    lines = [_bare(line) for line in text.split("\n")]
+    body, title = "\n".join(lines), _title(text, lines)
+    minutes = _billing(title, path) + _weight(_OF_MINUTES, body) + 2 * bool(_SHOUTED.search(text))
+    return minutes + named >= _ENOUGH and minutes > _record_billing(title, path) + _weight(_OF_RECORDS, body)
+
+
+def _bare(line: str) -> str:
+    line = _TAGS.sub("", line[:_LONGEST_LINE]).lower()
+    lead = _LEAD.match(line)
+    return " ".join(line[lead.end() if lead else 0 :].split())
+
+
+def _weight(signs: tuple[tuple[int, re.Pattern[str]], ...], body: str) -> int:
+    return sum(weight for weight, sign in signs if sign.search(body))
+
+
+def _title(text: str, lines: list[str]) -> str:
+    if text.lstrip().startswith("---"):
+        if stated := next((line[6:] for line in lines[:30] if line.startswith("title:")), ""):
+            return stated
+        lines = lines[text.count("\n", 0, max(text.find("\n---", 3), 0)) + 1 :]
+    return next((line for line in lines if line and not line.startswith("<")), "")
+
+
+def _billing(title: str, path: Path) -> int:
+    """What the title, the name and the folder say. They tend to say the same, so only the best counts."""
+    stem = parse_name(path.name).stem.removesuffix(".txt")
+    folders = [" ".join(words_of(part)) for part in path.absolute().parent.parts[-3:]]
+    folder = next((name for name in reversed(folders) if not name.replace(" ", "").isdigit()), "")
+    names = [" ".join(words_of(name)) for name in (title[:100], stem)]
+    if is_index(stem) and not find_date(f"{title} {path.parent.name}"):
+        return 0
+    if any(_MEETING.search(name) for name in names) or _MINUTES_FOLDER.fullmatch(folder):
+        return _ENOUGH
+    dated = bool(find_date(title) or find_date(stem))
+    gathering = folder == "notes" or any(_GATHERING.search(name) for name in names)
+    return dated + gathering
+
+
+def _record_billing(title: str, path: Path) -> int:
+    titled = bool(_RECORD_TITLE.match(" ".join(words_of(title))))
+    return 4 * titled + 2 * parse_name(path.name).formal + 2 * is_records_folder(path.absolute().parent.name)

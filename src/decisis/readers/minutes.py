@@ -1,0 +1,90 @@
+"""Meeting notes to the resolutions that they record."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+
+from decisis.readers.blocks import Page
+from decisis.readers.dates import Spelling, find_date
+from decisis.readers.decoding import read_text
+from decisis.readers.meetings import is_minutes
+from decisis.readers.names import markup_of, words_of
+from decisis.readers.remarks import Remark, as_markdown, read_remarks
+from decisis.readers.resolutions import find_resolutions
+from decisis.readers.statements import make_statement
+from decisis.records.documents import Statement
+
+_DATE_FIELD = re.compile(r"(?:(?:meeting )?date(?: ?(?:and|&|/) ?time)?|when|held(?: on)?)\b", re.I)
+_OTHER_DAY = re.compile(
+    r"\b(?:next|last|previous|prior|due|by|until|deadline|updated|approv\w+|release|launch|from|for)\b", re.I
+)
+_OPENING_LINES = 12
+
+
+@dataclass(frozen=True, slots=True)
+class Minutes:
+    statements: list[Statement]
+    text: str  # The whole file, with secrets masked.
+    held_on: date | None
+
+
+def read_minutes(path: Path, ref: str, *, named: bool = False) -> Minutes | None:
+    """The resolutions, each once, or None if the file is not meeting notes. Raises Unreadable."""
+    text = read_text(path, ref)
+    if not text.strip() or not is_minutes(text, path, named=named):
+        return None
+    # The parsers take longer to import than most commands take to run.
+    from decisis.readers.pages import scan_page
+
+    plain = markup_of(path.name) is None
+    page = scan_page(as_markdown(text) if plain else text, path.name, ref)
+    remarks = read_remarks(page.blocks)
+    held = _held(page, remarks, path)
+    meetings = _meetings(remarks)
+    found: dict[tuple[object, ...], Statement] = {}
+    for point in find_resolutions(remarks):
+        when = next((day for line, day in reversed(meetings) if line <= point.line), held)
+        day = when.day if when else None
+        statement = make_statement(point.text, source=ref, decided_on=day, open=point.open)
+        warnings = (f"{ref}: {when.doubt}",) if when and not day else ()
+        key = (day, *words_of(point.text))
+        found.setdefault(key, replace(statement, line=point.line, warnings=warnings))
+    return Minutes(list(found.values()), text, held.day if held else None)
+
+
+def _held(page: Page, remarks: Sequence[Remark], path: Path) -> Spelling | None:
+    """The best evidence first, but a date that can be read in only one way beats one in doubt."""
+    opening = [remark.text for remark in remarks[:_OPENING_LINES]]
+    places = [
+        *(text for text in opening if _DATE_FIELD.match(text)),
+        *(field.value.text for field in page.fields if _DATE_FIELD.fullmatch(field.name)),
+        *(field.value.text for field in page.fields if field.name == "title"),
+        *opening[:1],
+        path.name,
+        "/".join(path.absolute().parts[-3:]),
+        *(text for text in opening[1:] if _is_dateline(text) or "called to order" in text),
+    ]
+    dates = [spelling for place in places if (spelling := find_date(place)) and spelling.whole]
+    if not dates or dates[0].day:
+        return dates[0] if dates else None
+    return next((spelling for spelling in dates if spelling.day in dates[0].days), dates[0])
+
+
+def _is_dateline(text: str) -> bool:
+    return len(text) < 80 and not _OTHER_DAY.search(text)
+
+
+def _meetings(remarks: Sequence[Remark]) -> list[tuple[int, Spelling]]:
+    """Where each meeting starts, in a file that a group adds to every week."""
+    starts = []
+    for remark in remarks:
+        spelling = find_date(remark.text) if _is_dateline(remark.text) and not remark.depth else None
+        if not (spelling and spelling.whole):
+            continue
+        rest = remark.text.replace(spelling.text, "")
+        alone = not words_of(_DATE_FIELD.sub("", rest))
+        if alone or (remark.heading and (len(words_of(rest)) < 4 or "meeting" in rest.lower())):
+            starts.append((remark.line, spelling))
+    return starts if len({spelling.days for _, spelling in starts}) > 1 else []

@@ -1,0 +1,78 @@
+"""Motions and proposals, which count only if the minutes go on to say that they carried."""
+
+import re
+from collections.abc import Sequence
+
+from decisis.readers.remarks import Remark
+from decisis.records.text import sentences
+
+_NAME = r"[A-Z][\w.'’-]{0,25}(?: [A-Z][\w.'’-]{0,25}){0,3}"
+_MOVED = re.compile(
+    rf"(?i:motion|proposal|proposed(?: resolution)?|vote)(?: #?\d[\d.-]{{0,12}})?(?: \([^()]{{1,60}}\))?: "
+    rf"|(?:(?i:(?:a |the )?motion(?: was made| made)?|(?:it was )?moved(?: and seconded)?)(?: by {_NAME})?"
+    rf"|{_NAME} (?:moved|motioned|made a motion))"
+    rf"(?:,? (?:and )?(?:seconded by {_NAME}|{_NAME} seconded))?[,:]? (?:to|that) "
+)
+_SUBJECT = r"(?:(?:the )?(?:motion|proposal|resolution|vote|result|outcome):? (?:was |is )?)?"
+_EDGE = r"(?:^|(?<=[.;,:)] )|(?<=[-–—] )|(?<=\()|(?<= and ))"
+_END = r"(?= ?(?:$|[.,;:!()–—-]|\d+(?:[-–/]| to )\d|unanimous|with\b|by\b|on a\b|for (?:lack|want)))"
+_CARRIED = re.compile(
+    rf"{_EDGE}{_SUBJECT}(?:unanimously )?(?:carrie[ds]|passe[ds]|approved|adopted|accepted|agreed|resolved"
+    rf"|all in favou?r|no objections?){_END}",
+    re.I,
+)
+_FAILED = re.compile(
+    rf"{_EDGE}{_SUBJECT}(?:fail(?:ed|s)|defeated|lost|rejected|denied|withdrawn|tabled|postponed|deferred|died"
+    rf"|not (?:carried|passed|approved|adopted|accepted|agreed)|d(?:id|oes) not (?:carry|pass)"
+    rf"|no consensus){_END}",
+    re.I,
+)
+_SECONDED = re.compile(rf"[,;(]? ?\b(?:[Ss]econded|[Mm]oved by|Second:)|[,;] {_NAME} seconded")
+_SPEAKER = re.compile(r"(?!result|outcome|vote|motion|decision|status|resol)[\w .'’-]{1,40}: ", re.I)
+# An outcome with words of its own replaces the proposal.
+_REWORDED = re.compile(r"(?:resol\w+|decision)[^:]{0,6}[:,] (?:\S+ ){2}", re.I)
+_REACH = 6
+
+
+def carried_motion(remarks: Sequence[Remark], at: int) -> str | None:
+    """The words of the motion in this remark, if it carried."""
+    parts = sentences(remarks[at].text)
+    for index in range(min(len(parts), 20)):
+        text = " ".join(parts[index:])
+        if not (moved := _MOVED.match(text)):
+            continue
+        rest = text[moved.end() :]
+        ends = (match.start() for p in (_SECONDED, _CARRIED, _FAILED) if (match := p.search(rest, 1)))
+        words = sentences(rest[: min(ends, default=len(rest))])
+        if words and _outcome([rest[len(words[0]) - 1 :], *_following(remarks, at)]):
+            return re.sub(r"(?:[ ,;:(–—-]| and){1,6}$| (?:was|is) $", "", words[0])
+        return None
+    return None
+
+
+def was_defeated(remarks: Sequence[Remark], at: int) -> bool:
+    """Boards word a motion as "RESOLVED, that ..." before they vote on it."""
+    after = [*sentences(remarks[at].text)[1:], *_following(remarks, at)[:1]]
+    return any(_FAILED.match(text) and len(text.split()) < 8 and not _SPEAKER.match(text) for text in after)
+
+
+def _following(remarks: Sequence[Remark], at: int) -> list[str]:
+    texts = []
+    for remark in remarks[at + 1 : at + 1 + _REACH]:
+        if remark.heading or _MOVED.match(remark.text):
+            break
+        # One person's "agreed" is not the meeting's.
+        if not _SPEAKER.match(remark.text):
+            texts.append(remark.text)
+    return texts
+
+
+def _outcome(texts: Sequence[str]) -> bool:
+    for text in texts:
+        if _FAILED.search(text):
+            return False
+        if _REWORDED.match(text):
+            return False
+        if _CARRIED.search(text):
+            return not text.endswith("?")
+    return False

@@ -1,0 +1,112 @@
+"""Cuts the blocks of minutes into remarks: scribes start a new one with a line break, not a blank line."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from decisis.readers.blocks import CELL, Block
+
+_CHAT = re.compile(r"(?:[\[(]?\d\d:\d\d(?::\d\d)?[\])]? +)?(?:<[^<>\s]{1,30}> +)?")
+_STARTS = re.compile(r"(?:[\w#'’.()-]{1,25} ){0,3}[\w#'’.()-]{1,25}:(?: |$)|…|\.\.\.|[+-]1\b|RESOLVED\b|#\w")
+_ATTRIBUTES = re.compile(r"\{:[^{}]{0,200}\}")
+_BULLET = re.compile(r"(?:[-*+•◦▪‣–]|\d{1,3}[.)])[ \t]")
+_LIST_MARK = re.compile(r"\A(?:[-*•]|\(?[a-z]\)|\d{1,2}(?:\.\d{1,2}){1,3}\.?) +")
+_UNFINISHED = re.compile(r"(?:,|\b(?:a|an|the|to|of|for|in|on|with|and|or|that|by|from|as|is|are|use))$")
+_NARROWEST_WRAP = 55
+
+
+@dataclass(frozen=True, slots=True)
+class Remark:
+    """A heading, an item, a row or what one person said, on one line."""
+
+    text: str
+    line: int
+    block: int  # Remarks of one paragraph share it.
+    heading: int = 0
+    depth: int = 0
+    cells: tuple[str, ...] = ()
+    header: bool = False
+
+
+def as_markdown(text: str) -> str:
+    """Plain text indents at will, and Markdown would take that for code. No line moves."""
+    lines: list[str] = []
+    indents: list[int] = []
+    for line in text.expandtabs(4).split("\n"):
+        content = line.lstrip()
+        indent = len(line) - len(content)
+        if _BULLET.match(content):
+            indents = [*(outer for outer in indents if outer < indent), indent][:8]
+            # Always a dash, since a list that starts at 2 cannot interrupt a paragraph.
+            content = "  " * (len(indents) - 1) + _BULLET.sub("- ", content, count=1)
+        elif content and indents and indent <= indents[0]:
+            indents = []
+        lines.append(content)
+    return "\n".join(lines)
+
+
+def read_remarks(blocks: Sequence[Block]) -> list[Remark]:
+    remarks: list[Remark] = []
+    for index, block in enumerate(blocks):
+        if block.kind == "heading":
+            remarks.append(Remark(block.flat, block.line, index, heading=block.level))
+        elif block.kind == "row":
+            cells = tuple(" ".join(cell.split()) for cell in block.text.split(CELL))
+            remarks.append(Remark(" ".join(cells), block.line, index, cells=cells, header=not block.level))
+        else:
+            remarks += _lines(block, index)
+    return remarks
+
+
+def below(remarks: Sequence[Remark], at: int) -> list[Remark]:
+    """What a heading or a lead-in such as "Decisions:" introduces."""
+    lead = remarks[at]
+    found: list[Remark] = []
+    for remark in islice((remarks[i] for i in range(at + 1, len(remarks))), 200):
+        if lead.heading:
+            inside = not remark.heading or remark.heading > lead.heading
+        else:
+            follows = not (found or lead.depth) or remark.block == (found or [lead])[-1].block
+            listed = remark.depth > lead.depth or bool(remark.cells)
+            inside = not remark.heading and (listed or follows)
+        if not inside:
+            break
+        found.append(remark)
+    return found
+
+
+def _lines(block: Block, index: int) -> Iterator[Remark]:
+    parts: list[tuple[int, list[str]]] = []
+    previous = ""
+    for offset, line in enumerate(block.text.split("\n")):
+        line = " ".join(_ATTRIBUTES.sub("", line).split())
+        chat = _CHAT.match(line)
+        said = line[chat.end() :] if chat else line
+        if block.kind == "code" and said == line:
+            said = ""  # Of code, only a pasted chat log is the meeting's own.
+        if said and said == line and _is_wrapped(previous, line):
+            parts[-1][1].append(said)
+        elif said:
+            parts.append((offset + (block.kind == "code"), [_LIST_MARK.sub("", said)]))
+        previous = said
+    for offset, lines in parts:
+        text = " ".join(lines)
+        # A label at the margin ends a list, though Markdown counts it to the last item.
+        depth = 0 if offset and is_label(text) else block.level
+        yield Remark(text, block.line + offset, index, depth=depth)
+
+
+def is_label(text: str) -> bool:
+    """Whether a line is a heading in all but markup."""
+    return len(text.split()) <= 4 and (text.endswith(":") or text.isupper())
+
+
+def _is_wrapped(previous: str, line: str) -> bool:
+    if not previous or previous.endswith(":") or _LIST_MARK.match(line) or is_label(previous):
+        return False
+    if _UNFINISHED.search(previous[-10:]):
+        return True
+    if _STARTS.match(line) or is_label(line):
+        return False
+    return line[0].islower() or (len(previous) >= _NARROWEST_WRAP and previous[-1] not in ".!?")

@@ -1,0 +1,196 @@
+"""Finds what a meeting settled, and what it expressly left open."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from decisis.readers.motions import carried_motion, was_defeated
+from decisis.readers.remarks import Remark, below, is_label
+from decisis.records.text import sentences
+
+_LONGEST = 2_000
+
+_NUMBER = r"(?: (?:#|no\.? ?)?\d[\w./-]{0,12})?"
+_ASIDE = r"(?: \([^()]{1,60}\))?"
+_COLON = r"(?: ?:| [-–—]+(?= ))"
+_SETTLED = (
+    r"(?:(?:rough|final|key|meeting|group|team|general) )?"
+    r"(?:decisions?|decided|agreed|agreements?|consensus|conclusions?|resolutions?|resolved)"
+    r"(?: (?:made|taken|reached|unanimously|(?:from|in|of|at) (?:the |this |today['’]s )?(?:meeting|call)))?"
+)
+_UNSETTLED = (
+    r"open (?:questions?|points?)|unresolved(?: questions?)?|undecided|deferred|postponed|parked|tabled"
+    r"|left open|still open|no consensus|no decision|to be decided"
+)
+_FORMAL = re.compile(
+    rf"(?i:(?:be it |it was )?(?:further )?(?:resolution|resolved)){_NUMBER}{_ASIDE}{_COLON} ?"
+    r"|(?:(?i:(?:now,? )?(?:therefore,? )?be it) )?(?:FURTHER )?(?:RESOLVED|Resolved(?=,? that))(?:,? (?i:that)|,)? "
+)
+_MARKED = re.compile(
+    rf"\W{{0,3}}(?:{_SETTLED}){_NUMBER}{_ASIDE}{_COLON} ?|\[(?:{_SETTLED})\]:? |#agreed ", re.I
+)
+_OPEN = re.compile(rf"\W{{0,3}}(?:{_UNSETTLED}){_NUMBER}{_COLON} ?", re.I)
+_SECTION = re.compile(
+    rf"[\W\d]{{0,8}}(?:(?:summary of )?{_SETTLED}(?: ?(?:/|and|&) ?(?:{_SETTLED}|outcomes?|actions?(?: items)?))?"
+    rf"|decision log|what we (?:decided|agreed)|(?P<open>{_UNSETTLED}))\W{{0,3}}",
+    re.I,
+)
+_OTHER_SECTION = re.compile(
+    r"[\W\d]{0,8}(?:actions?(?: items?| points?)?|next (?:steps|meeting)|to-? ?dos?|follow[- ]?ups?|discussion"
+    r"|notes?|agenda|attendees|aob|any other business|rationale|background|context|parking lot|risks?|why"
+    r"|pros|cons|options|alternatives|owners?|date|status|reason|ai|topic|proposal|proposed|question)(?::|\W{0,3}$)",
+    re.I,
+)
+_GROUP = (
+    r"(?:we|it was|everyone|all|(?:the )?(?:\w+ )?(?:team|group|board|committee|council|wg|tsc|meeting))"
+    r"(?:['’]ve| have| has)?(?: (?:all|also|then|therefore|unanimously|finally))?"
+)
+_AGREED = re.compile(
+    rf"(?:(?:after|following) [^,.]{{1,40}}, )?(?:(?:{_GROUP} )?(?:agreed|decided|resolved(?! on)|voted(?! on))"
+    r"(?: unanimously| \d+[-–]\d+)? (?:not to|to|that|on|against|we)|(?:the )?(?:consensus|decision) (?:was|is)"
+    r"(?: made)? (?:to|that)|there was (?:\w+ )?(?:consensus|agreement) (?:to|that)) ",
+    re.I,
+)
+_NOT_AGREED = re.compile(
+    r"(?:there was )?no (?:consensus|decision|agreement)(?: was)?(?: reached| made| yet)? (?:on|about|whether) "
+    rf"|{_GROUP} (?:could not|couldn['’]t|did not|didn['’]t) (?:agree|decide) (?:on|whether) ",
+    re.I,
+)
+_EARLIER = re.compile(
+    r"\b(?:last (?:week|time|month|year|meeting)|previous(?:ly| meeting)|earlier|ago)\b", re.I
+)
+_PROCEDURE = re.compile(
+    r"\b(?:approv|accept|adopt|publish)\w* (?:[\w'’,-]+ ){0,6}?(?:(?<!\d )minutes|agenda)\b"
+    r"|(?<!\d )\b(?:minutes|agenda)\b.{0,60}\b(?:approved|accepted|adopted)\b|\badjourn"
+    r"|\b(?:meet again|next meeting (?:is|will)|(?:cancel|skip) (?:the )?next (?:week['’]s )?(?:meeting|call))"
+    r"|\b(?:discuss|revisit|continue|take|come back to)\b.{0,30}\b(?:offline|async\w*|on (?:the )?thread"
+    r"|next (?:week|time|meeting))\b",
+    re.I,
+)
+_NOTHING = re.compile(
+    r"\W*+(?:none|n/a|tb[dc]|nothing(?: was| to|\W*$)|pending|deferred|postponed|not yet|see (?:above|below)"
+    r"|no (?:\w+ )?(?:decisions?|resolutions?|consensus|conclusions?|open questions))\b|[\[{<].*[\]}>]$",
+    re.I,
+)
+_TASK = re.compile(
+    r"\[[ x]\] |\w+ to (?:comment|write|post|ask|ping|check|follow|send|file|open|draft|review|investigate)\b"
+    r"|@\w+ (?:to|will)\b|(?!(?:Move|Switch|Migrate|Upgrade|Stick|Agreed?|Decided?|Default|Go|Back"
+    r"|Not|Revert|Update|Continue|Proceed|Commit|Return|Push|Deploy|Publish|Limit|Change|Advance|Log|Pin"
+    r"|Write|Yes|No|Ok)\b)[A-Z][a-z]+ to (?!the\b|be\b|a\b)[a-z]"
+)
+_DECISION_COLUMN = re.compile(rf"{_SETTLED}|what was decided", re.I)
+_STATUS_COLUMN = re.compile(r"status|result|state|outcome", re.I)
+_NOT_LIVE = re.compile(r"\b(?:reject|fail|propos|pending|open|defer|withdr|not |tbd|draft|supersed)", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    text: str
+    line: int
+    open: bool = False
+    formal: bool = False
+
+
+def find_resolutions(remarks: Sequence[Remark]) -> list[Point]:
+    """In the order of the file, with repeats."""
+    points = [point for at in range(len(remarks)) for point in _marked(remarks, at)]
+    points += _tabled(remarks)
+    # A group that minutes its resolutions formally says "we agreed" only in passing.
+    if not any(point.formal for point in points):
+        taken = {point.line for point in points}
+        points += [point for remark in remarks if remark.line not in taken for point in _narrated(remark)]
+    return sorted(filter(_is_worth_keeping, points), key=lambda point: point.line)
+
+
+def _marked(remarks: Sequence[Remark], at: int) -> Iterator[Point]:
+    remark = remarks[at]
+    if remark.cells:
+        return
+    if section := _SECTION.fullmatch(remark.text):
+        # A lone "Agreed." is somebody's answer.
+        if remark.heading or remark.text[-1] not in ".!?":
+            yield from _listed(below(remarks, at), open=bool(section["open"]))
+    elif point := _point(remarks, at):
+        yield point
+    elif motion := carried_motion(remarks, at):
+        yield Point(motion, remark.line)
+
+
+def _point(remarks: Sequence[Remark], at: int) -> Point | None:
+    remark = remarks[at]
+    for marker in (_FORMAL, _MARKED, _OPEN):
+        if match := marker.match(remark.text):
+            text = _completed(remark.text[match.end() :], remarks, at)
+            if was_defeated(remarks, at):
+                return None
+            is_open = marker is _OPEN or bool(_NOT_AGREED.match(text))
+            return Point(text, remark.line, is_open, formal=marker is _FORMAL)
+    # Scribes also put the outcome at the end of the discussion's own line.
+    parts = sentences(remark.text)
+    for index, part in enumerate(parts[1:20], 1):
+        if match := _MARKED.match(part):
+            return Point(" ".join(parts[index:])[match.end() :], remark.line)
+    return None
+
+
+def _completed(text: str, remarks: Sequence[Remark], at: int) -> str:
+    """With the list that its colon announces."""
+    if text and not text.endswith((":", "--")):
+        return text
+    return f"{text} {'; '.join(remark.text for remark in below(remarks, at))}".strip()
+
+
+def _listed(remarks: Sequence[Remark], *, open: bool) -> Iterator[Point]:
+    """The outermost items of a section. Nested ones give reasons, unless their parent is only a topic."""
+    skip_to, has_items = 0, any(remark.depth or remark.cells for remark in remarks)
+    for at, remark in enumerate(remarks):
+        if at < skip_to or remark.cells:
+            continue
+        inner = below(remarks, at)
+        nested = [item for item in inner if item.depth > remark.depth] if remark.depth else []
+        if _OTHER_SECTION.match(remark.text) or _SECTION.fullmatch(remark.text):
+            if not remark.depth and not remark.heading:
+                return
+            skip_to = at + 1 + len(inner if remark.heading else nested)
+        elif remark.heading or is_label(remark.text) or (nested and len(remark.text.split()) < 3):
+            continue
+        elif remark.depth or not has_items:
+            skip_to = at + 1 + len(nested)
+            if not any(marker.match(remark.text) for marker in (_FORMAL, _MARKED, _OPEN)):
+                text = _completed(remark.text, remarks, at)
+                if not (_TASK.match(text) or carried_motion(remarks, at) or text.startswith("Motion")):
+                    yield Point(text, remark.line, open or bool(_NOT_AGREED.match(text)))
+
+
+def _tabled(remarks: Sequence[Remark]) -> Iterator[Point]:
+    header: tuple[str, ...] = ()
+    for remark in remarks:
+        header = remark.cells if remark.header or not remark.cells else header
+        if remark.header or not remark.cells:
+            continue
+        columns = list(zip(header, remark.cells, strict=False))
+        if any(_STATUS_COLUMN.fullmatch(name) and _NOT_LIVE.search(cell[:20]) for name, cell in columns):
+            continue
+        cells = [cell for name, cell in columns if _DECISION_COLUMN.fullmatch(name)]
+        if not cells and any(_DECISION_COLUMN.fullmatch(cell.rstrip(":")) for cell in remark.cells[:2]):
+            cells = [max(remark.cells, key=len)]
+        yield from (Point(cell, remark.line, bool(_NOT_AGREED.match(cell))) for cell in cells[:1])
+
+
+def _narrated(remark: Remark) -> Iterator[Point]:
+    for sentence in [] if remark.heading else sentences(remark.text):
+        if _NOT_AGREED.match(sentence):
+            yield Point(sentence, remark.line, open=True)
+        elif _AGREED.match(sentence) and not _EARLIER.search(sentence) and not sentence.endswith(":"):
+            yield Point(sentence, remark.line)
+
+
+def _is_worth_keeping(point: Point) -> bool:
+    text, words = point.text, len(point.text.split())
+    if len(text) > _LONGEST or _PROCEDURE.search(text[:300]):
+        return False
+    if point.open:
+        return words >= 3 and (bool(_NOT_AGREED.match(text)) or not _NOTHING.match(text))
+    named = words == 2 and bool(re.match(r"(?i)(?:use|adopt|drop|keep|remove|deprecate) (?!it|th)", text))
+    enough = words >= (2 if point.formal or named else 3)
+    return enough and not text.endswith("?") and not _NOTHING.match(text)

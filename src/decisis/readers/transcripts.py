@@ -1,0 +1,216 @@
+"""A conversation with a coding agent to the user's own words, and the lasting rules among them."""
+
+import codecs
+import json
+import re
+import stat
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from datetime import date
+from itertools import chain
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from decisis.readers.corrections import find_corrections
+from decisis.readers.dates import find_date
+from decisis.readers.decoding import Unreadable, decode, plain_spaces
+from decisis.readers.pastes import own_words
+from decisis.readers.statements import make_statement
+from decisis.records.documents import Statement
+from decisis.records.errors import cause
+from decisis.records.secrets import mask
+from decisis.records.text import normalise
+
+MAX_TRANSCRIPT_BYTES = 1024 * 2**20
+# Plain text is held in memory whole. A JSON line as long as this holds an image or a tool's output.
+MAX_PIECE_BYTES = 16 * 2**20
+
+_NOT_TYPED = ("isSidechain", "isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "isSynthetic")
+_REJECTED = "The user doesn't want to proceed with this tool use"
+_REASON = re.compile(r"(?:the user said|the following reason for the rejection):\s*", re.I)
+_AFTER_REASON = re.compile(r"\n\nNote: The user's next message")
+_USERS = "user|human|me|you|developer|dev"
+_OTHERS = (
+    r"assistant|claude(?: code)?|ai|agent|bot|model|system|tool(?:[ _](?:result|output|use|call))?|chatgpt"
+    "|(?:github )?copilot|cursor|codex|gemini|thinking"
+)
+_ROLE = rf"(?:(?P<user>{_USERS})|{_OTHERS})(?: said| turn)?"
+_SPEAKER = re.compile(
+    r"(?P<stamp>\[[\d :./TZ+-]{4,35}\] ?)?(?P<mark>#{1,4} |[*_]{1,3}|\[)?[*_]{0,2}"
+    rf"{_ROLE}(?: \([^()]{{1,40}}\))?(?:[*_]{{0,3}} ?:[*_]{{0,3}}|\]:?|(?(mark)[*_]{{0,3}}\s*$|(?!)))[ \t]*",
+    re.I,
+)
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_UNPRINTABLE = re.compile(r"\x1b\[[\d;]{0,30}m|[\x00-\x08\x0b-\x1f\x7f]")
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """What the user typed in one go, without secrets, pastes or injected text."""
+
+    text: str
+    line: int
+    day: date | None = None
+
+
+def user_turns(path: Path, ref: str) -> list[Turn]:
+    """Raises Unreadable."""
+    return [turn for turn, _ in _read(path, ref)]
+
+
+def read_corrections(path: Path, ref: str) -> list[Statement]:
+    """What the user laid down as lasting, each once. Raises Unreadable."""
+    found: dict[str, Statement] = {}
+    for turn, spans_lines in _read(path, ref):
+        for offset, text in find_corrections(turn.text):
+            statement = make_statement(text, source=ref, decided_on=turn.day)
+            found.setdefault(normalise(text), replace(statement, line=turn.line + offset * spans_lines))
+    return list(found.values())
+
+
+def _read(path: Path, ref: str) -> Iterator[tuple[Turn, bool]]:
+    """Each turn, and whether its lines are the file's."""
+    try:
+        _check(path, ref)
+        with path.open("rb") as file:
+            lines = _lines(file, ref)
+            head = next(((number, line) for number, line in lines if line.strip()), (1, ""))
+            if re.match(r'\s*\{\s*"', head[1]) or path.suffix.lower() in (".jsonl", ".ndjson"):
+                yield from ((turn, False) for turn in _json_turns(chain([head], lines), ref))
+            else:
+                yield from ((turn, True) for turn in _plain_turns(_whole(chain([head], lines), ref)))
+    except OSError as error:
+        raise Unreadable(ref, cause(error)) from error
+
+
+def _check(path: Path, ref: str) -> None:
+    status = path.stat()
+    if not (stat.S_ISREG(status.st_mode) or stat.S_ISFIFO(status.st_mode)):
+        raise Unreadable(ref, "it is a folder" if path.is_dir() else "it is not a regular file")
+    if status.st_size > MAX_TRANSCRIPT_BYTES:
+        raise Unreadable(ref, f"it is larger than {MAX_TRANSCRIPT_BYTES // 2**20:,} MB")
+
+
+def _lines(file: BinaryIO, ref: str) -> Iterator[tuple[int, str]]:
+    raw = file.readline(MAX_PIECE_BYTES)
+    if b"\0" in raw or raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\r" in raw[:-3]:
+        # UTF-16 and lone carriage returns cannot be cut into lines as bytes.
+        raw += file.read(MAX_PIECE_BYTES)
+        if file.read(1):
+            raise Unreadable(ref, "it is too large to read in this encoding; save it as UTF-8")
+        yield from enumerate(decode(raw, ref).split("\n"), 1)
+        return
+    number = 0
+    while raw:
+        number += 1
+        yield number, _decoded(raw, ref).lstrip("\ufeff").rstrip("\r\n")
+        while raw and not raw.endswith(b"\n"):
+            raw = file.readline(MAX_PIECE_BYTES)
+        raw = file.readline(MAX_PIECE_BYTES)
+
+
+def _decoded(raw: bytes, ref: str) -> str:
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:
+        return decode(raw, ref)
+
+
+def _whole(lines: Iterable[tuple[int, str]], ref: str) -> list[tuple[int, str]]:
+    kept, size = [], 0
+    for number, line in lines:
+        size += len(line) + 1
+        if size > MAX_PIECE_BYTES:
+            raise Unreadable(ref, f"it is plain text larger than {MAX_PIECE_BYTES // 2**20} MB")
+        if "\0" in line:
+            raise Unreadable(ref, "it is a binary file")
+        kept.append((number, line))
+    return kept
+
+
+def _json_turns(lines: Iterable[tuple[int, str]], ref: str) -> Iterator[Turn]:
+    known, count = False, 0
+    for number, line in lines:
+        count += bool(line.strip())
+        # Most of a transcript is the assistant's, and need not be parsed.
+        if known and '"user"' not in line and '"queued_command"' not in line:
+            continue
+        row = _row(line)
+        known = known or "type" in row or "role" in row
+        if turn := _turn("\n\n".join(_typed(row)), number, _day(row.get("timestamp"))):
+            yield replace(turn, line=number)
+    if count > 1 and not known:
+        raise Unreadable(ref, 'it is not a transcript, which has one JSON object with a "type" on each line')
+
+
+def _row(line: str) -> dict[str, Any]:
+    try:
+        return _object(json.loads(line, strict=False))
+    except (ValueError, RecursionError):
+        return {}  # The agent may still be writing this line.
+
+
+def _object(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _typed(row: dict[str, Any]) -> Iterator[str]:
+    if any(row.get(flag) for flag in _NOT_TYPED) or row.get("parent_tool_use_id"):
+        return
+    message, queued = _object(row.get("message")) or row, _object(row.get("attachment"))
+    if queued.get("type") == "queued_command" and queued.get("commandMode", "prompt") == "prompt":
+        content = queued.get("prompt")  # Typed while the agent was busy.
+    elif row.get("type", row.get("role")) == "user" and message.get("role", "user") == "user":
+        content = message.get("content")
+    else:
+        return
+    yield from _texts(content)
+    for block in map(_object, content if isinstance(content, list) else ()):
+        if block.get("type") == "tool_result" and block.get("is_error", True):
+            yield from map(_reason_for_rejecting, _texts(block.get("content")))
+
+
+def _texts(content: object) -> list[str]:
+    if not isinstance(content, list):
+        return [content] if isinstance(content, str) else []
+    texts = (block.get("text") for block in map(_object, content) if block.get("type") == "text")
+    return [text for text in texts if isinstance(text, str)]
+
+
+def _reason_for_rejecting(result: str) -> str:
+    reason = _REASON.search(result, 0, 600) if result.startswith(_REJECTED) else None
+    return _AFTER_REASON.split(result[reason.end() :])[0] if reason else ""
+
+
+def _day(stamp: object) -> date | None:
+    spelling = find_date(stamp) if isinstance(stamp, str) else None
+    return spelling.day if spelling and spelling.whole else None
+
+
+def _plain_turns(lines: list[tuple[int, str]]) -> Iterator[Turn]:
+    # Claude Code's own export marks the user with ">" and itself with a dot.
+    exported = any(line.startswith(("⏺ ", "● ")) for _, line in lines)
+    speakers = [] if exported else [match for _, line in lines if (match := _SPEAKER.match(line))]
+    turns: list[tuple[int, date | None, list[str]]] = []
+    is_user, fenced = not exported and not any(match["user"] for match in speakers), False
+    turns += [(lines[0][0], None, [])] if is_user else []
+    for number, line in lines:
+        if exported and line[:1].strip():
+            is_user = line.startswith(("> ", "❯ "))
+            turns += [(number, None, [line[2:]])] if is_user else []
+        elif not exported and not fenced and (speaker := _SPEAKER.match(line)):
+            is_user, line = bool(speaker["user"]), line[speaker.end() :]
+            turns += [(number, _day(speaker["stamp"]), [line])] if is_user else []
+        elif exported and line.lstrip().startswith("⎿"):
+            is_user = False
+        elif is_user:
+            turns[-1][2].append(line)
+        fenced ^= line.lstrip().startswith("```") and line.count("```") == 1
+    return filter(None, (_turn("\n".join(said), number, day) for number, day, said in turns))
+
+
+def _turn(text: str, line: int, day: date | None) -> Turn | None:
+    text = _UNPRINTABLE.sub("", _SURROGATE.sub("\ufffd", plain_spaces(text)))
+    words = own_words(mask(text)).rstrip()
+    blank = words[: len(words) - len(words.lstrip())].count("\n")
+    return Turn(words.lstrip(), line + blank, day) if words else None
