@@ -1,0 +1,1 @@
+"""Entries out, in forms that other tools and people read. Nothing here writes a file."""

@@ -1,0 +1,118 @@
+"""The recent records of a folder, from which its form is learned."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+from decisis.readers.blocks import Block, Field
+from decisis.readers.decoding import NotARecord, Unreadable, decode, plain_spaces, read_bytes
+from decisis.readers.metadata import split_fields
+from decisis.readers.names import Markup, Name, is_agent_file, is_index, markup_of, parse_name
+from decisis.readers.sections import Placed, place, split_title
+from decisis.records.documents import Document
+from decisis.records.errors import InputError, cause
+from decisis.records.limits import MAX_DOCUMENT_BYTES
+
+T = TypeVar("T", bound=Hashable)
+
+# Enough to outvote an odd file, and few enough to follow a team that has changed its template.
+RECENT = 10
+# A rare status, such as "Declined", needs a longer look back.
+_MOST_READ = 40
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A record as the reader sees it, beside the lines that it was read from."""
+
+    ref: str
+    name: Name
+    markup: Markup
+    lines: list[str]
+    title: Block | None
+    fields: list[Field]
+    placed: list[Placed]
+    document: Document
+
+    def line(self, number: int) -> str:
+        return self.lines[number - 1].rstrip() if 0 < number <= len(self.lines) else ""
+
+
+def commonest(values: Iterable[T], default: T) -> T:
+    """A tie goes to the first, which is the most recent."""
+    counts = Counter(values).most_common(1)
+    return counts[0][0] if counts else default
+
+
+def is_usual(count: int, samples: Sequence[Sample]) -> bool:
+    return count > 0 and count * 2 >= len(samples)
+
+
+def children(folder: Path) -> list[Path]:
+    """Nothing for a folder that is missing. Raises InputError for one that cannot be listed."""
+    try:
+        return sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        raise InputError(f"Cannot list {folder}: {cause(error)}.") from error
+
+
+def read_samples(folder: Path) -> list[Sample]:
+    """The records that are named in the folder's usual way and share its markup, newest first."""
+    kinds: dict[tuple[bool, bool], list[str]] = defaultdict(list)
+    for ref in sorted(_refs(folder), key=_age, reverse=True):
+        name = parse_name(ref)
+        kinds[name.day is not None, name.number is not None].append(ref)
+    groups = [_read_newest(folder, refs) for refs in kinds.values()]
+    samples = max(groups, key=lambda group: (len(group), max(map(_day, group), default=date.min)), default=[])
+    samples.sort(key=lambda s: (s.name.day or date.min, s.document.number or 0, _day(s)), reverse=True)
+    markup = commonest((sample.markup for sample in samples[:RECENT]), "markdown")
+    return [sample for sample in samples if sample.markup == markup]
+
+
+def _refs(folder: Path) -> Iterable[str]:
+    for path in children(folder):
+        name = parse_name(path.name)
+        if not path.is_dir():
+            yield from [path.name] if markup_of(path.name) and not is_agent_file(path.name) else []
+        elif name.number is not None or name.day:
+            inside = (p.name for p in children(path) if markup_of(p.name) and is_index(p.name.split(".")[0]))
+            yield from (f"{path.name}/{file}" for file in islice(inside, 1))
+
+
+def _age(ref: str) -> tuple[date, int]:
+    name = parse_name(ref)
+    return name.day or date.min, name.number or 0
+
+
+def _day(sample: Sample) -> date:
+    return sample.document.decided_on or date.min
+
+
+def _read_newest(folder: Path, refs: list[str]) -> list[Sample]:
+    # Names without a number or a date say nothing of age, and the title may hold a number that is taken.
+    limit = _MOST_READ if _age(refs[0]) != (date.min, 0) else None
+    return list(islice(filter(None, (_read(folder / ref, ref) for ref in refs)), limit))
+
+
+def _read(path: Path, ref: str) -> Sample | None:
+    # The parsers take longer to import than most commands take to run.
+    from decisis.readers.adr import read_adr
+    from decisis.readers.pages import read_page
+
+    try:
+        page = read_page(path, ref)
+        document = read_adr(page, ref, folder=path.absolute().parent.as_posix(), named=False)
+        text = plain_spaces(decode(read_bytes(path, ref, MAX_DOCUMENT_BYTES), ref))
+    except (NotARecord, Unreadable):
+        return None
+    title, blocks = split_title(page.blocks)
+    placed = place(blocks)
+    fields = [*page.fields, *split_fields(placed)[0]]
+    markup = markup_of(ref) or "markdown"
+    return Sample(ref, parse_name(ref), markup, text.split("\n"), title, fields, placed, document)
