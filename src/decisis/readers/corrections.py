@@ -11,11 +11,13 @@ _LONGEST = 500
 _BULLET = re.compile(r"\s*+(?:[-*+•]|\d{1,2}[.)]|#(?!#)) +")
 _BREAK = r"(?: ?[,.!:;…—–]+ ?| -+ )"
 _FILLER = re.compile(
-    r"(?:no+|nope|nah|wait|stop|wrong|yes|yeah|yep|right|good|great|nice|cool|fine|perfect|thanks|thank you|sorry"
-    r"|again|well|look|listen|dude|claude|note|important|nit|seriously|come on|hold on|hang on|to be clear|ps"
-    r"|(?:that['’]?s|this is) (?:wrong|not right|fine|better)|looks good|lgtm|not quite|heads[- ]up|one more thing"
+    r"(?:no+|nope|nah|wait|stop|wrong|yes|yeah|yep|right|good|great|nice|cool|fine|perfect|thanks"
+    r"|thank you|sorry|again|well|look|listen|dude|claude|note|important|nit|seriously|come on"
+    r"|hold on|hang on|to be clear|ps|(?:that['’]?s|this is) (?:wrong|not right|fine|better)"
+    r"|looks good|lgtm|not quite|heads[- ]up|one more thing"
     rf"|(?:as|like) i said|i(?:['’]ve)? (?:already )?told you(?: before| already)?|for the last time){_BREAK}"
-    r"|(?:ok(?:ay)?|oh|ah|ugh+|argh+|hm+|um+|hey|actually|also|and|but|so|btw|by the way|fyi|nope|nah|please|pls"
+    r"|(?:ok(?:ay)?|oh|ah|ugh+|argh+|hm+|um+|hey|actually|also|and|but|so|btw|by the way|fyi|nope|nah"
+    r"|please|pls|note that"
     rf"|anyway|no(?= (?:no|we|always|never|don['’]?t|use|in this|from now|wait)\b))(?:{_BREAK}| )",
     re.I,
 )
@@ -23,10 +25,12 @@ _OBJECTS = re.compile(
     r"\W*+(?:no+|nope|nah|wrong|stop|ugh+|again|not quite|that['’]?s (?:wrong|not))\b", re.I
 )
 _LABEL = re.compile(
-    r"(?:(?:(?:new|house|team|project|general|standing|hard|ground|final) )?(?:decided|decision|rule|convention"
-    r"|policy|agreed|rule of thumb)(?: (?:going forward|from now on|here|for this (?:repo|project)))? ?(?::|[-–—]+ )"
-    r"|(?:remember|keep in mind|bear in mind|(?:note )?for (?:future reference|the future|next time))"
-    r"(?: this| for (?:the future|next time))?(?: that\b|(?= we )| ?[:,]| [-–—]+ )) ?",
+    r"(?:(?:(?:new|house|team|project|general|standing|hard|ground|final) )?(?:decided|decision|rule"
+    r"|convention|policy|agreed|rule of thumb)(?: (?:going forward|from now on|here|for this (?:repo"
+    r"|project)))? ?(?::|[-–—]+ )|(?:remember|keep in mind|bear in mind|(?:note )?for "
+    r"(?:future reference|the future|next time))"
+    r"(?: this| for (?:the future|next time))?(?: that\b(?! (?:bug|error|issue|time|thing|one)\b)"
+    r"|(?= we )| ?[:,]| [-–—]+ )) ?",
     re.I,
 )
 _RULES_FOLLOW = re.compile(r"\b(?:rules|conventions|decisions|decided|standards|remember)\b", re.I)
@@ -34,10 +38,12 @@ _PERSONA = re.compile(
     r"(?:you are|you['’]re) (?:an?|my|now an?) |(?:act|acting|respond) as |pretend |your (?:role|job) is",
     re.I,
 )
+_THIS_TASK = re.compile(r"(?:just |only )?(?:for|during) this (?:task|session|chat|conversation)\b", re.I)
 _CLAUSE = re.compile(r"[,;:] | [-–—]+ |[—–]| (?=(?:but|and|because|since) (?:we|always|never|from now)\b)")
 _CONFIRMS = re.compile(
     r"(?:always|ever|no exceptions|remember (?:that|this)|(?:that|this)(?:['’]s| is) (?:the|our|a) (?:\w+ )?"
-    r"(?:rule|convention|policy|standard)|(?:do (?:that|this|it)(?: that way)? )?(?:from now on|going forward))"
+    r"(?:rule|convention|policy|standard)|(?:do (?:that|this|it)(?: that way)? )?(?:from now on"
+    r"|going forward))"
     r"(?: here| from now on| going forward| for (?:next time|the future)| in this \w+)?\W*",
     re.I,
 )
@@ -57,21 +63,21 @@ _TAG_QUESTION = re.compile(r",? (?:ok(?:ay)?|got it|understood|remember|alright)
 
 def find_corrections(text: str) -> Iterator[tuple[int, str]]:
     """Each rule in one turn, with the number of lines before it."""
-    previous, lead, objecting, persona, last_line = "", "", False, False, 0
+    previous, lead, objecting, bounded, last_line = "", "", False, False, 0
     for line, listed, sentence in _sentences(text):
         lead = lead if listed else ""
         previous = previous if line - last_line < 2 else ""
         objecting = objecting or bool(_OBJECTS.match(sentence))
         said, last_line = _trimmed(sentence), line
-        persona = persona or bool(_PERSONA.match(said))
+        bounded = bounded or bool(_PERSONA.match(said) or _THIS_TASK.match(said))
         if len(said) > _LONGEST or is_passing(lead):
             continue
         if said.endswith(":"):
             lead, previous = said, ""
             continue
         announced = bool(_RULES_FOLLOW.search(lead) or LASTING.search(lead))
-        # The orders that follow "You are a ..." shape a role, not the project.
-        if not persona or _LABEL.match(said) or re.search(r"(?i)\b(?:we|our)\b", said):
+        # The orders that follow "You are a ..." or "For this task, ..." do not bind the project.
+        if not bounded or _LABEL.match(said) or re.search(r"(?i)\b(?:we|our)\b", said):
             rule = _standing_alone(said, previous, announced=announced, objecting=objecting)
             if rule and len(rule.split()) >= 2:
                 yield line, rule
@@ -115,9 +121,10 @@ def _trimmed(sentence: str) -> str:
 
 def _standing_alone(said: str, previous: str, *, announced: bool, objecting: bool) -> str | None:
     """A rule that only points at an earlier order takes that order along, or is dropped."""
-    ordered = bool(DIRECTIVE.match(previous)) and not is_passing(previous) and not _points_back(previous)
+    clear = not is_passing(previous) and not _points_back(previous)
+    ordered = clear and bool(DIRECTIVE.match(previous))
     if _CONFIRMS.fullmatch(said):
-        return previous if ordered else None
+        return previous if ordered or (clear and min(len(said.split()), len(previous.split())) > 2) else None
     rule = _rule(_TASK_AFTER.sub("", said), announced=announced, objecting=objecting)
     if rule and _points_back(rule):
         return f"{previous} {rule}" if ordered else None

@@ -10,9 +10,9 @@ _ENOUGH = 3
 _LONGEST_LINE = 300
 
 _MEETING = re.compile(
-    r"(?<!\d )(?<!five )(?<!ten )\bminutes\b|\b(?:meetings?|call|sync|session|standup|retro) (?:notes|summary)\b"
-    r"|\bnotes (?:from|of|for) .{0,40}\b(?:meeting|call|sync)\b|\b(?:telco|telecon|teleconference|mtg)\b"
-    r"|\bmeeting(?: agenda)?(?:$| \d| of\b| on\b)"
+    r"(?<!\d )(?<!five )(?<!ten )\bminutes\b|\b(?:meetings?|call|sync|session|standup|retro) (?:notes"
+    r"|summary)\b|\bnotes (?:from|of|for) .{0,40}\b(?:meeting|call|sync)\b|\b(?:telco|telecon"
+    r"|teleconference|mtg)\b|\bmeeting(?: agenda)?(?:$| \d| of\b| on\b)"
 )
 _GATHERING = re.compile(
     r"\b(?:meetings?|notes|sync|stand ?up|weekly|monthly|retro(?:spective)?|call|agenda|triage|planning"

@@ -22,8 +22,8 @@ _CARRIED = re.compile(
     re.I,
 )
 _FAILED = re.compile(
-    rf"{_EDGE}{_SUBJECT}(?:fail(?:ed|s)|defeated|lost|rejected|denied|withdrawn|tabled|postponed|deferred|died"
-    rf"|not (?:carried|passed|approved|adopted|accepted|agreed)|d(?:id|oes) not (?:carry|pass)"
+    rf"{_EDGE}{_SUBJECT}(?:fail(?:ed|s)|defeated|lost|rejected|denied|withdrawn|tabled|postponed"
+    rf"|deferred|died|not (?:carried|passed|approved|adopted|accepted|agreed)|d(?:id|oes) not (?:carry|pass)"
     rf"|no consensus){_END}",
     re.I,
 )

@@ -9,15 +9,17 @@ _GENERATED = re.compile(
 )
 # Tags that tools inject have a dash or an underscore in their name, unlike the <div> that a user mentions.
 _INJECTED = re.compile(
-    r"<(?!user_query)(?P<tag>[a-z]{1,20}[-_][a-z_-]{1,40}|decisis|decisions|context|instructions|document|log)"
+    r"<(?!user_query)(?P<tag>[a-z]{1,20}[-_][a-z_-]{1,40}|decisis|decisions|context|instructions"
+    r"|document|log)"
     r"(?: [^<>]{0,300})?>"
 )
 _NOTICE = re.compile(r"</?user_query>|\[(?:Request interrupted|Pasted text|Image)[^\]\n]{0,60}\]")
 _FENCE = re.compile(r'```|~~~|"""')
 _MACHINE = re.compile(
-    r"\s*+(?:>|\$ |//|/\*|\* @|@@|\+\+\+|diff --git|[|⎿│]|\[?\d{4}-\d\d-\d\d[T ]\d|\[?\d\d:\d\d:\d\d|\d+[→:|]\s"
-    r"|\[?(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FATAL|FAIL(?:ED)?|PASS)\b|npm (?:ERR|WARN)|Traceback |File \""
-    r"|at \S+ \(|[\w.]*(?:Error|Exception|Warning): |(?:error|warning|hint|help)(?:\[\w+\])?: |E {2,}"
+    r"\s*+(?:>|\$ |//|/\*|\* @|@@|\+\+\+|diff --git|[|⎿│]"
+    r"|\[?\d{4}-\d\d-\d\d[T ]\d|\[?\d\d:\d\d:\d\d|\d+[→:|]\s|\[?(?:ERROR|WARN"
+    r"(?:ING)?|INFO|DEBUG|FATAL|FAIL(?:ED)?|PASS)\b|npm (?:ERR|WARN)|Traceback |File \"|at \S+ \("
+    r"|[\w.]*(?:Error|Exception|Warning): |(?:error|warning|hint|help)(?:\[\w+\])?: |E {2,}"
     r"|[\w./-]+:\d+[: ]|(?:def|class|function) \w+[(:]|(?:const|let|var) \w+ =)"
 )
 _CODE_END = re.compile(r"(?:[{}]|\);)$")

@@ -24,21 +24,23 @@ _UNSETTLED = (
 )
 _FORMAL = re.compile(
     rf"(?i:(?:be it |it was )?(?:further )?(?:resolution|resolved)){_NUMBER}{_ASIDE}{_COLON} ?"
-    r"|(?:(?i:(?:now,? )?(?:therefore,? )?be it) )?(?:FURTHER )?(?:RESOLVED|Resolved(?=,? that))(?:,? (?i:that)|,)? "
+    r"|(?:(?i:(?:now,? )?(?:therefore,? )?be it) )?(?:FURTHER )?(?:RESOLVED|Resolved(?=,? that))"
+    r"(?:,? (?i:that)|,)? "
 )
 _MARKED = re.compile(
     rf"\W{{0,3}}(?:{_SETTLED}){_NUMBER}{_ASIDE}{_COLON} ?|\[(?:{_SETTLED})\]:? |#agreed ", re.I
 )
 _OPEN = re.compile(rf"\W{{0,3}}(?:{_UNSETTLED}){_NUMBER}{_COLON} ?", re.I)
 _SECTION = re.compile(
-    rf"[\W\d]{{0,8}}(?:(?:summary of )?{_SETTLED}(?: ?(?:/|and|&) ?(?:{_SETTLED}|outcomes?|actions?(?: items)?))?"
-    rf"|decision log|what we (?:decided|agreed)|(?P<open>{_UNSETTLED}))\W{{0,3}}",
+    rf"[\W\d]{{0,8}}(?:(?:summary of )?{_SETTLED}(?: ?(?:/|and|&) ?(?:{_SETTLED}|outcomes?|actions?"
+    rf"(?: items)?))?|decision log|what we (?:decided|agreed)|(?P<open>{_UNSETTLED}))\W{{0,3}}",
     re.I,
 )
 _OTHER_SECTION = re.compile(
-    r"[\W\d]{0,8}(?:actions?(?: items?| points?)?|next (?:steps|meeting)|to-? ?dos?|follow[- ]?ups?|discussion"
-    r"|notes?|agenda|attendees|aob|any other business|rationale|background|context|parking lot|risks?|why"
-    r"|pros|cons|options|alternatives|owners?|date|status|reason|ai|topic|proposal|proposed|question)(?::|\W{0,3}$)",
+    r"[\W\d]{0,8}(?:actions?(?: items?| points?)?|next (?:steps|meeting)|to-? ?dos?|follow[- ]?ups?"
+    r"|discussion|notes?|agenda|attendees|aob|any other business|rationale|background|context"
+    r"|parking lot|risks?|why|pros|cons|options|alternatives|owners?|date|status|reason|ai|topic"
+    r"|proposal|proposed|question)(?::|\W{0,3}$)",
     re.I,
 )
 _GROUP = (
@@ -46,13 +48,16 @@ _GROUP = (
     r"(?:['’]ve| have| has)?(?: (?:all|also|then|therefore|unanimously|finally))?"
 )
 _AGREED = re.compile(
-    rf"(?:(?:after|following) [^,.]{{1,40}}, )?(?:(?:{_GROUP} )?(?:agreed|decided|resolved(?! on)|voted(?! on))"
-    r"(?: unanimously| \d+[-–]\d+)? (?:not to|to|that|on|against|we)|(?:the )?(?:consensus|decision) (?:was|is)"
+    rf"(?:(?:after|following) [^,.]{{1,40}}, )?(?:(?:{_GROUP} )?(?:agreed|decided|resolved(?! on)"
+    r"|voted(?! on))"
+    r"(?: unanimously| \d+[-–]\d+)? (?:not to|to|that|on|against|we)|(?:the )?(?:consensus|decision) "
+    r"(?:was|is)"
     r"(?: made)? (?:to|that)|there was (?:\w+ )?(?:consensus|agreement) (?:to|that)) ",
     re.I,
 )
 _NOT_AGREED = re.compile(
-    r"(?:there was )?no (?:consensus|decision|agreement)(?: was)?(?: reached| made| yet)? (?:on|about|whether) "
+    r"(?:there was )?no (?:consensus|decision|agreement)(?: was)?(?: reached| made| yet)? (?:on|about"
+    r"|whether) "
     rf"|{_GROUP} (?:could not|couldn['’]t|did not|didn['’]t) (?:agree|decide) (?:on|whether) ",
     re.I,
 )
@@ -62,9 +67,9 @@ _EARLIER = re.compile(
 _PROCEDURE = re.compile(
     r"\b(?:approv|accept|adopt|publish)\w* (?:[\w'’,-]+ ){0,6}?(?:(?<!\d )minutes|agenda)\b"
     r"|(?<!\d )\b(?:minutes|agenda)\b.{0,60}\b(?:approved|accepted|adopted)\b|\badjourn"
-    r"|\b(?:meet again|next meeting (?:is|will)|(?:cancel|skip) (?:the )?next (?:week['’]s )?(?:meeting|call))"
-    r"|\b(?:discuss|revisit|continue|take|come back to)\b.{0,30}\b(?:offline|async\w*|on (?:the )?thread"
-    r"|next (?:week|time|meeting))\b",
+    r"|\b(?:meet again|next meeting (?:is|will)|(?:cancel|skip) (?:the )?next (?:week['’]s )?"
+    r"(?:meeting|call))|\b(?:discuss|revisit|continue|take|come back to)\b.{0,30}\b(?:offline"
+    r"|async\w*|on (?:the )?thread|next (?:week|time|meeting))\b",
     re.I,
 )
 _NOTHING = re.compile(
@@ -72,9 +77,9 @@ _NOTHING = re.compile(
     r"|no (?:\w+ )?(?:decisions?|resolutions?|consensus|conclusions?|open questions))\b|[\[{<].*[\]}>]$",
     re.I,
 )
+_CHORE = re.compile(r"@?\w+ to (?:comment|write|post|ask|ping|check|follow|send|file|draft|review)\b")
 _TASK = re.compile(
-    r"\[[ x]\] |\w+ to (?:comment|write|post|ask|ping|check|follow|send|file|open|draft|review|investigate)\b"
-    r"|@\w+ (?:to|will)\b|(?!(?:Move|Switch|Migrate|Upgrade|Stick|Agreed?|Decided?|Default|Go|Back"
+    r"\[[ x]\] |@\w+ (?:to|will)\b|(?!(?:Move|Switch|Migrate|Upgrade|Stick|Agreed?|Decided?|Default|Go|Back"
     r"|Not|Revert|Update|Continue|Proceed|Commit|Return|Push|Deploy|Publish|Limit|Change|Advance|Log|Pin"
     r"|Write|Yes|No|Ok)\b)[A-Z][a-z]+ to (?!the\b|be\b|a\b)[a-z]"
 )
@@ -188,6 +193,8 @@ def _narrated(remark: Remark) -> Iterator[Point]:
 def _is_worth_keeping(point: Point) -> bool:
     text, words = point.text, len(point.text.split())
     if len(text) > _LONGEST or _PROCEDURE.search(text[:300]):
+        return False
+    if not point.formal and _CHORE.match(text):
         return False
     if point.open:
         return words >= 3 and (bool(_NOT_AGREED.match(text)) or not _NOTHING.match(text))

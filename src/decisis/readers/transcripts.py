@@ -124,7 +124,7 @@ def _whole(lines: Iterable[tuple[int, str]], ref: str) -> list[tuple[int, str]]:
             raise Unreadable(ref, f"it is plain text larger than {MAX_PIECE_BYTES // 2**20} MB")
         if "\0" in line:
             raise Unreadable(ref, "it is a binary file")
-        kept.append((number, line))
+        kept.append((number, _UNPRINTABLE.sub("", plain_spaces(line))))
     return kept
 
 
