@@ -34,7 +34,10 @@ def open_memory(folder: Path) -> Memory:
             "embedder": {"provider": "huggingface", "config": {}},
             "vector_store": {"provider": "qdrant", "config": store},
             # Never called, since every add says infer=False.
-            "llm": {"provider": "openai", "config": {"api_key": "none", "openai_base_url": "http://127.0.0.1"}},
+            "llm": {
+                "provider": "openai",
+                "config": {"api_key": "none", "openai_base_url": "http://127.0.0.1"},
+            },
             "history_db_path": str(folder / "history.db"),
         }
     )

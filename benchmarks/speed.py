@@ -51,13 +51,18 @@ def run(*command: object, **variables: str) -> None:
 
 def report(work: str, ours: float, theirs: float, other: str, target: str) -> None:
     ratio = f"{theirs / ours:.1f} times as fast" if ours < theirs else f"{ours / theirs:.2f} times as long"
-    print(f"{work}: {ours * 1000:,.1f} ms; {other} {theirs * 1000:,.1f} ms; {ratio} (target: {target})", flush=True)
+    print(
+        f"{work}: {ours * 1000:,.1f} ms; {other} {theirs * 1000:,.1f} ms; {ratio} (target: {target})",
+        flush=True,
+    )
 
 
 def sentences(rng: random.Random) -> tuple[list[str], list[str]]:
     """(entries, statements on the same subjects that are not among the entries)."""
     short = sorted({text for each in examples.claims() for text in (each.prior, each.new)})
-    long = sorted({c.text for team in examples.teams() for adr in team.records for c in adr.binding} - {*short})
+    long = sorted(
+        {c.text for team in examples.teams() for adr in team.records for c in adr.binding} - {*short}
+    )
     rng.shuffle(short)
     return short[300:] + rng.sample(long, len(long)), short[:300]
 
@@ -120,7 +125,10 @@ def audit_again(adrs: Path, scratch: Path) -> None:
     first = timed(audit)
     changed = sorted(copy.rglob("*.md"))[len(list(copy.rglob("*.md"))) // 2]
     text = changed.read_text("utf-8")
-    changed.write_text(text.replace("# Decision\n", "# Decision\n\nThis is reviewed every year.\n", 1) + "\nIt stands.\n", "utf-8")
+    changed.write_text(
+        text.replace("# Decision\n", "# Decision\n\nThis is reviewed every year.\n", 1) + "\nIt stands.\n",
+        "utf-8",
+    )
     report("Audit after one file changed", timed(audit), first, "the first audit", "10 times as fast")
 
 
@@ -138,7 +146,9 @@ def ten_times(texts: list[str], queries: list[str], scratch: Path, rng: random.R
     command = [sys.executable, "-c", script, "add", queries[0], "--json", "--ledger", scratch / "large"]
     status = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     peak = int(status.split("VmHWM:")[1].split()[0]) / 1e6
-    print(f"  keeps {kept:.1%} of the exact top 10 (target: 98%); a checked write peaks at {peak:.2f} GB (1.5)")
+    print(
+        f"  keeps {kept:.1%} of the exact top 10 (target: 98%); a checked write peaks at {peak:.2f} GB (1.5)"
+    )
 
 
 def main() -> None:

@@ -66,6 +66,21 @@ def offline(project, notices):
         yield opened
 
 
+@pytest.fixture
+def with_llm(models, monkeypatch):
+    opened = []
+
+    def open_ledger(server):
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        opened.append(Ledger.open(**models))
+        return opened[-1]
+
+    yield open_ledger
+    for ledger in opened:
+        ledger.close()
+
+
 @dataclass
 class Result:
     code: int

@@ -5,7 +5,7 @@ import re
 
 import pexpect
 import pytest
-from helpers import COMMAND, QUOTAS, add, conflict, jsonl, texts
+from helpers import COMMAND, QUOTAS, add, conflict, jsonl, texts, write
 
 COLOUR = re.compile(r"\x1b\[(?:\d+;)*3\dm")
 
@@ -86,3 +86,14 @@ def test_naming_takes_a_group_for_each_entry(terminal, offline):
 def test_json_never_prompts(terminal, offline):
     add(offline, QUOTAS[0].format(10))
     assert status(terminal("add", QUOTAS[0].format(20), "--json")) == 1
+
+
+def test_review_accepts_edits_and_rejects_proposals(terminal, offline):
+    offline.corrections(write("chat.txt", "User: we always use UTC\nUser: from now on, never log emails\n"))
+    session = terminal("review")
+    press(session, "e")
+    session.expect_exact("Text")
+    session.sendline("Times are in UTC.")
+    for key in "ar":
+        press(session, key)
+    assert status(session) == 0 and texts(offline) == {"Times are in UTC."} and not offline.proposals()

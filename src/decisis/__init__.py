@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from decisis.consolidation.consolidator import Consolidator
     from decisis.ledger import Ledger
     from decisis.records.entries import Conflict, Entry, Hit, Question
     from decisis.records.errors import DecisisError, InputError, StoreError
@@ -15,6 +16,7 @@ __all__ = [
     "Checked",
     "Comparison",
     "Conflict",
+    "Consolidator",
     "DecisisError",
     "Entry",
     "Hit",
@@ -29,7 +31,14 @@ __all__ = [
 ]
 
 # Searched in order, so that a record or an error is found without loading the ledger and numpy.
-_HOMES = ("records.errors", "records.entries", "records.results", "records.progress", "ledger")
+_HOMES = (
+    "records.errors",
+    "records.entries",
+    "records.results",
+    "records.progress",
+    "consolidation.consolidator",
+    "ledger",
+)
 
 
 def __getattr__(name: str) -> Any:

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from datetime import UTC, date, datetime
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 from decisis import config
+from decisis.llm.client import Llm
 from decisis.models.classifier import Classifier, Deberta
 from decisis.models.embedder import Embedder, MiniLM
 from decisis.readers.statements import clean_text, make_statement, parse_day
@@ -16,8 +16,20 @@ from decisis.records.entries import Entry, Hit, Question
 from decisis.records.errors import InputError
 from decisis.records.progress import Progress
 from decisis.records.results import Audit, Checked, Comparison, Preflight, Shown, Step, Written
+from decisis.records.usage import Usage
 from decisis.search.searcher import MIN_CONFIDENCE, TOP_K
-from decisis.sentry import answering, auditing, changes, checking, history, intake, purging, questions
+from decisis.sentry import (
+    answering,
+    auditing,
+    capture,
+    changes,
+    checking,
+    exporting,
+    history,
+    intake,
+    purging,
+    questions,
+)
 from decisis.sentry.desk import Desk
 from decisis.tracking import Material
 
@@ -50,7 +62,7 @@ class Ledger:
         folder, progress = config.find_ledger(path), progress or Progress()
         files = config.model_files()
         models = embedder or MiniLM(files, progress), classifier or Deberta(files, progress)
-        return cls(Desk.at(folder, files.cache, *models, clock, progress))
+        return cls(Desk.at(folder, files.cache, *models, clock, progress, Llm.from_environment()))
 
     def close(self) -> None:
         self._desk.close()
@@ -69,6 +81,12 @@ class Ledger:
     def guided(self) -> bool:
         """False in advisory mode, where writes return notes in place of questions."""
         return self._desk.settings.guided_mode
+
+    @property
+    def usage(self) -> Usage | None:
+        """What the last call asked of the LLM, if it asked anything."""
+        llm = self._desk.llm
+        return llm.usage if llm and llm.usage.requests else None
 
     def add(
         self,
@@ -94,19 +112,18 @@ class Ledger:
             paths=_listed(paths),
             open=open,
         )
-        desk = self._current()
-        return intake.take(
-            desk, "add", partial(intake.plan_for, desk, Material([], [statement])), _label(topic, "topic")
-        )
+        return intake.record(self._current(), "add", Material([], [statement]), _label(topic, "topic"))
 
     def ingest(self, *paths: StrPath, topic: str | None = None, check: bool = True) -> Written:
-        """Follow the ADRs and agent rules in files or folders, and import JSON lines, in one write."""
+        """Follow ADRs and agent rules, and import meeting notes and JSON lines, in one write."""
         desk = self._current()
-        material = desk.tracker.gather(paths)
-        result = intake.take(
-            desk, "ingest", partial(intake.plan_for, desk, material), _label(topic, "topic"), check=check
-        )
-        return replace(result, skipped=[*material.skipped, *result.skipped], warnings=material.warnings)
+        return intake.record(desk, "ingest", desk.tracker.gather(paths), _label(topic, "topic"), check=check)
+
+    def corrections(self, transcript: StrPath) -> Written:
+        """Propose what the user laid down as lasting in a conversation. Proposals stay out of git."""
+        desk = self._current()
+        statements, missed = capture.corrections(desk, Path(transcript))
+        return intake.propose(desk, statements, missed)
 
     def audit(self, *paths: StrPath) -> Audit:
         """Check files against each other, writing nothing. With no path, check the ledger and ask."""
@@ -142,8 +159,19 @@ class Ledger:
 
     def show(self, id: str) -> Shown:
         desk = self._current()
-        state = desk.entry(id)
-        return Shown(state.entry, history.of_entry(desk.index, state.id))
+        return history.show(desk.index, desk.entry(id))
+
+    def proposals(self) -> list[Entry]:
+        """What was captured from conversations, and waits to be accepted or retired."""
+        return [state.entry for state in self._current().index.proposals()]
+
+    def export(self, form: Literal["jsonl", "digest"] = "jsonl") -> str:
+        """The standing entries, as JSON lines that `ingest` reads back or as Markdown by group."""
+        return exporting.standing(self._current(), form)
+
+    def export_adr(self, id: str, folder: StrPath | None = None) -> Path:
+        """Write an entry as a new ADR in the form of those in the folder, by default the tracked ones."""
+        return exporting.write_adr(self._current(), id, Path(folder) if folder else None)
 
     def log(self, count: int = 20) -> list[Step]:
         """The latest writes, newest first."""

@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from decisis.readers.files import READER_VERSION, NotARecord, Unreadable, find_files, read_documents
 from decisis.readers.links import resolve
+from decisis.readers.minutes import Minutes, read_minutes
 from decisis.readers.statements import read_statements
 from decisis.records.documents import Document, Edge, Skipped, Statement
 from decisis.records.errors import InputError, cause
@@ -18,6 +19,7 @@ from decisis.store.journal import is_settled, stamp
 from decisis.store.readings import ABSENT, Places, Reading
 
 _IMPORTS = (".jsonl", ".ndjson")
+NO_RESOLUTION = "these meeting notes mark no resolution"
 
 
 @dataclass
@@ -27,7 +29,7 @@ class Material:
     documents: list[Document] = field(default_factory=list)
     statements: list[Statement] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
-    unreadable: list[str] = field(default_factory=list)
+    minutes: dict[str, Minutes] = field(default_factory=dict)
 
     @property
     def warnings(self) -> list[str]:
@@ -66,19 +68,12 @@ class Tracker:
         for done, (file, named) in enumerate(files.values(), 1):
             ref = self.ref(file)
             try:
-                if ref != ref.encode("utf-8", "replace").decode():
-                    ref = ref.encode("utf-8", "replace").decode()
-                    raise Unreadable(ref, "its name is not valid Unicode")
-                if file.suffix.lower() in _IMPORTS:
-                    material.statements += read_statements(file, ref)
-                else:
-                    material.documents += read_documents(file, ref, named=named)
+                _read_into(material, file, ref, named)
             except (Unreadable, NotARecord) as error:
                 # A shell's *.md names templates and indexes too, which is no reason to refuse the rest.
                 if named and (isinstance(error, Unreadable) or len(files) == 1):
                     raise
-                material.skipped.append(Skipped(ref, error.reason))
-                material.unreadable += [ref] if isinstance(error, Unreadable) else []
+                material.skipped.append(Skipped(_printable(ref), error.reason))
             self._progress.advance("Reading", done, len(files))
         # Rules follow from decisions, so of an undated pair the rule is the new one.
         material.documents.sort(key=lambda document: document.kind == "rule")
@@ -127,6 +122,24 @@ class Tracker:
             Track(entry=moved.get(document) or places.id_of(document), ref=document.ref, key=document.key)
             for document in fresh
         ]
+
+
+def _read_into(material: Material, file: Path, ref: str, named: bool) -> None:
+    if ref != _printable(ref):
+        raise Unreadable(_printable(ref), "its name is not valid Unicode")
+    if file.suffix.lower() in _IMPORTS:
+        material.statements += read_statements(file, ref)
+    elif minutes := read_minutes(file, ref, named=named):
+        material.minutes[ref] = minutes
+        material.statements += minutes.statements
+        if not minutes.statements:
+            material.skipped.append(Skipped(ref, NO_RESOLUTION))
+    else:
+        material.documents += read_documents(file, ref, named=named)
+
+
+def _printable(ref: str) -> str:
+    return ref.encode("utf-8", "replace").decode()
 
 
 def _moves(

@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.shell_completion import CompletionItem
 
-from decisis.cli.output import is_terminal, safe
+from decisis.cli.output import is_terminal, print_json, safe, warn
 from decisis.cli.progress import TerminalProgress
 from decisis.records.errors import DecisisError
-from decisis.records.text import shorten
+from decisis.records.text import counted, shorten
 
 if TYPE_CHECKING:
     from decisis.ledger import Ledger
 
 _SECTIONS = {
     "Find conflicts": ("audit", "check", "preflight", "compare"),
-    "Record": ("add", "ingest", "edit", "accept", "retire", "supersede", "purge"),
+    "Record": ("add", "ingest", "corrections", "edit", "accept", "retire", "supersede", "purge"),
     "Rule": ("review", "questions", "answer", "flag", "undo"),
-    "Look up": ("search", "list", "show", "log"),
+    "Look up": ("search", "list", "show", "log", "export"),
     "Set up": ("models", "completion"),
 }
 _ledger_option = click.option(
@@ -62,6 +62,18 @@ class Call:
     ledger: "Ledger"
     as_json: bool
     progress: TerminalProgress
+
+    def print_json(self, result: Any) -> None:
+        import msgspec
+
+        usage = {"usage": self.ledger.usage} if self.ledger.usage else {}
+        print_json(msgspec.to_builtins(result) | usage)
+
+    def report_usage(self) -> None:
+        """Call it right after the work: the next call to the ledger starts a new count."""
+        if usage := self.ledger.usage:
+            tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"
+            warn(f"Asked {usage.model}: {counted(usage.requests, 'request')}, {tokens}.")
 
     @property
     def may_prompt(self) -> bool:

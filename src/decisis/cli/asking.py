@@ -29,15 +29,20 @@ def questions(call: Call) -> int:
 
 @command("review")
 def review(call: Call) -> int:
-    """Go through the questions, one key for each.
+    """Go through proposals and questions, one key for each.
 
     Away from a terminal, it lists them.
     """
-    if call.as_json or not is_terminal() or not call.ledger.questions():
-        return _list_questions(call)
-    from decisis.cli import prompts
+    from decisis.cli import prompts, views
 
-    prompts.walk(call.ledger)
+    proposals = call.ledger.proposals()
+    if call.as_json:
+        print_json({"questions": call.ledger.questions(), "proposals": proposals})
+    elif not is_terminal() or not (proposals or call.ledger.questions()):
+        _list_questions(call)
+        views.section("Proposals (`decisis accept ID` or `decisis retire ID`)", proposals)
+    elif prompts.walk_proposals(call.ledger):
+        prompts.walk(call.ledger)
     return DONE
 
 

@@ -23,8 +23,12 @@ def warn(message: str) -> None:
 def print_json(result: Any) -> None:
     import msgspec
 
-    text = msgspec.json.encode(result).decode()
-    click.echo(_UNSAFE.sub(lambda match: f"\\u{ord(match.group()):04x}", text).encode())
+    click.echo(escaped(msgspec.json.encode(result).decode()).encode())
+
+
+def escaped(json: str) -> str:
+    """The same JSON value, with nothing in it that a terminal would act on."""
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match.group()):04x}", json)
 
 
 def is_terminal() -> bool:

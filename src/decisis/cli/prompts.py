@@ -50,6 +50,33 @@ def walk(ledger: "Ledger", questions: list[Question] | None = None) -> int:
     return len(mine)
 
 
+def walk_proposals(ledger: "Ledger") -> bool:
+    """Returns False if the user quit. A conflict that accepting brings becomes a question, asked next."""
+    for proposal in ledger.proposals():
+        entry = proposal.id or ""
+        while (key := _ask_about(ledger, entry)) == "e":
+            try:
+                ledger.edit(entry, _typed("Text"))
+            except InputError as error:
+                warn(f"  {error}")
+        if key == _QUIT:
+            return False
+        if key != _LATER:
+            result = ledger.accept(entry) if key == "a" else ledger.retire(entry)
+            say(dim(f"  Saved. To take it back: decisis undo {short(result.id or '')}"))
+            if result.unchecked:
+                warn(f"  Not fully checked: {result.unchecked}.")
+    return True
+
+
+def _ask_about(ledger: "Ledger", entry: str) -> str:
+    proposal = ledger.show(entry).entry
+    screen.heading("Proposed")
+    screen.grid([(proposal.text,), (dim(screen.where(proposal)),)])
+    say(plain("  [a] accept   [r] reject   [e] edit", "bold"), dim("   [l] later   [q] quit"))
+    return _read_key({"a", "r", "e", _LATER, _QUIT})
+
+
 def _keys(question: Question) -> dict[str, str]:
     """The option that each key chooses."""
     if question.kind == "naming":

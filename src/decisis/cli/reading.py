@@ -1,11 +1,12 @@
 """Commands that check, search and show."""
 
 from pathlib import Path
+from typing import Literal
 
 import click
 
 from decisis.cli.app import Call, command, entry_ids
-from decisis.cli.output import DONE, FAILED, FOUND, print_json, warn
+from decisis.cli.output import DONE, FAILED, FOUND, escaped, safe, warn
 from decisis.cli.writing import topic_option
 from decisis.records.entries import Conflict
 from decisis.records.errors import InputError
@@ -14,7 +15,8 @@ from decisis.records.results import Audit
 _as_of = click.option("--as-of", metavar="YYYY-MM-DD", help="What held on that day.")
 
 
-def _status(found: object, unchecked: str | None) -> int:
+def _status(call: Call, found: object, unchecked: str | None) -> int:
+    call.report_usage()
     if unchecked:
         warn(f"Not fully checked: {unchecked}.")
     return FAILED if unchecked else FOUND if found else DONE
@@ -30,14 +32,14 @@ def audit(call: Call, paths: tuple[str, ...]) -> int:
     """
     if call.as_json:
         result = call.ledger.audit(*paths)
-        print_json(result)
+        call.print_json(result)
     else:
         result = _audit_aloud(call, paths)
     for warning in result.warnings[: None if call.as_json else 3]:
         warn(f"Warning: {warning}")
     if len(result.warnings) > 3 and not call.as_json:
         warn(f"There are {len(result.warnings) - 3} more warnings; --json lists them.")
-    return _status(result.conflicts, result.unchecked)
+    return _status(call, result.conflicts, result.unchecked)
 
 
 def _audit_aloud(call: Call, paths: tuple[str, ...]) -> Audit:
@@ -80,7 +82,7 @@ def check(call: Call, texts: tuple[str, ...], topic: str | None) -> int:
     result = call.ledger.check(texts, topic=topic)
     conflicts = result.report.conflicts if result.report else []
     if call.as_json:
-        print_json(result)
+        call.print_json(result)
     else:
         from decisis.cli import screen, views
 
@@ -88,7 +90,7 @@ def check(call: Call, texts: tuple[str, ...], topic: str | None) -> int:
             screen.say("No conflict found." if result.report else "Nothing in the ledger is on this subject.")
         views.report(result.report)
         views.section("On the same subject", result.report.nearby[:3] if result.report else [])
-    return _status(conflicts, result.unchecked)
+    return _status(call, conflicts, result.unchecked)
 
 
 @command('preflight "session expiry" --path src/auth/session.py')
@@ -102,7 +104,7 @@ def preflight(call: Call, topic: str, paths: tuple[str, ...]) -> int:
     if result.unchecked:
         warn(f"Searched by words only: {result.unchecked}.")
     if call.as_json:
-        print_json(result)
+        call.print_json(result)
     else:
         from decisis.cli import screen, views
 
@@ -130,12 +132,12 @@ def compare(call: Call, texts: tuple[str, ...], pairs: Path | None) -> int:
     # For text that the model cannot read, `unsure` is the whole answer. A missing model is a failure.
     unchecked = next((each.unchecked for each in results if each.unchecked not in (None, *UNREADABLE)), None)
     if call.as_json:
-        print_json({"results": results, "unchecked": unchecked})
+        call.print_json({"results": results, "unchecked": unchecked})
     else:
         from decisis.cli import screen
 
         screen.grid(((each.verdict, f"{each.score:.2f}", each.reason) for each in results), indent=0)
-    return _status(any(each.verdict == "conflict" for each in results), unchecked)
+    return _status(call, any(each.verdict == "conflict" for each in results), unchecked)
 
 
 @command('search "refund window" --as-of 2025-06-01')
@@ -147,7 +149,7 @@ def search(call: Call, query: str, top_k: int, min_confidence: float, as_of: str
     """Search by words and by meaning."""
     hits = call.ledger.search(query, top_k=top_k, min_confidence=min_confidence, as_of=as_of)
     if call.as_json:
-        print_json({"entries": hits})
+        call.print_json({"entries": hits})
         return DONE
     from decisis.cli import screen
 
@@ -166,7 +168,7 @@ def list_entries(call: Call, everything: bool, as_of: str | None) -> int:
     """List the entries that stand."""
     entries = call.ledger.entries(all=everything, as_of=as_of)
     if call.as_json:
-        print_json({"entries": entries})
+        call.print_json({"entries": entries})
         return DONE
     from decisis.cli import screen
 
@@ -182,11 +184,32 @@ def show(call: Call, id: str) -> int:
     """Show an entry and its history."""
     result = call.ledger.show(id)
     if call.as_json:
-        print_json(result)
+        call.print_json(result)
     else:
         from decisis.cli import views
 
         views.shown(result)
+    return DONE
+
+
+@command("export > decisions.jsonl", "export --format digest", "export --adr k3f9a2 --into docs/adr")
+@click.option("--format", "form", type=click.Choice(["jsonl", "digest"]), default="jsonl", show_default=True)
+@click.option("--adr", metavar="ID", shell_complete=entry_ids, help="Write this entry as a new ADR file.")
+@click.option("--into", metavar="FOLDER", help="For --adr. Default: beside the tracked ADRs.")
+def export(call: Call, form: Literal["jsonl", "digest"], adr: str | None, into: str | None) -> int:
+    """Print JSON lines or a digest, or write an entry as an ADR."""
+    if into and not adr:
+        raise InputError("--into goes with --adr.")
+    if adr:
+        path = str(call.ledger.export_adr(adr, into))
+        result, text = {"path": path}, safe(f"Wrote {path}\n")
+    else:
+        text = call.ledger.export(form)
+        result, text = {"text": text}, escaped(text) if form == "jsonl" else safe(text)
+    if call.as_json:
+        call.print_json(result)
+    else:
+        click.echo(text.encode(), nl=False)
     return DONE
 
 
@@ -198,7 +221,7 @@ def log(call: Call, count: int) -> int:
     """List the latest writes, with the ids that undo takes."""
     steps = call.ledger.log(count)
     if call.as_json:
-        print_json({"writes": steps})
+        call.print_json({"writes": steps})
     else:
         from decisis.cli import views
 

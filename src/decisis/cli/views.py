@@ -22,15 +22,9 @@ def written(result: Written, verb: str) -> None:
             undo,
         )
     else:
-        repeated = verb == "Added" and all(entry.outcome == "same" for entry in result.entries)
-        say(
-            "Already recorded"
-            if repeated
-            else verb
-            if result.entries or result.id
-            else "Found nothing to record",
-            undo,
-        )
+        if verb == "Added":
+            verb = {"same": "Already recorded", "merged": "Merged"}.get(result.entries[0].outcome, verb)
+        say(verb if result.entries or result.id else "Found nothing new to record", undo)
         screen.entries(result.entries)
     if result.group and verb in ("Added", "Read"):
         say(dim(f"  group: {result.group}"))
@@ -158,6 +152,7 @@ def shown(result: Shown) -> None:
         "decided": entry.decided_on,
         "recorded": entry.recorded_at and f"{entry.recorded_at:%Y-%m-%d %H:%M} UTC",
         "name": entry.name,
+        "confidence": entry.name and f"{entry.confidence}, stated {counted(entry.occurrences or 0, 'time')}",
         "group": entry.group,
         "driver": entry.driver,
         "chosen": entry.chosen,
@@ -169,6 +164,8 @@ def shown(result: Shown) -> None:
         ),
     }
     screen.grid((dim(name), str(value)) for name, value in facts.items() if value)
+    section("Links to", result.links)
+    section("Linked from", result.linked_from)
     heading("History")
     steps(result.history)
 

@@ -3,7 +3,7 @@
 import click
 
 from decisis.cli.app import Call, command, entry_ids
-from decisis.cli.output import DONE, FOUND, print_json, warn
+from decisis.cli.output import DONE, FOUND, warn
 from decisis.records.results import Written
 
 topic_option = click.option("--topic", help="A few words on the subject, from which the group is chosen.")
@@ -11,12 +11,13 @@ topic_option = click.option("--topic", help="A few words on the subject, from wh
 
 def finish(call: Call, result: Written, verb: str) -> int:
     """Show a write, and on a terminal ask its questions."""
+    call.report_usage()
     for warning in result.warnings:
         warn(f"Warning: {warning}")
     if result.unchecked:
         warn(f"Saved, but not fully checked: {result.unchecked}. The next `decisis audit` tries again.")
     if call.as_json:
-        print_json(result)
+        call.print_json(result)
         return FOUND if result.questions else DONE
     from decisis.cli import prompts, views
 
@@ -29,7 +30,7 @@ def finish(call: Call, result: Written, verb: str) -> int:
 
 @command('add "Sessions expire after 30 minutes of inactivity" --date 2025-03-02')
 @click.argument("text")
-@click.option("--name", help="A key for the entry.")
+@click.option("--name", help="A key. Compatible statements under one name are merged.")
 @topic_option
 @click.option("--group", help="The feature group.")
 @click.option("--driver", help="The business reason, such as SOC2.")
@@ -71,11 +72,31 @@ def add(
 @topic_option
 @click.option("--no-check", is_flag=True, help="Skip the judge. The next audit checks these entries.")
 def ingest(call: Call, paths: tuple[str, ...], topic: str | None, no_check: bool) -> int:
-    """Follow ADRs and agent rules, or import JSON lines.
+    """Follow ADRs and agent rules; import notes and JSON lines.
 
     Files stay the truth for their entries: decisis reads them again when they change, and never edits them.
     """
     return finish(call, call.ledger.ingest(*paths, topic=topic, check=not no_check), "Read")
+
+
+@command("corrections conversation.jsonl")
+@click.argument("transcript", type=click.Path(readable=False))
+def corrections(call: Call, transcript: str) -> int:
+    """Propose what you told a coding agent to always do.
+
+    It reads a Claude Code transcript or plain text. Proposals stay out of git until `decisis review`
+    accepts them.
+    """
+    result = call.ledger.corrections(transcript)
+    finish(call, result, "Proposed")
+    conflicts = result.report.conflicts if result.report else []
+    if result.entries and not call.as_json:
+        from decisis.cli import screen
+
+        for conflict in conflicts:
+            screen.conflict(conflict)
+        screen.say("Accept or reject with `decisis review`.")
+    return FOUND if conflicts else DONE
 
 
 @command('edit k3f9a2 "Sessions expire after 45 minutes of inactivity"')

@@ -57,14 +57,17 @@ _FILLER = frozenset(
 )
 _NEGATIVE = frozenset({"neither", "nor", "none", "without", "nothing", "nobody"})
 _BOUNDARY = re.compile(
-    r"[;，；、—]|,(?!\d)|\s[-–]\s|\b(?:and|but|while|whereas|which|though|although|und|et|aber|mais)\b"
-    r"|\b(?=(?:nor|without)\b)|并且|而且|并|且",
+    r"[;，；、—]|,(?!\d)|\s[-–]\s|\b(?:and|but|while|whereas|though|although|und|et|aber|mais)\b"
+    r"|\b(?=(?:nor|without|which)\b)|并且|而且|并|且",
     re.I,
 )
+# A phrase put in front, as in "In production, ...", limits every clause of its sentence.
+_CONDITION = re.compile(r"(?:In|On|At|For|If|When|Unless|After|Before|During|Until)\s[^,;]+,\s")
 _INSTEAD = re.compile(r"\b(?:rather than|instead of)\b", re.I)
 _NEGATED_OR = re.compile(r"(\b(?:not|no|never|cannot|\w+n['’]t)\b[^,;]{0,200}?\s)or\b", re.I)
 # The tokeniser drops symbols, but `*.py` is not `.py`, and a link is more than its name.
-_LITERAL = re.compile(r"\[\[[^\[\]\n]+\]\]|[^\s`\"'“”(),;]*(?:[/\\*@~^|+¥₹]|!=|--\w)[^\s`\"'“”(),;]*")
+_SYMBOL = re.compile(r"[/\\*@~^|+¥₹]|!=|--\w|\[\[")
+_PIECE = re.compile(r"\[\[[^\[\]\n]+\]\]|[^\s`\"'“”(),;]+")
 _NOUNS = {"amount": "the number", "name": "the name", "negation": "the negation", "word": "the word"}
 _NOT = "not"
 _LONGEST_SPAN = 4
@@ -108,6 +111,8 @@ def _clauses(text: str) -> list[_Clause]:
         # "Not X or Y" denies both, and "X instead of Y" denies Y.
         spelled = _NEGATED_OR.sub(r"\1nor", _INSTEAD.sub(", not", sentence))
         parts = [(part.strip(), terms) for part in _BOUNDARY.split(spelled) if (terms := _terms(part))]
+        if len(parts) > 1 and _CONDITION.match(sentence):
+            parts = [(part, terms | parts[0][1]) for part, terms in parts[1:]]
         keys = frozenset(key for _, terms in parts for key in terms)
         found += [_Clause(part, terms, keys, opens=i == 0) for i, (part, terms) in enumerate(parts)]
     return found
@@ -141,18 +146,16 @@ def _changed_term(claims: Sequence[_Clause], result: Sequence[_Clause]) -> str |
 
 
 def _changed_literal(claims: str, merged: str) -> str | None:
-    before, after = (
-        {
-            each.rstrip(".:!?")
-            for each in _LITERAL.findall(text)
-            if any(map(str.isalnum, each)) or each == "!="
-        }
-        for text in (claims, merged)
-    )
+    before, after = _literals(claims), _literals(merged)
     for verb, changed in (("loses", before - after), ("invents", after - before)):
         if changed:
             return f"{verb} “{shorten(min(changed))}”"
     return None
+
+
+def _literals(text: str) -> set[str]:
+    """A lone symbol is left out, since it is as likely to be a bullet."""
+    return {each.rstrip(".:!?") for each in _PIECE.findall(text) if len(each) > 1 and _SYMBOL.search(each)}
 
 
 class _Alignment:
@@ -204,13 +207,10 @@ class _Alignment:
         if not missing <= self._shared:
             return False
         following = self._predicate_after(span.stop)
-        if missing <= following and not clause.keys("amount"):
-            return (_NOT in following) == (_NOT in claim.terms)
+        if missing and missing <= following and _begins(claim, clause) and not clause.keys("amount"):
+            return _NOT in clause.terms or (_NOT in following) == (_NOT in claim.terms)
         earlier = {key for before in self._result[: span.start] for key in before.terms}
-        return all(
-            claim.terms[key].kind not in ("amount", "negation") and key in earlier | following
-            for key in missing
-        )
+        return missing <= earlier and all(claim.terms[key].kind in ("word", "name") for key in missing)
 
     def _predicate_after(self, position: int) -> set[str]:
         """The terms of the next clause in the sentence that is more than one item of a list."""
@@ -223,25 +223,30 @@ class _Alignment:
 
     def _holds(self, clause: _Clause, claim: _Clause) -> bool:
         """Whether a clause that says more than the claim has the claim in it, in one piece."""
-        extra = clause.terms.keys() - claim.terms.keys()
-        if not claim.terms.keys() - self._shared <= clause.terms.keys():
+        keys, extra = clause.terms.keys(), clause.terms.keys() - claim.terms.keys()
+        if not claim.terms.keys() <= keys:
             return False
-        if clause.terms.keys() <= claim.sentence:
-            return claim.terms.keys() <= clause.terms.keys()
-        if any(clause.terms.keys() == other.terms.keys() for other in self._claims):
-            return claim.terms.keys() <= clause.terms.keys() and _NOT not in extra  # It refines this one.
+        if keys <= claim.sentence:
+            return True
+        whole = [other.terms.keys() for other in self._claims if other.terms.keys() <= keys]
+        if _NOT in extra or not extra <= set().union(*whole):
+            return False
+        if keys in whole:
+            return True  # The other claim is this one in more detail.
         units = {claim.terms[key].unit for key in claim.keys("amount")}
-        if _NOT in extra or any(clause.terms[key].unit in units for key in extra & {*clause.keys("amount")}):
+        if any(clause.terms[key].unit in units for key in clause.keys("amount") if key in extra):
             return False
-        own = [i for i, key in enumerate(clause.terms) if key in claim.terms and key not in self._shared]
-        between = list(clause.terms)[own[0] : own[-1]] if own else []
-        return claim.terms.keys() <= clause.terms.keys() and extra.isdisjoint(between)
+        own = [i for i, key in enumerate(keys) if key in claim.terms and key not in self._shared]
+        return not own or extra.isdisjoint(list(keys)[own[0] : own[-1]])
 
     def _is_repetition(self, clause: _Clause) -> bool:
         """A bare subject, as in "Refunds, which take 5 days, ...", says nothing by itself."""
-        return any(
-            list(claim.terms)[: len(clause.terms)] == list(clause.terms) for claim in self._claims
-        ) and (clause.terms.keys() <= self._shared and not clause.keys("amount") and _NOT not in clause.terms)
+        bare = clause.terms.keys() <= self._shared and not clause.keys("amount") and _NOT not in clause.terms
+        return bare and any(_begins(claim, clause) for claim in self._claims)
+
+
+def _begins(claim: _Clause, clause: _Clause) -> bool:
+    return list(claim.terms)[: len(clause.terms)] == list(clause.terms)
 
 
 def _opener(clause: _Clause) -> str | None:
@@ -253,10 +258,13 @@ def _opener(clause: _Clause) -> str | None:
 
 
 def _subjects(clauses: Sequence[_Clause], openers: set[str]) -> list[str | None]:
-    """A clause that names no subject continues the one before it."""
+    """A clause that names no subject continues the one before it, but "which" means that one's last word."""
     found: list[str | None] = []
+    subject = last_word = None
     for clause in clauses:
-        found.append(next((key for key in clause.terms if key in openers), found[-1] if found else None))
+        subject = next((key for key in clause.terms if key in openers), subject)
+        found.append(last_word if clause.text.startswith("which") else subject)
+        last_word = list(clause.terms)[-1]
     return found
 
 

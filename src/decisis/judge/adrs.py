@@ -24,7 +24,7 @@ from decisis.judge.shelf import Shelf, Telling
 from decisis.judge.weighing import Tier, Weighing
 from decisis.models.runtime import Floats
 from decisis.records.progress import Progress
-from decisis.records.results import Comparison
+from decisis.records.results import Comparison, Verdict
 from decisis.records.states import EntryState, by_decision_date
 from decisis.search.vectors import Vectors
 
@@ -34,6 +34,7 @@ POSSIBLE = 0.3
 _NEIGHBOURS = 3
 _FLOOR = 0.2
 _CHUNK = 4
+_TIERS: dict[Verdict, Tier] = {"conflict": "conflicts", "unsure": "possible"}
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,7 @@ class AdrJudge:
     def weigh(
         self, focus: Collection[int], eligible: Callable[[EntryState, EntryState], bool], progress: Progress
     ) -> Iterator[Weighing]:
-        """At most one weighing for each pair. A conflict of detail names its claims best, so it goes first."""
+        """At most one for each pair. A conflict of detail names its claims best, so it goes first."""
         claims = details.closest_claims(self._adrs, focus, eligible, self._vectors)
         found: set[tuple[str, str]] = set()
         for weighing in details.conflicts(claims, self._cascade):
@@ -114,7 +115,11 @@ class AdrJudge:
     def log_odds(self, candidates: Sequence[Candidate]) -> list[float | None]:
         """The model's mean view of each pair; None where it could read none of the views."""
         views = [
-            [view for view in self._shelf.views(each.prior, each.new, each.telling) if all(map(is_english, view))]
+            [
+                view
+                for view in self._shelf.views(each.prior, each.new, each.telling)
+                if all(map(is_english, view))
+            ]
             for each in candidates
         ]
         chances = iter(self._cascade.chances([view for each in views for view in each])[:, 0].tolist())
@@ -122,18 +127,18 @@ class AdrJudge:
         return [fmean(math.log((p + 1e-3) / (1 - p + 1e-3)) for p in each) if each else None for each in read]
 
     def _weighing(self, candidate: Candidate, odds: float | None) -> Weighing:
-        prior, new, gist = self._adrs[candidate.prior], self._adrs[candidate.new], candidate.gist
-        score = 0.0 if odds is None else chance(candidate.features | {"model": odds})
-        tier: Tier = "conflicts" if score >= INTERRUPT else "possible" if score >= POSSIBLE else "nearby"
-        reason = explain_gist(
-            prior.entry.title or "", new.entry.title or "", gist.prior_claim.text, gist.new_claim.text
+        prior, new, telling = self._adrs[candidate.prior], self._adrs[candidate.new], candidate.telling
+        shown = telling.mention if candidate.features["ended"] >= 0.5 else telling.new
+        reason = explain_gist(prior.entry.title or "", new.entry.title or "", telling.prior.text, shown.text)
+        score = 0.0 if odds is None else round(chance(candidate.features | {"model": odds}), 3)
+        verdict: Verdict = "conflict" if score >= INTERRUPT else "unsure" if score >= POSSIBLE else "related"
+        comparison = Comparison(verdict, score, reason)
+        if (opinion := self._cascade.opinion) and (verdict == "unsure" or odds is None):
+            gists = self._shelf.views(candidate.prior, candidate.new, telling)[0]
+            comparison = opinion.on(*gists, comparison, lambda _: reason)
+        return Weighing(
+            prior, new, telling.prior, shown, comparison, _TIERS.get(comparison.verdict, "nearby")
         )
-        verdict = Comparison(
-            "conflict" if tier == "conflicts" else "unsure" if tier == "possible" else "related",
-            round(score, 3),
-            reason,
-        )
-        return Weighing(prior, new, gist.prior_claim, gist.new_claim, verdict, tier)
 
     def _closeness(self, position: int) -> Floats:
         if position not in self._rows:
@@ -155,6 +160,8 @@ class AdrJudge:
             "lead_over_new_rivals": self._lead_over_rivals(new, prior),
             "named": shelf.named(prior, new),
             "ended": shelf.ended(prior, new),
+            "builds": shelf.named(prior, new, "decision") - shelf.named(prior, new, "context"),
+            "apart": float(abs(new - prior) > 2),
         }
 
     def _lead_over_rivals(self, one: int, other: int) -> float:

@@ -1,4 +1,4 @@
-"""One verdict for each pair of claims: the rules first, then the model."""
+"""One verdict for each pair of claims: the rules, then the local model, then an LLM if there is one."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, cast
@@ -7,6 +7,7 @@ import numpy as np
 
 from decisis.judge import rules
 from decisis.judge.language import is_english
+from decisis.judge.opinion import SecondOpinion
 from decisis.judge.reasons import explain
 from decisis.models.classifier import LABELS, Classifier
 from decisis.models.runtime import Floats
@@ -40,11 +41,12 @@ class Pair(NamedTuple):
 class Cascade:
     """When the model cannot be had, the rules still run and `failure` says why."""
 
-    def __init__(self, classifier: Classifier, cache: Cache) -> None:
-        self._classifier, self._cache = classifier, cache
+    def __init__(self, classifier: Classifier, cache: Cache, opinion: SecondOpinion | None = None) -> None:
+        self._classifier, self._cache, self.opinion = classifier, cache, opinion
         self.failure: str | None = None
 
-    def compare(self, pairs: Sequence[Pair]) -> list[Comparison]:
+    def compare(self, pairs: Sequence[Pair], *, consult: bool = True) -> list[Comparison]:
+        """Without `consult`, the LLM is not asked."""
         signs = [rules.compare(pair.prior, pair.new) for pair in pairs]
         # The same sentence under two titles may be about two things.
         settled = [
@@ -53,7 +55,15 @@ class Cascade:
         ]
         readable = [i for i, pair in enumerate(pairs) if not settled[i] and all(map(is_english, pair[:2]))]
         chances = dict(zip(readable, self.chances([pairs[i].in_context for i in readable]), strict=True))
-        return [self._verdict(pair, signs[i], chances.get(i)) for i, pair in enumerate(pairs)]
+        local = [self._verdict(pair, signs[i], chances.get(i)) for i, pair in enumerate(pairs)]
+        return [self._consulted(*each) for each in zip(pairs, local, strict=True)] if consult else local
+
+    def _consulted(self, pair: Pair, local: Comparison) -> Comparison:
+        if self.opinion is None or local.verdict != "unsure":
+            return local
+        return self.opinion.on(
+            *pair.in_context, local, lambda verdict: explain(verdict, pair.prior, pair.new)
+        )
 
     def chances(self, pairs: Sequence[tuple[str, str]]) -> Floats:
         """The chance of each label for each pair; NaN where the model could not say."""

@@ -37,7 +37,7 @@ class ClaimJudge:
     def __init__(self, cascade: Cascade, vectors: Vectors) -> None:
         self._cascade, self._vectors = cascade, vectors
 
-    def weigh(self, pairs: Sequence[tuple[EntryState, EntryState]]) -> list[Weighing]:
+    def weigh(self, pairs: Sequence[tuple[EntryState, EntryState]], *, consult: bool) -> list[Weighing]:
         """One weighing for each (prior, new). Both must have a binding claim."""
         chosen = [self._claims_to_compare(prior, new) for prior, new in pairs]
         asked = [
@@ -45,7 +45,7 @@ class ClaimJudge:
             for entries, each in zip(pairs, chosen, strict=True)
             for claims in each
         ]
-        comparisons = iter(self._cascade.compare(asked))
+        comparisons = iter(self._cascade.compare(asked, consult=consult))
         return [
             _combine(*entries, [(*claims, next(comparisons)) for claims in each])
             for entries, each in zip(pairs, chosen, strict=True)
@@ -82,7 +82,8 @@ def _combine(prior: EntryState, new: EntryState, judged: list[tuple[Claim, Claim
         old, young, comparison = max(doubts, key=lambda each: each[2].score)
     else:
         old, young, comparison = next((each for each in judged if each[2].unchecked), judged[0])
-    if comparison.verdict == "same":
+    repeats = comparison.verdict == "same"
+    if repeats:
         matched = [each for each in judged if each[2].verdict == "same"]
         if len({each[0] for each in matched}) < len(_deciding(prior)) or len(
             {each[1] for each in matched}
@@ -91,12 +92,18 @@ def _combine(prior: EntryState, new: EntryState, judged: list[tuple[Claim, Claim
                 comparison, verdict="related", reason="one claim is the same, and the rest can hold too"
             )
     return Weighing(
-        prior, new, old, young, replace(comparison, unchecked=unchecked), _tier(prior, new, comparison)
+        prior,
+        new,
+        old,
+        young,
+        replace(comparison, unchecked=unchecked),
+        _tier(prior, new, comparison),
+        repeats,
     )
 
 
 def _tier(prior: EntryState, new: EntryState, comparison: Comparison) -> Tier:
-    if comparison.unchecked or comparison.score < POSSIBLE:
+    if comparison.reason == comparison.unchecked or comparison.score < POSSIBLE:
         return "nearby"
     ours, theirs = set(prior.entry.paths), set(new.entry.paths)
     elsewhere = ours and theirs and not ours & theirs

@@ -58,7 +58,7 @@ def conflicts(
     for start in range(0, len(pairs), _CHUNK):
         chunk = pairs[start : start + _CHUNK]
         for pair, comparison in zip(
-            chunk, cascade.compare([in_context(*each) for each in chunk]), strict=True
+            chunk, cascade.compare([in_context(*each) for each in chunk], consult=False), strict=True
         ):
             if comparison.verdict == "conflict" and comparison.score >= CHANCE:
                 yield Weighing(*pair, comparison, "conflicts")

@@ -24,12 +24,18 @@ class Judge:
         """Why a model could not be had, if one was needed since the last `retry`."""
         return self.vectors.failure or self._cascade.failure
 
+    @property
+    def has_llm(self) -> bool:
+        return self._cascade.opinion is not None
+
     def retry(self) -> None:
         self.vectors.failure = self._cascade.failure = None
 
-    def weigh(self, pairs: Sequence[tuple[EntryState, EntryState]]) -> list[Weighing]:
-        """For (prior, new) pairs of which at most one side is an ADR."""
-        return self._claims.weigh(pairs)
+    def weigh(
+        self, pairs: Sequence[tuple[EntryState, EntryState]], *, consult: bool = True
+    ) -> list[Weighing]:
+        """For (prior, new) pairs of which at most one side is an ADR. `consult` allows the LLM."""
+        return self._claims.weigh(pairs, consult=consult)
 
     def among(self, adrs: Sequence[EntryState]) -> AdrJudge:
         return AdrJudge(adrs, self._cascade, self.vectors)

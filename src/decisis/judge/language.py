@@ -11,7 +11,8 @@ _FOREIGN = frozenset(
         r"\w+",
         """el la los las del una unos unas por para con que se es son sin después cada según usamos
         le les des du une sont est dans avec pour sur nous doit doivent pas aux après sera chaque
-        der die das einer einem eines nur oder kann muss soll sollen über durch aus als und nicht ist sind wird werden ein eine einen dem den für von zum zur auf nach wir bei
+        der die das und nicht ist sind wird werden ein eine einen einer einem eines dem den für von zum zur
+        auf nach wir bei nur oder kann muss soll sollen über durch aus als
         não são uma ao na nas da após devem deve il gli della delle dei degli sono è che di nel dopo devono
         het een wordt worden niet zijn voor naar och att är för på inte med som av ikke er og til
         jest są się nie przez dla oraz że jsou için ile bir yang dan untuk dengan tidak adalah setelah

@@ -1,19 +1,9 @@
 """A reason for a verdict that a person can check at a glance. It quotes the claims; it does not decide."""
 
-import re
-
+from decisis.judge.endings import endings
 from decisis.judge.tokens import Token, tokenise
 from decisis.records.results import Verdict
 from decisis.records.words import STOP_WORDS, stem
-
-ENDS = re.compile(
-    r"\b(?:instead of|rather than|in place of|no longer|(?:mov|migrat|switch|chang)\w* (?:away|off|from)"
-    r"|replac\w+|remov\w+|drop(?:s|ped|ping)?|retir\w+|deprecat\w+|abandon\w*|decommission\w*|revert\w*|undo"
-    r"|not (?:to )?use|alternative to|sunset\w*|eliminat\w+"
-    r"|stop(?:s|ped)? using|shut down|get rid of|phas\w+ out|swap\w*|revisit\w*|discontinu\w+)\b",
-    re.I,
-)
-"""Words that put an end to something."""
 
 _FILLER = frozenset({"use", "using", "used", "uses", "now", "decided", "chosen", "option", "new", "agreed"})
 
@@ -61,14 +51,8 @@ def _difference(new: str, shared: list[Token], only_before: list[Token], only_af
 def _ended(new: str, shared: list[Token]) -> str | None:
     """The new claim's own words, where they put an end to something that the prior names."""
     keys = {stem(token.key) for token in shared}
-    for ending in ENDS.finditer(new):
-        following = new[ending.end() :].split()[:6]
-        named = [i for i, word in enumerate(following) if keys & _content(word).keys()]
-        if named:
-            return (
-                f"the new one says “{ending.group()} {' '.join(following[: named[-1] + 1]).rstrip('.,;:')}”"
-            )
-    return None
+    said = (ending.words for ending in endings(new) if keys & _content(ending.target).keys())
+    return next((f"the new one says “{words}”" for words in said), None)
 
 
 def _of(shared: list[Token]) -> str:

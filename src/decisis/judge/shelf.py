@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from decisis.judge.reasons import ENDS
+from decisis.judge.endings import endings
 from decisis.models.runtime import Floats
 from decisis.records.documents import Claim
 from decisis.records.states import EntryState
@@ -18,10 +18,12 @@ _OPENING_CHARS = 3000
 _TITLE_WEIGHT = 3
 _MOST_CLAIMS = 80
 # Every second ADR says these, whatever its subject. In a small folder their counts cannot show that.
-_STOCK = frozenset(terms("use adopt decide decision choose chosen option new add need make adr approach support"))
+_STOCK = frozenset(
+    terms("use adopt decide decision choose chosen option new add need make adr approach support")
+)
 _COMMITS = re.compile(
-    r"\b(?:we(?:'ll| will| shall| have decided| decided?| propose| are going| agreed?| chose)|decided|chosen option"
-    r"|will|shall|must|should)\b|^(?:use|adopt|introduce|implement|create|add|remove|replace|move|provide|store)\b",
+    r"\b(?:we(?:'ll| decide| propose| are going| agreed?| chose)|decided|chosen option|will|shall|must|should)\b"
+    r"|^(?:use|adopt|introduce|implement|create|add|remove|replace|move|provide|store)\b",
     re.I,
 )
 _PURPOSE = re.compile(r"\s(?:to|for|as|in|on|with|when|over)\s|[:(]", re.I)
@@ -34,7 +36,7 @@ class _Said:
     claim: Claim
     terms: frozenset[str]
     ended: tuple[frozenset[str], ...]
-    """The terms right after each "remove", "instead of" and the like."""
+    """The terms of each thing that it removes or replaces."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,9 @@ class Shelf:
         titles = [adr.entry.title or "" for adr in adrs]
         self.titles = [_rare(title) for title in titles]
         # In "Use Redis for sessions", what a later ADR may remove is Redis.
-        self._choices = [next(filter(None, map(_rare, _PURPOSE.split(title))), frozenset()) for title in titles]
+        self._choices = [
+            next(filter(None, map(_rare, _PURPOSE.split(title))), frozenset()) for title in titles
+        ]
         repeats = Counter(text for adr in adrs for text in {claim.text for claim in adr.claims})
         self._said = [_read(adr, repeats) for adr in adrs]
         self.openings = [_opening(said, title) for said, title in zip(self._said, self.titles, strict=True)]
@@ -86,13 +90,19 @@ class Shelf:
         row[position] = 0
         return np.array(row, np.float32)
 
-    def named(self, prior: int, new: int) -> float:
+    def named(self, prior: int, new: int, role: str = "") -> float:
         """How much of the prior's title the new one repeats, anywhere."""
-        return self._share(self.titles[prior], frozenset().union(*(said.terms for said in self._said[new])))
+        return self._share(
+            self.titles[prior],
+            frozenset().union(*(said.terms for said in self._said[new] if role in said.claim.role)),
+        )
 
     def ended(self, prior: int, new: int) -> float:
         """How much of what the prior chose the new one says that it removes or replaces."""
-        return max(self._ends(prior, said) * (1 if said.claim.role in ("title", "decision") else 0.5) for said in self._said[new])
+        return max(
+            self._ends(prior, said) * (1 if said.claim.role in ("title", "decision") else 0.5)
+            for said in self._said[new]
+        )
 
     def telling(self, prior: int, new: int) -> Telling | None:
         """Sentences that both share hide where they differ. None if the new one decides nothing else."""
@@ -107,7 +117,9 @@ class Shelf:
         return Telling(
             prior=_opening(olds or self._said[prior], self.titles[prior]),
             new=_opening(binding, self.titles[new]),
-            mention=max(binding, key=lambda said: self._bearing(said, prior) - 0.3 * (said.claim.role == "title")).claim,
+            mention=max(
+                binding, key=lambda said: self._bearing(said, prior) - 0.3 * (said.claim.role == "title")
+            ).claim,
             background=background.claim if background and self._bearing(background, prior) > 0 else None,
         )
 
@@ -121,9 +133,13 @@ class Shelf:
         ]
 
     def _bearing(self, said: _Said, position: int) -> float:
-        body = sum(self._weights[position].get(term, 0) for term in said.terms) / math.sqrt(len(said.terms) + 8)
+        body = sum(self._weights[position].get(term, 0) for term in said.terms) / math.sqrt(
+            len(said.terms) + 8
+        )
         cue = 0.3 * bool(said.ended)
-        return 2 * body + self._share(self.titles[position], said.terms) + cue + 2 * self._ends(position, said)
+        return (
+            2 * body + self._share(self.titles[position], said.terms) + cue + 2 * self._ends(position, said)
+        )
 
     def _ends(self, prior: int, said: _Said) -> float:
         wanted = (self.titles[prior], self._choices[prior])
@@ -157,11 +173,13 @@ def _rare(text: str) -> frozenset[str]:
 
 def _read(adr: EntryState, repeats: Counter[str]) -> list[_Said]:
     """A sentence that three ADRs share comes from the team's template."""
-    own = [claim for claim in adr.claims if claim.role == "title" or repeats[claim.text] < 3] or list(adr.claims)
+    own = [claim for claim in adr.claims if claim.role == "title" or repeats[claim.text] < 3] or list(
+        adr.claims
+    )
     binding = [claim for claim in own if claim.role in ("title", "decision")][: _MOST_CLAIMS // 2]
     kept = {*binding, *own[: _MOST_CLAIMS - len(binding)]}
     return [
-        _Said(claim, _rare(claim.text), tuple(_rare(" ".join(claim.text[cue.end() :].split()[:6])) for cue in ENDS.finditer(claim.text)))
+        _Said(claim, _rare(claim.text), tuple(_rare(each.target) for each in endings(claim.text)))
         for claim in own
         if claim in kept
     ]

@@ -21,6 +21,8 @@ class Weighing:
     new_claim: Claim
     comparison: Comparison
     tier: Tier
+    repeats: bool = False
+    """Whether the two claims say the same, whatever else their entries say."""
 
     @property
     def score(self) -> float:

@@ -11,7 +11,6 @@ import anthropic
 import httpx2
 import openai
 from pydantic_ai.direct import model_request
-from pydantic_ai.exceptions import ModelHTTPError
 from pydantic_ai.messages import ModelRequest, ModelResponse
 from pydantic_ai.models import Model
 from pydantic_ai.models.anthropic import AnthropicModel
@@ -115,9 +114,11 @@ def _reply(response: ModelResponse) -> Reply:
 
 
 def _translated(error: Exception, endpoint: Endpoint) -> LlmError:
-    if isinstance(error, ModelHTTPError):
-        return _from_status(error.status_code, error.headers or {}, endpoint)
-    if isinstance(error.__cause__, openai.APIConnectionError | anthropic.APIConnectionError):
+    cause = error.__cause__
+    # The SDK's error has the status as it was sent; pydantic-ai's may have one guessed from the body.
+    if isinstance(cause, openai.APIStatusError | anthropic.APIStatusError) and cause.status_code >= 300:
+        return _from_status(cause.status_code, cause.response.headers, endpoint)
+    if isinstance(cause, openai.APIConnectionError | anthropic.APIConnectionError):
         return UnavailableError(f"the connection to the LLM server at {urlsplit(endpoint.url).netloc} failed")
     return UnavailableError(
         f"the LLM server gave no reply in the {endpoint.provider} protocol ({type(error).__name__})"

@@ -169,6 +169,8 @@ def _statement(row: dict[str, Any], ref: str, line: int) -> Statement:
     )
     if statement.source is None:
         statement = replace(statement, source=ref, line=line)
+    elif type(row.get("line")) is int and 0 < row["line"] < 2**31:
+        statement = replace(statement, line=row["line"])
     return replace(statement, warnings=(f"{ref}:{line}: {doubt}",)) if doubt else statement
 
 

@@ -35,7 +35,10 @@ class Amendment:
 
 @dataclass(frozen=True, kw_only=True)
 class Entry:
-    """One decision or fact. The id is None for a statement that is only being checked."""
+    """One decision or fact. The id is None for a statement that is only being checked.
+
+    Only a named entry has `confidence` and `occurrences`, the number of times that it was stated.
+    """
 
     id: str | None
     text: str
@@ -55,6 +58,8 @@ class Entry:
     forks: list[str] = field(default_factory=list)
     amendments: list[Amendment] = field(default_factory=list)
     purged: bool = False
+    confidence: float | None = None
+    occurrences: int | None = None
 
     @property
     def label(self) -> str:

@@ -29,6 +29,24 @@ class Add(_Event, frozen=True, kw_only=True):
     open: bool = False
 
 
+class Propose(Add, frozen=True, kw_only=True):
+    """A statement was captured from a conversation. It stays out of git until an `add` of the same entry."""
+
+
+class Merge(_Event, frozen=True, kw_only=True):
+    """A named entry took in `addition`.
+
+    `text` is the result, given the text whose hash is `base`. On any other text, as after two branches both
+    merged, the addition is appended whole.
+    """
+
+    entry: str
+    addition: str
+    base: str
+    text: str
+    decided_on: date | None = None
+
+
 class Track(_Event, frozen=True, kw_only=True):
     """An entry is read from a file. Another `track` of the same entry records a move."""
 
@@ -103,7 +121,7 @@ class Undo(_Event, frozen=True, kw_only=True):
     write: str
 
 
-Event = Add | Track | Edit | Accept | Retire | Purge | Supersede | Ask | Ruling | Undo
+Event = Add | Propose | Merge | Track | Edit | Accept | Retire | Purge | Supersede | Ask | Ruling | Undo
 
 
 class Write(Struct, frozen=True, kw_only=True):

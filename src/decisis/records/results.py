@@ -104,3 +104,5 @@ class Step:
 class Shown:
     entry: Entry
     history: list[Step]
+    links: list[Entry] = field(default_factory=list)
+    linked_from: list[Entry] = field(default_factory=list)

@@ -22,8 +22,10 @@ class EntryState:
     order: tuple[int, int] = (0, 0)
     since: date | None = None
     until: date | None = None
-    written_text: str | None = None
-    amended_on: date | None = None
+    earlier: tuple[tuple[date, str], ...] = ()
+    """Each day on which a merge or an amendment changed the text, with the text before it."""
+    private: bool = False
+    """A proposal from a conversation, which git has not seen."""
     file_status: FileStatus | None = None
     status_line: int | None = None
 

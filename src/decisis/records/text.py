@@ -38,6 +38,20 @@ def normalise(text: str) -> str:
     return " ".join(re.sub("[`\"“”'‘’]", "", folded).split()).rstrip(".!。 ")
 
 
+def joined(text: str, addition: str) -> str:
+    """Both whole, and still apart as sentences."""
+    return f"{text} {addition}" if text.endswith((".", "!", "?", "。")) else f"{text}\n\n{addition}"
+
+
+def name_key(name: str) -> str:
+    """Refund Policy, refund_policy and refund-policy are one name."""
+    return re.sub(r"[\s_-]+", "-", normalise(name))
+
+
+def linked_names(text: str) -> list[str]:
+    return list(dict.fromkeys(name_key(name) for name in re.findall(r"\[\[([^\[\]\n]{1,500})\]\]", text)))
+
+
 def digest(*parts: str) -> str:
     """Twelve characters that name the parts, the same on every machine."""
     raw = hashlib.sha256("\0".join(parts).encode("utf-8", "replace")).digest()

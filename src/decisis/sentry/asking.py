@@ -40,7 +40,7 @@ def conflicts(
     asks = [
         supersession(each, incoming)
         for each in found
-        if frozenset((each.prior.id, each.new.id)) not in waiting
+        if each.prior.stands and each.new.stands and frozenset((each.prior.id, each.new.id)) not in waiting
     ]
     if rest := asks[CAP:]:
         members = tuple(ask.question for ask in rest)

@@ -14,8 +14,8 @@ from decisis.records.text import counted
 from decisis.search.searcher import Searcher
 from decisis.sentry import asking, questions
 from decisis.sentry.desk import Desk
-from decisis.sentry.intake import plan_for, preview
 from decisis.sentry.outcome import outdated
+from decisis.sentry.planning import plan_for, preview
 from decisis.sentry.reconcile import few
 from decisis.sentry.survey import Settled, Survey, Surveyor
 from decisis.store.index import Index
@@ -25,7 +25,9 @@ from decisis.tracking import Material
 
 def audit_files(desk: Desk, material: Material) -> Audit:
     """The files as they would be if they were ingested, which is how the ledger's rulings come to count."""
-    plan = plan_for(desk, material)
+    plan = plan_for(
+        desk, replace(material, statements=[replace(each, name=None) for each in material.statements])
+    )
     snapshot = preview(desk, plan)
     states = [snapshot.entries[entry] for entry in plan.outcomes]
     ties = snapshot.ties
@@ -43,7 +45,8 @@ def audit_files(desk: Desk, material: Material) -> Audit:
 def audit_ledger(desk: Desk) -> Audit:
     """Each conflict that nobody has been asked about becomes a question."""
     index = desk.index
-    states, ties, documents = index.entries(), index.readings.ties(), index.readings.documents()
+    states = [state for state in index.entries() if not state.private]
+    ties, documents = index.readings.ties(), index.readings.documents()
     known = {state.id: state for state in states}
     unreadable = [Skipped(ref, error) for ref, error in index.readings.errors().items()]
     audit = _overview(states, [*_problems(states, known, documents, ties), *_untracked(desk, documents)])

@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 from decisis.records.errors import InputError
-from decisis.records.events import Accept, Edit, Retire, Supersede
+from decisis.records.events import Accept, Add, Edit, Event, Retire, Supersede
 from decisis.records.results import Written
 from decisis.records.states import EntryState
 from decisis.records.text import normalise, short
 from decisis.sentry.desk import Desk
-from decisis.sentry.intake import Plan, take
+from decisis.sentry.intake import take
 from decisis.sentry.outcome import with_file_notes
+from decisis.sentry.planning import Plan
 
 
 def accept(desk: Desk, prefix: str) -> Written:
@@ -24,9 +25,18 @@ def accept(desk: Desk, prefix: str) -> Written:
             raise _refusal(state, "accepted")
         if state.ref and state.file_status not in ("live", "proposed"):
             raise InputError(f"Entry {short(state.id)} is {status} because of {state.ref}; change that file.")
-        return Plan([Accept(entry=state.id)], {state.id: "same"}, incoming=[state.id])
+        events: list[Event] = [_published(state)] if state.private else []
+        return Plan([*events, Accept(entry=state.id)], {state.id: "same"}, incoming=[state.id])
 
     return with_file_notes(desk, take(desk, "accept", plan))
+
+
+def _published(proposal: EntryState) -> Add:
+    entry = proposal.entry
+    source = entry.sources[0]
+    return Add(
+        entry=proposal.id, text=entry.text, decided_on=entry.decided_on, source=source.ref, line=source.line
+    )
 
 
 def retire(desk: Desk, prefix: str) -> Written:
@@ -73,7 +83,12 @@ def supersede(desk: Desk, old_prefix: str, new_prefix: str) -> Written:
             raise InputError("An entry cannot supersede itself.")
         if not new.stands:
             raise InputError(f"Entry {short(new.id)} is {new.entry.status}, so it cannot replace another.")
-        if new.id in old.entry.superseded_by or old.entry.status == "dropped" or old.entry.purged:
+        if (
+            new.id in old.entry.superseded_by
+            or old.entry.status == "dropped"
+            or old.entry.purged
+            or old.private
+        ):
             raise _refusal(old, "superseded")
         return Plan([Supersede(entry=old.id, by=new.id)], {old.id: "same", new.id: "same"})
 

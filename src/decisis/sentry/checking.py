@@ -10,7 +10,7 @@ from decisis.records.results import Checked, Comparison, Preflight, Report, Writ
 from decisis.records.states import EntryState
 from decisis.sentry import questions
 from decisis.sentry.desk import Desk
-from decisis.sentry.intake import plan_for, preview
+from decisis.sentry.planning import plan_for, preview
 from decisis.sentry.reconcile import reconcile
 from decisis.store.replay import Snapshot
 from decisis.tracking import Material
@@ -48,7 +48,7 @@ def _check(desk: Desk, incoming: list[EntryState], topic: str | None, ahead: Sna
 
 
 def compare(desk: Desk, pairs: Sequence[tuple[str, str]]) -> list[Comparison]:
-    desk.judge.retry()
+    desk.begin()
     results: list[Comparison] = []
     for start in range(0, len(pairs), 64):
         results += desk.judge.compare(pairs[start : start + 64])

@@ -8,6 +8,8 @@ from pathlib import Path
 from decisis.config import Settings
 from decisis.judge.cascade import Cascade
 from decisis.judge.judge import Judge
+from decisis.judge.opinion import SecondOpinion
+from decisis.llm.client import Llm
 from decisis.models.classifier import Classifier
 from decisis.models.embedder import Embedder
 from decisis.records.errors import InputError
@@ -31,6 +33,7 @@ class Desk:
     cache: Cache
     settings: Settings
     progress: Progress
+    llm: Llm | None
     _searcher: Searcher | None = field(default=None, init=False)
 
     @classmethod
@@ -42,18 +45,28 @@ class Desk:
         classifier: Classifier,
         clock: Callable[[], datetime],
         progress: Progress,
+        llm: Llm | None = None,
     ) -> "Desk":
         tracker = Tracker(folder.parent, progress)
         store = Store(folder, tracker, clock, progress)
         # Reads never create a ledger, so until there is one the cache is the user's.
         cache = Cache(lambda: (store.local if store.on_disk else user_cache) / "cache.sqlite", progress)
-        judge = Judge(Cascade(classifier, cache), Vectors(embedder, cache, progress))
-        return cls(store, tracker, judge, cache, Settings.load(folder), progress)
+        judge = Judge(
+            Cascade(classifier, cache, SecondOpinion(llm, cache) if llm else None),
+            Vectors(embedder, cache, progress),
+        )
+        return cls(store, tracker, judge, cache, Settings.load(folder), progress, llm)
 
     def refresh(self) -> None:
-        """Begin a call: see what others wrote, and give a model that was missing another chance."""
+        """Begin a call that needs the ledger, and so what others have written to it."""
         self.store.catch_up()
+        self.begin()
+
+    def begin(self) -> None:
+        """Give a model that was missing another chance, and the LLM a new budget."""
         self.judge.retry()
+        if self.llm:
+            self.llm.begin()
 
     def close(self) -> None:
         self.store.close()
@@ -86,8 +99,13 @@ class Desk:
         made = {event.entry for event in events if isinstance(event, Add | Track)}
         asked = {event.question for event in events if isinstance(event, Ask)}
         answered = {event.question for event in events if isinstance(event, Ruling)} - asked
+        history = self.index.log.about({entry for event in events for entry in subjects(event)} - made)
+        shared = {each.event.entry for each in history if type(each.event) is Add}
+        private = self.index.log.private(each.write for each in history)
         origins: dict[str, str] = {}
-        for each in self.index.log.about({entry for event in events for entry in subjects(event)} - made):
+        for each in history:
+            if each.write in private and shared.intersection(subjects(each.event)):
+                continue  # Other clones will never have it.
             if isinstance(each.event, Add | Track):
                 origins.setdefault(each.event.entry, each.write)
             elif isinstance(each.event, Ask) and each.event.question in answered:

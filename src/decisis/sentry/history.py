@@ -11,6 +11,8 @@ from decisis.records.events import (
     Ask,
     Edit,
     Event,
+    Merge,
+    Propose,
     Purge,
     Recorded,
     Retire,
@@ -19,9 +21,9 @@ from decisis.records.events import (
     Track,
     Undo,
 )
-from decisis.records.results import Step
+from decisis.records.results import Shown, Step
 from decisis.records.states import EntryState
-from decisis.records.text import short, shorten
+from decisis.records.text import linked_names, name_key, short, shorten
 from decisis.sentry.desk import Desk
 from decisis.store.index import Index
 
@@ -52,14 +54,19 @@ def search(desk: Desk, query: str, top_k: int, min_confidence: float, day: date 
 def _as_of(state: EntryState, day: date) -> Entry:
     """An entry that held on the day, without what came after."""
     entry = state.entry
-    if state.amended_on and day < state.amended_on:
-        entry = replace(entry, text=state.written_text or entry.text, amendments=[])
+    if text := next((text for changed, text in state.earlier if day < changed), None):
+        entry = replace(entry, text=text, amendments=[])
     return entry if state.stands else replace(entry, status="live", superseded_by=[])
 
 
-def of_entry(index: Index, entry: str) -> list[Step]:
-    events = index.log.about([entry], active_only=False)
-    return _steps(index, [(each, _summary(each.event)) for each in events])
+def show(index: Index, state: EntryState) -> Shown:
+    entry, events = state.entry, index.log.about([state.id], active_only=False)
+    return Shown(
+        entry,
+        _steps(index, [(each, _summary(each.event)) for each in events]),
+        links=[each.entry for each in index.named(*linked_names(entry.text))],
+        linked_from=[each.entry for each in index.linking_to(name_key(entry.name))] if entry.name else [],
+    )
 
 
 def latest(index: Index, count: int) -> list[Step]:
@@ -81,7 +88,10 @@ def _steps(index: Index, summaries: Sequence[tuple[Recorded, str]]) -> list[Step
 def _summary(event: Event) -> str:
     match event:
         case Add():
-            return f"added “{event.text}”" + (f" from {event.source}" if event.source else "")
+            verb = "proposed" if isinstance(event, Propose) else "added"
+            return f"{verb} “{event.text}”" + (f" from {event.source}" if event.source else "")
+        case Merge():
+            return f"merged that into “{event.text}”"
         case Track():
             return f"read from {event.ref}"
         case Edit():

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from decisis.records.errors import InputError
-from decisis.records.events import Add, Ask, Edit, Event, Purge, Ruling, subjects
+from decisis.records.events import Add, Ask, Edit, Event, Merge, Purge, Ruling, subjects
 from decisis.records.results import Written
 from decisis.records.text import counted, digest, sentences, short
 from decisis.sentry.desk import Desk
@@ -25,6 +25,7 @@ def purge(desk: Desk, prefix: str) -> Written:
         write = None if desk.entry(prefix).entry.purged else desk.draft("purge", [Purge(entry=state.id)])
         history = [each.event for each in desk.index.log.about([state.id], active_only=False)]
         texts = [event.text for event in history if isinstance(event, Add | Edit)]
+        texts += [event.text for event in history if isinstance(event, Merge)]
         if write:
             store.commit(write)
         desk.cache.forget(digest(part) for text in texts for part in (text, *sentences(text)))
@@ -45,7 +46,9 @@ def _erased(event: Event, entry: str) -> Event:
         return event
     match event:
         case Add():
-            return Add(entry=entry, text=PURGED, decided_on=event.decided_on)
+            return type(event)(entry=entry, text=PURGED, decided_on=event.decided_on)
+        case Merge():
+            return Merge(entry=entry, addition=PURGED, base="", text=PURGED)
         case Edit():
             return Edit(entry=entry, text=PURGED)
         case Ask() if event.reason:  # A reason quotes both claims.

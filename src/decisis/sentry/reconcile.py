@@ -35,10 +35,14 @@ def reconcile(
     incoming: Sequence[EntryState],
     topic: str | None,
     ahead: Snapshot,
+    weighed: Sequence[Weighing] = (),
 ) -> Reconciliation:
-    """`ahead` holds the incoming entries' questions and ties, as the write under way will leave them."""
+    """`ahead` holds the incoming entries' questions and ties, as the write under way will leave them.
+
+    Pairs in `weighed` are taken as they are, and not judged again.
+    """
     current = ahead.entries | {state.id: state for state in incoming}
-    settled = Settled(ahead.questions.values(), ahead.ties)
+    settled = Settled(ahead.questions.values(), ahead.ties, weighed)
     searchers = [desk.searcher]
     if len(incoming) > 1:
         with closing(Index.of(incoming)) as batch:
@@ -46,6 +50,7 @@ def reconcile(
             survey = Surveyor(desk.judge, searchers, settled, desk.progress).survey(incoming, current)
     else:
         survey = Surveyor(desk.judge, searchers, settled, desk.progress).survey(incoming, current)
+    survey.weighings += weighed
     themes = probes(topic, [state.entry.label for state in incoming])
     results = _results(desk, survey, themes, {state.id for state in incoming}, current)
     if desk.judge.failure:

@@ -20,8 +20,11 @@ _CHUNK = 32
 class Settled:
     """The pairs that a person has ruled on, or whose relation the files state. They are never asked again."""
 
-    def __init__(self, questions: Iterable[QuestionState], ties: Iterable[Tie]) -> None:
+    def __init__(
+        self, questions: Iterable[QuestionState], ties: Iterable[Tie], weighed: Iterable[Weighing] = ()
+    ) -> None:
         self._pairs = {frozenset(tie[1:]) for tie in ties if tie.relation != "mentions"}
+        self._pairs |= {frozenset((each.prior.id, each.new.id)) for each in weighed}
         self._amended: set[frozenset[str]] = set()
         for question in questions:
             if question.phase == "answered" and question.ask.kind == "supersession":
@@ -85,7 +88,7 @@ class Surveyor:
         result.skipped += [
             Skipped(state.ref or "", f"{NOT_ENGLISH}, so only the checks that need no model ran")
             for state in wanted.values()
-            if not is_readable(state)
+            if not is_readable(state) and not self._judge.has_llm
         ]
         judge = self._judge.among(adrs)
         focus = [position for position, state in enumerate(adrs) if state.id in wanted]
@@ -127,7 +130,8 @@ class Surveyor:
     def _search(self, state: EntryState, current: dict[str, EntryState]) -> list[Match]:
         def keep(other: EntryState) -> bool:
             both_adrs = other.entry.kind == state.entry.kind == "adr"
-            return other.id != state.id and not both_adrs and is_judged(current.get(other.id, other))
+            now = current.get(other.id, other)
+            return other.id != state.id and not both_adrs and is_judged(now) and not now.private
 
         best: dict[str, Match] = {}
         for passage in state.passages:
@@ -138,8 +142,10 @@ class Surveyor:
         return sorted(best.values(), key=lambda match: -match.score)
 
     def _announced(self, weighing: Weighing) -> Weighing:
-        """A proposal binds nobody yet, so it is no reason to interrupt."""
-        if weighing.tier == "conflicts" and not (weighing.prior.stands and weighing.new.stands):
+        """A proposed ADR binds nobody yet, so it is no reason to interrupt."""
+        if weighing.tier == "conflicts" and not all(
+            s.stands or s.private for s in (weighing.prior, weighing.new)
+        ):
             return replace(weighing, tier="possible")
         if weighing.tier == "conflicts":
             self._progress.found(weighing.conflict())
@@ -147,7 +153,7 @@ class Surveyor:
 
     def _unreadable(self, incoming: Sequence[EntryState], result: Survey) -> str | None:
         """Text in another language finds too few neighbours for their absence to mean anything."""
-        if sum(searcher.index.fulltext.size() for searcher in self._searchers) == 0:
+        if self._judge.has_llm or not any(searcher.index.fulltext.size() for searcher in self._searchers):
             return None
         caught = {state.id for each in result.tier("conflicts") for state in (each.prior, each.new)}
         foreign = (s for s in incoming if s.entry.kind != "adr" and not is_english(s.entry.text))

@@ -1,4 +1,4 @@
-"""Vectors and verdicts, by model and by the hash of their input. It holds numbers, never text."""
+"""Vectors and verdicts, by model and by the hash of their input. It holds nothing that a user wrote."""
 
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path

@@ -1,14 +1,15 @@
 """An entry while replay is still working on it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 
 from decisis.records.documents import Claim, Document
 from decisis.records.entries import STANDING, Amendment, Entry, EntryKind, Source, Status
-from decisis.records.events import Add, Track
+from decisis.records.events import Add, Merge, Propose, Track
 from decisis.records.forks import forks_in
 from decisis.records.states import EntryState
-from decisis.records.text import sentences
+from decisis.records.text import digest, joined, sentences
 
 PURGED = "[purged]"
 REMOVED = "[no longer in the file]"
@@ -35,6 +36,9 @@ class Draft:
     pending: bool = False
     contested: bool = False
     purged: bool = False
+    private: bool = False
+    occurrences: int = 0
+    before_merges: list[tuple[date, str]] = field(default_factory=list)
 
     @property
     def stands(self) -> bool:
@@ -59,13 +63,17 @@ class Draft:
         return [Claim(sentence) for sentence in sentences(self.text) or [self.text]]
 
     def claim(self, wanted: str) -> Claim | None:
-        return next((claim for claim in self.claims() if claim.hash == wanted), None)
+        """A merge may reword a claim, but it does not change it, so rulings on it hold."""
+        merged = (Claim(sentence) for _, text in self.before_merges for sentence in sentences(text))
+        return next((claim for claim in (*self.claims(), *merged) if claim.hash == wanted), None)
 
     def add(self, event: Add) -> None:
         """The first `add` gives the text; later ones give a source and fill what was blank."""
         if not self.text:
             self.text = event.text
-            self.status = "context_pending" if event.open else "live"
+            self.private = isinstance(event, Propose)
+            self.status = "proposed" if self.private else "context_pending" if event.open else "live"
+        self.occurrences += 1
         self.name = self.name or event.name
         self.group = self.group or event.group
         self.driver = self.driver or event.driver
@@ -73,6 +81,14 @@ class Draft:
         self.paths += [path for path in event.paths if path not in self.paths]
         if event.source and (source := Source(event.source, event.line)) not in self.sources:
             self.sources.append(source)
+
+    def merge(self, event: Merge, day: date) -> None:
+        if event.addition not in self.text:
+            self.before_merges.append((event.decided_on or day, self.text))
+            self.text = event.text if digest(self.text) == event.base else joined(self.text, event.addition)
+
+    def edit(self, text: str) -> None:
+        self.text, self.before_merges = text, []
 
     def track(self, event: Track) -> None:
         self.group = self.group or event.group
@@ -86,7 +102,8 @@ class Draft:
         self.sources, self.paths = [Source(document.ref, document.line)], list(document.paths)
 
     def purge(self) -> None:
-        self.text, self.status, self.purged = PURGED, "retired", True
+        self.edit(PURGED)
+        self.status, self.purged = "retired", True
         self.name = self.group = self.driver = None
         self.sources, self.paths = [], []
 
@@ -119,6 +136,8 @@ class Draft:
             paths=self.paths,
             amendments=[Amendment(old.text, new.text, by.id) for old, new, by in amended],
             purged=self.purged,
+            confidence=self._confidence() if self.name else None,
+            occurrences=self.occurrences if self.name else None,
         )
         claims = tuple(claim for claim in self.claims() if not struck or claim.hash not in struck)
         chosen, forks = forks_in(claims)
@@ -132,11 +151,21 @@ class Draft:
             order=self.order,
             since=since,
             until=until,
-            written_text=self.text if entry.text != self.text else None,
-            amended_on=min((by.since for _, _, by in amended if by.since), default=None),
+            earlier=(*self.before_merges, *self._before_amendments(amended)),
+            private=self.private,
             file_status=document.status if document else None,
             status_line=document.status_line if document else None,
         )
+
+    def _confidence(self) -> float:
+        distinct = len({source.ref for source in self.sources})
+        return 0.4 if self.contested else min(0.95, round(0.5 + 0.1 * distinct, 2))
+
+    def _before_amendments(self, amended: list[tuple[Claim, Claim, "Draft"]]) -> Iterator[tuple[date, str]]:
+        text = self.text
+        for old, new, by in sorted(amended, key=lambda each: each[2].since or date.max):
+            yield by.since or date.max, text
+            text = text.replace(old.text, new.text) if self.kind == "statement" else text
 
     def _text_after(self, amended: list[tuple[Claim, Claim, "Draft"]]) -> str:
         """A file's text is the file's to change. A statement shows each replacement while that stands."""

@@ -4,13 +4,13 @@ import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Protocol
 
 from decisis.records.documents import Document, Edge
 from decisis.records.errors import StoreError, cause
-from decisis.records.events import FORMAT, Event, Purge, Write
+from decisis.records.events import FORMAT, Event, Propose, Purge, Write
 from decisis.records.progress import Progress
 from decisis.records.text import counted, digest
 from decisis.store.database import Damaged, Unusable
@@ -34,12 +34,12 @@ class Store:
     def __init__(self, folder: Path, reader: FileReader, clock: Callable[[], datetime], progress: Progress):
         """Nothing is created until the first write."""
         self.folder, self.local = folder, folder / "local"
-        self.journal = Journal(folder / "journal", self.local)
+        self.journal = Journal(folder, self.local)
         self._reader, self._clock, self._progress = reader, clock, progress
         self.index = Index()
         self.on_disk = False
         self._attached = False
-        self._scanned: tuple[int | None, float] | None = None
+        self._scanned: tuple[tuple[int, ...], float] | None = None
         self._warned: set[str] = set()
 
     def close(self) -> None:
@@ -47,7 +47,7 @@ class Store:
 
     def catch_up(self) -> None:
         """Make the index agree with the journal and the files. Safe to repeat, and after any crash."""
-        if not self._attached and self.journal.changed_at() is not None:
+        if not self._attached and self.journal.changed_at():
             self._attach()
         try:
             try:
@@ -97,9 +97,12 @@ class Store:
             events=tuple(events),
         )
 
+    def today(self) -> date:
+        return self._clock().date()
+
     def commit(self, write: Write) -> None:
         """Call it inside `writing`. The write is durable once its file is in place."""
-        self.journal.append(write)
+        self.journal.append(write, private=self._is_private(write))
         self._scanned = None
         self.catch_up()
 
@@ -107,6 +110,11 @@ class Store:
         """Change a journal file, which only a purge may do."""
         self.journal.put(name, write)
         self._scanned = None
+
+    def _is_private(self, write: Write) -> bool:
+        """What is said of a proposal stays with it, until an `add` makes it the team's."""
+        proposes = any(isinstance(event, Propose) for event in write.events)
+        return proposes or bool(self.index.log.private(write.after))
 
     def _create(self) -> None:
         self.local.mkdir(parents=True, exist_ok=True)
@@ -136,7 +144,7 @@ class Store:
         # A folder's own time shows files that came or went. An edit in place takes a scan to find.
         recent = self._scanned is not None and time.monotonic() - self._scanned[1] < _RESCAN_SECONDS
         skip = recent and self._scanned is not None and self._scanned[0] == changed_at
-        settled = changed_at is None or is_settled(changed_at)
+        settled = all(map(is_settled, changed_at))
         behind = not skip and self.journal.stamps() != self.index.log.stamps()
         if behind or self._stale_files():
             with self.index.database.transaction():

@@ -7,7 +7,7 @@ import msgspec
 
 from decisis.records.events import Recorded, subjects
 from decisis.records.states import EntryState, QuestionState
-from decisis.records.text import digest, normalise
+from decisis.records.text import digest, linked_names, name_key, normalise
 from decisis.store import schema
 from decisis.store.database import AMONG, Database, listed
 from decisis.store.fulltext import FullText, searchable
@@ -66,18 +66,18 @@ class Index:
         old = {entry: (number, searched) for entry, number, searched in self._db.rows(sql, among)}
         rows, arrived, kept = [], {}, set()
         for fresh, state in enumerate(states.values(), last + 1):
-            searched, entry = digest(searchable(state), *state.passages), state.entry
+            searched = digest(searchable(state), *state.passages)
             number, before = old.get(state.id, (fresh, None))
             if before == searched:
                 kept.add(number)
             else:
                 arrived[number] = state
-            rows.append(
-                (number, state.id, entry.kind, entry.status, state.stands, *state.order, entry.group,
-                 bool(entry.paths), _wording(entry.text), searched, msgspec.json.encode(state))
-            )  # fmt: skip
-        self._db.many("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+            rows.append((number, searched, *_columns(state)))
+        self._db.many("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
         self.fulltext.update({number for number, _ in old.values()} - kept, arrived)
+        self._db.rows(f"DELETE FROM links WHERE entry {AMONG}", among)
+        links = [(state.id, name) for state in states.values() for name in linked_names(state.entry.text)]
+        self._db.many("INSERT INTO links VALUES (?, ?)", links)
         asked = self._db.column(f"DELETE FROM asked_of WHERE entry {AMONG} RETURNING question", among)
         self._db.rows(f"DELETE FROM questions WHERE id {AMONG}", listed(asked))
         questions = snapshot.questions.values()
@@ -106,6 +106,15 @@ class Index:
     def worded(self, text: str) -> list[EntryState]:
         """The entries that say the same, but for case, spacing and the final stop."""
         return self._entries("wording = ?", _wording(text))
+
+    def named(self, *keys: str) -> list[EntryState]:
+        return self._entries(f"name {AMONG} AND stands", listed(keys))
+
+    def linking_to(self, key: str) -> list[EntryState]:
+        return self._entries("id IN (SELECT entry FROM links WHERE name = ?) AND stands", key)
+
+    def proposals(self) -> list[EntryState]:
+        return self._entries("kind = 'statement' AND status = 'proposed'")
 
     def with_paths(self) -> list[EntryState]:
         return self._entries("has_paths AND stands")
@@ -142,6 +151,13 @@ class Index:
     def _questions(self, condition: str, *arguments: object) -> list[QuestionState]:
         found = self._db.column(f"SELECT state FROM questions WHERE {condition}", *arguments)
         return sorted(map(_QUESTION.decode, found), key=lambda state: (state.order, state.id))
+
+
+def _columns(state: EntryState) -> tuple[object, ...]:
+    entry = state.entry
+    standing = (state.id, entry.kind, entry.status, state.stands, *state.order)
+    keys = (entry.group, entry.name and name_key(entry.name), bool(entry.paths), _wording(entry.text))
+    return (*standing, *keys, msgspec.json.encode(state))
 
 
 def _wording(text: str) -> str:

@@ -10,6 +10,7 @@ import msgspec
 from decisis.records.errors import StoreError, cause
 from decisis.records.events import FORMAT, Write
 
+SHARED, PRIVATE = "journal", "proposals"
 _MERGE_MARKER = re.compile(rb"^(?:<{7}|>{7})", re.M)
 _BOM = b"\xef\xbb\xbf"
 
@@ -26,31 +27,35 @@ class NewerFormat(StoreError):
 
 
 class Journal:
+    """Files are named by their path in the ledger's folder: below `journal`, or `proposals` if private."""
+
     def __init__(self, folder: Path, scratch: Path) -> None:
         """`scratch` is a git-ignored folder on the same disk, where a file waits until it is whole."""
         self.folder = folder
         self._scratch = scratch
 
-    def changed_at(self) -> int | None:
-        """When a file last arrived or left."""
+    def changed_at(self) -> tuple[int, ...]:
+        """When a file last arrived or left, for each part of the journal that exists."""
         try:
-            return self.folder.stat().st_mtime_ns
-        except FileNotFoundError:
-            return None
+            return tuple((self.folder / part).stat().st_mtime_ns for part in self._parts())
         except OSError as error:
             raise StoreError(f"Cannot read {self.folder}: {cause(error)}.") from error
 
     def stamps(self) -> dict[str, str]:
         """Each file's name, with a stamp that changes when the file does."""
+        found: dict[str, str] = {}
         try:
-            with os.scandir(self.folder) as found:
-                return {each.name: stamp(each.stat()) for each in found if _is_write(each.name)}
-        except FileNotFoundError as error:
-            if not self.folder.exists():
-                return {}
-            raise StoreError(f"{error.filename} vanished while it was read; try again.") from error
+            for part in self._parts():
+                with os.scandir(self.folder / part) as files:
+                    found |= {
+                        f"{part}/{each.name}": stamp(each.stat()) for each in files if _is_write(each.name)
+                    }
         except OSError as error:
-            raise StoreError(f"Cannot read {self.folder}: {cause(error)}.") from error
+            raise StoreError(f"Cannot read {error.filename or self.folder}: {cause(error)}.") from error
+        return found
+
+    def _parts(self) -> list[str]:
+        return [part for part in (SHARED, PRIVATE) if (self.folder / part).exists()]
 
     def read(self, name: str) -> Write:
         """Raises StoreError, naming the file, unless it is a whole write in a known format."""
@@ -69,26 +74,26 @@ class Journal:
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise StoreError(f"{path} is damaged ({error}); {remedy}.") from error
 
-    def append(self, write: Write) -> str:
-        """Commit the write and return its file's name. It is whole or absent, whatever happens."""
-        name = f"{write.at:%Y%m%dT%H%M%S}-{write.id}.json"
-        self.put(name, write)
-        return name
+    def append(self, write: Write, *, private: bool) -> None:
+        """Commit the write. It is whole or absent, whatever happens."""
+        self.put(f"{PRIVATE if private else SHARED}/{write.at:%Y%m%dT%H%M%S}-{write.id}.json", write)
 
     def put(self, name: str, write: Write) -> None:
         """Call it under the writers' lock, which is what makes one draft name enough."""
-        draft = self._scratch / "draft.tmp"
+        draft, path = self._scratch / "draft.tmp", self.folder / name
         try:
-            self.folder.mkdir(exist_ok=True)
+            path.parent.mkdir(exist_ok=True)
+            if path.parent.name == PRIVATE:
+                (path.parent / ".gitignore").write_text("*\n", "utf-8")
             try:
                 with draft.open("wb") as file:
                     file.write(msgspec.json.format(msgspec.json.encode(write), indent=1) + b"\n")
                     file.flush()
                     os.fsync(file.fileno())
-                draft.replace(self.folder / name)
+                draft.replace(path)
             finally:
                 draft.unlink(missing_ok=True)
-            _sync_folder(self.folder)
+            _sync_folder(path.parent)
         except OSError as error:
             raise StoreError(f"Cannot write to {self.folder}: {cause(error)}; nothing was saved.") from error
 

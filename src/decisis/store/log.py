@@ -8,6 +8,7 @@ from decisis.records.events import Recorded, Track, Write, recorded, subjects
 from decisis.records.results import Effect
 from decisis.store.database import AMONG, Database, listed
 from decisis.store.effect import Header, effects, header
+from decisis.store.journal import PRIVATE
 
 _RECORDED = msgspec.json.Decoder(Recorded)
 _HEADER = msgspec.json.Decoder(Header)
@@ -77,6 +78,10 @@ class Log:
 
     def effects(self, writes: Iterable[str]) -> dict[str, Effect]:
         return dict(self._db.rows(f"SELECT id, effect FROM writes WHERE id {AMONG}", listed(writes)))
+
+    def private(self, writes: Iterable[str]) -> set[str]:
+        sql = f"SELECT write FROM journal_files WHERE name GLOB '{PRIVATE}/*' AND write {AMONG}"
+        return set(self._db.column(sql, listed(writes)))
 
     def starting_with(self, prefix: str) -> list[str]:
         return self._db.column("SELECT id FROM writes WHERE id >= ?1 AND id < ?1 || '~' LIMIT 6", prefix)

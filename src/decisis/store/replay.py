@@ -9,7 +9,18 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from decisis.records.documents import Document
-from decisis.records.events import Accept, Add, Edit, Purge, Recorded, Retire, Supersede, Track
+from decisis.records.events import (
+    Accept,
+    Add,
+    Edit,
+    Merge,
+    Propose,
+    Purge,
+    Recorded,
+    Retire,
+    Supersede,
+    Track,
+)
 from decisis.records.states import EntryState, QuestionState
 from decisis.store.drafts import Draft
 from decisis.store.rulings import Docket
@@ -54,9 +65,11 @@ def replay(events: Iterable[Recorded], files: Files) -> Snapshot:
 
 def _create(ordered: list[Recorded], documents: Mapping[str, Document]) -> dict[str, Draft]:
     drafts: dict[str, Draft] = {}
+    # Once a proposal is accepted, this clone must see what the others do, and they never saw the proposal.
+    accepted = {each.event.entry for each in ordered if type(each.event) is Add}
     for each in ordered:
         event = each.event
-        if isinstance(event, Add | Track):
+        if isinstance(event, Add | Track) and not (isinstance(event, Propose) and event.entry in accepted):
             if event.entry not in drafts:
                 drafts[event.entry] = Draft(event.entry, (each.seq, each.position), each.at)
                 if event.entry in documents:
@@ -74,14 +87,16 @@ def _create(ordered: list[Recorded], documents: Mapping[str, Document]) -> dict[
 
 def _change(each: Recorded, drafts: dict[str, Draft]) -> None:
     event = each.event
-    if not isinstance(event, Edit | Accept | Retire | Purge):
+    if not isinstance(event, Edit | Merge | Accept | Retire | Purge):
         return
     draft = drafts.get(event.entry)
     if draft is None or draft.purged:
         return
     match event:
         case Edit():
-            draft.text = event.text
+            draft.edit(event.text)
+        case Merge():
+            draft.merge(event, each.at.date())
         case Accept() if draft.kind == "statement" or _file_allows_accepting(draft):
             draft.status, draft.ended_on = "live", None
         case Retire() if draft.stands:

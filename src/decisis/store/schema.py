@@ -28,14 +28,17 @@ CREATE INDEX ties_by_target ON ties (target);
 
 -- What replay makes of both.
 CREATE TABLE entries (
-    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, status TEXT NOT NULL,
-    stands INTEGER NOT NULL, seq INTEGER NOT NULL, position INTEGER NOT NULL, group_name TEXT,
-    has_paths INTEGER NOT NULL, wording TEXT NOT NULL, searched TEXT NOT NULL, state BLOB NOT NULL
+    number INTEGER PRIMARY KEY, searched TEXT NOT NULL,
+    id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, status TEXT NOT NULL, stands INTEGER NOT NULL,
+    seq INTEGER NOT NULL, position INTEGER NOT NULL,
+    group_name TEXT, name TEXT, has_paths INTEGER NOT NULL, wording TEXT NOT NULL, state BLOB NOT NULL
 );
 CREATE INDEX entries_by_wording ON entries (wording);
 CREATE INDEX entries_by_kind ON entries (kind);
 CREATE INDEX entries_by_group ON entries (group_name, stands) WHERE group_name IS NOT NULL;
 CREATE INDEX entries_with_paths ON entries (stands) WHERE has_paths;
+CREATE INDEX entries_by_name ON entries (name) WHERE name IS NOT NULL;
+CREATE TABLE links (entry TEXT, name TEXT, PRIMARY KEY (entry, name)) WITHOUT ROWID;
 CREATE TABLE questions (id TEXT PRIMARY KEY, phase TEXT NOT NULL, state BLOB NOT NULL);
 CREATE INDEX questions_by_phase ON questions (phase);
 CREATE TABLE asked_of (entry TEXT, question TEXT, PRIMARY KEY (entry, question)) WITHOUT ROWID;

@@ -1,0 +1,73 @@
+"""Entries as JSON lines and as a Markdown digest."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from decisis.records.entries import Entry, Source
+from decisis.records.limits import MAX_TEXT_CHARS
+from decisis.records.text import short
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>&~|!#$]|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
+
+
+def json_lines(entries: Sequence[Entry]) -> str:
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for entry in entries for row in _rows(entry))
+
+
+def _rows(entry: Entry) -> Iterator[dict[str, object]]:
+    """One for each source, since that is how `ingest` gives an entry several."""
+    sources: Sequence[Source | None] = entry.sources or [None]
+    for text in _pieces(entry.text):
+        for source in sources:
+            row = {
+                "text": text,
+                "name": entry.name,
+                "group": entry.group,
+                "driver": entry.driver,
+                "date": entry.decided_on and entry.decided_on.isoformat(),
+                "source": source and source.ref,
+                "line": source and source.line,
+                "paths": entry.paths,
+                "open": entry.status == "context_pending",
+            }
+            yield {key: value for key, value in row.items() if value}
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """An ADR's decision can be longer than a statement may be."""
+    while len(text) > MAX_TEXT_CHARS:
+        end = max(text.rfind(mark, MAX_TEXT_CHARS // 2, MAX_TEXT_CHARS) for mark in ("\n", ". ")) + 1
+        yield text[: end or MAX_TEXT_CHARS]
+        text = text[end or MAX_TEXT_CHARS :].lstrip()
+    yield text
+
+
+def digest(entries: Sequence[Entry]) -> str:
+    groups: dict[str | None, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        groups[entry.group].append(entry)
+    lines = ["# Decisions"]
+    for group in sorted(groups, key=lambda group: (group is None, (group or "").casefold())):
+        lines += ["", f"## {_text(group) if group else 'No group'}", "", *map(_item, groups[group])]
+    return "\n".join(lines) + "\n"
+
+
+def _item(entry: Entry) -> str:
+    """An ADR is given by its title and opening, since its file has the rest."""
+    text = _text(entry.text.split("\n\n")[0] if entry.kind == "adr" else entry.text)
+    title = f"**{_text(entry.title)}**: " if entry.kind == "adr" and entry.title else ""
+    state = "contested" if entry.contested else "open" if entry.status == "context_pending" else None
+    facts = (
+        short(entry.id or ""),
+        state,
+        entry.decided_on,
+        entry.driver and f"driver: {entry.driver}",
+        *entry.sources,
+    )
+    return f"- {title}{text} ({', '.join(_text(str(fact)) for fact in facts if fact)})"
+
+
+def _text(text: str) -> str:
+    return _MARKUP.sub(lambda match: "\\" + match.group(), " ".join(text.split()))

@@ -1,0 +1,36 @@
+"""An LLM's verdict, for the pairs of which the local model is unsure."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import cast
+
+from decisis.llm import tasks
+from decisis.llm.client import Llm, LlmError
+from decisis.records.results import Comparison, Verdict
+from decisis.records.text import digest
+from decisis.store.cache import Cache
+
+# An LLM gives a word and no chance. These put its word in the right tier.
+_SCORES = {"conflict": 0.9, "unsure": 0.5}
+_COMPATIBLE = 0.05
+
+
+class SecondOpinion:
+    def __init__(self, llm: Llm, cache: Cache) -> None:
+        self._llm, self._cache = llm, cache
+        self._id = digest("llm", llm.id)
+
+    def on(self, prior: str, new: str, local: Comparison, explain: Callable[[Verdict], str]) -> Comparison:
+        """If the LLM fails, the local view stands and `unchecked` says why."""
+        key = digest(prior, new)
+        if cached := self._cache.get(self._id, [key]).get(key):
+            verdict = cast(Verdict, cached.decode())
+        else:
+            try:
+                verdict = tasks.verdict(self._llm.ask, prior, new)
+            except LlmError as error:
+                return replace(local, unchecked=str(error))
+            self._cache.put(self._id, {key: verdict.encode()})
+        return Comparison(
+            verdict, _SCORES.get(verdict, _COMPATIBLE), f"{explain(verdict)} ({self._llm.model})"
+        )

@@ -1,0 +1,90 @@
+"""Decisions that were said rather than recorded: in a meeting, or to a coding agent."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from decisis.llm import tasks
+from decisis.llm.client import LlmError
+from decisis.readers.statements import make_statement
+from decisis.records.documents import Skipped, Statement
+from decisis.records.errors import InputError
+from decisis.records.events import Propose, recorded
+from decisis.records.text import normalise
+from decisis.sentry.desk import Desk
+from decisis.sentry.planning import Plan, statement_id
+from decisis.sentry.reconcile import reconcile
+from decisis.tracking import NO_RESOLUTION, Material
+
+
+def extend_minutes(desk: Desk, material: Material) -> str | None:
+    """Add the resolutions that an LLM can quote and the reader did not find. Returns why it could not."""
+    if not desk.llm:
+        return None
+    for ref, minutes in material.minutes.items():
+        try:
+            quotes = tasks.extract(desk.llm.ask, minutes.text, "minutes")
+        except LlmError as error:
+            return str(error)
+        found = [
+            replace(make_statement(q, source=ref, decided_on=minutes.held_on), line=n) for q, n in quotes
+        ]
+        if more := _besides(minutes.statements, found):
+            material.statements += more
+            material.skipped = [each for each in material.skipped if each != Skipped(ref, NO_RESOLUTION)]
+    return None
+
+
+def corrections(desk: Desk, path: Path) -> tuple[list[Statement], str | None]:
+    """What the user laid down as lasting, and why the LLM could not look for more, if it could not."""
+    from decisis.readers.transcripts import read_corrections, user_turns
+
+    if not path.exists():
+        raise InputError(f"{path} does not exist.")
+    ref = desk.tracker.ref(path)
+    # A transcript lives in someone's home folder, and the way there is nobody else's business.
+    ref = path.name if ref.startswith("..") else ref
+    statements = read_corrections(path, ref)
+    if not desk.llm:
+        return statements, None
+    turns = user_turns(path, ref)
+    try:
+        quotes = tasks.extract(desk.llm.ask, "\n\n".join(turn.text for turn in turns), "conversation")
+    except LlmError as error:
+        return statements, str(error)
+    found = [
+        replace(make_statement(quote, source=ref, decided_on=turn.day), line=turn.line)
+        for quote, _ in quotes
+        if (turn := next((each for each in turns if quote in each.text), None))
+    ]
+    return statements + _besides(statements, found), None
+
+
+def _besides(known: Sequence[Statement], found: Sequence[Statement]) -> list[Statement]:
+    wordings = [normalise(statement.text) for statement in known]
+    return [
+        statement
+        for statement in found
+        if not any(
+            each in normalise(statement.text) or normalise(statement.text) in each for each in wordings
+        )
+    ]
+
+
+def plan_proposals(desk: Desk, statements: Sequence[Statement]) -> Plan:
+    """Only what the ledger never held. A decision that comes back in a chat is an echo, not a source."""
+    index = desk.index
+    events = [
+        Propose(entry=entry, text=each.text, decided_on=each.decided_on, source=each.source, line=each.line)
+        for each in statements
+        if not index.get([entry := statement_id(each.text)]) and not index.worded(each.text)
+    ]
+    ahead = index.preview(
+        (event.entry for event in events), recorded(desk.store.draft("preview", events)), None
+    )
+    states = list(ahead.entries.values())
+    weighings = reconcile(desk, states, None, ahead).survey.weighings if states else []
+    repeats = [each for each in weighings if each.repeats]
+    echoes = {state.id for each in repeats for state in (each.prior, each.new) if len(state.claims) == 1}
+    fresh = [event for event in events if event.entry not in echoes]
+    return Plan(list(fresh), {event.entry: "new" for event in fresh}, [event.entry for event in fresh])

@@ -1,0 +1,38 @@
+"""Entries on their way out of the ledger."""
+
+from collections import Counter
+from pathlib import Path, PurePosixPath
+
+from decisis.export import formats
+from decisis.records.errors import InputError, StoreError, cause
+from decisis.records.text import short
+from decisis.sentry.desk import Desk
+
+
+def standing(desk: Desk, form: str) -> str:
+    writers = {"jsonl": formats.json_lines, "digest": formats.digest}
+    if form not in writers:
+        raise InputError(f"The format must be jsonl or digest, not {form!r}.")
+    return writers[form]([state.entry for state in desk.index.entries(standing=True)])
+
+
+def write_adr(desk: Desk, prefix: str, folder: Path | None) -> Path:
+    from decisis.export.adr import new_adr
+
+    state, adrs, root = desk.entry(prefix), desk.index.of_kind("adr"), desk.tracker.root
+    if not state.claims:
+        raise InputError(f"Entry {short(state.id)} has no text any more.")
+    if folder is None:
+        folders = Counter(PurePosixPath(adr.ref or "").parent for adr in adrs if adr.claims)
+        if not folders:
+            raise InputError("The ledger follows no ADR folder; name one with --into.")
+        folder = root / folders.most_common(1)[0][0]
+    replaced = [root / adr.ref for adr in adrs if adr.ref and state.id in adr.entry.superseded_by]
+    made = new_adr(state.entry, folder, desk.store.today(), replaced)
+    try:
+        made.path.parent.mkdir(parents=True, exist_ok=True)
+        with made.path.open("x", encoding="utf-8", newline="") as file:
+            file.write(made.text)
+    except OSError as error:
+        raise StoreError(f"Cannot write {made.path}: {cause(error)}.") from error
+    return made.path

@@ -1,0 +1,115 @@
+"""What becomes of a statement whose name is already taken."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+from decisis.consolidation.consolidator import Consolidator
+from decisis.consolidation.faithful import flaw
+from decisis.judge import rules
+from decisis.judge.weighing import Weighing
+from decisis.records.limits import MAX_TEXT_CHARS
+from decisis.records.results import Comparison
+from decisis.records.states import EntryState, by_decision_date
+from decisis.records.text import joined, normalise
+from decisis.sentry.desk import Desk
+from decisis.sentry.reconcile import reconcile
+from decisis.store.replay import Snapshot
+
+
+class Repeated(NamedTuple):
+    entry: str
+
+
+class Merged(NamedTuple):
+    holder: EntryState
+    text: str
+
+
+class Disputed(NamedTuple):
+    weighing: Weighing
+
+
+class Names:
+    """For one write. Unless `judging`, no model is asked, so nothing is merged."""
+
+    def __init__(self, desk: Desk, *, judging: bool) -> None:
+        self._desk, self._judging = desk, judging
+        # A write that was overtaken is planned again, and must not pay for the same answer twice.
+        self._resolve = cache(Consolidator(desk.llm.ask, desk.llm.model).resolve) if desk.llm else None
+        self.failure: str | None = None
+
+    def consolidate(
+        self, holders: Sequence[EntryState], new: EntryState
+    ) -> Repeated | Merged | Disputed | None:
+        """None if the statement should be stored by itself, and left to the sentry."""
+        if same := next((holder for holder in holders if _repeats(holder, new)), None):
+            return Repeated(same.id)
+        # Joining an open point to its answer would keep the words "still open", and skip the question.
+        settled = [holder for holder in holders if holder.entry.status == "live"]
+        if not settled or new.entry.status == "context_pending":
+            return None
+        weighings = self._weigh(settled, new)
+        for holder, weighing in zip(settled, weighings, strict=True):
+            if weighing.repeats and len(new.claims) == 1:
+                return Repeated(holder.id)
+        holder, weighing = max(zip(settled, weighings, strict=True), key=lambda each: each[1].score)
+        text, reason = self._merge(holder, new, weighing.comparison)
+        if text is None:
+            comparison = replace(weighing.comparison, verdict="conflict", reason=reason)
+            return Disputed(replace(weighing, comparison=comparison, tier="conflicts"))
+        # Were it merged and then dropped for a conflict elsewhere, the stored claims would go with it.
+        cleared = [replace(each, tier="nearby") for each in weighings]
+        return (
+            None
+            if reconcile(self._desk, [new], None, Snapshot(), cleared).conflicts
+            else Merged(holder, text)
+        )
+
+    def _weigh(self, holders: list[EntryState], new: EntryState) -> list[Weighing]:
+        pairs = [by_decision_date(holder, new) for holder in holders]
+        if self._judging:
+            return self._desk.judge.weigh(pairs, consult=False)
+        unjudged = Comparison("unsure", 0.5, "the two were not compared")
+        return [
+            Weighing(prior, young, prior.claims[0], young.claims[0], unjudged, "nearby")
+            for prior, young in pairs
+        ]
+
+    def _merge(self, holder: EntryState, new: EntryState, local: Comparison) -> tuple[str | None, str]:
+        """The merged text, or the reason why there is none."""
+        existing, addition = holder.entry.text, new.entry.text
+        whole = joined(existing, addition)
+        reason = local.reason if local.verdict == "conflict" else f"one name, but {local.reason}"
+        if len(whole) > MAX_TEXT_CHARS:
+            return None, "one name, but too long to merge"
+        if self._resolve and self._judging:
+            resolution = self._resolve(existing_body=existing, new_body=addition)
+            self.failure = self.failure or resolution.failure
+            if resolution.merged_body is None:
+                return (
+                    None,
+                    reason if local.verdict == "conflict" else "one name, and no safe way to merge them",
+                )
+            # A question or an amendment names a claim by its words, which must then stay as they are.
+            return whole if holder.entry.contested or holder.entry.amendments else resolution.merged_body, ""
+        self.failure = self.failure or local.unchecked
+        return (
+            (whole, "")
+            if local.verdict in ("related", "parallel") and not local.unchecked
+            else (None, reason)
+        )
+
+
+def _repeats(holder: EntryState, new: EntryState) -> bool:
+    """Whether the holder already makes every claim of the statement, as far as rules can tell."""
+    if normalise(holder.entry.text) == normalise(new.entry.text):
+        return True
+    return all(any(_equal(old.text, claim.text) for old in holder.claims) for claim in new.claims)
+
+
+def _equal(one: str, other: str) -> bool:
+    if sign := rules.compare(one, other):
+        return sign.comparison.verdict == "same"
+    return flaw(one, other, one) is None and flaw(one, other, other) is None

@@ -1,0 +1,161 @@
+"""Turn statements and documents into the events that would record them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
+
+from decisis.judge.weighing import Weighing
+from decisis.records.documents import Statement
+from decisis.records.entries import Outcome
+from decisis.records.events import Add, Event, Merge, recorded
+from decisis.records.states import EntryState
+from decisis.records.text import digest, name_key, normalise
+from decisis.sentry.desk import Desk
+from decisis.sentry.named import Disputed, Merged, Names, Repeated
+from decisis.store.readings import Places
+from decisis.store.replay import Files, Snapshot
+from decisis.tracking import Material
+
+
+@dataclass
+class Plan:
+    """A write before the sentry has seen it. `incoming` are the entries that it should check."""
+
+    events: list[Event] = field(default_factory=list)
+    outcomes: dict[str, Outcome] = field(default_factory=dict)
+    incoming: list[str] = field(default_factory=list)
+    files: Files | None = None
+    disputed: list[Weighing] = field(default_factory=list)
+    """Pairs under one name that could not be merged."""
+
+
+def preview(desk: Desk, plan: Plan) -> Snapshot:
+    """The plan's entries, and all that they are tied to, as they would be after it."""
+    return desk.index.preview(plan.outcomes, recorded(desk.store.draft("preview", plan.events)), plan.files)
+
+
+def plan_for(desk: Desk, material: Material, names: Names | None = None) -> Plan:
+    """Without `names`, a name is only a label."""
+    plan = Plan()
+    if material.documents:
+        _plan_documents(desk, material, plan)
+    if material.statements:
+        _Statements(desk, plan, names).plan(material.statements)
+    return plan
+
+
+def statement_id(text: str, again: int = 0) -> str:
+    """From the text, so that two branches which add the same words add one entry."""
+    return digest("statement", normalise(text), *["again"] * again)
+
+
+def _plan_documents(desk: Desk, material: Material, plan: Plan) -> None:
+    readings, tracks = desk.index.readings, desk.index.log.tracks()
+    fresh = desk.tracker.tracks(material.documents, Places(tracks), readings.documents(absent=True))
+    places = Places([*tracks, *fresh])
+    refs = {document.ref for document in material.documents}
+    documents = [*material.documents, *(each for each in readings.documents() if each.ref not in refs)]
+    plan.files = places.files(documents, desk.tracker.edges(documents))
+    plan.events += fresh
+    new = {track.entry for track in fresh} - {track.entry for track in tracks}
+    for entry in map(places.id_of, material.documents):
+        plan.outcomes[entry] = "new" if entry in new else "same"
+        plan.incoming.append(entry)  # A file may have changed since it was last checked.
+
+
+class _Statements:
+    def __init__(self, desk: Desk, plan: Plan, names: Names | None) -> None:
+        self._desk, self._plan, self._names = desk, plan, names
+        self._groups = {normalise(group): group for group in desk.index.groups()}
+        self._ids: dict[str, str] = {}
+        self._named: dict[str, list[Add | Merge]] = defaultdict(list)
+
+    def plan(self, statements: Sequence[Statement]) -> None:
+        for statement in statements:
+            if known := self._imported_before(statement):
+                self._plan.outcomes.setdefault(known, "same")
+                continue
+            events = self._under_its_name(statement) or [self._alone(statement)]
+            self._plan.events += events
+            if statement.name:
+                self._named[name_key(statement.name)] += events
+        self._plan.incoming = list(dict.fromkeys(self._plan.incoming))
+
+    def _imported_before(self, statement: Statement) -> str | None:
+        """Reading a file again must not bring back what was since replaced, dropped, edited or purged."""
+        if not statement.line:
+            return None
+        index = self._desk.index
+        for state in (*index.worded(statement.text), *index.get([statement_id(statement.text)]).values()):
+            if state.entry.purged or any(source.ref == statement.source for source in state.entry.sources):
+                return state.id
+        return None
+
+    def _alone(self, statement: Statement) -> Add:
+        wording = normalise(statement.text)
+        if wording not in self._ids:
+            alike = self._desk.index.worded(statement.text)
+            same = next((state.id for state in alike if state.stands), None)
+            proposal = next(
+                (each.id for each in alike if each.private and each.entry.status == "proposed"), None
+            )
+            self._ids[wording] = entry = same or proposal or self._fresh_id(statement)
+            self._plan.outcomes.setdefault(entry, "same" if same else "new")
+            self._plan.incoming += [] if same else [entry]
+        return self._add(self._ids[wording], statement)
+
+    def _under_its_name(self, statement: Statement) -> list[Add | Merge]:
+        holders = self._holders(name_key(statement.name)) if statement.name and self._names else []
+        if not holders or not self._names:
+            return []
+        plan, alone = self._plan, self._add(self._fresh_id(statement), statement)
+        [new] = self._states([alone.entry], [alone])
+        match self._names.consolidate(holders, new):
+            case Repeated(entry):
+                plan.outcomes.setdefault(entry, "same")
+                return [self._add(entry, statement)]
+            case Merged(holder, text):
+                plan.outcomes[holder.id] = "merged"
+                plan.incoming.append(holder.id)
+                base, day = digest(holder.entry.text), statement.decided_on
+                merge = Merge(entry=holder.id, addition=statement.text, base=base, text=text, decided_on=day)
+                return [self._add(holder.id, replace(statement, decided_on=None)), merge]
+            case Disputed(weighing):
+                self._ids[normalise(statement.text)] = alone.entry
+                plan.outcomes[alone.entry] = "conflict"
+                plan.incoming.append(alone.entry)
+                plan.disputed.append(weighing)
+                return [alone]
+        return []
+
+    def _holders(self, key: str) -> list[EntryState]:
+        """The entries under the name, as this batch has left them so far."""
+        stored, events = self._desk.index.named(key), self._named[key]
+        if not events:
+            return stored
+        return self._states([*(state.id for state in stored), *(event.entry for event in events)], events)
+
+    def _states(self, entries: list[str], events: Sequence[Event]) -> list[EntryState]:
+        draft = recorded(self._desk.store.draft("preview", events))
+        states = self._desk.index.preview(entries, draft, None).entries
+        return [states[entry] for entry in dict.fromkeys(entries)]
+
+    def _fresh_id(self, statement: Statement) -> str:
+        candidates = (statement_id(statement.text, again) for again in count())
+        return next(each for each in candidates if not self._desk.index.starting_with(each))
+
+    def _add(self, entry: str, statement: Statement) -> Add:
+        relative, group = self._desk.tracker.relative, statement.group
+        return Add(
+            entry=entry,
+            text=statement.text,
+            name=statement.name,
+            group=group and self._groups.setdefault(normalise(group), group),
+            driver=statement.driver,
+            decided_on=statement.decided_on,
+            source=statement.source and relative(statement.source),
+            line=statement.line,
+            paths=tuple(map(relative, statement.paths)),
+            open=statement.open,
+        )
