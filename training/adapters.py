@@ -149,12 +149,12 @@ def main() -> None:
     parser.add_argument("--epochs", type=int, default=2)
     parser.add_argument("--frozen-layers", type=int, default=4)
     parser.add_argument("--rate", type=float, default=1.2e-3)
-    parser.add_argument("--float", action="store_true", help="for processors without bfloat16")
+    parser.add_argument("--bfloat16", action="store_true", help="twice as fast on processors that have it")
     parser.add_argument("--out", type=Path, default=ADAPTERS)
     args = parser.parse_args()
     torch.manual_seed(SEED)
     home = model_files().fetch(ENTAILMENT, Progress())
-    dtype = torch.float32 if args.float else torch.bfloat16
+    dtype = torch.bfloat16 if args.bfloat16 else torch.float32
     network = Network(Checkpoint(home / "model.safetensors"), args.frozen_layers, dtype)
     tokenizer = open_tokenizer(home / "tokenizer.json")
     data, held_out = (Prepared(network, tokenizer, rows) for rows in split())

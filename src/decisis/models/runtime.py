@@ -21,6 +21,8 @@ def open_session(path: Path) -> Any:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
+    if hasattr(os, "sched_getaffinity") and len(allowed := os.sched_getaffinity(0)) < (os.cpu_count() or 1):
+        options.intra_op_num_threads = len(allowed)  # By default it counts cores that it may not use.
     # Two sessions take turns, and the idle one's spinning threads would starve the other.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     try:
