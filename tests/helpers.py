@@ -40,7 +40,7 @@ def write(name, text):
     return path
 
 
-def jsonl(name, texts, **fields):
+def jsonl(name, texts, /, **fields):
     return write(name, "".join(json.dumps({"text": text, **fields}) + "\n" for text in texts))
 
 
