@@ -174,3 +174,18 @@ def test_the_text_of_a_file_is_not_the_ledgers_to_change(offline):
     for change in (lambda: offline.edit(entry.id, "Other."), lambda: offline.purge(entry.id)):
         with pytest.raises(InputError, match=r"adr/0001-fonts\.md"):
             change()
+
+
+def test_a_record_that_says_it_was_superseded_names_its_successor_though_that_is_still_proposed(ledger):
+    adr("adr/0001-poll.md", "Polling", "Clients poll for updates.", "Superseded by ADR 2")
+    adr("adr/0002-push.md", "Push", "Clients get updates over WebSockets.", "Proposed")
+    ledger.ingest("adr", check=False)
+    old, new = by_file(ledger, "poll.md"), by_file(ledger, "push.md")
+    assert (old.status, old.superseded_by, new.status) == ("superseded", [new.id], "proposed")
+
+
+def test_minutes_beside_the_records_are_not_an_untracked_record(ledger):
+    adr("adr/0001-poll.md", "Polling", "Clients poll for updates.")
+    ledger.ingest("adr", check=False)
+    write("adr/2025-03-02.md", "# Meeting notes\n\nAttendees: the web team\n\nDecision: Ship on Fridays.\n")
+    assert ledger.audit().problems == []

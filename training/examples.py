@@ -4,7 +4,7 @@ import random
 import tempfile
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -96,7 +96,8 @@ def _team(path: Path) -> Team:
     pairs: dict[str, set[tuple[int, int]]] = {"replaces": set(), "amends": set()}
     for relation, old, new in (line.split() for line in labels.splitlines()[1:] if line.strip()):
         pairs[relation].add((position[old], position[new]))
-    return Team(path.stem, [states[name] for name in documents], pairs["replaces"], pairs["amends"])
+    records = [replace(states[name], order=(1, at)) for name, at in position.items()]
+    return Team(path.stem, records, pairs["replaces"], pairs["amends"])
 
 
 def team_gists(team: Team) -> list[Example]:

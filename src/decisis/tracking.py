@@ -107,7 +107,8 @@ class Tracker:
         for path in find_files(self.root / folder) if folder != "." else []:
             if path.parent == self.root / folder and (ref := self.ref(path)) not in leaving:
                 with suppress(NotARecord, Unreadable):
-                    found += [ref for document in read_documents(path, ref) if document.kind == "adr"]
+                    if not read_minutes(path, ref, named=False):
+                        found += [ref for document in read_documents(path, ref) if document.kind == "adr"]
         return found
 
     def tracks(

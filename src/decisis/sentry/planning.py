@@ -90,7 +90,11 @@ class _Statements:
         for state in (*index.worded(statement.text), *index.get([statement_id(statement.text)]).values()):
             if state.entry.purged or any(source.ref == statement.source for source in state.entry.sources):
                 return state.id
-        return None
+        # One that was merged into another entry is only in that entry's history.
+        holders = index.ever_named(name_key(statement.name)) if statement.name else []
+        history = (each.event for each in index.log.about(holders)) if holders else ()
+        said = (statement.text, statement.source)
+        return next((e.entry for e in history if isinstance(e, Add) and (e.text, e.source) == said), None)
 
     def _alone(self, statement: Statement) -> Add:
         wording = normalise(statement.text)

@@ -108,7 +108,9 @@ class Draft:
         self.sources, self.paths = [], []
 
     def replace_by(self, successor: "Draft") -> None:
-        if not successor.took_effect or successor is self:
+        # A proposal ends nothing. But teams forget to accept it, and a file that has closed itself is proof.
+        closed = self.document is not None and self.document.status not in ("live", "proposed")
+        if successor is self or not (successor.took_effect or (closed and successor.status == "proposed")):
             return
         if all(known is not successor for known in self.successors):
             self.successors.append(successor)

@@ -110,6 +110,9 @@ class Index:
     def named(self, *keys: str) -> list[EntryState]:
         return self._entries(f"name {AMONG} AND stands", listed(keys))
 
+    def ever_named(self, key: str) -> list[str]:
+        return self._db.column("SELECT id FROM entries WHERE name = ?", key)
+
     def linking_to(self, key: str) -> list[EntryState]:
         return self._entries("id IN (SELECT entry FROM links WHERE name = ?) AND stands", key)
 
