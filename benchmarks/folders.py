@@ -26,7 +26,7 @@ class Folder:
 
 
 def read_folders(data: Path) -> list[Folder]:
-    """`data/adr/links.jsonl` has a line for each folder: its name, and its `supersedes` and `amends` pairs."""
+    """`data/adr/links.jsonl` has a line for each `folder`, with its `supersedes` and `amends` pairs."""
     folders = []
     for line in (data / "adr/links.jsonl").read_text("utf-8").splitlines():
         row = json.loads(line)

@@ -4,6 +4,7 @@ Needs the `bench` extra. Entries are sentences of the training data; for the lar
 """
 
 import argparse
+import compileall
 import json
 import os
 import random
@@ -17,19 +18,23 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from unittest import mock
 
+import decisis
 from benchmarks import peer
 from benchmarks.baselines import Baselines
 from decisis import Ledger
 from decisis.config import model_files
+from decisis.models.files import EMBEDDER
 from decisis.search import matrix
 from training import examples
 
 COMMAND = [sys.executable, "-m", "decisis"]
 FLOOR = """
-from decisis.config import model_files
-from decisis.models.embedder import MiniLM
-from decisis.records.progress import Progress
-MiniLM(model_files(), Progress()).embed(["How long are sessions kept?"])
+import sys, numpy, onnxruntime, tokenizers
+tokenizer = tokenizers.Tokenizer.from_file(sys.argv[1] + "/tokenizer.json")
+tokenizer.padding = None
+ids = numpy.array([tokenizer.compile().encode("How long are sessions kept?").ids])
+feed = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
+onnxruntime.InferenceSession(sys.argv[1] + "/onnx/model.onnx").run(None, feed)
 """
 
 
@@ -93,11 +98,14 @@ def beside_mem0(texts: list[str], fresh: list[str], scratch: Path) -> None:
         checked_write(ledger, fresh[50:100])
     memory.vector_store.client.close()
     first = median(lambda query: run(sys.executable, "-m", "benchmarks.peer", scratch, query), queries[:3])
-    ours = median(lambda query: run(*COMMAND, "search", query, "--json", "--ledger", folder), queries[:9])
-    floor = median(lambda _: run(sys.executable, "-c", FLOOR), queries[:9])
+    ours = median(
+        lambda query: run(*COMMAND, "search", "--json", "--ledger", folder, "--", query), queries[:9]
+    )
+    home = model_files().folder / EMBEDDER.name
+    floor = median(lambda _: run(sys.executable, "-c", FLOOR, home, ORT_DISABLE_TELEMETRY="1"), queries[:9])
     report("New process, search", ours, first, "mem0", "8 times as fast")
     report("New process, search", ours, floor, "loading MiniLM and embedding once", "1.4 times as long")
-    ours = median(lambda text: run(*COMMAND, "add", text, "--json", "--ledger", folder), fresh[100:105])
+    ours = median(lambda text: run(*COMMAND, "add", "--json", "--ledger", folder, "--", text), fresh[100:105])
     report("New process, checked write", ours, first, "mem0's first search", "faster")
 
 
@@ -157,6 +165,7 @@ def main() -> None:
     parser.add_argument("--entries", type=int, default=10_000)
     args, rng = parser.parse_args(), random.Random(0)
     texts, fresh = sentences(rng)
+    compileall.compile_dir(Path(decisis.__file__).parent, quiet=1)  # As pip has done for mem0.
     with tempfile.TemporaryDirectory() as scratch:
         beside_mem0(texts[: args.entries], fresh, Path(scratch))
         audit_again(args.adrs, Path(scratch))

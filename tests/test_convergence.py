@@ -20,7 +20,21 @@ def statement(rng):
 def act(ledger, rng):
     entries, questions, writes = ledger.entries(all=True), ledger.questions(), ledger.log()
     action = rng.choice(
-        ["add", "add", "ingest", "answer", "answer", "answer", "undo", "edit", "retire", "accept", "supersede", "purge", "audit"]
+        [
+            "add",
+            "add",
+            "ingest",
+            "answer",
+            "answer",
+            "answer",
+            "undo",
+            "edit",
+            "retire",
+            "accept",
+            "supersede",
+            "purge",
+            "audit",
+        ]
     )
     if action == "add" or not entries:
         day = rng.choice([None, f"202{rng.randint(0, 5)}-01-01"])

@@ -223,7 +223,12 @@ def test_pasted_secret(project, models, cli):
 
 
 def test_parallel_writers(offline, project):
-    script = "import sys, decisis\nwith decisis.Ledger.open() as l:\n for i in range(25): l.add(f'{sys.argv[1]}x{i}')"
+    script = """
+import sys, decisis
+with decisis.Ledger.open() as ledger:
+    for number in range(25):
+        ledger.add(f"{sys.argv[1]}x{number}")
+"""
     writers = [subprocess.Popen([COMMAND[0], "-c", script, f"w{n}"]) for n in range(8)]
     while any(writer.poll() is None for writer in writers):
         subprocess.run([*COMMAND, "list", "--json"], check=True, capture_output=True)

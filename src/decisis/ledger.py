@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal, Self
 
-from decisis import config
+from decisis import config, sentry
 from decisis.llm.client import Llm
 from decisis.models.classifier import Classifier, Deberta
 from decisis.models.embedder import Embedder, MiniLM
@@ -18,18 +18,6 @@ from decisis.records.progress import Progress
 from decisis.records.results import Audit, Checked, Comparison, Preflight, Shown, Step, Written
 from decisis.records.usage import Usage
 from decisis.search.searcher import MIN_CONFIDENCE, TOP_K
-from decisis.sentry import (
-    answering,
-    auditing,
-    capture,
-    changes,
-    checking,
-    exporting,
-    history,
-    intake,
-    purging,
-    questions,
-)
 from decisis.sentry.desk import Desk
 from decisis.tracking import Material
 
@@ -112,38 +100,42 @@ class Ledger:
             paths=_listed(paths),
             open=open,
         )
-        return intake.record(self._current(), "add", Material([], [statement]), _label(topic, "topic"))
+        return sentry.intake.record(self._current(), "add", Material([], [statement]), _label(topic, "topic"))
 
     def ingest(self, *paths: StrPath, topic: str | None = None, check: bool = True) -> Written:
         """Follow ADRs and agent rules, and import meeting notes and JSON lines, in one write."""
         desk = self._current()
-        return intake.record(desk, "ingest", desk.tracker.gather(paths), _label(topic, "topic"), check=check)
+        return sentry.intake.record(
+            desk, "ingest", desk.tracker.gather(paths), _label(topic, "topic"), check=check
+        )
 
     def corrections(self, transcript: StrPath) -> Written:
         """Propose what the user laid down as lasting in a conversation. Proposals stay out of git."""
         desk = self._current()
-        statements, missed = capture.corrections(desk, Path(transcript))
-        return intake.propose(desk, statements, missed)
+        statements, missed = sentry.capture.corrections(desk, Path(transcript))
+        return sentry.intake.propose(desk, statements, missed)
 
     def audit(self, *paths: StrPath) -> Audit:
         """Check files against each other, writing nothing. With no path, check the ledger and ask."""
         desk = self._current()
         return (
-            auditing.audit_files(desk, desk.tracker.gather(paths)) if paths else auditing.audit_ledger(desk)
+            sentry.auditing.audit_files(desk, desk.tracker.gather(paths))
+            if paths
+            else sentry.auditing.audit_ledger(desk)
         )
 
     def check(self, material: str | Sequence[str] | Written, *, topic: str | None = None) -> Checked:
         """Reconcile a statement, several, or the entries of an earlier write. Writes nothing."""
         if isinstance(material, Written):
-            return checking.check_write(self._current(), material, _label(topic, "topic"))
+            return sentry.checking.check_write(self._current(), material, _label(topic, "topic"))
         statements = [make_statement(text) for text in _listed(material)]
-        return checking.check_statements(self._current(), statements, _label(topic, "topic"))
+        return sentry.checking.check_statements(self._current(), statements, _label(topic, "topic"))
 
     def preflight(self, topic: str, *, paths: Sequence[StrPath] = ()) -> Preflight:
         """What bears on a topic or on some files, and every question that waits."""
         desk = self._current()
         refs = [desk.tracker.ref(Path(path)) for path in ([paths] if isinstance(paths, str) else paths)]
-        return checking.preflight(desk, clean_text(topic, "topic"), refs)
+        return sentry.checking.preflight(desk, clean_text(topic, "topic"), refs)
 
     def search(
         self, query: str, *, top_k: int = TOP_K, min_confidence: float = MIN_CONFIDENCE, as_of: Day = None
@@ -151,15 +143,17 @@ class Ledger:
         """The standing entries closest to the query, or those that held on a day."""
         if top_k < 1 or not 0 <= min_confidence <= 1:
             raise InputError("top-k must be 1 or more, and min-confidence between 0 and 1.")
-        return history.search(self._current(), clean_text(query, "query"), top_k, min_confidence, _day(as_of))
+        return sentry.history.search(
+            self._current(), clean_text(query, "query"), top_k, min_confidence, _day(as_of)
+        )
 
     def questions(self) -> list[Question]:
         index = self._current().index
-        return questions.worded(index, index.open_questions())
+        return sentry.questions.worded(index, index.open_questions())
 
     def show(self, id: str) -> Shown:
         desk = self._current()
-        return history.show(desk.index, desk.entry(id))
+        return sentry.history.show(desk.index, desk.entry(id))
 
     def proposals(self) -> list[Entry]:
         """What was captured from conversations, and waits to be accepted or retired."""
@@ -167,59 +161,61 @@ class Ledger:
 
     def export(self, form: Literal["jsonl", "digest"] = "jsonl") -> str:
         """The standing entries, as JSON lines that `ingest` reads back or as Markdown by group."""
-        return exporting.standing(self._current(), form)
+        return sentry.exporting.standing(self._current(), form)
 
     def export_adr(self, id: str, folder: StrPath | None = None) -> Path:
         """Write an entry as a new ADR in the form of those in the folder, by default the tracked ones."""
-        return exporting.write_adr(self._current(), id, Path(folder) if folder else None)
+        return sentry.exporting.write_adr(self._current(), id, Path(folder) if folder else None)
 
     def log(self, count: int = 20) -> list[Step]:
         """The latest writes, newest first."""
-        return history.latest(self._current().index, count)
+        return sentry.history.latest(self._current().index, count)
 
     def answer(
         self, question: str, key: str, *, text: str | None = None, overrides: Mapping[str, str] | None = None
     ) -> Written:
         """Rule on a question. For a naming question, `overrides` gives some entries a group of their own."""
         groups = {entry: clean_text(group, "group") for entry, group in (overrides or {}).items()}
-        return answering.answer(self._current(), question, key, _label(text, "text"), groups)
+        return sentry.answering.answer(self._current(), question, key, _label(text, "text"), groups)
 
     def flag(self, prior: str, new: str) -> Written:
         """Raise the usual question for two entries that the judge let pass."""
-        return answering.flag(self._current(), prior, new)
+        return sentry.answering.flag(self._current(), prior, new)
 
     def undo(self, id: str) -> Written:
         """Undo a write, or a question's last answer."""
-        return answering.undo(self._current(), id)
+        return sentry.answering.undo(self._current(), id)
 
     def accept(self, id: str) -> Written:
         """Make a proposed, waiting or retired entry live."""
-        return changes.accept(self._current(), id)
+        return sentry.changes.accept(self._current(), id)
 
     def retire(self, id: str) -> Written:
-        return changes.retire(self._current(), id)
+        return sentry.changes.retire(self._current(), id)
 
     def edit(self, id: str, text: str) -> Written:
         """Correct a statement. The old wording stays in its history."""
-        return changes.edit(self._current(), id, clean_text(text))
+        return sentry.changes.edit(self._current(), id, clean_text(text))
 
     def supersede(self, old: str, new: str) -> Written:
-        return changes.supersede(self._current(), old, new)
+        return sentry.changes.supersede(self._current(), old, new)
 
     def purge(self, id: str) -> Written:
         """Erase a statement's text for good, leaving a tombstone."""
-        return purging.purge(self._current(), id)
+        return sentry.purging.purge(self._current(), id)
 
     def compare(self, prior: str, new: str) -> Comparison:
         return self.compare_pairs([(prior, new)])[0]
 
     def compare_pairs(self, pairs: Sequence[tuple[str, str]]) -> list[Comparison]:
         """The judge's verdict on each (prior, new). It needs no ledger."""
-        return checking.compare(self._desk, [(clean_text(prior), clean_text(new)) for prior, new in pairs])
+        return sentry.checking.compare(
+            self._desk, [(clean_text(prior), clean_text(new)) for prior, new in pairs]
+        )
 
     def entries(self, *, all: bool = False, as_of: Day = None) -> list[Entry]:
         """The live and pending entries, or `all` of them, or those that held on a day."""
-        return history.entries(self._current().index, all, _day(as_of))
+        return sentry.history.entries(self._current().index, all, _day(as_of))
 
     def _current(self) -> Desk:
         self._desk.refresh()

@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
 
-from decisis.readers.files import READER_VERSION, NotARecord, Unreadable, find_files, read_documents
-from decisis.readers.links import resolve
-from decisis.readers.minutes import Minutes, read_minutes
+from decisis.readers import READER_VERSION
+from decisis.readers.decoding import NotARecord, Unreadable
+from decisis.readers.files import find_files, read_documents
 from decisis.readers.statements import read_statements
 from decisis.records.documents import Document, Edge, Skipped, Statement
 from decisis.records.errors import InputError, cause
@@ -17,6 +18,10 @@ from decisis.records.events import Track
 from decisis.records.progress import Progress
 from decisis.store.journal import is_settled, stamp
 from decisis.store.readings import ABSENT, Places, Reading
+
+# Readers are imported where they are used: compiling their patterns takes longer than a search.
+if TYPE_CHECKING:
+    from decisis.readers.minutes import Minutes
 
 _IMPORTS = (".jsonl", ".ndjson")
 NO_RESOLUTION = "these meeting notes mark no resolution"
@@ -29,7 +34,7 @@ class Material:
     documents: list[Document] = field(default_factory=list)
     statements: list[Statement] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
-    minutes: dict[str, Minutes] = field(default_factory=dict)
+    minutes: dict[str, "Minutes"] = field(default_factory=dict)
 
     @property
     def warnings(self) -> list[str]:
@@ -99,10 +104,14 @@ class Tracker:
             return Reading(seen, error=str(error))
 
     def edges(self, documents: Sequence[Document]) -> list[Edge]:
+        from decisis.readers.links import resolve
+
         return resolve(documents)[0]
 
     def adrs_in(self, folder: str, leaving: Collection[str]) -> list[str]:
         """The ADRs right inside a folder, but for some. What is not a readable ADR is no concern here."""
+        from decisis.readers.minutes import read_minutes
+
         found = []
         for path in find_files(self.root / folder) if folder != "." else []:
             if path.parent == self.root / folder and (ref := self.ref(path)) not in leaving:
@@ -126,6 +135,8 @@ class Tracker:
 
 
 def _read_into(material: Material, file: Path, ref: str, named: bool) -> None:
+    from decisis.readers.minutes import read_minutes
+
     if ref != _printable(ref):
         raise Unreadable(_printable(ref), "its name is not valid Unicode")
     if file.suffix.lower() in _IMPORTS:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 _BEFORE = (
     r"instead of|rather than|in place of|no longer (?:use|support|need)|not (?:to )?use|alternative to"
-    r"|(?:mov|migrat|switch|chang)(?:e|ing|ed)? (?:away from|off|from)|stop(?:ped)? using|get rid of|shut down"
-    r"|phas(?:e|ing) out|(?:replac|remov|retir|deprecat|eliminat|discontinu)(?:es?|ing)|(?:removal|replacement) of"
+    r"|(?:mov|migrat|switch|chang)(?:e|ing|ed)? (?:away from|off|from)|stop(?:ped)? using|get rid of"
+    r"|shut down|phas(?:e|ing) out|(?:replac|remov|retir|deprecat|eliminat|discontinu)(?:es?|ing)"
+    r"|(?:removal|replacement) of"
     r"|drop(?:ping)?|swap(?:ping)?|(?:abandon|decommission|revert|revisit|sunset|undo)(?:ing)?"
     r"|we (?:have )?(?:removed|replaced|dropped)"
 )

@@ -22,7 +22,8 @@ _STOCK = frozenset(
     terms("use adopt decide decision choose chosen option new add need make adr approach support")
 )
 _COMMITS = re.compile(
-    r"\b(?:we(?:'ll| decide| propose| are going| agreed?| chose)|decided|chosen option|will|shall|must|should)\b"
+    r"\b(?:we(?:'ll| decide| propose| are going| agreed?| chose)|decided|chosen option"
+    r"|will|shall|must|should)\b"
     r"|^(?:use|adopt|introduce|implement|create|add|remove|replace|move|provide|store)\b",
     re.I,
 )

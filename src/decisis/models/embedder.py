@@ -6,7 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from decisis.models.files import EMBEDDER, ModelFiles
-from decisis.models.runtime import Floats, batches, open_session, open_tokenizer
+from decisis.models.runtime import Floats, batches, open_prepared, open_tokenizer
 from decisis.records.progress import Progress
 
 _MAX_TOKENS = 128
@@ -31,7 +31,9 @@ class MiniLM:
     def embed(self, texts: Sequence[str]) -> Floats:
         if self._loaded is None:
             home = self._files.fetch(EMBEDDER, self._progress)
-            self._loaded = open_tokenizer(home / "tokenizer.json"), open_session(home / "onnx/model.onnx")
+            prepared = self._files.cache / f"search-{EMBEDDER.revision[:8]}"
+            session = open_prepared(home / "onnx/model.onnx", prepared)
+            self._loaded = open_tokenizer(home / "tokenizer.json"), session
         tokenizer, session = self._loaded
         rows = [tokenizer.encode(text).ids for text in texts]
         rows = [row if len(row) <= _MAX_TOKENS else [*row[: _MAX_TOKENS - 1], row[-1]] for row in rows]

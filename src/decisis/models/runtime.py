@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,8 @@ Floats = NDArray[np.float32]
 Integers = NDArray[np.int64]
 
 
-def open_session(path: Path) -> Any:
+def open_session(path: Path, *, optimise: bool = True, save_to: Path | None = None) -> Any:
+    """`save_to` receives the optimised graph, with its weights in a file that loads by mapping."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is read on import, and telemetry is on without it.
     import onnxruntime
 
@@ -25,10 +27,35 @@ def open_session(path: Path) -> Any:
         options.intra_op_num_threads = len(allowed)  # By default it counts cores that it may not use.
     # Two sessions take turns, and the idle one's spinning threads would starve the other.
     options.add_session_config_entry("session.force_spinning_stop", "1")
+    if not optimise:
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    if save_to:
+        # The level above this one ties the graph to one kind of processor, and a cache may be shared.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+        options.optimized_model_filepath = str(save_to)
+        options.add_session_config_entry("session.optimized_model_external_initializers_file_name", "weights")
     try:
         return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
     except Exception as error:  # Its error classes share no narrower base.
         raise ModelError(f"{path} cannot be loaded ({' '.join(str(error).split())[:200]})") from error
+
+
+def open_prepared(source: Path, folder: Path) -> Any:
+    """The session of `source`, from a copy in `folder` that loads three times as fast."""
+    with suppress(ModelError):  # Not prepared yet, or damaged since. Either way the cure is to prepare it.
+        return open_session(folder / "graph.onnx", optimise=False)
+    import shutil
+    import tempfile
+
+    try:
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            (draft := Path(scratch) / "prepared").mkdir()
+            session = open_session(source, save_to=draft / "graph.onnx")
+            shutil.rmtree(folder, ignore_errors=True)
+            draft.rename(folder)
+            return session
+    except (OSError, ModelError):  # A full disk, or another process won. The copy only saves time.
+        return open_session(source)
 
 
 def open_tokenizer(path: Path) -> Any:

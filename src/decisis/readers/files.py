@@ -11,10 +11,7 @@ from decisis.records.documents import Document
 from decisis.records.errors import InputError, cause
 from decisis.records.limits import MAX_FILES
 
-__all__ = ["READER_VERSION", "NotARecord", "Unreadable", "find_files", "read_documents"]
-
-# Readings are cached under this number, so raise it whenever the same file would be read differently.
-READER_VERSION = 2
+__all__ = ["NotARecord", "Unreadable", "find_files", "read_documents"]
 
 _OTHER_PEOPLES = {"node_modules", "bower_components", "site-packages", "vendor", "third_party", "venv"}
 _GENERATED = {"__pycache__", "_build", "_site", "build", "dist", "target"}

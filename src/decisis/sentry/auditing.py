@@ -37,7 +37,7 @@ def audit_files(desk: Desk, material: Material) -> Audit:
     audit = replace(audit, skipped=material.skipped, warnings=material.warnings)
     desk.progress.surveyed(audit)
     with closing(Index.of(states)) as index:
-        searcher, settled = Searcher(index, desk.judge.vectors), Settled(snapshot.questions.values(), ties)
+        searcher, settled = Searcher(index, desk.vectors), Settled(snapshot.questions.values(), ties)
         survey = Surveyor(desk.judge, [searcher], settled, desk.progress).survey(states, {})
     return _with_survey(audit, survey)
 

@@ -4,11 +4,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from decisis.config import Settings
-from decisis.judge.cascade import Cascade
-from decisis.judge.judge import Judge
-from decisis.judge.opinion import SecondOpinion
 from decisis.llm.client import Llm
 from decisis.models.classifier import Classifier
 from decisis.models.embedder import Embedder
@@ -24,17 +22,22 @@ from decisis.store.folder import Store
 from decisis.store.index import Index
 from decisis.tracking import Tracker
 
+if TYPE_CHECKING:
+    from decisis.judge.judge import Judge
+
 
 @dataclass
 class Desk:
     store: Store
     tracker: Tracker
-    judge: Judge
+    vectors: Vectors
+    classifier: Classifier
     cache: Cache
     settings: Settings
     progress: Progress
     llm: Llm | None
     _searcher: Searcher | None = field(default=None, init=False)
+    _judge: "Judge | None" = field(default=None, init=False)
 
     @classmethod
     def at(
@@ -51,11 +54,8 @@ class Desk:
         store = Store(folder, tracker, clock, progress)
         # Reads never create a ledger, so until there is one the cache is the user's.
         cache = Cache(lambda: (store.local if store.on_disk else user_cache) / "cache.sqlite", progress)
-        judge = Judge(
-            Cascade(classifier, cache, SecondOpinion(llm, cache) if llm else None),
-            Vectors(embedder, cache, progress),
-        )
-        return cls(store, tracker, judge, cache, Settings.load(folder), progress, llm)
+        vectors = Vectors(embedder, cache, progress)
+        return cls(store, tracker, vectors, classifier, cache, Settings.load(folder), progress, llm)
 
     def refresh(self) -> None:
         """Begin a call that needs the ledger, and so what others have written to it."""
@@ -64,7 +64,9 @@ class Desk:
 
     def begin(self) -> None:
         """Give a model that was missing another chance, and the LLM a new budget."""
-        self.judge.retry()
+        self.vectors.failure = None
+        if self._judge:
+            self._judge.retry()
         if self.llm:
             self.llm.begin()
 
@@ -77,9 +79,20 @@ class Desk:
         return self.store.index
 
     @property
+    def judge(self) -> "Judge":
+        if self._judge is None:
+            from decisis.judge.cascade import Cascade
+            from decisis.judge.judge import Judge
+            from decisis.judge.opinion import SecondOpinion
+
+            opinion = SecondOpinion(self.llm, self.cache) if self.llm else None
+            self._judge = Judge(Cascade(self.classifier, self.cache, opinion), self.vectors)
+        return self._judge
+
+    @property
     def searcher(self) -> Searcher:
         if self._searcher is None or self._searcher.index is not self.index:
-            self._searcher = Searcher(self.index, self.judge.vectors)
+            self._searcher = Searcher(self.index, self.vectors)
         return self._searcher
 
     def entry(self, prefix: str) -> EntryState:

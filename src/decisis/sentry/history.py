@@ -44,7 +44,7 @@ def search(desk: Desk, query: str, top_k: int, min_confidence: float, day: date 
         return state.held_on(day) if day else state.stands
 
     matches = desk.searcher.search(query, keep, top_k, min_confidence, remember=False)
-    if failure := desk.judge.failure:
+    if failure := desk.vectors.failure:
         desk.progress.notice(f"Searched by words only: {failure}.")
     return [
         Hit(**(_as_of(s, day) if day else s.entry).as_fields(), score=round(score, 3)) for s, score in matches

@@ -46,7 +46,7 @@ def reconcile(
     searchers = [desk.searcher]
     if len(incoming) > 1:
         with closing(Index.of(incoming)) as batch:
-            searchers.insert(0, Searcher(batch, desk.judge.vectors))
+            searchers.insert(0, Searcher(batch, desk.vectors))
             survey = Surveyor(desk.judge, searchers, settled, desk.progress).survey(incoming, current)
     else:
         survey = Surveyor(desk.judge, searchers, settled, desk.progress).survey(incoming, current)
