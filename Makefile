@@ -19,6 +19,7 @@ lint: .venv/.installed-dev
 train: .venv/.installed-train
 	$(BIN)/python -m training.adapters
 	$(BIN)/python -m training.ranker
+	$(BIN)/python -m training.lasting
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -11,6 +11,11 @@ from decisis.records.text import sentences
     [
         ("Use uv for installs.", "use `uv` for  installs", "same", "the same text"),
         ("Locks expire after 120 seconds.", "Locks expire after two minutes.", "same", "amounts"),
+        ("Locks are swept at 3:30 pm.", "Locks are swept at 15:30.", "same", "amounts"),
+        ("Locks are swept at 9am.", "Locks are swept at 9:00.", "same", "amounts"),
+        ("Locks are swept at noon.", "Locks are swept at 12 a.m.", "conflict", "12:00 ≠ 00:00"),
+        ("A shard holds 2.5 million keys.", "A shard holds 2500k keys.", "same", "amounts"),
+        ("El bloqueo vence a los 5 días.", "El bloqueo vence a las 2 semanas.", "conflict", "5 días ≠ 2"),
         ("Locks expire after 2 minutes.", "Locks expire after 2 hours.", "conflict", "2 minutes ≠ 2 hours"),
         ("A seat costs $1,000.", "A seat costs $1200.", "conflict", "$1,000 ≠ $1200"),
         ("The cache runs version 3.1", "The cache runs version 3.10", "conflict", "3.1 ≠ 3.10"),

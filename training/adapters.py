@@ -15,6 +15,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from decisis.config import model_files
 from decisis.models.classifier import ADAPTERS, LABELS
+from decisis.models.embedder import MiniLM
 from decisis.models.files import ENTAILMENT
 from decisis.models.runtime import batches, open_tokenizer
 from decisis.models.weights import MAX_TOKENS, Checkpoint
@@ -28,6 +29,7 @@ BATCH_TOKENS = 384
 BATCHES_PER_STEP = 2
 # Pairs of these kinds keep their label when the two sides change places.
 SYMMETRIC = {"value", "swap", "negation", "implied", "exception", "approach"}
+REPORTED = ("rulebook", "gist", "titles")
 
 
 def split() -> tuple[list[Example], list[Example]]:
@@ -38,9 +40,11 @@ def split() -> tuple[list[Example], list[Example]]:
         else row
         for row in examples.claims()
     ]
-    rows += examples.gists()
+    embed = MiniLM(model_files(), Progress()).embed
+    rows += examples.gists() + examples.rulebooks(embed)
     train = [row for row in rows if row.topic not in HELD_OUT]
-    train += [row for team in examples.teams() if team.adapts for row in examples.team_gists(team)]
+    for team in examples.teams():
+        train += examples.team_gists(team) + examples.team_claims(team, embed) if team.adapts else []
     return train, [row for row in rows if row.topic in HELD_OUT]
 
 
@@ -89,10 +93,10 @@ def predict(network: Network, data: Prepared) -> tuple[list[Example], Tensor]:
 def describe(rows: list[Example], logits: Tensor) -> str:
     flagged = logits.softmax(1)[:, 0].numpy() >= 0.5
     real = np.array([row.label == "conflict" for row in rows])
-    kinds = np.array([row.kind if row.kind in ("gist", "titles") else "claim" for row in rows])
+    kinds = np.array([row.kind if row.kind in REPORTED else "claim" for row in rows])
     return "; ".join(
         f"{name} precision {real[part & flagged].mean():.3f} recall {flagged[part & real].mean():.3f}"
-        for name, part in ((name, kinds == name) for name in ("claim", "gist", "titles"))
+        for name, part in ((name, kinds == name) for name in ("claim", *REPORTED))
     )
 
 

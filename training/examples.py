@@ -3,7 +3,7 @@
 import random
 import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,7 +15,8 @@ from decisis.records.states import EntryState
 from decisis.store.replay import Files, replay
 
 DATA = Path(__file__).parent / "data"
-HELD_OUT = {"observability", "mobile", "logistics", "protocols", "monitoring"}
+HELD_OUT_BOOKS = "every sixth rulebook"
+HELD_OUT = {"observability", "mobile", "logistics", "protocols", "monitoring", HELD_OUT_BOOKS}
 NOT_CONFLICT = "compatible"
 """The label of a pair that is known not to conflict, and no more than that."""
 
@@ -73,6 +74,53 @@ def gists() -> list[Example]:
         if rng.random() < 0.4:
             examples.append(Example(_prose(prior[:1]), _prose([title]), each.label, "titles", each.topic))
     return examples
+
+
+def rulebooks(embed: Callable[[list[str]], np.ndarray]) -> list[Example]:
+    """Each rule with its planted conflict, and with the neighbours that search would bring to the judge.
+
+    Pairs that were written as pairs never look like these, and they are most of what the judge sees.
+    """
+    rng, examples = random.Random(0), []
+    for path in sorted((DATA / "rulebooks").glob("*.txt")):
+        for number, book in enumerate(("\n" + path.read_text("utf-8")).split("\n=== ")[1:]):
+            topic, rules = path.stem if number % 6 else HELD_OUT_BOOKS, []
+            for mark, text in (line.split(" ", 1) for line in book.splitlines()[1:] if line.strip()):
+                if mark == "!":
+                    examples.append(Example(*rng.sample([rules[-1], text], 2), "conflict", "rulebook", topic))
+                else:
+                    rules.append(text)
+            for pair in _neighbours(embed(rules), rng):
+                prior, new = rng.sample([rules[i] for i in pair], 2)
+                examples.append(Example(prior, new, NOT_CONFLICT, "rulebook", topic))
+    return examples
+
+
+def _neighbours(vectors: np.ndarray, rng: random.Random) -> list[tuple[int, int]]:
+    """For each vector the nearest other, and one of the next five."""
+    pairs = set()
+    for one, row in enumerate(vectors @ vectors.T):
+        nearest, *others = (int(other) for other in np.argsort(-row)[:7] if other != one)
+        pairs |= {(min(one, other), max(one, other)) for other in (nearest, rng.choice(others))}
+    return sorted(pairs)
+
+
+def team_claims(team: Team, embed: Callable[[list[str]], np.ndarray]) -> list[Example]:
+    """Claims that sound alike, from records that stand together, each under its title as the judge reads it."""
+    changed = {position for pair in team.replaces | team.amends for position in pair[:1]}
+    claims = [
+        (position, f"{record.entry.title.rstrip('.')}.", claim.text)
+        for position, record in enumerate(team.records)
+        for claim in record.claims
+        if claim.role == "decision" and position not in changed and 4 < len(claim.text.split()) < 30
+    ]
+    vectors, owners = embed([text for _, _, text in claims]), np.array([each[0] for each in claims])
+    likeness = np.where(owners[:, None] < owners, vectors @ vectors.T, 0)
+    cells = zip(*np.unravel_index(np.argsort(-likeness, axis=None)[:20], likeness.shape), strict=True)
+    return [
+        Example(" ".join(claims[i][1:]), " ".join(claims[j][1:]), NOT_CONFLICT, "team", team.name)
+        for i, j in cells
+    ]
 
 
 def _prose(fields: list[str]) -> str:

@@ -51,6 +51,9 @@ def _one_change(before: tuple[Token, ...], after: tuple[Token, ...], english: bo
     end = _shared_length(before[start:][::-1], after[start:][::-1])
     old, new = before[start : len(before) - end], after[start : len(after) - end]
     subject = _weight(before[:start])
+    if not english and all(len(side) > 1 and side[1].unit and len(side[0].key) <= 3 for side in (old, new)):
+        # An article agrees with its unit: "los 30 minutos", "las 8 horas".
+        old, new = (old[1:], new[1:]) if old[0].key[0] == new[0].key[0] else (old, new)
     if not old or not new or any(token.kind == "negation" for token in old + new):
         return None
     # In another language, the word after the number may be a unit that is not in the table.

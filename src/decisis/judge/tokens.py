@@ -26,6 +26,9 @@ _UNITS = {
     **_units("time", {"ms millisecond": 0.001, "s sec second": 1, "min minute": 60, "h hr hour": 3600}),
     **_units("time", {"day": 86400, "week": 604800}),
     **_units("time", {"month": 2628000, "quarter": 7884000, "year yr": 31536000}),
+    **_units("time", {"segundo seconde sekunde sekunden secondi": 1, "minuto minuten minuti": 60}),
+    **_units("time", {"hora heure stunde stunden uur": 3600, "día dia jour tage tagen giorni dagen": 86400}),
+    **_units("time", {"semana semaine woche wochen": 604800, "meses mois monate monaten mesi": 2628000}),
     **_units("size", {"byte": 1, "kb kilobyte": 1e3, "mb megabyte": 1e6, "gb gigabyte": 1e9, "tb": 1e12}),
     **_units("size", {"kib": 2**10, "mib": 2**20, "gib": 2**30, "tib": 2**40}),
     **_units("percent", {"% percent": 1}),
@@ -45,6 +48,8 @@ _NEGATIONS = frozenset(
     )
 )
 _CONTRACTION = re.compile(r"\b(?:(can)(?:['’]t|not)|(w)on['’]t|(\w+)n['’]t)\b", re.I)
+_CLOCK = re.compile(r"\b(1[0-2]|0?[1-9])(?::([0-5]\d))? ?([ap])(?:m\b|\.m\.)|\b(noon|midnight)\b", re.I)
+_SCALES = {"k": 10**3, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _TOKEN = re.compile(
     rf"(?P<currency>[$€£])?(?P<number>(?:(?<![\w)])-)?\d+(?:[.,:/-]\d+)*)"
     rf"|[{CJK}]|[^\W\d{CJK}][^\W{CJK}]*(?:[.-][^\W{CJK}]+)*(?:\+\+|#)?|[%<>≤≥=!](?!$)"
@@ -56,6 +61,7 @@ _PLAIN_NUMBER = re.compile(r"-?(?:\d{1,3}(?:,\d{3}){1,5}|\d{1,18})(?:\.\d{1,9})?
 def tokenise(claim: str) -> tuple[Token, ...]:
     text = unicodedata.normalize("NFKC", claim)
     text = _CONTRACTION.sub(lambda m: f"{m[1] or m[3] or 'will'} not", text) + " "
+    text = _CLOCK.sub(_on_a_24_hour_clock, text)
     found = list(_TOKEN.finditer(text))
     tokens: list[Token] = []
     position = 0
@@ -68,11 +74,22 @@ def tokenise(claim: str) -> tuple[Token, ...]:
                 tokens.append(_word(match.group(), first=not tokens))
             continue
         unit, end = _UNITS.get(match["currency"] or ""), match.end()
+        number = match["number"] or str(_NUMBERS[word])
+        scale = _SCALES.get(found[position].group().lower()) if position < len(found) else None
+        if scale and _PLAIN_NUMBER.fullmatch(number):
+            number, end = str(Fraction(number.replace(",", "")) * scale), found[position].end()
+            position += 1
         if not unit and position < len(found) and (unit := _unit(found[position].group())):
             end = found[position].end()
             position += 1
-        tokens.append(_amount(match["number"] or str(_NUMBERS[word]), unit, text[match.start() : end]))
+        tokens.append(_amount(number, unit, text[match.start() : end]))
     return tuple(tokens)
+
+
+def _on_a_24_hour_clock(time: re.Match[str]) -> str:
+    if time[4]:
+        return "12:00" if time[4].lower() == "noon" else "00:00"
+    return f"{int(time[1]) % 12 + 12 * (time[3].lower() == 'p'):02}:{time[2] or '00'}"
 
 
 def _unit(word: str) -> tuple[str, Fraction] | None:
@@ -83,6 +100,7 @@ def _amount(number: str, unit: tuple[str, Fraction] | None, text: str) -> Token:
     # A bare 3.10 is a version, and is not 3.1.
     if not _PLAIN_NUMBER.fullmatch(number) or not unit:
         plain = number.replace(",", "") if _PLAIN_NUMBER.fullmatch(number) else number
+        plain = plain.zfill(5) if re.fullmatch(r"\d:\d\d", plain) else plain
         return Token(f"{plain} {unit or ''}", text, "amount", unit[0] if unit else "")
     return Token(f"{Fraction(number.replace(',', '')) * unit[1]} {unit[0]}", text, "amount", unit[0])
 

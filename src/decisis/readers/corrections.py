@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from decisis.readers.cues import DIRECTIVE, LASTING, is_passing, is_rule
+from decisis.readers.lasting import reads_as_lasting
 from decisis.records.text import sentence_spans
 
 _LONGEST = 500
@@ -150,7 +151,7 @@ def _rule(said: str, *, announced: bool, objecting: bool) -> str | None:
             return _rule(rest, announced=False, objecting=objecting)
         if is_rule(rest, objecting=objecting or bool(re.match(r"(?i)don['’]?t|do not", before))):
             return said if _belongs(before) or (_points_back(rest) and not _points_back(said)) else rest
-    return said if is_rule(said, objecting=objecting) else None
+    return said if is_rule(said, objecting=objecting) or reads_as_lasting(said) else None
 
 
 def _opens_with_chatter(said: str) -> bool:

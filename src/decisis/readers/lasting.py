@@ -1,0 +1,34 @@
+"""How much a sentence reads like a lasting rule. Most rules have no telltale word, so the weights are learnt."""
+
+import json
+import math
+import re
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+
+WEIGHTS = Path(__file__).with_name("lasting.json")
+LIKELY = 0.85
+BIAS = ""
+
+
+def features(sentence: str) -> set[str]:
+    """Words, pairs of words, and endings: an early plural speaks of a kind of thing, a past tense of an event."""
+    words = ["^", *re.findall(r"[\w']+|[?,;:]", sentence.lower().replace("’", "'")), "$"]
+    return {
+        *words,
+        *map(" ".join, pairwise(words)),
+        *(f"-s{min(position, 3)}" for position, word in enumerate(words) if word.endswith("s")),
+        *(f"-{word[-2:]}" for word in words if word.endswith(("ed", "ng"))),
+    }
+
+
+@cache
+def _weights() -> dict[str, float]:
+    return dict(json.loads(WEIGHTS.read_text("utf-8")))
+
+
+def reads_as_lasting(sentence: str) -> bool:
+    weights = _weights()
+    odds = weights[BIAS] + sum(weights.get(feature, 0.0) for feature in features(sentence))
+    return odds >= math.log(LIKELY / (1 - LIKELY))
