@@ -34,6 +34,8 @@ POSSIBLE = 0.3
 _NEIGHBOURS = 3
 _FLOOR = 0.2
 _CHUNK = 4
+# Beyond this lead, a pair is as likely to be two copies of one template as two answers to one question.
+_AMPLE_LEAD = 0.25
 _TIERS: dict[Verdict, Tier] = {"conflict": "conflicts", "unsure": "possible"}
 
 
@@ -69,7 +71,7 @@ class AdrJudge:
         self._adrs, self._cascade, self._vectors = adrs, cascade, vectors
         self._shelf = Shelf(adrs)
         self._leads = vectors.of([self._shelf.lead(position) for position in range(len(adrs))])
-        self._titles = vectors.of([adr.entry.title or "" for adr in adrs])
+        self._titles = vectors.of(self._shelf.subjects)
         self._rows: dict[int, Floats] = {}
 
     def candidates(
@@ -128,8 +130,11 @@ class AdrJudge:
 
     def _weighing(self, candidate: Candidate, odds: float | None) -> Weighing:
         prior, new, telling = self._adrs[candidate.prior], self._adrs[candidate.new], candidate.telling
+        subjects = self._shelf.subjects
         shown = telling.mention if candidate.features["ended"] >= 0.5 else telling.new
-        reason = explain_gist(prior.entry.title or "", new.entry.title or "", telling.prior.text, shown.text)
+        reason = explain_gist(
+            subjects[candidate.prior], subjects[candidate.new], telling.prior.text, shown.text
+        )
         score = 0.0 if odds is None else round(chance(candidate.features | {"model": odds}), 3)
         verdict: Verdict = "conflict" if score >= INTERRUPT else "unsure" if score >= POSSIBLE else "related"
         comparison = Comparison(verdict, score, reason)
@@ -149,15 +154,14 @@ class AdrJudge:
         return self._rows[position]
 
     def _features(self, prior: int, new: int) -> dict[str, float]:
-        shelf = self._shelf
+        shelf, pair = self._shelf, (prior, new)
         titles = shelf.titles[prior], shelf.titles[new]
         return {
             "words": float(shelf.overlap(new)[prior]),
             "meaning": 0.0 if self._leads is None else float(self._leads[prior] @ self._leads[new]),
             "title_meaning": 0.0 if self._titles is None else float(self._titles[prior] @ self._titles[new]),
             "title_words": len(titles[0] & titles[1]) / (len(titles[0] | titles[1]) or 1),
-            "lead_over_prior_rivals": self._lead_over_rivals(prior, new),
-            "lead_over_new_rivals": self._lead_over_rivals(new, prior),
+            "lead": min(_AMPLE_LEAD, fmean(self._lead_over_rivals(*each) for each in (pair, pair[::-1]))),
             "named": shelf.named(prior, new),
             "ended": shelf.ended(prior, new),
             "builds": shelf.named(prior, new, "decision") - shelf.named(prior, new, "context"),

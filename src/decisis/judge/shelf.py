@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 import numpy as np
 
@@ -54,7 +55,7 @@ class Telling:
 class Shelf:
     def __init__(self, adrs: Sequence[EntryState]) -> None:
         self.adrs = adrs
-        titles = [adr.entry.title or "" for adr in adrs]
+        self.subjects = titles = _subjects(adrs)
         self.titles = [_rare(title) for title in titles]
         # In "Use Redis for sessions", what a later ADR may remove is Redis.
         self._choices = [
@@ -79,7 +80,7 @@ class Shelf:
         return self.titled(position, self.openings[position])
 
     def titled(self, position: int, *claims: Claim) -> str:
-        parts = [self.adrs[position].entry.title or "", *(c.text for c in claims if c.role != "title")]
+        parts = [self.subjects[position], *(c.text for c in claims if c.role != "title")]
         return " ".join(brief(part) for part in dict.fromkeys(parts) if part)
 
     def overlap(self, position: int) -> Floats:
@@ -166,6 +167,19 @@ def brief(text: str, words: int = 36) -> str:
     """A sentence that is short enough for the model to read beside others."""
     cut = " ".join(text.split()[:words])[: 8 * words].rstrip(":,; ")
     return cut if cut.endswith((".", "!", "?")) else f"{cut}."
+
+
+def _subjects(adrs: Sequence[EntryState]) -> list[str]:
+    """The titles. A record that began as a copy may keep the other's title, and then its file name tells."""
+    titles = [adr.entry.title or "" for adr in adrs]
+    uses = Counter(titles)
+
+    def subject(title: str, ref: str) -> str:
+        name = " ".join(re.findall(r"[^\W\d_]+", PurePosixPath(ref).name.partition(".")[0]))
+        named = _rare(name) - {"index", "readm"}
+        return name.capitalize() if named - _rare(title) and uses[title] > 1 else title
+
+    return [subject(title, adr.ref or "") for title, adr in zip(titles, adrs, strict=True)]
 
 
 def _rare(text: str) -> frozenset[str]:
