@@ -46,9 +46,9 @@ def measure(path: Path) -> Counter[str]:
 
 def main() -> None:
     counts = {path.name: measure(path) for path in sorted(DATA.glob("conversations-*.txt"))}
-    for name, n in (counts | {"all": sum(counts.values(), Counter())}).items():
+    for name, n in counts.items():
         precision = f"precision {n['right'] / n['taken']:.2f} ({n['right']}/{n['taken']})"
-        print(f"{name:22}{precision}  recall {n['found'] / n['wanted']:.2f} ({n['found']}/{n['wanted']})")
+        print(f"{name:28}{precision}  recall {n['found'] / n['wanted']:.2f} ({n['found']}/{n['wanted']})")
 
 
 if __name__ == "__main__":

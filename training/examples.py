@@ -106,7 +106,7 @@ def _neighbours(vectors: np.ndarray, rng: random.Random) -> list[tuple[int, int]
 
 
 def team_claims(team: Team, embed: Callable[[list[str]], np.ndarray]) -> list[Example]:
-    """Claims that sound alike, from records that stand together, each under its title as the judge reads it."""
+    """Claims that sound alike, from records that stand together, each under its title."""
     changed = {position for pair in team.replaces | team.amends for position in pair[:1]}
     claims = [
         (position, f"{record.entry.title.rstrip('.')}.", claim.text)

@@ -1,4 +1,4 @@
-"""How much a sentence reads like a lasting rule. Most rules have no telltale word, so the weights are learnt."""
+"""How much a sentence reads like a lasting rule. Most have no telltale word, so weights are learnt."""
 
 import json
 import math
@@ -13,7 +13,7 @@ BIAS = ""
 
 
 def features(sentence: str) -> set[str]:
-    """Words, pairs of words, and endings: an early plural speaks of a kind of thing, a past tense of an event."""
+    """Words, pairs of words, and endings: a plural speaks of a kind of thing, a past tense of an event."""
     words = ["^", *re.findall(r"[\w']+|[?,;:]", sentence.lower().replace("’", "'")), "$"]
     return {
         *words,
