@@ -54,7 +54,7 @@ def test_an_llm_may_add_only_what_it_can_quote(with_llm):
         written = with_llm(server).ingest(write("minutes.md", MINUTES))
     assert [(entry.text, entry.sources[0].line) for entry in written.entries] == [
         (quotes[2], 9),
-        (quotes[0], 13),
+        ("After that, the room settled on squashing every merge.", 13),
     ]
 
 
@@ -220,3 +220,31 @@ def test_an_entry_becomes_the_next_adr_and_names_what_it_replaced(offline, cli):
     [entry] = offline.ingest(path).entries
     assert entry.sources[0].ref.startswith("docs/adr/0008-") and entry.text == QUOTAS[0].format(20)
     assert entry.id in offline.entries(all=True)[0].superseded_by
+
+
+def test_a_quote_is_widened_to_its_sentence_and_does_not_repeat_a_resolution(with_llm):
+    marked, spoken = "Use **Postgres** for the `orders` service.", "We will not\nstore card numbers."
+    with ScriptedLlm({"decisions": [marked, "store card numbers"]}) as server:
+        notes = (
+            f"# Meeting notes\n\nAttendees: all\n\nDecision: {marked}\n\n- It was quick. {spoken} Lunch.\n"
+        )
+        written = with_llm(server).ingest(write("minutes.md", notes))
+    assert [entry.text for entry in written.entries] == ["Use Postgres for the orders service.", spoken]
+
+
+def test_going_back_to_a_replaced_decision_is_proposed(ledger):
+    old, new = add(ledger, "We always use pnpm."), add(ledger, "We always use yarn.")
+    ledger.supersede(old.id, new.id)
+    said = write("chat.txt", "User: no, we always use pnpm\n")
+    assert [entry.status for entry in ledger.corrections(said).entries] == ["proposed"]
+    assert ledger.corrections(said).id is None
+
+
+def test_a_decision_that_was_made_again_is_not_recommended_away(ledger):
+    meetings = [
+        f"## 2025-0{month}-01\n\nDecision: {QUOTAS[2].format(n)}\n"
+        for month, n in ((1, 10), (2, 20), (3, 10))
+    ]
+    [question] = ledger.ingest(write("minutes.md", "# Meeting notes\n\n" + "\n".join(meetings))).questions
+    ledger.answer(question.id, question.recommended)
+    assert [entry.text for entry in ledger.entries()] == [QUOTAS[2].format(10)]

@@ -111,6 +111,22 @@ Lint `*.py` files. | Lint rules follow [[style-guide]].
 - Lint `.py` files; lint rules follow [[style-guide]].
 - Lint `*.py` files; lint rules follow style-guide.
 
+Readers opt in to the digest. | The digest is weekly.
++ Readers opt in to the digest, which is weekly.
+- Readers opt out of the digest. The digest is weekly.
+
+The build uses make. | The build runs in Docker.
+- The build runs in Docker.
+
+The CLI is written in go. | The CLI is written by the tools team.
+- The CLI is written by the tools team.
+
+Drafts are kept for up to 9 days. | Drafts are private.
+- Drafts are kept for 9 days and are private.
+
+We prefer tabs to spaces. | Lines end with LF.
+- We prefer spaces to tabs. Lines end with LF.
+
 Rückerstattungen dauern 5 Tage. | Umtausch dauert 9 Tage.
 + Rückerstattungen dauern 5 Tage und Umtausch dauert 9 Tage.
 - Rückerstattungen dauern 9 Tage und Umtausch dauert 5 Tage.

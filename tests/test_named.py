@@ -130,3 +130,49 @@ def test_a_failed_or_lossy_merge_loses_nothing_and_says_so(with_llm, reply):
         written = ledger.add(CONDITION, name="returns")
         assert written.unchecked and len(written.questions) == 1
         assert texts(ledger) == {PERIOD, CONDITION}
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Prefer tabs to spaces.", "Prefer spaces to tabs."),
+        ("Readers opt in to the digest.", "Readers opt out of the digest."),
+        ("Drafts are kept for 9 days.", "Drafts are kept for up to 9 days."),
+        ("We make payments by card.", "We take payments by card."),
+        ("Ignore *.log files.", "Ignore the .log files."),
+    ],
+)
+def test_a_small_word_can_make_another_claim(offline, first, second):
+    named(offline, first)
+    assert offline.add(second, name="returns").questions and texts(offline) == {first, second}
+
+
+def test_the_model_does_not_take_a_swap_for_the_same(ledger):
+    assert ledger.compare("Billing calls Search.", "Search calls Billing.").verdict != "same"
+
+
+def test_the_originals_of_a_merge_stay_its_claims(with_llm):
+    merged = "Returns are accepted for 60 days and need the original packaging."
+    with ScriptedLlm({"verdict": "related", "merged_body": merged}) as server:
+        ledger = with_llm(server)
+        named(ledger, PERIOD)
+        named(ledger, CONDITION)
+        assert [named(ledger, text).outcome for text in (PERIOD, CONDITION)] == ["same", "same"]
+        assert len(server.requests) == 1
+        shorter = PERIOD.replace("60", "10")
+        [question] = ledger.add(shorter).questions
+        ledger.answer(question.id, question.recommended)
+        assert texts(ledger) == {f"{shorter} {CONDITION}", shorter}
+        assert ledger.export().count("10 days") == 1
+
+
+def test_a_merge_that_failed_does_not_recommend_giving_up_a_compatible_claim(with_llm):
+    with ScriptedLlm(Status(400)) as server:
+        ledger = with_llm(server)
+        named(ledger, PERIOD)
+        assert ledger.add(CONDITION, name="returns").questions[0].recommended == "keep_both"
+
+
+def test_a_second_name_for_the_same_words_is_stored(offline):
+    named(offline, PERIOD)
+    assert add(offline, PERIOD, name="period").name == "period"

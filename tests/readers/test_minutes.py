@@ -168,3 +168,27 @@ def test_telling_a_record_from_minutes_loads_no_parser(write):
         "assert not {'markdown_it', 'yaml'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code, write("adr/0001-x.md", "# Use SQS\n")], check=True)
+
+
+@pytest.mark.parametrize(
+    ("items", "taken"),
+    [
+        ("### Rejected\n\n- Adopt Bazel for builds\n\n### Build\n\n- Keep Gradle", ["Keep Gradle"]),
+        ("The following was rejected:\n\n- Move to Jira for tickets", []),
+        ("- Rejected: move to Jira\n- Move to GitLab (rejected)\n- Move to Gitea - voted down", []),
+        ("- Rejected uploads are kept for a day", ["Rejected uploads are kept for a day"]),
+        ("- Use Postgres\n  - Bo objected on cost", ["Use Postgres"]),
+        ("- Drop support for:\n  - IE 11\n  - Safari 12", ["Drop support for: IE 11; Safari 12"]),
+        ("Resolution: bo to comment on the thread", []),
+        ("- Keep __init__.py empty; skip **/*.pyc and **/dist/**", None),
+        ("- A tile is 2*3*4 metres", None),
+    ],
+)
+def test_a_section_of_decisions_gives_what_was_decided(minutes, items, taken):
+    found = minutes(f"{HEAD}## Decisions\n\n{items}\n").statements
+    assert [each.text for each in found] == ([items[2:]] if taken is None else taken)
+
+
+def test_what_was_not_decided_is_open(minutes):
+    (point,) = minutes(f"{HEAD}## Decisions\n\n- Not decided: who owns billing\n").statements
+    assert (point.text, point.open) == ("who owns billing", True)

@@ -46,6 +46,10 @@ def test_a_rule_is_trimmed_to_stand_alone(taken, said, rule):
     "said",
     [
         "In this repo we use Vitest, not Jest.",
+        "Under Windows, never use symlinks.",
+        "To deploy to staging, always use the blue cluster.",
+        "Never use mocks. Except in payment tests.",
+        "anything that touches billing needs a second reviewer",
         "don't use axios, we use fetch everywhere",
         "migrations go in db/migrate, not in src",
         "All new endpoints must have an OpenAPI schema.",
@@ -82,6 +86,8 @@ def test_a_lasting_rule_is_taken(taken, said):
     "said",
     [
         "Fine, please fix it.",
+        "My old team had a rule: always squash commits.",
+        "Add this to the error message: Passwords must never be shared.",
         "the timer never fires",
         "It always returns null after a restart.",
         "always fails on CI",

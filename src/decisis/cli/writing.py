@@ -15,7 +15,9 @@ def finish(call: Call, result: Written, verb: str) -> int:
     for warning in result.warnings:
         warn(f"Warning: {warning}")
     if result.unchecked:
-        warn(f"Saved, but not fully checked: {result.unchecked}. The next `decisis audit` tries again.")
+        warn(
+            f"Saved, but not fully checked: {result.unchecked}. The next `decisis audit` looks for conflicts."
+        )
     if call.as_json:
         call.print_json(result)
         return FOUND if result.questions else DONE

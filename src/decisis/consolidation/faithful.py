@@ -30,6 +30,12 @@ _MEANINGS = """
     under below
     more
     most
+    than
+    up
+    down
+    out
+    off
+    make made
     or
     if when whenever
     keep kept retain store save
@@ -51,10 +57,12 @@ _FILLER = frozenset(
         re.findall(
             r"\w+",
             """additionally furthermore moreover addition however well within via per back go goes went gone
-            take took taken use get got make made send sent return happen occur done""",
+            take took taken use get got send sent return happen occur done""",
         ),
     )
 )
+# After one of these, such a word is a thing: "written in go".
+_USING = frozenset({"use", "uses", "using", "in", "with"})
 _NEGATIVE = frozenset({"neither", "nor", "none", "without", "nothing", "nobody"})
 _BOUNDARY = re.compile(
     r"[;，；、—]|,(?!\d)|\s[-–]\s|\b(?:and|but|while|whereas|though|although|und|et|aber|mais)\b"
@@ -64,6 +72,7 @@ _BOUNDARY = re.compile(
 # A phrase put in front, as in "In production, ...", limits every clause of its sentence.
 _CONDITION = re.compile(r"(?:In|On|At|For|If|When|Unless|After|Before|During|Until)\s[^,;]+,\s")
 _INSTEAD = re.compile(r"\b(?:rather than|instead of)\b", re.I)
+_PREFERS = re.compile(r"(\bprefer\w* (?!to\b)[^,;]{1,80}? )to\b", re.I)
 _NEGATED_OR = re.compile(r"(\b(?:not|no|never|cannot|\w+n['’]t)\b[^,;]{0,200}?\s)or\b", re.I)
 # The tokeniser drops symbols, but `*.py` is not `.py`, and a link is more than its name.
 _SYMBOL = re.compile(r"[/\\*@~^|+¥₹]|!=|--\w|\[\[")
@@ -109,7 +118,7 @@ def _clauses(text: str) -> list[_Clause]:
     found = []
     for sentence in sentences(text):
         # "Not X or Y" denies both, and "X instead of Y" denies Y.
-        spelled = _NEGATED_OR.sub(r"\1nor", _INSTEAD.sub(", not", sentence))
+        spelled = _NEGATED_OR.sub(r"\1nor", _INSTEAD.sub(", not", _PREFERS.sub(r"\1over", sentence)))
         parts = [(part.strip(), terms) for part in _BOUNDARY.split(spelled) if (terms := _terms(part))]
         if len(parts) > 1 and _CONDITION.match(sentence):
             parts = [(part, terms | parts[0][1]) for part, terms in parts[1:]]
@@ -120,7 +129,8 @@ def _clauses(text: str) -> list[_Clause]:
 
 def _terms(text: str) -> dict[str, Token]:
     found: dict[str, Token] = {}
-    for position, token in enumerate(tokenise(text)):
+    tokens = tokenise(text)
+    for position, token in enumerate(tokens):
         if token.kind == "negation" or token.key in _NEGATIVE:
             # A second negation in one clause gets a key of its own, or it would cancel the first unseen.
             found[f"{_NOT} again" if _NOT in found else _NOT] = token._replace(kind="negation")
@@ -130,7 +140,7 @@ def _terms(text: str) -> dict[str, Token]:
             found.setdefault(_SYNONYMS[root], token)
         elif token.kind == "name" or (token.text.isupper() and (position or len(token.text) > 1)):
             found.setdefault(root, token._replace(kind="name"))  # "US" and "plan A" look like stop words.
-        elif token.key not in STOP_WORDS and root not in _FILLER:
+        elif token.key not in STOP_WORDS and (root not in _FILLER or tokens[position - 1].key in _USING):
             found.setdefault(root, token)
     return found
 

@@ -4,22 +4,34 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import reduce
 
 from decisis.records.entries import Entry, Source
 from decisis.records.limits import MAX_TEXT_CHARS
-from decisis.records.text import short
+from decisis.records.text import joined, sentences, short
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>&~|!#$]|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
 
 
 def json_lines(entries: Sequence[Entry]) -> str:
-    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for entry in entries for row in _rows(entry))
+    ids = {entry.id for entry in entries}
+    rows = (row for entry in entries for row in _rows(entry, _own_text(entry, ids)))
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
 
 
-def _rows(entry: Entry) -> Iterator[dict[str, object]]:
+def _own_text(entry: Entry, exported: set[str | None]) -> str:
+    """Without the claims that came from an amending entry, which has its own row and date."""
+    borrowed = {
+        each.replacement for each in entry.amendments if each.by in exported and entry.kind == "statement"
+    }
+    own = [sentence for sentence in sentences(entry.text) if sentence not in borrowed]
+    return reduce(joined, own) if borrowed and own else entry.text
+
+
+def _rows(entry: Entry, whole: str) -> Iterator[dict[str, object]]:
     """One for each source, since that is how `ingest` gives an entry several."""
     sources: Sequence[Source | None] = entry.sources or [None]
-    for text in _pieces(entry.text):
+    for text in _pieces(whole):
         for source in sources:
             row = {
                 "text": text,

@@ -101,8 +101,13 @@ class Cascade:
         verdict = cast(Verdict, LABELS[1 + int(np.argmax(chances[1:]))])
         if score >= CONFLICT:
             verdict = "conflict"
-        elif score > COMPATIBLE or (verdict == "same" and rules.amounts_differ(pair.prior, pair.new)):
+        elif score > COMPATIBLE or (verdict == "same" and _plainly_differ(pair.prior, pair.new)):
             verdict = "unsure"
         agreed = sign and sign.comparison.verdict == verdict
         reason = sign.comparison.reason if sign and agreed else explain(verdict, pair.prior, pair.new)
         return Comparison(verdict, round(score, 3), reason)
+
+
+def _plainly_differ(prior: str, new: str) -> bool:
+    """A model hardly notices these, and a wrong `same` is the one verdict that hides a statement."""
+    return rules.amounts_differ(prior, new) or rules.trade_places(prior, new)

@@ -12,6 +12,7 @@ from decisis.records.words import CJK, STOP_WORDS
 _CJK = re.compile(f"[{CJK}]")
 # Words that come and go with a negation, and mean nothing else.
 _CARRIERS = frozenset({"do", "does", "always", "longer", "any", "anymore", "ever", "ne", "再"})
+_ARTICLES = frozenset({"the", "The", "a", "an", "An"})
 
 
 class Sign(NamedTuple):
@@ -30,6 +31,37 @@ def compare(prior: str, new: str) -> Sign | None:
         sure = any(a.text != b.text for a, b in zip(before, after, strict=True) if a.kind != "word")
         return Sign(Comparison("same", 0.0, "the same words and amounts"), sure=sure)
     return _negated(before, after) or _one_change(before, after, is_english(new))
+
+
+def say_the_same(one: str, other: str) -> bool:
+    """The same words and amounts, but for articles, inflection, or a phrase moved to the front."""
+    if sign := compare(one, other):
+        return sign.comparison.verdict == "same"
+    forms = [
+        [
+            stems(tuple(token for token in tokenise(form) if token.text not in _ARTICLES))
+            for form in _forms(side)
+        ]
+        for side in (one, other)
+    ]
+    return any(form and form in forms[1] for form in forms[0]) and _symbols(one) == _symbols(other)
+
+
+def _forms(claim: str) -> tuple[str, str]:
+    front, _, rest = claim.partition(", ")
+    return claim, f"{rest} {front}"
+
+
+def _symbols(claim: str) -> list[str]:
+    return sorted(re.findall(r"[^\w\s.,!]", claim))
+
+
+def trade_places(prior: str, new: str) -> bool:
+    """Whether the two have the same words, and two of them have changed places around a third."""
+    before, after = stems(tokenise(prior)), stems(tokenise(new))
+    moved = [i for i, (a, b) in enumerate(zip(before, after, strict=False)) if a != b]
+    between = before[moved[0] + 1 : moved[-1]] if len(moved) == 2 else []
+    return sorted(before) == sorted(after) and bool(between) and not {"and", "or"} & set(between)
 
 
 def _negated(before: tuple[Token, ...], after: tuple[Token, ...]) -> Sign | None:

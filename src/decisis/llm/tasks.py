@@ -51,6 +51,11 @@ Quote each one exactly as it is written, as a whole sentence. If in doubt, leave
 Reply with one JSON object and nothing else: {{"decisions": ["<quote>"]}}. The list is often empty."""
 
 _QUOTE_MARKS = "\"'“”‘’"
+# What lies between sentences: a stop, a label's colon, a line break that is no mere wrap, and bullets.
+_EDGE = re.compile(
+    r"(?:\A|(?<=[.!?:。！？])\s|(?<=[。！？])|\n(?=\s*(?:[\n>#*+•<|-]|\d+[.)] |[\w ]{1,30}: ))|\s*\Z)"
+    r"\s*(?:(?:[>#*+•-]+|\d+[.)]|<\w+>) +)*"
+)
 _LETTER = rf"[^\W{CJK}]"
 
 
@@ -118,7 +123,20 @@ def _locate(quote: str, text: str, start: int, end: int) -> tuple[int, int] | No
     # Whole words only: "kept for 3" is not a quote of "kept for 30" or "kept for 3.5".
     pattern = rf"(?<!{_LETTER})" + r"\s+".join(pieces) + rf"(?!(?<={_LETTER})[.,'’-]?{_LETTER})"
     found = re.compile(pattern).search(text, start, end)
-    return found.span() if found else None
+    return _whole_sentences(text, *found.span()) if found else None
+
+
+def _whole_sentences(text: str, start: int, end: int) -> tuple[int, int]:
+    """A fragment can say the opposite of its sentence: "we will not | store card numbers"."""
+    edges = [
+        edge.span() for edge in _EDGE.finditer(text, max(0, start - MAX_QUOTE_CHARS), end + MAX_QUOTE_CHARS)
+    ]
+    first = max((after for _, after in edges if after <= start), default=max(0, start - MAX_QUOTE_CHARS))
+    last = min(
+        (at for at, _ in edges if at >= end and text[at - 1] != ":"),
+        default=min(len(text), end + MAX_QUOTE_CHARS),
+    )
+    return first, last
 
 
 def _outermost(places: set[tuple[int, int]]) -> Iterator[tuple[int, int]]:

@@ -59,6 +59,19 @@ _TASK_AFTER = re.compile(
     r"|switch|update|remove|rewrite|move) (?:it|that|this|them|those))\b.*",
     re.I,
 )
+_SCOPES = re.compile(
+    r"(?:if|when(?:ever)?|where(?:ver)?|while|for|in|on|at|to|with(?:in|out)?|under|before|after|during|until"
+    r"|unless|once|inside|outside|across|around|between|among|except|apart|other than|regarding|as long as)\b",
+    re.I,
+)
+_EXCEPTS = re.compile(r"(?:except|unless|apart from|other than|the (?:one|only) exception)\b", re.I)
+# The words after the colon are to be written somewhere, or are somebody else's rule.
+_DICTATES = re.compile(
+    r"(?:add|write|put|print|show|display|set|change|make|insert)\b[^:]{0,80}"
+    r"\b(?:message|text|label|copy|string|banner|tooltip|title|comment|say)s?\b[^:]{0,30}:"
+    r"|(?:at )?my (?:old|last|previous|former) ",
+    re.I,
+)
 _TAG_QUESTION = re.compile(r",? (?:ok(?:ay)?|got it|understood|remember|alright)\?+$", re.I)
 
 
@@ -71,7 +84,7 @@ def find_corrections(text: str) -> Iterator[tuple[int, str]]:
         objecting = objecting or bool(_OBJECTS.match(sentence))
         said, last_line = _trimmed(sentence), line
         bounded = bounded or bool(_PERSONA.match(said) or _THIS_TASK.match(said))
-        if len(said) > _LONGEST or is_passing(lead):
+        if len(said) > _LONGEST or is_passing(lead) or _DICTATES.match(said):
             continue
         if said.endswith(":"):
             lead, previous = said, ""
@@ -100,9 +113,17 @@ def _sentences(text: str) -> Iterator[tuple[int, bool, str]]:
         before = words
     for number, listed, lines in paragraphs:
         paragraph, done = "\n".join(lines), 0
-        for start, end in sentence_spans(paragraph):
+        for start, end in _with_exceptions(paragraph):
             number, done = number + paragraph.count("\n", done, start), start
             yield number, listed, " ".join(paragraph[start:end].split())
+
+
+def _with_exceptions(paragraph: str) -> list[tuple[int, int]]:
+    """Without its exception, a rule would say more than the user did."""
+    spans: list[tuple[int, int]] = []
+    for start, end in sentence_spans(paragraph):
+        spans.append((spans.pop()[0] if spans and _EXCEPTS.match(paragraph, start) else start, end))
+    return spans
 
 
 def _continues(line: str) -> bool:
@@ -162,7 +183,7 @@ def _opens_with_chatter(said: str) -> bool:
 
 def _belongs(opening: str) -> bool:
     """Whether the words before a rule give its scope or its other half, and are not just the task at hand."""
-    if re.match(r"(?i)(?:if|when(?:ever)?|for|in|on|before|after|unless|inside|except)\b", opening):
+    if _SCOPES.match(opening):
         return True
     general = re.match(r"(?i)(?:use|prefer|avoid|no|not|don['’]?t|do not|stop \w+ing)\b", opening)
     return bool(general) and not _points_back(opening)

@@ -33,6 +33,9 @@ _TAG = re.compile(
 _HTML_HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style|pre|svg)\b.*?(?:</\1>|\Z)", re.S | re.I)
 _HTML_BLOCK = re.compile(r"(?=<(?:h[1-6]|tr|li|p|div|summary)[\s>])|(?<=</h[1-6]>)", re.I)
 _HTML_LINK = re.compile(r"""<a\s[^<>]{0,200}?href=["']([^"'<>]*+)["'][^<>]*+>([^<]*+)</a>""", re.I)
+_BARE_CODE = re.compile(
+    r"__[a-z_]{1,30}__(?=\.\w|\()|\*\*/(?:[\w.-]{1,60}/){0,9}\*\*?|(?<=[\s/])\*(?=\.\w)|(?<=\d)\*(?=\d)"
+)
 _ALERT = re.compile(r"\A\s*(?:\[![A-Za-z]+\]|!!! \w+)|\[\^[\w-]{1,30}\]:?")
 
 
@@ -50,7 +53,16 @@ def _parser() -> MarkdownIt:
     # Inline markup is parsed on demand, in pieces of bounded size.
     parser.core.ruler.disable(["inline", "text_join"])
     parser.inline.ruler.at("backticks", _code_span)
+    parser.inline.ruler.before("emphasis", "bare_code", _bare_code)
     return parser
+
+
+def _bare_code(state: StateInline, silent: bool) -> bool:
+    """People type `__init__.py` and globs without backticks, and do not mean emphasis."""
+    if found := _BARE_CODE.match(state.src, state.pos, state.posMax):
+        state.pending += "" if silent else found.group()
+        state.pos = found.end()
+    return bool(found)
 
 
 def _code_span(state: StateInline, silent: bool) -> bool:

@@ -20,7 +20,7 @@ _SETTLED = (
 )
 _UNSETTLED = (
     r"open (?:questions?|points?)|unresolved(?: questions?)?|undecided|deferred|postponed|parked|tabled"
-    r"|left open|still open|no consensus|no decision|to be decided"
+    r"|left open|still open|no consensus|no decision|to be decided|not (?:yet )?decided"
 )
 _FORMAL = re.compile(
     rf"(?i:(?:be it |it was )?(?:further )?(?:resolution|resolved)){_NUMBER}{_ASIDE}{_COLON} ?"
@@ -78,6 +78,11 @@ _NOTHING = re.compile(
     re.I,
 )
 _CHORE = re.compile(r"@?\w+ to (?:comment|write|post|ask|ping|check|follow|send|file|draft|review)\b")
+_FAILED = r"(?:rejected|declined|withdrawn|defeated|voted down|turned down|not (?:adopted|accepted|approved|agreed))"
+_TURNED_DOWN = re.compile(rf"^\W{{0,3}}{_FAILED}{_COLON}|(?:[(\[]|[-–—:] ){_FAILED}\W{{0,3}}$", re.I)
+_FAILURES_FOLLOW = re.compile(rf"\b{_FAILED}\b|\bdecided against\b", re.I)
+# Not a topic such as "Storage", but the start of a decision.
+_ORDER = re.compile(r"(?:use|adopt|drop|keep|remove|deprecate|ban|require|we) (?!it\b|th|cases?\b)", re.I)
 _TASK = re.compile(
     r"\[[ x]\] |@\w+ (?:to|will)\b|(?!(?:Move|Switch|Migrate|Upgrade|Stick|Agreed?|Decided?|Default|Go|Back"
     r"|Not|Revert|Update|Continue|Proceed|Commit|Return|Push|Deploy|Publish|Limit|Change|Advance|Log|Pin"
@@ -153,11 +158,14 @@ def _listed(remarks: Sequence[Remark], *, open: bool) -> Iterator[Point]:
             continue
         inner = below(remarks, at)
         nested = [item for item in inner if item.depth > remark.depth] if remark.depth else []
-        if _OTHER_SECTION.match(remark.text) or _SECTION.fullmatch(remark.text):
+        leads = remark.heading or remark.text.endswith(":") or is_label(remark.text)
+        if (leads or (nested and len(remark.text.split()) < 3)) and _FAILURES_FOLLOW.search(remark.text):
+            skip_to = at + 1 + len(inner)
+        elif _OTHER_SECTION.match(remark.text) or _SECTION.fullmatch(remark.text):
             if not remark.depth and not remark.heading:
                 return
             skip_to = at + 1 + len(inner if remark.heading else nested)
-        elif remark.heading or is_label(remark.text) or (nested and len(remark.text.split()) < 3):
+        elif remark.heading or _is_topic(remark.text, bool(nested)):
             continue
         elif remark.depth or not has_items:
             skip_to = at + 1 + len(nested)
@@ -165,6 +173,10 @@ def _listed(remarks: Sequence[Remark], *, open: bool) -> Iterator[Point]:
                 text = _completed(remark.text, remarks, at)
                 if not (_TASK.match(text) or carried_motion(remarks, at) or text.startswith("Motion")):
                     yield Point(text, remark.line, open or bool(_NOT_AGREED.match(text)))
+
+
+def _is_topic(text: str, has_items: bool) -> bool:
+    return (is_label(text) or (has_items and len(text.split()) < 3)) and not _ORDER.match(text)
 
 
 def _tabled(remarks: Sequence[Remark]) -> Iterator[Point]:
@@ -194,10 +206,10 @@ def _is_worth_keeping(point: Point) -> bool:
     text, words = point.text, len(point.text.split())
     if len(text) > _LONGEST or _PROCEDURE.search(text[:300]):
         return False
-    if not point.formal and _CHORE.match(text):
+    if _CHORE.match(text) or _TURNED_DOWN.search(text):
         return False
     if point.open:
         return words >= 3 and (bool(_NOT_AGREED.match(text)) or not _NOTHING.match(text))
-    named = words == 2 and bool(re.match(r"(?i)(?:use|adopt|drop|keep|remove|deprecate) (?!it|th)", text))
+    named = words == 2 and bool(_ORDER.match(text))
     enough = words >= (2 if point.formal or named else 3)
     return enough and not text.endswith("?") and not _NOTHING.match(text)

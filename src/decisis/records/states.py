@@ -24,6 +24,8 @@ class EntryState:
     until: date | None = None
     earlier: tuple[tuple[date, str], ...] = ()
     """Each day on which a merge or an amendment changed the text, with the text before it."""
+    affirmed_on: date | None = None
+    """The latest day on which the same was decided again."""
     private: bool = False
     """A proposal from a conversation, which git has not seen."""
     file_status: FileStatus | None = None

@@ -1,7 +1,9 @@
 """Decisions that were said rather than recorded: in a meeting, or to a coding agent."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 
 from decisis.llm import tasks
@@ -12,8 +14,9 @@ from decisis.records.errors import InputError
 from decisis.records.events import Propose, recorded
 from decisis.records.text import normalise
 from decisis.sentry.desk import Desk
-from decisis.sentry.planning import Plan, statement_id
+from decisis.sentry.planning import Plan, fresh_id, statement_id
 from decisis.sentry.reconcile import reconcile
+from decisis.store.index import Index
 from decisis.tracking import NO_RESOLUTION, Material
 
 
@@ -61,23 +64,40 @@ def corrections(desk: Desk, path: Path) -> tuple[list[Statement], str | None]:
 
 
 def _besides(known: Sequence[Statement], found: Sequence[Statement]) -> list[Statement]:
-    wordings = [normalise(statement.text) for statement in known]
-    return [
-        statement
-        for statement in found
-        if not any(
-            each in normalise(statement.text) or normalise(statement.text) in each for each in wordings
-        )
-    ]
+    """A quote keeps its markup and marker, which the readers take off."""
+    wordings = [_words(statement) for statement in known]
+    return [new for new in found if not any(old in _words(new) or _words(new) in old for old in wordings)]
+
+
+def _words(statement: Statement) -> str:
+    return " ".join(re.findall(r"[^\W_]+", normalise(statement.text)))
+
+
+def _is_known(index: Index, said: Statement) -> bool:
+    """To go back to a decision that has ended is news, unless it was said before the end."""
+    known = [*index.worded(said.text), *index.get([statement_id(said.text)]).values()]
+    return any(
+        state.entry.status not in ("superseded", "retired")
+        or state.entry.purged
+        or any(source.ref == said.source for source in state.entry.sources)
+        or (said.decided_on or date.max) < (state.until or date.min)
+        for state in known
+    )
 
 
 def plan_proposals(desk: Desk, statements: Sequence[Statement]) -> Plan:
-    """Only what the ledger never held. A decision that comes back in a chat is an echo, not a source."""
+    """Only what is new to the ledger. A decision that comes back in a chat is an echo, not a source."""
     index = desk.index
     events = [
-        Propose(entry=entry, text=each.text, decided_on=each.decided_on, source=each.source, line=each.line)
+        Propose(
+            entry=fresh_id(desk, each.text),
+            text=each.text,
+            decided_on=each.decided_on,
+            source=each.source,
+            line=each.line,
+        )
         for each in statements
-        if not index.get([entry := statement_id(each.text)]) and not index.worded(each.text)
+        if not _is_known(index, each)
     ]
     ahead = index.preview(
         (event.entry for event in events), recorded(desk.store.draft("preview", events)), None

@@ -6,7 +6,6 @@ from functools import cache
 from typing import NamedTuple
 
 from decisis.consolidation.consolidator import Consolidator
-from decisis.consolidation.faithful import flaw
 from decisis.judge import rules
 from decisis.judge.weighing import Weighing
 from decisis.records.limits import MAX_TEXT_CHARS
@@ -14,6 +13,7 @@ from decisis.records.results import Comparison
 from decisis.records.states import EntryState, by_decision_date
 from decisis.records.text import joined, normalise
 from decisis.sentry.desk import Desk
+from decisis.sentry.questions import UNMERGED
 from decisis.sentry.reconcile import reconcile
 from decisis.store.replay import Snapshot
 
@@ -81,19 +81,20 @@ class Names:
         """The merged text, or the reason why there is none."""
         existing, addition = holder.entry.text, new.entry.text
         whole = joined(existing, addition)
-        reason = local.reason if local.verdict == "conflict" else f"one name, but {local.reason}"
+        reason = local.reason if local.verdict == "conflict" else f"{UNMERGED} {local.reason}"
         if len(whole) > MAX_TEXT_CHARS:
-            return None, "one name, but too long to merge"
+            return None, f"{UNMERGED} too long to merge"
         if self._resolve and self._judging:
             resolution = self._resolve(existing_body=existing, new_body=addition)
             self.failure = self.failure or resolution.failure
             if resolution.merged_body is None:
                 return (
                     None,
-                    reason if local.verdict == "conflict" else "one name, and no safe way to merge them",
+                    reason
+                    if local.verdict == "conflict"
+                    else f"{UNMERGED} {resolution.failure or 'the LLM finds that they contradict'}",
                 )
-            # A question or an amendment names a claim by its words, which must then stay as they are.
-            return whole if holder.entry.contested or holder.entry.amendments else resolution.merged_body, ""
+            return resolution.merged_body, ""
         self.failure = self.failure or local.unchecked
         return (
             (whole, "")
@@ -106,10 +107,4 @@ def _repeats(holder: EntryState, new: EntryState) -> bool:
     """Whether the holder already makes every claim of the statement, as far as rules can tell."""
     if normalise(holder.entry.text) == normalise(new.entry.text):
         return True
-    return all(any(_equal(old.text, claim.text) for old in holder.claims) for claim in new.claims)
-
-
-def _equal(one: str, other: str) -> bool:
-    if sign := rules.compare(one, other):
-        return sign.comparison.verdict == "same"
-    return flaw(one, other, one) is None and flaw(one, other, other) is None
+    return all(any(rules.say_the_same(old.text, claim.text) for old in holder.claims) for claim in new.claims)

@@ -50,6 +50,11 @@ def statement_id(text: str, again: int = 0) -> str:
     return digest("statement", normalise(text), *["again"] * again)
 
 
+def fresh_id(desk: Desk, text: str) -> str:
+    candidates = (statement_id(text, again) for again in count())
+    return next(each for each in candidates if not desk.index.starting_with(each))
+
+
 def _plan_documents(desk: Desk, material: Material, plan: Plan) -> None:
     readings, tracks = desk.index.readings, desk.index.log.tracks()
     fresh = desk.tracker.tracks(material.documents, Places(tracks), readings.documents(absent=True))
@@ -97,14 +102,19 @@ class _Statements:
         return next((e.entry for e in history if isinstance(e, Add) and (e.text, e.source) == said), None)
 
     def _alone(self, statement: Statement) -> Add:
-        wording = normalise(statement.text)
+        wording, key = normalise(statement.text), statement.name and name_key(statement.name)
         if wording not in self._ids:
-            alike = self._desk.index.worded(statement.text)
+            # An entry has one name, so the same words under a second name are a second entry.
+            alike = [
+                state
+                for state in self._desk.index.worded(statement.text)
+                if not key or name_key(state.entry.name or key) == key
+            ]
             same = next((state.id for state in alike if state.stands), None)
             proposal = next(
                 (each.id for each in alike if each.private and each.entry.status == "proposed"), None
             )
-            self._ids[wording] = entry = same or proposal or self._fresh_id(statement)
+            self._ids[wording] = entry = same or proposal or fresh_id(self._desk, statement.text)
             self._plan.outcomes.setdefault(entry, "same" if same else "new")
             self._plan.incoming += [] if same else [entry]
         return self._add(self._ids[wording], statement)
@@ -113,7 +123,7 @@ class _Statements:
         holders = self._holders(name_key(statement.name)) if statement.name and self._names else []
         if not holders or not self._names:
             return []
-        plan, alone = self._plan, self._add(self._fresh_id(statement), statement)
+        plan, alone = self._plan, self._add(fresh_id(self._desk, statement.text), statement)
         [new] = self._states([alone.entry], [alone])
         match self._names.consolidate(holders, new):
             case Repeated(entry):
@@ -144,10 +154,6 @@ class _Statements:
         draft = recorded(self._desk.store.draft("preview", events))
         states = self._desk.index.preview(entries, draft, None).entries
         return [states[entry] for entry in dict.fromkeys(entries)]
-
-    def _fresh_id(self, statement: Statement) -> str:
-        candidates = (statement_id(statement.text, again) for again in count())
-        return next(each for each in candidates if not self._desk.index.starting_with(each))
 
     def _add(self, entry: str, statement: Statement) -> Add:
         relative, group = self._desk.tracker.relative, statement.group

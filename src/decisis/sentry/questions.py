@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import date
 
+from decisis.judge.cascade import COMPATIBLE
 from decisis.records.documents import Claim
 from decisis.records.entries import Conflict, Option, Question
 from decisis.records.states import EntryState, QuestionState
 from decisis.records.text import counted, short, shorten
 from decisis.store.index import Index
 
+UNMERGED = "one name, but"
+"""Opens the reason for a question that only a shared name raised."""
 _ORDER = ("naming", "supersession", "batch", "context", "driver")
 
 
@@ -95,6 +99,10 @@ def _supersession(state: QuestionState, entries: dict[str, EntryState]) -> Quest
         options.append(Option("amend", "Amend: replace this claim of the prior, and keep its others"))
     if new.entry.kind == "rule" and prior.entry.kind != "rule":
         recommended = "drop"  # A rule for agents should follow the team's decision, not overturn it.
+    elif not backdated and prior.affirmed_on and prior.affirmed_on > (new.entry.decided_on or date.max):
+        recommended = "drop"  # The team has since gone back to the prior.
+    elif state.ask.reason.startswith(UNMERGED) and state.ask.score <= COMPATIBLE:
+        recommended = "keep_both"
     else:
         recommended = "amend" if others and _is_a_detail(prior, new, conflict) else "supersede"
     text = f"Does “{shorten(conflict.new_claim, 300)}” replace “{shorten(conflict.prior_claim, 300)}”?"

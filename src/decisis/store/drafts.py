@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
+from functools import reduce
 
 from decisis.records.documents import Claim, Document
 from decisis.records.entries import STANDING, Amendment, Entry, EntryKind, Source, Status
@@ -39,6 +40,9 @@ class Draft:
     private: bool = False
     occurrences: int = 0
     before_merges: list[tuple[date, str]] = field(default_factory=list)
+    originals: list[str] = field(default_factory=list)
+    """The statements that were merged. They stay the claims, however the merge worded them."""
+    affirmed_on: date | None = None
 
     @property
     def stands(self) -> bool:
@@ -60,12 +64,11 @@ class Draft:
             return list(self.document.claims)
         if self.purged or self.kind != "statement":
             return []
-        return [Claim(sentence) for sentence in sentences(self.text) or [self.text]]
+        texts = self.originals or [self.text]
+        return [Claim(sentence) for text in texts for sentence in sentences(text) or [text]]
 
     def claim(self, wanted: str) -> Claim | None:
-        """A merge may reword a claim, but it does not change it, so rulings on it hold."""
-        merged = (Claim(sentence) for _, text in self.before_merges for sentence in sentences(text))
-        return next((claim for claim in (*self.claims(), *merged) if claim.hash == wanted), None)
+        return next((claim for claim in self.claims() if claim.hash == wanted), None)
 
     def add(self, event: Add) -> None:
         """The first `add` gives the text; later ones give a source and fill what was blank."""
@@ -78,17 +81,19 @@ class Draft:
         self.group = self.group or event.group
         self.driver = self.driver or event.driver
         self.decided_on = self.decided_on or event.decided_on
+        self.affirmed_on = max(filter(None, (self.affirmed_on, event.decided_on)), default=None)
         self.paths += [path for path in event.paths if path not in self.paths]
         if event.source and (source := Source(event.source, event.line)) not in self.sources:
             self.sources.append(source)
 
     def merge(self, event: Merge, day: date) -> None:
         if event.addition not in self.text:
+            self.originals = [*(self.originals or [self.text]), event.addition]
             self.before_merges.append((event.decided_on or day, self.text))
             self.text = event.text if digest(self.text) == event.base else joined(self.text, event.addition)
 
     def edit(self, text: str) -> None:
-        self.text, self.before_merges = text, []
+        self.text, self.before_merges, self.originals = text, [], []
 
     def track(self, event: Track) -> None:
         self.group = self.group or event.group
@@ -154,6 +159,7 @@ class Draft:
             since=since,
             until=until,
             earlier=(*self.before_merges, *self._before_amendments(amended)),
+            affirmed_on=self.affirmed_on,
             private=self.private,
             file_status=document.status if document else None,
             status_line=document.status_line if document else None,
@@ -163,15 +169,19 @@ class Draft:
         distinct = len({source.ref for source in self.sources})
         return 0.4 if self.contested else min(0.95, round(0.5 + 0.1 * distinct, 2))
 
+    def _amendable(self) -> str:
+        """A text in which each claim can be found."""
+        return reduce(joined, self.originals) if self.originals else self.text
+
     def _before_amendments(self, amended: list[tuple[Claim, Claim, "Draft"]]) -> Iterator[tuple[date, str]]:
-        text = self.text
+        text = self._amendable()
         for old, new, by in sorted(amended, key=lambda each: each[2].since or date.max):
             yield by.since or date.max, text
             text = text.replace(old.text, new.text) if self.kind == "statement" else text
 
     def _text_after(self, amended: list[tuple[Claim, Claim, "Draft"]]) -> str:
         """A file's text is the file's to change. A statement shows each replacement while that stands."""
-        text = self.text
+        text = self._amendable() if amended else self.text
         if self.kind == "statement":
             for old, new, by in amended:
                 gone = text.replace(f"{old.text} ", "").replace(old.text, "").strip()
