@@ -1,9 +1,11 @@
 """Direct changes, undo, purge and the view as of a day."""
 
+import shutil
 from datetime import date
+from pathlib import Path
 
 import pytest
-from helpers import QUOTAS, add, commit, conflict, git, holders, now, texts
+from helpers import QUOTAS, add, commit, conflict, git, holders, jsonl, now, texts
 
 from decisis import InputError, Ledger
 
@@ -118,3 +120,65 @@ def test_an_absolute_source_is_stored_relative(offline, project):
     entry = add(offline, "Tabs are spaces.", source=str(project / "notes/a.md"), paths=[f"{project}/src/**"])
     assert (entry.sources[0].ref, entry.paths) == ("notes/a.md", ["src/**"])
     assert holders(project / ".decisis/journal", str(project)) == []
+
+
+def on_two_branches(ledger, ours, theirs):
+    shutil.copytree(".decisis/journal", "branch/journal")
+    with Ledger.open("branch") as branch:
+        theirs(branch)
+    ours(ledger)
+    shutil.copytree("branch/journal", ".decisis/journal", dirs_exist_ok=True, ignore=known_here)
+
+
+def known_here(_folder, names):
+    return [name for name in names if Path(".decisis/journal", name).exists()]
+
+
+def test_opposite_supersessions_leave_both_standing_and_in_question(offline):
+    prior, new, question = conflict(offline)
+    on_two_branches(offline, lambda a: a.supersede(prior.id, new.id), lambda b: b.supersede(new.id, prior.id))
+    assert texts(offline) == {prior.text, new.text}
+    assert [each.id for each in offline.questions()] == [question.id]
+
+
+def test_two_edits_of_one_text_are_both_kept(offline):
+    entry = add(offline, "Invoices go monthly.")
+    edits = "Invoices go monthly by email.", "Invoices go monthly in euros."
+    on_two_branches(offline, lambda a: a.edit(entry.id, edits[0]), lambda b: b.edit(entry.id, edits[1]))
+    assert all(edit in now(offline, entry).text for edit in edits)
+    assert offline.edit(entry.id, "Invoices go yearly.").entries[0].text == "Invoices go yearly."
+
+
+def test_audit_names_purged_text_that_a_merge_brought_back(offline, project):
+    entry = add(offline, "The vault is in Lyon.")
+    on_two_branches(offline, lambda a: a.purge(entry.id), lambda b: b.edit(entry.id, "The vault is in Metz."))
+    assert [problem.kind for problem in offline.audit().problems] == ["purged_text"]
+    offline.purge(entry.id)
+    assert holders(project / ".decisis", "Metz") == offline.audit().problems == []
+
+
+def test_an_undone_statement_can_be_purged(offline, project):
+    written = offline.add("The vault is in Lyon.")
+    offline.undo(written.id)
+    offline.purge(written.entries[0].id)
+    assert holders(project, "Lyon") == []
+
+
+def test_what_an_undo_brings_back_is_checked(offline):
+    retired = offline.retire(add(offline, QUOTAS[0].format(10)).id)
+    add(offline, QUOTAS[0].format(20))
+    assert len(offline.undo(retired.id).questions) == 1
+
+
+def test_an_amendment_brings_up_the_next_conflict_of_the_pair(offline):
+    add(offline, f"{QUOTAS[0].format(10)} {QUOTAS[1].format(10)} Lunch is free.")
+    [first] = offline.add(f"{QUOTAS[0].format(20)} {QUOTAS[1].format(20)}").questions
+    [second] = offline.answer(first.id, "amend").questions
+    assert {first.conflict.reason, second.conflict.reason} == {"10 MB ≠ 20 MB", "10 days ≠ 20 days"}
+
+
+def test_saying_it_again_fills_blanks_and_tells_what_it_does_not_change(offline):
+    offline.ingest(jsonl("all.jsonl", ["Tabs are spaces."]))
+    [entry] = offline.ingest(jsonl("all.jsonl", ["Tabs are spaces."], group="Style")).entries
+    assert entry.group == "Style" and offline.ingest("all.jsonl").id is None
+    assert "keeps its group Style" in offline.add("Tabs are spaces.", group="Editors").warnings[0]

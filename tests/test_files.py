@@ -189,3 +189,40 @@ def test_minutes_beside_the_records_are_not_an_untracked_record(ledger):
     ledger.ingest("adr", check=False)
     write("adr/2025-03-02.md", "# Meeting notes\n\nAttendees: the web team\n\nDecision: Ship on Fridays.\n")
     assert ledger.audit().problems == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("adr", "decisions"), ("adr/0001-a.md", "adr/0001-b.md"), ("AGENTS.md", "CLAUDE.md")]
+)
+def test_a_move_never_looks_like_an_all_clear(ledger, old, new):
+    adr("adr/0001-a.md", "Exports", QUOTAS[0].format(10))
+    write("AGENTS.md", f"- {QUOTAS[1].format(10)}\n")
+    ids = {entry.id for entry in ledger.ingest(".").entries}
+    Path(old).rename(new)
+    assert f"has moved to {new}" in ledger.check(QUOTAS[0].format(20)).unchecked
+    assert len(ledger.add(f"{QUOTAS[0].format(20)} {QUOTAS[1].format(20)}").questions) == 2
+    assert ids < {entry.id for entry in ledger.entries()}
+
+
+def test_rewording_a_successor_asks_again_rather_than_reviving_the_prior_unseen(offline):
+    question = two_adrs(offline)
+    offline.answer(question.id, "supersede")
+    adr("adr/0002-bigger.md", "Export size", "Exports are limited to 20 MB each.", date="2025-06-01")
+    [again] = offline.questions()
+    assert again.id == question.id and again.reopened and again.conflict.new_claim.endswith("each.")
+    offline.answer(again.id, "supersede")
+    assert texts(offline) == {"Exports are limited to 20 MB each."} and not offline.questions()
+
+
+def test_titles_do_not_hide_a_plain_conflict(ledger):
+    adr("adr/0001-billing.md", "Billing policy", QUOTAS[1].format(30))
+    adr("adr/0002-costs.md", "Cut support costs", QUOTAS[1].format(14))
+    audit = ledger.audit("adr")
+    [found] = audit.conflicts + audit.possible
+    assert "30 days ≠ 14 days" in found.reason
+
+
+def test_short_sentences_and_settings_of_a_bullet_are_kept(offline):
+    rules = ["Failed jobs are retried. Max 3.", "Indent with tabs. Not spaces.", "Database: PostgreSQL"]
+    offline.ingest(write("AGENTS.md", "".join(f"- {rule}\n" for rule in rules)), check=False)
+    assert texts(offline) == set(rules)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from decisis.readers import READER_VERSION
 from decisis.readers.decoding import NotARecord, Unreadable
 from decisis.readers.files import find_files, read_documents
+from decisis.readers.names import is_agent_file
 from decisis.readers.statements import read_statements
 from decisis.records.documents import Document, Edge, Skipped, Statement
 from decisis.records.errors import InputError, cause
@@ -132,6 +133,22 @@ class Tracker:
             Track(entry=moved.get(document) or places.id_of(document), ref=document.ref, key=document.key)
             for document in fresh
         ]
+
+    def moves(self, places: Places, last_read: Sequence[Document]) -> list[Track]:
+        """The events for the tracked files that are now elsewhere in the repository."""
+        gone = [place for place in places.of.values() if self.stamp(place[0]) == ABSENT]
+        names = {_marks(ref, "", None)[2] for ref, _ in gone} - {""}
+        folders = {PurePosixPath(ref).parent for ref, _ in gone}
+        documents, tracked, files = [], places.refs, []
+        with suppress(InputError):  # A tree too large to search. `ingest` of the new place finds the move.
+            files = find_files(self.root)
+        for path in files:
+            ref = self.ref(path)
+            likely = _marks(ref, "", None)[2] in names or PurePosixPath(ref).parent in folders
+            if ref not in tracked and (likely or is_agent_file(ref)):
+                with suppress(NotARecord, Unreadable):
+                    documents += read_documents(path, ref)
+        return [track for track in self.tracks(documents, places, last_read) if track.entry in places.of]
 
 
 def _read_into(material: Material, file: Path, ref: str, named: bool) -> None:

@@ -49,7 +49,7 @@ def test_a_rule_is_trimmed_to_stand_alone(taken, said, rule):
         "Under Windows, never use symlinks.",
         "To deploy to staging, always use the blue cluster.",
         "Never use mocks. Except in payment tests.",
-        "anything that touches billing needs a second reviewer",
+        "no business logic in controllers",
         "don't use axios, we use fetch everywhere",
         "migrations go in db/migrate, not in src",
         "All new endpoints must have an OpenAPI schema.",

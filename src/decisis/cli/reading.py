@@ -102,7 +102,7 @@ def preflight(call: Call, topic: str, paths: tuple[str, ...]) -> int:
     """Before work starts: what bears on it, and what waits."""
     result = call.ledger.preflight(topic, paths=paths)
     if result.unchecked:
-        warn(f"Searched by words only: {result.unchecked}.")
+        warn(f"Not fully checked: {result.unchecked}.")
     if call.as_json:
         call.print_json(result)
     else:

@@ -99,6 +99,11 @@ class Cascade:
             return Comparison("unsure", 0.5, why, unchecked=why)
         score = float(chances[0])
         verdict = cast(Verdict, LABELS[1 + int(np.argmax(chances[1:]))])
+        if sign and sign.sure and sign.comparison.verdict == "conflict":
+            # Only the titles could save these two, by showing that they are about different things.
+            if verdict != "parallel" or score >= CONFLICT:
+                return sign.comparison
+            return Comparison("unsure", max(0.5, round(score, 3)), f"may disagree: {sign.comparison.reason}")
         if score >= CONFLICT:
             verdict = "conflict"
         elif score > COMPATIBLE or (verdict == "same" and _plainly_differ(pair.prior, pair.new)):

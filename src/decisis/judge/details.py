@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 
 import numpy as np
 
+from decisis.judge import rules
 from decisis.judge.cascade import Cascade
 from decisis.judge.claims import in_context
 from decisis.judge.weighing import Weighing
@@ -62,6 +63,10 @@ def conflicts(
         ):
             if comparison.verdict == "conflict" and comparison.score >= CHANCE:
                 yield Weighing(*pair, comparison, "conflicts")
+            elif (
+                (sign := rules.compare(pair[2].text, pair[3].text)) and sign.sure and comparison.score >= 0.5
+            ):
+                yield Weighing(*pair, comparison, "possible")
 
 
 def _stated(adr: EntryState) -> list[Claim]:

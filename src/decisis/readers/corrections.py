@@ -60,8 +60,8 @@ _TASK_AFTER = re.compile(
     re.I,
 )
 _SCOPES = re.compile(
-    r"(?:if|when(?:ever)?|where(?:ver)?|while|for|in|on|at|to|with(?:in|out)?|under|before|after|during|until"
-    r"|unless|once|inside|outside|across|around|between|among|except|apart|other than|regarding|as long as)\b",
+    r"(?:if|when(?:ever)?|where(?:ver)?|while|for|in|on|at|to|with(?:in|out)?|under|before|after|during"
+    r"|until|unless|once|inside|outside|across|around|between|among|except|apart|other than|as long as)\b",
     re.I,
 )
 _EXCEPTS = re.compile(r"(?:except|unless|apart from|other than|the (?:one|only) exception)\b", re.I)

@@ -78,7 +78,7 @@ _NOTHING = re.compile(
     re.I,
 )
 _CHORE = re.compile(r"@?\w+ to (?:comment|write|post|ask|ping|check|follow|send|file|draft|review)\b")
-_FAILED = r"(?:rejected|declined|withdrawn|defeated|voted down|turned down|not (?:adopted|accepted|approved|agreed))"
+_FAILED = r"(?:rejected|declined|withdrawn|defeated|(?:voted|turned) down|not (?:adopted|accepted|approved))"
 _TURNED_DOWN = re.compile(rf"^\W{{0,3}}{_FAILED}{_COLON}|(?:[(\[]|[-–—:] ){_FAILED}\W{{0,3}}$", re.I)
 _FAILURES_FOLLOW = re.compile(rf"\b{_FAILED}\b|\bdecided against\b", re.I)
 # Not a topic such as "Storage", but the start of a decision.

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from decisis.readers.blocks import Block, Field, Page
 from decisis.readers.decoding import NotARecord
@@ -21,6 +22,7 @@ _NOT_A_RULE = re.compile(
     re.I,
 )
 _LISTED_FILE = re.compile(r"(?:[\w.*-]*/[\w./*-]*|[\w*-]*\.\w{1,5})(?: [-–—]|:) ")
+_SETTING = re.compile(r"[^\W\d_]{2,30}: \S+")
 _LAYS_DOWN = re.compile(r"\b(?:must|never|always|should|only|do not|don['’]t|avoid|use)\b", re.I)
 _IMPORT = re.compile(r"^@[\w./~-]+$", re.M)
 _CODE_LINE = re.compile(r"^[\w.]+ ?= ?(?:[\[{(]|\"\"\")")
@@ -101,14 +103,15 @@ def _is_cut_off(line: Block) -> bool:
 
 def _groups(sentences: Sequence[Sentence]) -> Iterator[list[Sentence]]:
     """A bullet is one rule, however many sentences it has. In a paragraph each sentence is one."""
-    group: list[Sentence] = []
-    for sentence in filter(_lays_down, sentences):
-        if group and (sentence.home is not group[0].home or sentence.home.block.kind != "item"):
-            yield group
-            group = []
-        group.append(sentence)
-    if group:
-        yield group
+    for _, together in groupby(sentences, key=lambda sentence: id(sentence.home)):
+        group = list(together)
+        if group[0].home.block.kind != "item":
+            yield from ([sentence] for sentence in group if _lays_down(sentence))
+        elif any(map(_lays_down, group)) or _SETTING.fullmatch(group[0].text):
+            # "Max 3." is nothing by itself, and the point of the sentence before it.
+            yield [
+                each for each in group if _lays_down(each) or (each.text and not _NOT_A_RULE.match(each.text))
+            ]
 
 
 def _lays_down(sentence: Sentence) -> bool:

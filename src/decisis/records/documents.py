@@ -9,7 +9,9 @@ from decisis.records.text import digest, normalise
 FileStatus = Literal["live", "proposed", "rejected", "retired", "superseded"]
 Role = Literal["title", "decision", "context", "consequence", "option"]
 Relation = Literal["supersedes", "superseded_by", "amends", "amended_by", "mentions"]
-ProblemKind = Literal["outdated_status", "broken_link", "repeated_number", "stale_rule", "untracked"]
+ProblemKind = Literal[
+    "outdated_status", "broken_link", "repeated_number", "stale_rule", "untracked", "purged_text"
+]
 
 
 @dataclass(frozen=True, slots=True)

@@ -57,8 +57,11 @@ class Track(_Event, frozen=True, kw_only=True):
 
 
 class Edit(_Event, frozen=True, kw_only=True):
+    """`base` is the hash of the text that was edited. Two branches' edits of one text are both kept."""
+
     entry: str
     text: str
+    base: str = ""
 
 
 class Accept(_Event, frozen=True, kw_only=True):

@@ -10,6 +10,7 @@ from decisis.records.states import EntryState, QuestionState, by_decision_date
 from decisis.records.text import normalise, short
 from decisis.sentry import asking, naming, questions
 from decisis.sentry.desk import Desk, resolve
+from decisis.sentry.intake import rechecked
 from decisis.sentry.outcome import with_file_notes, written
 
 
@@ -31,7 +32,9 @@ def answer(desk: Desk, prefix: str, key: str, text: str | None, overrides: Mappi
         for state in desk.index.get(replaced).values()
         if state.stands
     ]
-    return with_file_notes(desk, replace(result, notes=[*result.notes, *revived]))
+    result = with_file_notes(desk, replace(result, notes=[*result.notes, *revived]))
+    # An amendment settles one claim, and the two may differ on another.
+    return rechecked(desk, result, [question.ask.entries[1]] if ruling.key == "amend" else [])
 
 
 def _replaced_by(desk: Desk, entries: tuple[str, ...]) -> list[str]:
@@ -140,10 +143,13 @@ def undo(desk: Desk, prefix: str) -> Written:
             raise InputError("A purge cannot be undone: the text is gone.")
         entries = list(dict.fromkeys(entry for event in events for entry in subjects(event)))
         before = {question.id for question in desk.index.questions_about(entries) if question.phase == "open"}
+        stood = {state.id for state in desk.index.get(entries).values() if state.stands}
         write = desk.draft("undo", [Undo(write=target) for target in targets], targets)
         desk.store.commit(write)
     reopened = {question.id for question in desk.index.questions_about(entries)} - before
-    return written(desk, write, dict.fromkeys(entries, "same"), asked=reopened)
+    result = written(desk, write, dict.fromkeys(entries, "same"), asked=reopened)
+    back = [state for state in desk.index.get(set(entries) - stood).values() if state.stands]
+    return rechecked(desk, result, [state.id for state in back if not state.entry.contested])
 
 
 def _targets(desk: Desk, prefix: str) -> list[str]:

@@ -12,7 +12,7 @@ from decisis.records.results import Audit
 from decisis.records.states import EntryState
 from decisis.records.text import counted
 from decisis.search.searcher import Searcher
-from decisis.sentry import asking, questions
+from decisis.sentry import asking, moves, purging, questions
 from decisis.sentry.desk import Desk
 from decisis.sentry.outcome import outdated
 from decisis.sentry.planning import plan_for, preview
@@ -44,12 +44,14 @@ def audit_files(desk: Desk, material: Material) -> Audit:
 
 def audit_ledger(desk: Desk) -> Audit:
     """Each conflict that nobody has been asked about becomes a question."""
+    moves.follow(desk)
     index = desk.index
     states = [state for state in index.entries() if not state.private]
     ties, documents = index.readings.ties(), index.readings.documents()
     known = {state.id: state for state in states}
     unreadable = [Skipped(ref, error) for ref, error in index.readings.errors().items()]
-    audit = _overview(states, [*_problems(states, known, documents, ties), *_untracked(desk, documents)])
+    problems = _problems(states, known, documents, ties) + _untracked(desk, documents)
+    audit = _overview(states, problems + purging.leftovers(desk, states))
     audit = replace(audit, skipped=unreadable, warnings=Material(documents).warnings)
     desk.progress.surveyed(audit)
     settled = Settled(index.questions_about(known), ties)

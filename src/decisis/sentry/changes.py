@@ -6,7 +6,7 @@ from decisis.records.errors import InputError
 from decisis.records.events import Accept, Add, Edit, Event, Retire, Supersede
 from decisis.records.results import Written
 from decisis.records.states import EntryState
-from decisis.records.text import normalise, short
+from decisis.records.text import digest, normalise, short
 from decisis.sentry.desk import Desk
 from decisis.sentry.intake import take
 from decisis.sentry.outcome import with_file_notes
@@ -61,7 +61,8 @@ def edit(desk: Desk, prefix: str, text: str) -> Written:
         if text == state.entry.text:
             return Plan(outcomes={state.id: "same"})
         changed = normalise(text) != normalise(state.entry.text)
-        return Plan([Edit(entry=state.id, text=text)], {state.id: "new" if changed else "same"}, [state.id])
+        event = Edit(entry=state.id, text=text, base=digest(state.entry.text))
+        return Plan([event], {state.id: "new" if changed else "same"}, [state.id])
 
     answered = [
         each for each in desk.index.questions_about([desk.entry(prefix).id]) if each.phase == "answered"

@@ -8,7 +8,7 @@ from decisis.records.documents import Statement
 from decisis.records.entries import Conflict, Entry
 from decisis.records.results import Checked, Comparison, Preflight, Report, Written
 from decisis.records.states import EntryState
-from decisis.sentry import questions
+from decisis.sentry import moves, questions
 from decisis.sentry.desk import Desk
 from decisis.sentry.planning import plan_for, preview
 from decisis.sentry.reconcile import reconcile
@@ -42,9 +42,12 @@ def check_write(desk: Desk, write: Written, topic: str | None) -> Checked:
 
 def _check(desk: Desk, incoming: list[EntryState], topic: str | None, ahead: Snapshot) -> Checked:
     found = reconcile(desk, incoming, topic, ahead)
-    return Checked(
-        found.report, found.survey.unchecked or next(iter(desk.index.readings.errors().values()), None)
-    )
+    return Checked(found.report, found.survey.unchecked or _out_of_reach(desk))
+
+
+def _out_of_reach(desk: Desk) -> str | None:
+    errors = (error.rstrip(".") for error in desk.index.readings.errors().values())
+    return next(errors, None) or moves.unfollowed(desk)
 
 
 def compare(desk: Desk, pairs: Sequence[tuple[str, str]]) -> list[Comparison]:
@@ -66,7 +69,7 @@ def preflight(desk: Desk, topic: str, refs: Sequence[str]) -> Preflight:
     asked = questions.worded(desk.index, desk.index.open_questions())
     asked.sort(key=lambda question: not ids.intersection(question.entries))
     report = found.report and replace(found.report, conflicts=_open_conflicts(desk, entries))
-    return Preflight(entries, report, asked, found.survey.unchecked)
+    return Preflight(entries, report, asked, found.survey.unchecked or _out_of_reach(desk))
 
 
 def _open_conflicts(desk: Desk, entries: list[Entry]) -> list[Conflict]:

@@ -1,6 +1,6 @@
 """Statements and files on their way into the ledger: reconcile, raise questions, and write once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import msgspec
@@ -9,7 +9,8 @@ from decisis.records.documents import Statement
 from decisis.records.events import Add, Ask, Track
 from decisis.records.results import Written
 from decisis.records.states import EntryState
-from decisis.sentry import asking, capture, naming
+from decisis.records.text import normalise, short
+from decisis.sentry import asking, capture, moves, naming
 from decisis.sentry.desk import Desk
 from decisis.sentry.named import Names
 from decisis.sentry.outcome import written
@@ -19,6 +20,8 @@ from decisis.tracking import Material
 
 
 def record(desk: Desk, command: str, material: Material, topic: str | None, *, check: bool = True) -> Written:
+    if not material.documents:  # With them, the write itself records what moved.
+        moves.follow(desk)
     names = Names(desk, judging=check)
     missed = capture.extend_minutes(desk, material) if check else None
     result = take(desk, command, lambda: plan_for(desk, material, names), topic, check=check)
@@ -26,7 +29,34 @@ def record(desk: Desk, command: str, material: Material, topic: str | None, *, c
         result,
         skipped=[*material.skipped, *result.skipped],
         unchecked=result.unchecked or names.failure or missed,
-        warnings=material.warnings,
+        warnings=[*material.warnings, *_unchanged(material.statements, result)],
+    )
+
+
+def _unchanged(statements: Sequence[Statement], result: Written) -> Iterator[str]:
+    """To say a thing again fills the blanks of its entry, and changes nothing that is filled."""
+    entries = {normalise(entry.text): entry for entry in result.entries if entry.outcome == "same"}
+    for statement in statements if entries else ():
+        entry = entries.get(normalise(statement.text))
+        for name, label in (
+            (("group", "group"), ("driver", "driver"), ("decided_on", "date")) if entry else ()
+        ):
+            given, kept = getattr(statement, name), getattr(entry, name)
+            if entry and given and kept and normalise(str(given)) != normalise(str(kept)):
+                yield f"{short(entry.id or '')} keeps its {label} {kept}, and not {given}."
+
+
+def rechecked(desk: Desk, result: Written, entries: list[str]) -> Written:
+    """The result of a write, with the questions that it leaves to be asked about some entries."""
+    if not entries:
+        return result
+    more = take(desk, "check", lambda: Plan(outcomes=dict.fromkeys(entries, "same"), incoming=entries))
+    known = {question.id for question in result.questions}
+    return replace(
+        result,
+        questions=[*result.questions, *(each for each in more.questions if each.id not in known)],
+        notes=list(dict.fromkeys([*result.notes, *more.notes])),
+        unchecked=more.unchecked,
     )
 
 

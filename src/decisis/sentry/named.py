@@ -81,7 +81,8 @@ class Names:
         """The merged text, or the reason why there is none."""
         existing, addition = holder.entry.text, new.entry.text
         whole = joined(existing, addition)
-        reason = local.reason if local.verdict == "conflict" else f"{UNMERGED} {local.reason}"
+        why = "the two could not be compared" if local.unchecked else local.reason
+        reason = why if local.verdict == "conflict" else f"{UNMERGED} {why}"
         if len(whole) > MAX_TEXT_CHARS:
             return None, f"{UNMERGED} too long to merge"
         if self._resolve and self._judging:
@@ -92,7 +93,7 @@ class Names:
                     None,
                     reason
                     if local.verdict == "conflict"
-                    else f"{UNMERGED} {resolution.failure or 'the LLM finds that they contradict'}",
+                    else f"{UNMERGED} the LLM gave no safe way to merge them",
                 )
             return resolution.merged_body, ""
         self.failure = self.failure or local.unchecked

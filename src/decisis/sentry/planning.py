@@ -80,6 +80,7 @@ class _Statements:
         for statement in statements:
             if known := self._imported_before(statement):
                 self._plan.outcomes.setdefault(known, "same")
+                self._plan.events += [self._add(known, statement)] if self._fills(known, statement) else []
                 continue
             events = self._under_its_name(statement) or [self._alone(statement)]
             self._plan.events += events
@@ -100,6 +101,12 @@ class _Statements:
         history = (each.event for each in index.log.about(holders)) if holders else ()
         said = (statement.text, statement.source)
         return next((e.entry for e in history if isinstance(e, Add) and (e.text, e.source) == said), None)
+
+    def _fills(self, known: str, statement: Statement) -> bool:
+        """Whether the line has gained a date, group or driver since it was imported."""
+        given = [name for name in ("decided_on", "group", "driver") if getattr(statement, name)]
+        state = self._desk.index.get([known])[known] if given else None
+        return state is not None and state.stands and any(not getattr(state.entry, name) for name in given)
 
     def _alone(self, statement: Statement) -> Add:
         wording, key = normalise(statement.text), statement.name and name_key(statement.name)

@@ -1,44 +1,66 @@
 """Erase a text: the one write that loses something."""
 
 import subprocess
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 
+from decisis.records.documents import Problem
 from decisis.records.errors import InputError
 from decisis.records.events import Add, Ask, Edit, Event, Merge, Purge, Ruling, subjects
 from decisis.records.results import Written
+from decisis.records.states import EntryState
 from decisis.records.text import counted, digest, sentences, short
-from decisis.sentry.desk import Desk
+from decisis.sentry.desk import Desk, resolve
 from decisis.sentry.outcome import written
 from decisis.store.drafts import PURGED
+
+_AGAIN = "it holds purged text; run `decisis purge {}` again"
 
 
 def purge(desk: Desk, prefix: str) -> Written:
     """The tombstone is written first. If the erasing is cut short, running it again finishes it."""
-    state = desk.entry(prefix)
-    if state.ref:
-        raise InputError(f"Entry {short(state.id)} is read from {state.ref}; remove the text from that file.")
+    index = desk.index
+    entry = resolve(
+        prefix, "entry", lambda start: index.starting_with(start) or index.log.entries_starting_with(start)
+    )
+    if (state := index.get([entry]).get(entry)) and state.ref:
+        raise InputError(f"Entry {short(entry)} is read from {state.ref}; remove the text from that file.")
     store = desk.store
     with store.writing():
-        write = None if desk.entry(prefix).entry.purged else desk.draft("purge", [Purge(entry=state.id)])
-        history = [each.event for each in desk.index.log.about([state.id], active_only=False)]
+        done = any(isinstance(each.event, Purge) for each in desk.index.log.about([entry]))
+        write = None if done else desk.draft("purge", [Purge(entry=entry)])
+        history = [each.event for each in desk.index.log.about([entry], active_only=False)]
         texts = [event.text for event in history if isinstance(event, Add | Edit)]
         texts += [event.text for event in history if isinstance(event, Merge)]
         if write:
             store.commit(write)
         desk.cache.forget(digest(part) for text in texts for part in (text, *sentences(text)))
         names = []
-        for name in desk.index.log.files_about(state.id):
+        for name in desk.index.log.files_about(entry):
             old = store.journal.read(name)
-            if (events := tuple(_erased(event, state.id) for event in old.events)) != old.events:
+            if (events := tuple(_erased(event, entry) for event in old.events)) != old.events:
                 store.rewrite(name, msgspec.structs.replace(old, events=events))
                 names.append(name)
         store.catch_up()
         desk.index.database.wipe_free_space()
-    result = written(desk, write, {state.id: "same"})
+    result = written(desk, write, {entry: "same"})
     return replace(result, notes=[_git_history(store.journal.folder, names)] if names else [])
+
+
+def leftovers(desk: Desk, states: Sequence[EntryState]) -> list[Problem]:
+    """A merge can bring in writes about a purged entry that the purge never saw."""
+    return [
+        Problem(
+            "purged_text", desk.tracker.ref(desk.store.folder / name), None, _AGAIN.format(short(state.id))
+        )
+        for state in states
+        if state.entry.purged
+        for name in desk.index.log.files_about(state.id)
+        if any(_erased(event, state.id) != event for event in desk.store.journal.read(name).events)
+    ]
 
 
 def _erased(event: Event, entry: str) -> Event:

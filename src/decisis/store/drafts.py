@@ -43,6 +43,7 @@ class Draft:
     originals: list[str] = field(default_factory=list)
     """The statements that were merged. They stay the claims, however the merge worded them."""
     affirmed_on: date | None = None
+    edited_from: str = ""
 
     @property
     def stands(self) -> bool:
@@ -92,7 +93,10 @@ class Draft:
             self.before_merges.append((event.decided_on or day, self.text))
             self.text = event.text if digest(self.text) == event.base else joined(self.text, event.addition)
 
-    def edit(self, text: str) -> None:
+    def edit(self, text: str, base: str = "") -> None:
+        if base and base == self.edited_from and base != digest(self.text):
+            text = self.text if text in self.text else joined(self.text, text)
+        self.edited_from = base
         self.text, self.before_merges, self.originals = text, [], []
 
     def track(self, event: Track) -> None:

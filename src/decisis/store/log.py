@@ -86,6 +86,11 @@ class Log:
     def starting_with(self, prefix: str) -> list[str]:
         return self._db.column("SELECT id FROM writes WHERE id >= ?1 AND id < ?1 || '~' LIMIT 6", prefix)
 
+    def entries_starting_with(self, prefix: str) -> list[str]:
+        """Those of undone writes too."""
+        sql = "SELECT DISTINCT entry FROM subjects WHERE entry >= ?1 AND entry < ?1 || '~' LIMIT 6"
+        return self._db.column(sql, prefix)
+
     def latest(self, count: int) -> list[str]:
         return self._db.column("SELECT id FROM writes ORDER BY seq DESC, id DESC LIMIT ?", count)
 

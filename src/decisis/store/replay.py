@@ -4,6 +4,7 @@ Entries affect each other only through the events and links that name them toget
 connected set of entries gives what replaying everything would. The index relies on that.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -58,9 +59,24 @@ def replay(events: Iterable[Recorded], files: Files) -> Snapshot:
     stated = sorted((tie.source, tie.target) for tie in files.ties if tie.relation == "supersedes")
     docket = Docket(ordered, drafts, set(stated))
     direct = [(each.event.by, each.event.entry) for each in ordered if isinstance(each.event, Supersede)]
-    docket.execute(replacements=[*stated, *direct])
+    docket.execute(replacements=[*stated, *_without_cycles(direct, docket.replacements())])
     questions = docket.close()
     return Snapshot({key: draft.finish() for key, draft in drafts.items()}, questions, files.ties)
+
+
+def _without_cycles(direct: list[tuple[str, str]], others: set[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Branches can supersede in opposite directions. Obeying both would leave no decision standing."""
+    successors: dict[str, set[str]] = defaultdict(set)
+    for new, old in (*direct, *others):
+        successors[old].add(new)
+
+    def leads_to(start: str, goal: str) -> bool:
+        reached, fresh = {start}, {start}
+        while fresh := {new for old in fresh for new in successors[old]} - reached:
+            reached |= fresh
+        return goal in reached
+
+    return [(new, old) for new, old in direct if not leads_to(new, old)]
 
 
 def _create(ordered: list[Recorded], documents: Mapping[str, Document]) -> dict[str, Draft]:
@@ -94,7 +110,7 @@ def _change(each: Recorded, drafts: dict[str, Draft]) -> None:
         return
     match event:
         case Edit():
-            draft.edit(event.text)
+            draft.edit(event.text, event.base)
         case Merge():
             draft.merge(event, each.at.date())
         case Accept() if draft.kind == "statement" or _file_allows_accepting(draft):

@@ -2,9 +2,13 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import product
+
+import msgspec
 
 from decisis.records.events import Ask, Recorded, Ruling
 from decisis.records.states import QuestionState
+from decisis.records.words import terms
 from decisis.store.drafts import Draft
 
 # What files can say of a pair, and the answers that each statement contradicts.
@@ -32,6 +36,26 @@ class _Case:
         return self.ruling.key if self.ruling and self.intact else None
 
 
+def _holds(drafts: list[Draft], claims: tuple[str, ...]) -> bool:
+    """Purging a successor must not bring back what it replaced."""
+    return len(drafts) == 2 and all(d.purged or d.claim(c) for d, c in zip(drafts, claims, strict=False))
+
+
+def _follow_claims(case: _Case, ruling: Ruling) -> None:
+    """When `supersede` lapses, the prior comes back. Nobody said that it should, so the question does too."""
+    claims = ruling.claims or case.ask.claims
+    case.intact = _holds(case.drafts, claims)
+    decided = [[claim for claim in draft.claims() if claim.role == "decision"] for draft in case.drafts]
+    if not case.intact and ruling.key == "supersede" and len(decided) == 2 and all(decided):
+        sides = ([c for c in own if c.hash == kept] or own for own, kept in zip(decided, claims, strict=True))
+        closest = max(
+            product(*sides), key=lambda pair: len(set(terms(pair[0].text)) & set(terms(pair[1].text)))
+        )
+        claims, case.intact = tuple(claim.hash for claim in closest), True
+        case.reopened = "It was answered supersede, but one of the claims has changed since."
+    case.ask = msgspec.structs.replace(case.ask, claims=claims)
+
+
 class Docket:
     """The questions among a set of entries."""
 
@@ -47,6 +71,11 @@ class Docket:
                 rulings[each.event.question].append((each.write, each.event))
         for question, case in self._cases.items():
             self._decide(case, rulings[question])
+
+    def replacements(self) -> set[tuple[str, str]]:
+        """The (new, old) pairs that the files state or a ruling made."""
+        ruled = (case.ask.entries for case in self._cases.values() if case.key == "supersede")
+        return self._stated | {(new, old) for old, new in ruled}
 
     def execute(self, replacements: list[tuple[str, str]]) -> None:
         """Resolve collisions and context, then discard, in whatever order the answers came.
@@ -97,23 +126,18 @@ class Docket:
 
     def _open(self, ask: Ask, order: tuple[int, int]) -> _Case:
         drafts = [self._drafts[entry] for entry in ask.entries if entry in self._drafts]
-        if ask.kind in ("supersession", "context"):
-            intact = len(drafts) == 2 and all(
-                # Purging a successor must not bring back what it replaced.
-                draft.purged or draft.claim(claim)
-                for draft, claim in zip(drafts, ask.claims, strict=False)
-            )
-        else:
-            intact = bool(drafts)
+        intact = _holds(drafts, ask.claims) if ask.kind in ("supersession", "context") else bool(drafts)
         return _Case(ask, order, drafts, intact)
 
     def _decide(self, case: _Case, rulings: list[tuple[str, Ruling]]) -> None:
         replaced = {write for _, ruling in rulings for write in ruling.saw}
         latest = [(write, ruling) for write, ruling in rulings if write not in replaced]
         case.rulings = [write for write, _ in latest]
+        if latest and case.ask.kind == "supersession":
+            _follow_claims(case, latest[-1][1])
         if case.ask.kind == "supersession" and case.intact:
             case.files_said = self._files_say(*case.drafts)
-        if not latest:
+        if not latest or case.reopened:
             return
         ruling = latest[-1][1]
         answers = {(each.key, each.text, *sorted(each.overrides.items())) for _, each in latest}

@@ -1,0 +1,26 @@
+"""Tracked files that have moved. Until the ledger follows them, their decisions look removed."""
+
+from decisis.records.events import Track
+from decisis.sentry.desk import Desk
+from decisis.store.readings import ABSENT, Places
+
+
+def follow(desk: Desk) -> None:
+    """For a command that may write."""
+    if _find(desk):
+        with desk.store.writing():
+            if tracks := _find(desk):
+                desk.store.commit(desk.draft("move", tracks))
+
+
+def unfollowed(desk: Desk) -> str | None:
+    """For a command that may not: why its result is incomplete, if it is."""
+    tracks = _find(desk)
+    return f"a tracked file has moved to {tracks[0].ref}; `decisis audit` follows it" if tracks else None
+
+
+def _find(desk: Desk) -> list[Track]:
+    readings = desk.index.readings
+    if ABSENT not in readings.stamps().values():
+        return []
+    return desk.tracker.moves(Places(desk.index.log.tracks()), readings.documents(absent=True))
