@@ -5,6 +5,7 @@ import random
 import time
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
@@ -100,7 +101,8 @@ def describe(rows: list[Example], logits: Tensor) -> str:
     )
 
 
-def train(network: Network, data: Prepared, held_out: Prepared, epochs: int, rate: float) -> None:
+def train(network: Network, data: Prepared, epochs: int, rate: float) -> Iterator[int]:
+    """Yields after each epoch."""
     rng = random.Random(SEED)
     steps = epochs * sum(1 for _ in data.batches(rng)) // BATCHES_PER_STEP + 1
     optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=0.05, fused=True)
@@ -125,22 +127,23 @@ def train(network: Network, data: Prepared, held_out: Prepared, epochs: int, rat
                 print(
                     f"  {len(seen)}/{len(data.rows)} loss {np.mean(seen[-1000:]):.3f} {took:.0f}s", flush=True
                 )
-        print(f"epoch {epoch}: held out: {describe(*predict(network, held_out))}", flush=True)
+        yield epoch
 
 
-def temperature(network: Network, held_out: Prepared) -> float:
-    rows, logits = predict(network, held_out)
+def temperature(rows: list[Example], logits: Tensor) -> float:
     return min(np.arange(0.7, 2.5, 0.05).tolist(), key=lambda t: float(losses(logits / t, rows).mean()))
 
 
 def spreads(network: Network, data: Prepared) -> dict[str, np.ndarray]:
     """The mean and deviation of each channel that enters a projection, which quantisation needs."""
     seen: dict[str, list[Tensor]] = defaultdict(list)
-    for index, layer in enumerate(network.layers):
-        for name in ("query", "mix", "up", "down"):
-            keep = seen[f"{index}.{name}.spread"].append
-            layer.project[name].register_forward_pre_hook(lambda _, x, keep=keep: keep(x[0][0].float()))
-    with torch.no_grad():
+    with ExitStack() as hooks, torch.no_grad():
+        for index, layer in enumerate(network.layers):
+            for name in ("query", "mix", "up", "down"):
+                keep, projection = seen[f"{index}.{name}.spread"].append, layer.project[name]
+                hooks.enter_context(
+                    projection.register_forward_pre_hook(lambda _, x, keep=keep: keep(x[0][0].float()))
+                )
         for ids in random.Random(SEED).sample(data.ids, 100):
             mask = torch.ones(1, len(ids))
             network.upper(network.lower(np.array([ids]), mask), mask)
@@ -152,7 +155,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--epochs", type=int, default=2)
     parser.add_argument("--frozen-layers", type=int, default=4)
-    parser.add_argument("--rate", type=float, default=1.2e-3)
+    parser.add_argument("--rate", type=float, default=7e-4)
     parser.add_argument("--bfloat16", action="store_true", help="twice as fast on processors that have it")
     parser.add_argument("--out", type=Path, default=ADAPTERS)
     args = parser.parse_args()
@@ -165,11 +168,14 @@ def main() -> None:
     print(
         f"{len(data.rows)} pairs, {sum(map(len, data.ids))} tokens, {len(held_out.rows)} held out", flush=True
     )
-    train(network, data, held_out, args.epochs, args.rate)
-    arrays, heat = network.adapters(), temperature(network, held_out)
-    print(f"temperature {heat:.2f}")
-    arrays |= {name: arrays[name] / heat for name in ("head.weight", "head.bias")} | spreads(network, data)
-    np.savez(args.out, **{name: array.astype(np.float16) for name, array in arrays.items()})
+    # Saved after every epoch, so that an interrupted hour is not lost whole.
+    for epoch in train(network, data, args.epochs, args.rate):
+        predicted = predict(network, held_out)
+        arrays, heat = network.adapters(), temperature(*predicted)
+        print(f"epoch {epoch}: temperature {heat:.2f}; held out: {describe(*predicted)}", flush=True)
+        arrays |= {name: arrays[name] / heat for name in ("head.weight", "head.bias")}
+        arrays |= spreads(network, data)
+        np.savez(args.out, **{name: array.astype(np.float16) for name, array in arrays.items()})
 
 
 if __name__ == "__main__":
