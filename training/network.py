@@ -1,5 +1,7 @@
 """The judge's model in PyTorch, with low-rank adapters. It mirrors `decisis.models.graph`."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -90,6 +92,12 @@ class Network(nn.Module):
         pooled = functional.gelu(functional.linear(x[:, 0], *self.pooler))
         mean = (x * mask[:, :, None]).sum(1) / mask.sum(1, keepdim=True)
         return self.head(functional.dropout(torch.cat([pooled, mean], 1), 0.1, self.training))
+
+    def load(self, arrays: Mapping[str, np.ndarray]) -> None:
+        """The inverse of `adapters`."""
+        for name, parameter in self.named_parameters():
+            key = name.removeprefix("layers.").replace(".project", "")
+            parameter.data = torch.from_numpy(arrays[key]).float() / (STRENGTH if key.endswith(".b") else 1)
 
     def adapters(self) -> dict[str, np.ndarray]:
         arrays = {"head.weight": self.head.weight, "head.bias": self.head.bias}

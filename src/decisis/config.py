@@ -1,9 +1,10 @@
 """Settings. The defaults need no configuration; `config.toml` and `DECISIS_*` variables change them."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from decisis.models.files import ModelFiles
 from decisis.records.errors import InputError, cause
@@ -12,6 +13,14 @@ FOLDER = ".decisis"
 _SWITCH = {"1": True, "true": True, "yes": True, "on": True} | dict.fromkeys(
     ("0", "false", "no", "off"), False
 )
+_SETTINGS: dict[str, tuple[Callable[[Any], bool], str]] = {
+    "guided_mode": (lambda value: isinstance(value, bool), "true or false"),
+    "sample_rate": (lambda value: type(value) in (int, float) and 0 <= value <= 1, "a number from 0 to 1"),
+    "investigations_per_hour": (
+        lambda value: type(value) is int and value >= 0,
+        "a whole number, or 0 for no limit",
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -19,13 +28,19 @@ class Settings:
     """What `.decisis/config.toml` may set. Anyone can edit that file, so it holds no path, URL or key."""
 
     guided_mode: bool = True
+    sample_rate: float = 1.0
+    investigations_per_hour: int | None = None
+    analyzer: str = "local"
+    """From the environment only: it decides whether the graph is sent to an LLM."""
 
     @classmethod
     def load(cls, folder: Path, environment: Mapping[str, str] = os.environ) -> "Settings":
         settings = cls(**_read(folder / "config.toml"))
         for name in ("BICAMERAL_GUIDED_MODE", "DECISIS_GUIDED_MODE"):
             settings = replace(settings, guided_mode=_switch(environment, name, settings.guided_mode))
-        return settings
+        if (analyzer := environment.get("DECISIS_ANALYZER") or "local") not in ("local", "llm"):
+            raise InputError(f"DECISIS_ANALYZER must be local or llm, not {analyzer!r}.")
+        return replace(settings, analyzer=analyzer)
 
 
 def model_files(environment: Mapping[str, str] = os.environ) -> ModelFiles:
@@ -73,7 +88,7 @@ def _switch(environment: Mapping[str, str], name: str, default: bool) -> bool:
     return _SWITCH.get(value, default)
 
 
-def _read(path: Path) -> dict[str, bool]:
+def _read(path: Path) -> dict[str, Any]:
     if not path.is_file():
         return {}
     import tomllib
@@ -85,8 +100,8 @@ def _read(path: Path) -> dict[str, bool]:
     except ValueError as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from error
     for key, value in found.items():
-        if key not in Settings.__dataclass_fields__:
+        if key not in _SETTINGS:
             raise InputError(f"{path} sets {key!r}, which is not a setting.")
-        if not isinstance(value, bool):
-            raise InputError(f"{path}: {key} must be true or false.")
+        if not _SETTINGS[key][0](value):
+            raise InputError(f"{path}: {key} must be {_SETTINGS[key][1]}.")
     return found

@@ -1,11 +1,11 @@
 """The one object that callers hold. It only delegates."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, date, datetime
 from functools import partial
 from pathlib import Path
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from decisis import config, sentry
 from decisis.llm.client import Llm
@@ -14,12 +14,29 @@ from decisis.models.embedder import Embedder, MiniLM
 from decisis.readers.statements import clean_text, make_statement, parse_day
 from decisis.records.entries import Entry, Hit, Question
 from decisis.records.errors import InputError
+from decisis.records.graph import Guard, GuardKind, Risk
 from decisis.records.progress import Progress
 from decisis.records.results import Audit, Checked, Comparison, Preflight, Shown, Step, Written
 from decisis.records.usage import Usage
 from decisis.search.searcher import MIN_CONFIDENCE, TOP_K
 from decisis.sentry.desk import Desk
 from decisis.tracking import Material
+
+if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+
+    from decisis.records.analyses import Explanation
+    from decisis.records.shares import Options
+    from decisis.records.signals import (
+        Acknowledged,
+        Findings,
+        Guarded,
+        Observed,
+        Signal,
+        SystemGraph,
+        Watched,
+    )
+    from decisis.watch.system import System
 
 StrPath = str | os.PathLike[str]
 Day = date | str | None
@@ -33,8 +50,9 @@ class Ledger:
     `unchecked` says what was not checked, and why.
     """
 
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(self, make_desk: Callable[[], Desk]) -> None:
+        self._make_desk, self._desk = make_desk, make_desk()
+        self._system: System | None = None
 
     @classmethod
     def open(
@@ -50,9 +68,11 @@ class Ledger:
         folder, progress = config.find_ledger(path), progress or Progress()
         files = config.model_files()
         models = embedder or MiniLM(files, progress), classifier or Deberta(files, progress)
-        return cls(Desk.at(folder, files.cache, *models, clock, progress, Llm.from_environment()))
+        return cls(lambda: Desk.at(folder, files.cache, *models, clock, progress, Llm.from_environment()))
 
     def close(self) -> None:
+        if self._system:
+            self._system.close()
         self._desk.close()
 
     def __enter__(self) -> Self:
@@ -217,6 +237,115 @@ class Ledger:
         """The live and pending entries, or `all` of them, or those that held on a day."""
         return sentry.history.entries(self._current().index, all, _day(as_of))
 
+    def cited(self, ids: Iterable[str]) -> dict[str, Entry]:
+        """The entries that findings, guards or the graph refer to, by their whole ids."""
+        return {key: state.entry for key, state in self._desk.index.get(ids).items()}
+
+    def observe(
+        self,
+        *paths: StrPath,
+        source: str,
+        namespace: str | None = None,
+        profiles: Sequence[str] = (),
+        env_files: Sequence[StrPath] = (),
+    ) -> "Observed":
+        """Read manifests, Compose files, traces or graph lines as one source's share. All are read, or none."""
+        return self._watched().observe(_paths(paths), source, _options(namespace, profiles, env_files))
+
+    def forget(self, source: str) -> "Observed":
+        return self._watched().forget(source)
+
+    def graph(self) -> "SystemGraph":
+        return self._watched().graph()
+
+    def guard(
+        self,
+        entry: str,
+        *,
+        no_call: tuple[str, str] | None = None,
+        only_caller: tuple[str, str] | None = None,
+        not_public: str | None = None,
+        cel: str | None = None,
+        severity: Risk = "high",
+        shadow: bool = False,
+    ) -> "Guarded":
+        """Attach one rule to an entry, and check it against the graph as it stands."""
+        rules: dict[GuardKind, Sequence[str] | None]
+        rules = {"no-call": no_call, "only-caller": only_caller, "not-public": not_public, "cel": cel}
+        given = [(kind, _listed(rule)) for kind, rule in rules.items() if rule is not None]
+        if len(given) != 1:
+            raise InputError("A guard has exactly one rule: no-call, only-caller, not-public or cel.")
+        return self._watched().guard(entry, *given[0], severity, shadow)
+
+    def guards(self, entry: str | None = None) -> list[Guard]:
+        """Those in force, or those of one entry."""
+        guards = self._watched().decisions.guards.values()
+        wanted = entry and self._desk.entry(entry).id
+        return [guard for guard in guards if not wanted or guard.entry == wanted]
+
+    def remove_guard(self, id: str) -> "Guarded":
+        return self._watched().unguard(id)
+
+    def watch(self, *, detect_only: bool = False, retry: bool = False) -> "Watched":
+        """Catch up, and return what no watch has returned before. `retry` revives failed investigations."""
+        from decisis.investigation.service import evaluate
+
+        return evaluate(self._watched(), detect_only=detect_only, retry=retry)
+
+    def watching(
+        self, *, detect_only: bool = False, retry: bool = False
+    ) -> "AbstractContextManager[Callable[[], Watched]]":
+        """Gives a function to call in a loop. It only detects, while a thread investigates."""
+        from decisis.investigation.service import watching
+
+        return watching(self._watched(), None if detect_only else self._make_desk, retry)
+
+    def preview(
+        self,
+        *paths: StrPath,
+        base: str,
+        namespace: str | None = None,
+        profiles: Sequence[str] = (),
+        env_files: Sequence[StrPath] = (),
+        detect_only: bool = False,
+    ) -> "Watched":
+        """The signals and findings that the working tree adds to a git commit. Stores nothing."""
+        from decisis.investigation.service import preview
+
+        return preview(
+            self._current(), _paths(paths), base, _options(namespace, profiles, env_files), detect_only
+        )
+
+    def signals(self) -> "list[Signal]":
+        return self._watched().signals()
+
+    def findings(self, *, all: bool = False) -> "Findings":
+        """The open and acknowledged findings, or `all` of them. Detection catches up first."""
+        return self._watched().findings(all)
+
+    def acknowledge(self, finding: str, reason: str) -> "Acknowledged":
+        """Accept a finding, and any later one with the same cause."""
+        return self._watched().acknowledge(finding, reason)
+
+    def explain(self, id: str) -> "Explanation":
+        """The trail behind a finding or a signal."""
+        from decisis.investigation.service import explain
+
+        return explain(self._watched(), id)
+
+    def serve_tools(self, id: str) -> None:
+        """Serve the investigator's tools for a finding or a signal, over MCP on stdio, until the client leaves."""
+        from decisis.investigation.service import serve_tools
+
+        serve_tools(self._watched(), id)
+
+    def _watched(self) -> "System":
+        from decisis.watch.system import System
+
+        self._system = self._system or System(self._desk)
+        self._desk.refresh()
+        return self._system
+
     def _current(self) -> Desk:
         self._desk.refresh()
         return self._desk
@@ -224,6 +353,18 @@ class Ledger:
 
 def _listed(texts: str | Sequence[str]) -> Sequence[str]:
     return [texts] if isinstance(texts, str) else texts
+
+
+def _paths(paths: Sequence[StrPath]) -> list[Path]:
+    if not paths:
+        raise InputError("Name at least one file or folder.")
+    return [Path(path) for path in paths]
+
+
+def _options(namespace: str | None, profiles: Sequence[str], env_files: Sequence[StrPath]) -> "Options":
+    from decisis.records.shares import Options
+
+    return Options(namespace, _listed(profiles), [Path(path) for path in env_files])
 
 
 def _label(text: str | None, what: str) -> str | None:

@@ -20,6 +20,8 @@ _SECTIONS = {
     "Find conflicts": ("audit", "check", "preflight", "compare"),
     "Record": ("add", "ingest", "corrections", "edit", "accept", "retire", "supersede", "purge"),
     "Rule": ("review", "questions", "answer", "flag", "undo"),
+    "Watch the system": ("observe", "graph", "guard", "watch", "preview", "forget"),
+    "Findings": ("findings", "signals", "explain", "acknowledge", "tools"),
     "Look up": ("search", "list", "show", "log", "export"),
     "Set up": ("models", "completion"),
 }
@@ -33,7 +35,7 @@ class _Sectioned(click.Group):
         for title, names in _SECTIONS.items():
             with formatter.section(title):
                 formatter.write_dl(
-                    [(name.ljust(10), self.commands[name].get_short_help_str(70)) for name in names]
+                    [(name.ljust(11), self.commands[name].get_short_help_str(70)) for name in names]
                 )
 
 

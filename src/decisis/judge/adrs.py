@@ -155,17 +155,13 @@ class AdrJudge:
 
     def _features(self, prior: int, new: int) -> dict[str, float]:
         shelf, pair = self._shelf, (prior, new)
-        titles = shelf.titles[prior], shelf.titles[new]
         return {
             "words": float(shelf.overlap(new)[prior]),
             "meaning": 0.0 if self._leads is None else float(self._leads[prior] @ self._leads[new]),
             "title_meaning": 0.0 if self._titles is None else float(self._titles[prior] @ self._titles[new]),
-            "title_words": len(titles[0] & titles[1]) / (len(titles[0] | titles[1]) or 1),
             "lead": min(_AMPLE_LEAD, fmean(self._lead_over_rivals(*each) for each in (pair, pair[::-1]))),
             "named": shelf.named(prior, new),
             "ended": shelf.ended(prior, new),
-            "builds": shelf.named(prior, new, "decision") - shelf.named(prior, new, "context"),
-            "apart": float(abs(new - prior) > 2),
         }
 
     def _lead_over_rivals(self, one: int, other: int) -> float:

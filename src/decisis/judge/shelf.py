@@ -92,11 +92,11 @@ class Shelf:
         row[position] = 0
         return np.array(row, np.float32)
 
-    def named(self, prior: int, new: int, role: str = "") -> float:
+    def named(self, prior: int, new: int) -> float:
         """How much of the prior's title the new one repeats, anywhere."""
         return self._share(
             self.titles[prior],
-            frozenset().union(*(said.terms for said in self._said[new] if role in said.claim.role)),
+            frozenset().union(*(said.terms for said in self._said[new])),
         )
 
     def ended(self, prior: int, new: int) -> float:

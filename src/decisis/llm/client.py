@@ -5,20 +5,18 @@ import threading
 import time
 from collections.abc import Callable, Coroutine, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from decisis.llm.conversation import Conversation, Reply
 from decisis.llm.endpoint import Endpoint, read_endpoint
 from decisis.llm.errors import BusyError, LlmError, UnavailableError
 from decisis.records.secrets import mask
 from decisis.records.text import counted
 from decisis.records.usage import Usage
 
-if TYPE_CHECKING:
-    from decisis.llm.providers import Reply
-
 __all__ = ["Limits", "Llm", "LlmError"]
 
-_Request = Callable[[Endpoint, str, int], Coroutine[Any, Any, "Reply"]]
+_Request = Callable[[Endpoint, Conversation, int], Coroutine[Any, Any, "Reply"]]
 
 
 @dataclass(frozen=True)
@@ -41,6 +39,7 @@ class Llm:
         self.limits = limits or Limits()
         self.usage = Usage(self.model)
         self._endpoint = endpoint
+        self._before = self.usage
         self._outage: str | None = None
         self._lock = threading.Lock()
 
@@ -53,28 +52,41 @@ class Llm:
     def begin(self) -> None:
         """Starts one command's budget, and gives a server that was down another chance."""
         with self._lock:
-            self.usage, self._outage = Usage(self.model), None
+            self.usage = Usage(self.model)
+        self.renew()
+
+    def renew(self) -> None:
+        """Another budget within one command, which goes on counting what it uses."""
+        with self._lock:
+            self._before, self._outage = self.usage, None
 
     def ask(self, prompt: str) -> str:
         """The model's whole reply to the prompt, whose secrets are masked first. Raises LlmError."""
+        return self.converse(Conversation([prompt])).text
+
+    def converse(self, conversation: Conversation) -> Reply:
+        """The model's next turn. Secrets in the user's turns are masked first. Raises LlmError."""
+        turns = [
+            mask(t).encode(errors="replace").decode() if isinstance(t, str) else t for t in conversation.turns
+        ]
         if self._outage:
             raise UnavailableError(self._outage)
         try:
             self._require_key()
-            reply = self._with_retries(_load_request(), mask(prompt).encode(errors="replace").decode())
+            reply = self._with_retries(_load_request(), conversation._replace(turns=turns))
         except UnavailableError as error:
             self._outage = str(error)
             raise
         self._count_tokens(reply)
         if reply.fault:
             raise LlmError(reply.fault)
-        return reply.text
+        return reply
 
     def _require_key(self) -> None:
         if self._endpoint.is_vendor and not self._endpoint.key:
             raise UnavailableError(f"there is no key for {self._endpoint.provider}; set DECISIS_LLM_KEY")
 
-    def _with_retries(self, request: _Request, prompt: str) -> "Reply":
+    def _with_retries(self, request: _Request, prompt: Conversation) -> "Reply":
         deadline = time.monotonic() + self._endpoint.timeout
         for retry in range(self.limits.retries):
             try:
@@ -86,7 +98,7 @@ class Llm:
             time.sleep(wait)
         return self._attempt(request, prompt, deadline)
 
-    def _attempt(self, request: _Request, prompt: str, deadline: float) -> "Reply":
+    def _attempt(self, request: _Request, prompt: Conversation, deadline: float) -> "Reply":
         self._count_request()
         try:
             return _run(request(self._endpoint, prompt, self.limits.output_tokens), deadline)
@@ -95,10 +107,13 @@ class Llm:
 
     def _count_request(self) -> None:
         with self._lock:
-            used, limits = self.usage, self.limits
-            if used.requests >= limits.requests:
+            used, before, limits = self.usage, self._before, self.limits
+            if used.requests - before.requests >= limits.requests:
                 raise LlmError(f"this command reached its limit of {counted(limits.requests, 'LLM request')}")
-            if used.input_tokens + used.output_tokens >= limits.tokens:
+            if (
+                used.input_tokens + used.output_tokens - before.input_tokens - before.output_tokens
+                >= limits.tokens
+            ):
                 raise LlmError(f"this command reached its limit of {counted(limits.tokens, 'LLM token')}")
             self.usage = replace(used, requests=used.requests + 1)
 

@@ -4,22 +4,30 @@ import re
 from collections.abc import Mapping
 from functools import partial
 from ipaddress import ip_address
-from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import anthropic
 import httpx2
 import openai
 from pydantic_ai.direct import model_request
-from pydantic_ai.messages import ModelRequest, ModelResponse
-from pydantic_ai.models import Model
+from pydantic_ai.messages import (
+    ModelMessage,
+    ModelRequest,
+    ModelResponse,
+    TextPart,
+    ToolCallPart,
+    ToolReturnPart,
+)
+from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.models.anthropic import AnthropicModel
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.profiles.openai import OpenAIModelProfile
 from pydantic_ai.providers.anthropic import AnthropicProvider
 from pydantic_ai.providers.openai import OpenAIProvider
 from pydantic_ai.settings import ModelSettings
+from pydantic_ai.tools import ToolDefinition
 
+from decisis.llm.conversation import Conversation, Reply, Results, ToolCall
 from decisis.llm.endpoint import Endpoint
 from decisis.llm.errors import BusyError, LlmError, UnavailableError
 
@@ -29,29 +37,45 @@ _VENDOR_HEADERS = frozenset({"openai-organization", "openai-project", "anthropic
 _PLACEHOLDER_KEY = "unused"
 
 
-class Reply(NamedTuple):
-    """Tokens are spent even on a reply that has a `fault`."""
-
-    text: str
-    fault: str | None
-    input_tokens: int
-    output_tokens: int
-
-
-async def request(endpoint: Endpoint, prompt: str, max_tokens: int) -> Reply:
+async def request(endpoint: Endpoint, conversation: Conversation, max_tokens: int) -> Reply:
     """One attempt with no time limit of its own. Raises LlmError."""
     settings = ModelSettings(max_tokens=max_tokens)
     if endpoint.provider == "openai" and not endpoint.is_vendor:
         settings["temperature"] = 0  # Local servers sample by default; the vendors' newer models refuse this.
-    messages = [ModelRequest.user_text_prompt(prompt)]
+    if not conversation.may_call:
+        settings["tool_choice"] = "none"
+    messages = [_message(turn, conversation.system or None) for turn in conversation.turns]
+    tools = [
+        ToolDefinition(name=name, description=text, parameters_json_schema=schema)
+        for name, text, schema in conversation.tools
+    ]
+    parameters = ModelRequestParameters(function_tools=tools)
     try:
         async with http_client(endpoint) as http:
             # A direct request has no agent, so there is no banner, and no retry that is not ours.
             model = _model(endpoint, http)
-            return _reply(await model_request(model, messages, model_settings=settings, instrument=False))
+            response = await model_request(
+                model,
+                messages,
+                model_settings=settings,
+                model_request_parameters=parameters,
+                instrument=False,
+            )
+            return _reply(response, bool(tools))
     except Exception as error:  # noqa: BLE001 - on a malformed body the SDKs fail with arbitrary types
         # The cause is cut off because it quotes the server's body, which can repeat the key.
         raise _translated(error, endpoint) from None
+
+
+def _message(turn: str | Reply | Results, system: str | None) -> ModelMessage:
+    if isinstance(turn, str):
+        return ModelRequest.user_text_prompt(turn, instructions=system)
+    if isinstance(turn, Results):
+        return ModelRequest(
+            [ToolReturnPart(call.name, text, call.id) for call, text in turn.texts], instructions=system
+        )
+    calls = [ToolCallPart(call.name, call.arguments, call.id) for call in turn.calls]
+    return ModelResponse([*([TextPart(turn.text)] if turn.text else []), *calls])
 
 
 def http_client(endpoint: Endpoint) -> httpx2.AsyncClient:
@@ -100,17 +124,21 @@ def _model(endpoint: Endpoint, http: httpx2.AsyncClient) -> Model:
     return OpenAIChatModel(endpoint.model, provider=OpenAIProvider(openai_client=chat), profile=profile)
 
 
-def _reply(response: ModelResponse) -> Reply:
+def _reply(response: ModelResponse, has_tools: bool) -> Reply:
+    made = response.tool_calls if has_tools else []
+    calls = tuple(ToolCall(each.tool_call_id, each.tool_name, each.args_as_json_str()) for each in made)
     text, fault = response.text or "", None
     if response.finish_reason == "length":
         fault = "the LLM's reply was cut off"
     elif response.finish_reason == "content_filter":
         fault = "the LLM refused to answer"
+    elif calls:
+        pass
     elif response.finish_reason not in ("stop", None):
         fault = "the LLM did not finish its reply"
     elif not text.strip():
         fault = "the LLM's reply was empty"
-    return Reply(text, fault, response.usage.input_tokens, response.usage.output_tokens)
+    return Reply(text, fault, response.usage.input_tokens, response.usage.output_tokens, calls)
 
 
 def _translated(error: Exception, endpoint: Endpoint) -> LlmError:

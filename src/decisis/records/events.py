@@ -6,6 +6,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from decisis.records.entries import QuestionKind
+from decisis.records.graph import GuardKind, Risk
 
 FORMAT = 1
 
@@ -124,7 +125,40 @@ class Undo(_Event, frozen=True, kw_only=True):
     write: str
 
 
-Event = Add | Propose | Merge | Track | Edit | Accept | Retire | Purge | Supersede | Ask | Ruling | Undo
+class SetGuard(_Event, frozen=True, kw_only=True, tag="guard"):
+    """An entry gained a guard. Another `guard` with the same id changes its severity or its mode."""
+
+    entry: str
+    guard: str
+    kind: GuardKind
+    arguments: tuple[str, ...]
+    severity: Risk = "high"
+    shadow: bool = False
+
+    def __post_init__(self) -> None:
+        if len(self.arguments) != (2 if self.kind in ("no-call", "only-caller") else 1):
+            raise ValueError(f"a {self.kind} guard has the wrong number of arguments")
+
+
+class Unguard(_Event, frozen=True, kw_only=True):
+    entry: str
+    guard: str
+
+
+class Acknowledge(_Event, frozen=True, kw_only=True):
+    """A person accepted every finding with this cause. `entries` are the decisions that it breaks."""
+
+    cause: str
+    reason: str
+    entries: tuple[str, ...] = ()
+
+
+Event = (
+    (Add | Propose | Merge | Track | Edit | Accept | Retire | Purge | Supersede | Ask | Ruling | Undo)
+    | SetGuard
+    | Unguard
+    | Acknowledge
+)
 
 
 class Write(Struct, frozen=True, kw_only=True):
@@ -166,7 +200,7 @@ def subjects(event: Event) -> tuple[str, ...]:
     match event:
         case Undo():
             return ()
-        case Ask() | Ruling():
+        case Ask() | Ruling() | Acknowledge():
             return event.entries
         case Supersede():
             return (event.entry, event.by)

@@ -148,3 +148,23 @@ def _mask_private_keys(text: str) -> str:
             MASK + "\n" * rest.count("\n", 0, end.end()) + rest[end.end() :] if end else marker + rest
         )
     return "".join(parts)
+
+
+_SECRET_KEY = re.compile(
+    r"(?:pass(?:word|wd|phrase)?|pwd?|secrets?|tokens?|credentials?|creds|key|salt|auth|authorization|cookie)$"
+    r"|(?:password|secret|token|key) (?:id|base|hash|value|data|b64|base64|\d+)$"
+)
+
+
+def key_words(key: str) -> list[str]:
+    """The words of `DB_HOST`, `db.host` or `dbHost`."""
+    return re.findall(r"[a-z]+\d*|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", key).lower())
+
+
+def is_secret_key(key: str) -> bool:
+    """By how it ends: `TOKEN_SERVICE_ADDR` holds an address, and `SERVICE_TOKEN` a secret."""
+    return bool(_SECRET_KEY.search(" ".join(key_words(key))))
+
+
+def without_secrets(pairs: dict[str, str]) -> dict[str, str]:
+    return {mask(key): mask(value) for key, value in pairs.items() if not is_secret_key(key)}

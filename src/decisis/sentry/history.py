@@ -7,6 +7,7 @@ from datetime import date
 from decisis.records.entries import Entry, Hit
 from decisis.records.events import (
     Accept,
+    Acknowledge,
     Add,
     Ask,
     Edit,
@@ -17,9 +18,11 @@ from decisis.records.events import (
     Recorded,
     Retire,
     Ruling,
+    SetGuard,
     Supersede,
     Track,
     Undo,
+    Unguard,
 )
 from decisis.records.results import Shown, Step
 from decisis.records.states import EntryState
@@ -112,5 +115,12 @@ def _summary(event: Event) -> str:
             return f"answered question {short(event.question)} with {event.key}" + (
                 f": {event.text}" if event.text else ""
             )
+        case SetGuard():
+            mode = "shadow guard" if event.shadow else "guard"
+            return f"set {mode} {short(event.guard)}: {event.kind} {' '.join(event.arguments)}"
+        case Unguard():
+            return f"removed guard {short(event.guard)}"
+        case Acknowledge():
+            return f"acknowledged a finding: {event.reason}"
         case Undo():
             return f"undid write {short(event.write)}"

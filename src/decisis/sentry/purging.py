@@ -9,7 +9,7 @@ import msgspec
 
 from decisis.records.documents import Problem
 from decisis.records.errors import InputError
-from decisis.records.events import Add, Ask, Edit, Event, Merge, Purge, Ruling, subjects
+from decisis.records.events import Acknowledge, Add, Ask, Edit, Event, Merge, Purge, Ruling, subjects
 from decisis.records.results import Written
 from decisis.records.states import EntryState
 from decisis.records.text import counted, digest, sentences, short
@@ -46,6 +46,7 @@ def purge(desk: Desk, prefix: str) -> Written:
                 names.append(name)
         store.catch_up()
         desk.index.database.wipe_free_space()
+        store.erase_from_state([entry])
     result = written(desk, write, {entry: "same"})
     return replace(result, notes=[_git_history(store.journal.folder, names)] if names else [])
 
@@ -73,7 +74,7 @@ def _erased(event: Event, entry: str) -> Event:
             return Merge(entry=entry, addition=PURGED, base="", text=PURGED)
         case Edit():
             return Edit(entry=entry, text=PURGED)
-        case Ask() if event.reason:  # A reason quotes both claims.
+        case Ask() | Acknowledge() if event.reason:  # A reason may quote the text.
             return msgspec.structs.replace(event, reason=PURGED)
         case Ruling() if event.text and event.key != "other":
             return msgspec.structs.replace(event, text=PURGED)

@@ -30,14 +30,16 @@ def listed(values: Iterable[str | int]) -> str:
 
 
 class Database:
-    """Disposable: a file in an older format is emptied, and a damaged one is replaced."""
+    """If it is disposable, a file in an older format is emptied, and a damaged one is replaced."""
 
-    def __init__(self, path: Path | None, schema: str, version: int) -> None:
+    def __init__(self, path: Path | None, schema: str, version: int, *, disposable: bool = True) -> None:
         """With no path, the database lives in memory."""
-        self.path, self._schema, self._version = path, schema, version
+        self.path, self._schema, self._version, self._disposable = path, schema, version, disposable
         try:
             self._open()
         except Damaged:
+            if not disposable:
+                raise
             self.replace()
 
     def replace(self) -> None:
@@ -77,6 +79,13 @@ class Database:
             if self._connection.in_transaction:
                 self._connection.rollback()
 
+    def pin(self, origin: "Database") -> None:
+        """From now on, see only what the origin holds at this moment."""
+        if self.path is None:
+            origin._connection.backup(self._connection)
+        self.rows("BEGIN")
+        self.rows("SELECT count(*) FROM sqlite_master")
+
     def wipe_free_space(self) -> None:
         """Leave no trace of deleted rows in the file or its log."""
         self.rows("VACUUM")
@@ -104,6 +113,8 @@ class Database:
         self.rows("PRAGMA mmap_size = 268435456")
         if found == self._version:
             return
+        if found and not self._disposable:
+            raise StoreError(f"{self.path} is in format {found}, which this decisis cannot migrate.")
         self._use_log()
         with self.transaction():
             if self.column("PRAGMA user_version")[0] == self._version:
@@ -130,7 +141,8 @@ class Database:
 
     def _translated(self, error: sqlite3.Error) -> StoreError:
         if _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            return Damaged(f"{self.path} is damaged ({error}); delete it, and it will be rebuilt.")
+            then = "it will be rebuilt" if self._disposable else "observe each source again"
+            return Damaged(f"{self.path} is damaged ({error}); delete it, and {then}.")
         return Unusable(f"Cannot use {self.path or 'the index'}: {error}.")
 
 

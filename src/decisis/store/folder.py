@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Protocol
@@ -18,7 +18,9 @@ from decisis.store.index import Index
 from decisis.store.journal import Journal, is_settled
 from decisis.store.readings import Places, Reading
 
-_IGNORED = "# The index and caches are rebuilt from the journal. Commit everything else here.\nlocal/\n"
+_IGNORED = (
+    "# The index, caches and observed graph are this machine's own. Commit everything else here.\nlocal/\n"
+)
 _RESCAN_SECONDS = 5.0
 
 
@@ -34,6 +36,7 @@ class Store:
     def __init__(self, folder: Path, reader: FileReader, clock: Callable[[], datetime], progress: Progress):
         """Nothing is created until the first write."""
         self.folder, self.local = folder, folder / "local"
+        self.state_file = self.local / "state.sqlite"
         self.journal = Journal(folder, self.local)
         self._reader, self._clock, self._progress = reader, clock, progress
         self.index = Index()
@@ -91,11 +94,14 @@ class Store:
             format=FORMAT,
             id=digest(os.urandom(16).hex()),
             seq=self.index.log.last_seq() + 1,
-            at=self._clock().astimezone(UTC),
+            at=self.now(),
             command=command,
             after=tuple(sorted(set(after))),
             events=tuple(events),
         )
+
+    def now(self) -> datetime:
+        return self._clock().astimezone(UTC)
 
     def today(self) -> date:
         return self._clock().date()
@@ -110,6 +116,13 @@ class Store:
         """Change a journal file, which only a purge may do."""
         self.journal.put(name, write)
         self._scanned = None
+
+    def erase_from_state(self, entries: Iterable[str]) -> None:
+        if self.on_disk and self.state_file.exists():
+            from decisis.store.state import State
+
+            with closing(State(self.state_file)) as state:
+                state.erase(entries)
 
     def _is_private(self, write: Write) -> bool:
         """What is said of a proposal stays with it, until an `add` makes it the team's."""
@@ -151,6 +164,7 @@ class Store:
                 purged = self._absorb()
             if purged:
                 self.index.database.wipe_free_space()
+                self.erase_from_state(each.id for each in self.index.entries() if each.entry.purged)
         if not skip:
             self._scanned = (changed_at, time.monotonic()) if settled else None
 

@@ -43,6 +43,14 @@ class Index:
         """Replay the entries that may have changed, and all that they are tied to."""
         connected, snapshot = self._replay(touched, (), None)
         self._put(snapshot, connected)
+        self._db.rows("UPDATE generation SET mark = random()")
+
+    def generation(self) -> int:
+        return int(self._db.column("SELECT mark FROM generation")[0])
+
+    def wordings(self) -> dict[str, str]:
+        """For each standing entry, a hash that changes with its text or its claims."""
+        return dict(self._db.rows("SELECT id, wording || searched FROM entries WHERE stands"))
 
     def _replay(
         self, start: set[str], extra: Sequence[Recorded], given: Files | None

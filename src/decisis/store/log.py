@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from decisis.records.events import Recorded, Track, Write, recorded, subjects
+from decisis.records.events import Event, Recorded, Track, Write, recorded, subjects
 from decisis.records.results import Effect
 from decisis.store.database import AMONG, Database, listed
 from decisis.store.effect import Header, effects, header
@@ -112,6 +112,14 @@ class Log:
                WHERE kind = 'Track' AND effect = 'active'"""
         )
         return [each.event for each in found if isinstance(each.event, Track)]
+
+    def of_the_system(self) -> list[Event]:
+        """Guards and acknowledgements, in order."""
+        found = self._decoded(
+            """SELECT body FROM events CROSS JOIN writes ON id = write
+               WHERE kind IN ('SetGuard', 'Unguard', 'Acknowledge') AND effect = 'active'"""
+        )
+        return [each.event for each in found]
 
     def files_about(self, entry: str) -> list[str]:
         return self._db.column(

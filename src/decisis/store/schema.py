@@ -1,6 +1,6 @@
 """The tables of the index. It is rebuilt from the journal, so a change needs only a new version."""
 
-VERSION = 1
+VERSION = 2
 
 SCHEMA = """
 -- A copy of the journal, so that unchanged files need not be read.
@@ -14,6 +14,7 @@ CREATE TABLE events (
     write TEXT, position INTEGER, kind TEXT NOT NULL, body BLOB NOT NULL, PRIMARY KEY (write, position)
 );
 CREATE INDEX events_tracks ON events (write) WHERE kind = 'Track';
+CREATE INDEX events_of_the_system ON events (write) WHERE kind IN ('SetGuard', 'Unguard', 'Acknowledge');
 CREATE TABLE subjects (entry TEXT, write TEXT, position INTEGER, PRIMARY KEY (entry, write, position))
     WITHOUT ROWID;
 CREATE INDEX subjects_by_write ON subjects (write);
@@ -51,5 +52,9 @@ CREATE TABLE passages (
 );
 CREATE INDEX passages_by_entry ON passages (entry);
 CREATE TABLE totals (entries INTEGER NOT NULL);
-INSERT INTO totals VALUES (0)
+INSERT INTO totals VALUES (0);
+
+-- Random, and new with every change.
+CREATE TABLE generation (mark INTEGER NOT NULL);
+INSERT INTO generation VALUES (random())
 """

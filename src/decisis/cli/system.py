@@ -1,0 +1,278 @@
+"""Commands that observe the system, guard it and report on it."""
+
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Literal
+
+import click
+
+from decisis.cli.app import Call, command, entry_ids
+from decisis.cli.output import DONE, FAILED, FOUND, print_json, safe, warn
+from decisis.records.errors import InputError
+from decisis.records.graph import RISKS, Risk, at_least
+from decisis.records.text import counted, short
+
+if TYPE_CHECKING:
+    from decisis.records.signals import Findings, Observed, Watched
+
+_POLL_SECONDS = 1.0
+Form = Literal["text", "json", "sarif"]
+
+
+def _together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    def decorate(function: Any) -> Any:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return decorate
+
+
+_inputs = _together(
+    click.argument("paths", nargs=-1, required=True, type=click.Path(readable=False, allow_dash=True)),
+    click.option("--namespace", help="For the objects that name none."),
+    click.option(
+        "--profile", "profiles", multiple=True, help="A Compose profile to turn on. May be repeated."
+    ),
+    click.option(
+        "--env-file", "env_files", multiple=True, metavar="FILE", help="For Compose, in place of .env."
+    ),
+)
+_report = _together(
+    click.option("--format", "form", type=click.Choice(["text", "json", "sarif"]), default="text"),
+    click.option(
+        "--fail-on", type=click.Choice(RISKS), help="Exit 1 only for an open finding this severe or worse."
+    ),
+)
+_detect_only = click.option(
+    "--detect-only", is_flag=True, help="Guards and signals only; investigations wait."
+)
+
+
+@command("observe deploy/ --source production", "observe traces.jsonl --source production")
+@_inputs
+@click.option(
+    "--source",
+    required=True,
+    help="Whose share of the graph this is. Manifests replace it; traces add to it.",
+)
+def observe(call: Call, paths: tuple[str, ...], source: str, **options: Any) -> int:
+    """Read manifests, Compose files or traces into the graph.
+
+    A path is a file, a folder, or - for standard input. Several Compose files are layers, as with -f.
+    """
+    return _observed(call, call.ledger.observe(*paths, source=source, **options))
+
+
+@command("forget staging")
+@click.argument("source")
+def forget(call: Call, source: str) -> int:
+    """Remove a source's share of the graph."""
+    return _observed(call, call.ledger.forget(source))
+
+
+def _observed(call: Call, result: "Observed") -> int:
+    for warning in result.warnings:
+        warn(f"Warning: {warning}")
+    if call.as_json:
+        call.print_json(result)
+        return DONE
+    from decisis.cli import screen, views
+
+    changes = "first sight" if result.first_sight else counted(result.changes, "change")
+    spans = f"{counted(result.spans, 'span')}, " if result.spans else ""
+    size = f"{counted(result.resources, 'resource')} and {counted(result.relations, 'relation')}"
+    screen.say(f"{result.source}: {spans}{changes}. The graph has {size}.")
+    views.skipped(result.skipped)
+    return DONE
+
+
+@command("graph", "graph --format mermaid > system.mmd")
+@click.option("--format", "form", type=click.Choice(["text", "json", "mermaid"]), default="text")
+def graph(call: Call, form: str) -> int:
+    """Show the system, and the decisions that govern it."""
+    result = call.ledger.graph()
+    if call.as_json or form == "json":
+        call.print_json(result)
+        return DONE
+    from decisis.cli import system_views
+    from decisis.export.mermaid import mermaid
+
+    entries = call.ledger.cited(key for keys in result.governing.values() for key in keys)
+    if form == "mermaid":
+        click.echo(safe(mermaid(result, entries)), nl=False)
+    else:
+        system_views.graph(result, entries)
+    return DONE
+
+
+@command("guard k3f9a2 --only-caller cart redis", "guard k3f9a2 --cel 'from.public && to.store'", "guard")
+@click.argument("entry", required=False, shell_complete=entry_ids)
+@click.option("--no-call", nargs=2, metavar="FROM TO", help="FROM must not call TO.")
+@click.option("--only-caller", nargs=2, metavar="FROM TO", help="Only FROM may call TO.")
+@click.option("--not-public", metavar="NAME", help="NAME must not be reachable from outside.")
+@click.option("--cel", metavar="EXPR", help="No fact may match this CEL expression.")
+@click.option("--severity", type=click.Choice(RISKS), default="high", show_default=True)
+@click.option("--shadow", is_flag=True, help="Record signals, but raise no findings.")
+@click.option("--remove", metavar="GUARD", help="Remove a guard.")
+def guard(
+    call: Call, entry: str | None, remove: str | None, severity: Risk, shadow: bool, **rule: Any
+) -> int:
+    """Attach an exact check to a decision, or list them.
+
+    Names are globs; separate several with commas. A guard lives as long as its entry stands.
+    """
+    from decisis.cli import system_views
+
+    has_rule = any(value is not None for value in rule.values())
+    if (remove is not None and (entry or has_rule)) or (has_rule and not entry):
+        raise InputError("Give an entry and a rule, or --remove GUARD alone.")
+    if remove is None and not has_rule:
+        guards = call.ledger.guards(entry)
+        if call.as_json:
+            call.print_json({"guards": guards})
+        else:
+            system_views.guards(guards, call.ledger.cited(each.entry for each in guards))
+        return DONE
+    if remove is not None:
+        result = call.ledger.remove_guard(remove)
+    else:
+        result = call.ledger.guard(entry or "", severity=severity, shadow=shadow, **rule)
+    for message in (*result.warnings, *(each.reason for each in result.failures)):
+        warn(f"Warning: {message}")
+    if call.as_json:
+        call.print_json(result)
+    else:
+        verb = "Removed guard" if remove else "Shadow guard" if shadow else "Guard"
+        click.echo(safe(f"{verb} {short(result.guard.id)}: {result.guard}"))
+        system_views.signals(result.signals)
+        system_views.findings(result.findings, call.ledger.cited([result.guard.entry]))
+    return FOUND if any(each.status == "open" for each in result.findings) else DONE
+
+
+@command("watch --once", "watch --detect-only")
+@click.option("--once", is_flag=True, help="Stop when caught up.")
+@_detect_only
+@click.option("--retry", is_flag=True, help="Try the investigations that failed again, now.")
+@_report
+def watch(call: Call, once: bool, detect_only: bool, retry: bool, form: Form, fail_on: Risk | None) -> int:
+    """Turn changes of the system into signals and findings.
+
+    It reports each once. Without --once it runs until stopped, and with --json prints an object for each batch.
+    """
+    if once:
+        return _reported(call, call.ledger.watch(detect_only=detect_only, retry=retry), form, fail_on)
+    if form == "sarif" or fail_on:
+        raise InputError("SARIF and --fail-on need --once.")
+    warn("Watching. Stop with Ctrl-C.")
+    known: object = []
+    with call.ledger.watching(detect_only=detect_only, retry=retry) as poll:
+        try:
+            while True:
+                result = poll()
+                if result.signals or result.findings or result.resolved or result.failures != known:
+                    known = result.failures
+                    _reported(call, result, form, None)
+                time.sleep(_POLL_SECONDS)
+        except KeyboardInterrupt:
+            return DONE
+
+
+@command("preview deploy/ --base origin/main --fail-on high")
+@_inputs
+@click.option("--base", required=True, metavar="GIT_REF", help="The commit to compare with.")
+@_detect_only
+@_report
+def preview(call: Call, paths: tuple[str, ...], form: Form, fail_on: Risk | None, **options: Any) -> int:
+    """Report only what the working tree adds to a commit.
+
+    Made for CI: it reads the same paths in both, and stores nothing.
+    """
+    return _reported(call, call.ledger.preview(*paths, **options), form, fail_on)
+
+
+@command("findings", "findings --format sarif --fail-on high")
+@click.option("--all", "everything", is_flag=True, help="Also those that are resolved or invalidated.")
+@_report
+def findings(call: Call, everything: bool, form: Form, fail_on: Risk | None) -> int:
+    """List where the system breaks a decision."""
+    status = _reported(call, call.ledger.findings(all=everything), form, fail_on)
+    return status if fail_on else DONE
+
+
+def _reported(call: Call, result: "Watched | Findings", form: Form, fail_on: Risk | None) -> int:
+    from decisis.cli import system_views
+    from decisis.export.sarif import sarif
+
+    call.report_usage()
+    for failure in result.failures:
+        warn(f"Not fully checked: {failure.reason}.")
+    if call.as_json or form == "json":
+        call.print_json(result)
+    else:
+        entries = call.ledger.cited(key for each in result.findings for key in each.entries)
+        if form == "sarif":
+            print_json(sarif(result.findings, result.failures, entries))
+        else:
+            system_views.report(result, entries)
+    if any(each.status == "open" and at_least(each.severity, fail_on or "low") for each in result.findings):
+        return FOUND
+    return FAILED if result.failures and fail_on else DONE
+
+
+@command("signals")
+def signals(call: Call) -> int:
+    """List the last week's signals, and what became of each."""
+    found = call.ledger.signals()
+    if call.as_json:
+        call.print_json({"signals": found})
+    else:
+        from decisis.cli import system_views
+
+        system_views.signals(found, outcomes=True)
+        if not found:
+            warn("There are no signals.")
+    return DONE
+
+
+@command('acknowledge 9f2c41d0 "Needed until the migration ends in March"')
+@click.argument("finding")
+@click.argument("reason")
+def acknowledge(call: Call, finding: str, reason: str) -> int:
+    """Accept a finding, with the reason. The team's clones see it too."""
+    result = call.ledger.acknowledge(finding, reason)
+    if call.as_json:
+        call.print_json(result)
+    else:
+        click.echo(
+            safe(f"Acknowledged: {result.finding.summary}\nTo take it back: decisis undo {short(result.id)}")
+        )
+    return DONE
+
+
+@command("explain 9f2c41d0")
+@click.argument("id")
+def explain(call: Call, id: str) -> int:
+    """Show the trail behind a finding or a signal."""
+    result = call.ledger.explain(id)
+    if call.as_json:
+        call.print_json(result)
+    else:
+        from decisis.cli import trail_views
+
+        cited = {key for each in result.signals for key in each.entries} | set(
+            result.finding.entries if result.finding else ()
+        )
+        trail_views.explanation(result, call.ledger.cited(cited))
+    return DONE
+
+
+@command("tools 9f2c41d0")
+@click.argument("id")
+def tools(call: Call, id: str) -> int:
+    """Serve the investigator's tools for a signal, over MCP.
+
+    They are read-only, speak on stdio, and see the graph as it is when the command starts.
+    """
+    call.ledger.serve_tools(id)
+    return DONE

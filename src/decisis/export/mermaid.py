@@ -1,0 +1,41 @@
+"""The system as a Mermaid flowchart, with the decisions that govern each part."""
+
+import re
+from collections.abc import Mapping
+
+from decisis.records.entries import Entry
+from decisis.records.graph import CALLS, EXTERNAL, FURNITURE, Resource
+from decisis.records.signals import SystemGraph
+from decisis.records.text import short, shorten
+
+
+def mermaid(graph: SystemGraph, entries: Mapping[str, Entry]) -> str:
+    parts = [each for each in graph.resources if each.kind not in FURNITURE]
+    nodes = {each.id: f"r{number}" for number, each in enumerate(parts)}
+    lines = [f"{nodes[each.id]}{_shape(each)}" for each in parts]
+    if public := [nodes[each.id] for each in parts if each.public]:
+        lines += ["outside((outside))", *(f"outside ==> {node}" for node in public)]
+    for each in graph.relations:
+        if each.from_ in nodes and each.to in nodes:
+            arrow = "--x" if each.id in graph.blocked else "-->" if each.basis == "observed" else "-.->"
+            label = "" if each.kind == CALLS else f"|{_quoted(each.kind.replace('_', ' '))}|"
+            lines.append(f"{nodes[each.from_]} {arrow}{label} {nodes[each.to]}")
+    governed: dict[str, list[str]] = {}
+    for resource, keys in graph.governing.items():
+        for key in keys if resource in nodes else ():
+            governed.setdefault(key, []).append(nodes[resource])
+    for number, (key, theirs) in enumerate(governed.items()):
+        lines.append(f"d{number}>{_quoted(f'{short(key)}: {shorten(entries[key].label, 80)}')}]:::decision")
+        lines += [f"d{number} -.- {node}" for node in theirs]
+    lines += ["classDef decision fill:#fff8dc,stroke:#b8a24a,color:#333"] if governed else []
+    return "flowchart LR\n" + "".join(f"  {line}\n" for line in lines)
+
+
+def _shape(resource: Resource) -> str:
+    label = _quoted(resource.id if "/" in resource.id else resource.name)
+    return f"[({label})]" if resource.store else f"([{label}])" if resource.kind == EXTERNAL else f"[{label}]"
+
+
+def _quoted(text: str) -> str:
+    """Anything that could be markup becomes an entity."""
+    return '"' + re.sub(r"[^\w ,./-]", lambda found: f"#{ord(found[0])};", text) + '"'

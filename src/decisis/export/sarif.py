@@ -1,0 +1,71 @@
+"""Findings as SARIF 2.1.0, for code scanning."""
+
+from collections.abc import Mapping, Sequence
+from importlib.metadata import version
+from urllib.parse import quote
+
+from decisis.records.entries import Entry, Source
+from decisis.records.graph import Evidence
+from decisis.records.signals import Failure, Finding
+from decisis.records.text import short, shorten
+
+_LEVELS = {"low": "note", "medium": "warning", "high": "error", "critical": "error"}
+
+Json = dict[str, object]
+
+
+def sarif(findings: Sequence[Finding], failures: Sequence[Failure], entries: Mapping[str, Entry]) -> Json:
+    findings = [each for each in findings if each.status in ("open", "acknowledged")]
+    cited = {each.id: [entries[key] for key in each.entries if key in entries] for each in findings}
+    rules = {
+        _rule(each): _text(
+            shorten(cited[each.id][0].label, 200) if cited[each.id] else each.category.replace("_", " ")
+        )
+        for each in findings
+    }
+    driver = {
+        "name": "decisis",
+        "version": version("decisis"),
+        "rules": [{"id": key, "shortDescription": text} for key, text in rules.items()],
+    }
+    notifications = [{"level": "error", "message": _text(each.reason)} for each in failures]
+    run = {
+        "tool": {"driver": driver},
+        "invocations": [{"executionSuccessful": not failures, "toolExecutionNotifications": notifications}],
+        "results": [_result(each, cited[each.id]) for each in findings],
+    }
+    return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+
+
+def _rule(finding: Finding) -> str:
+    if finding.guard:
+        return f"guard/{finding.guard}"
+    return f"decision/{finding.entries[0]}" if finding.entries else f"investigation/{finding.category}"
+
+
+def _result(finding: Finding, cited: list[Entry]) -> Json:
+    against = "".join(f" Decision {short(each.id or '')}: {shorten(each.label, 300)}" for each in cited)
+    sources = [each.sources[0] for each in cited if each.kind != "statement"]
+    result: Json = {
+        "ruleId": _rule(finding),
+        "level": _LEVELS[finding.severity],
+        "message": _text(f"{finding.summary}.{against}"),
+        "locations": [_location(each) for each in finding.places[:1]],
+        "relatedLocations": [
+            {"id": i} | _location(each) for i, each in enumerate((*finding.places[1:], *sources))
+        ],
+        "partialFingerprints": {"cause/v1": finding.cause},
+    }
+    if finding.status == "acknowledged":
+        result["suppressions"] = [{"kind": "external", "justification": finding.note}]
+    return result
+
+
+def _location(place: Evidence | Source) -> Json:
+    region = {"region": {"startLine": place.line}} if place.line else {}
+    return {"physicalLocation": {"artifactLocation": {"uri": quote(place.ref)}, **region}}
+
+
+def _text(text: str) -> Json:
+    """Brackets would make a link of someone's words."""
+    return {"text": text.replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")}

@@ -1,0 +1,93 @@
+"""Sets one fact against the decisions in plain words, with the judge's model."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from decisis.judge.conduct import LATER
+from decisis.records.analyses import ClaimView, DecisionView, ResourceView
+
+SURE = 0.7
+_PASSAGE_WORDS = 60
+_PASSAGES = 32
+_GENERAL = re.compile(
+    r"\b(?:only|never|no|not|nothing|none|every\w*|all|each|any\w*|must|sole\w*|exclusively)\b|n['’]t", re.I
+)
+
+Chances = Callable[[Sequence[tuple[str, str]]], Sequence[float]]
+"""For each (decision, fact), the chance that the fact breaks it."""
+
+
+class Passage(NamedTuple):
+    decision: DecisionView
+    text: str
+    named: frozenset[str]
+
+
+class Breach(NamedTuple):
+    passage: Passage
+    conduct: str
+    chance: float
+
+
+def breaches(
+    conducts: Sequence[str], ends: Sequence[ResourceView], decisions: Sequence[DecisionView], chances: Chances
+) -> list[Breach]:
+    """The surest breach of each decision, the surest first."""
+    ids = {each.id for each in ends}
+    passages = [each for decision in decisions for each in _passages(decision, ends)]
+    # One that names neither end can apply only if it speaks of everything.
+    passages = [each for each in passages if each.named & ids or _GENERAL.search(each.text)]
+    passages = sorted(passages, key=lambda each: (-len(each.named & ids), not _GENERAL.search(each.text)))[
+        :_PASSAGES
+    ]
+    asked = [(passage, conduct) for passage in passages for conduct in conducts]
+    scored = zip(asked, chances([(passage.text, conduct) for passage, conduct in asked]), strict=True)
+    found: dict[str, Breach] = {}
+    for (passage, conduct), chance in sorted(scored, key=lambda each: -each[1]):
+        if chance >= SURE and not _is_excused(passage, conduct, ends[0].id, passages, chances):
+            found.setdefault(passage.decision.id, Breach(passage, conduct, chance))
+    return list(found.values())
+
+
+def _is_excused(
+    passage: Passage, conduct: str, subject: str, others: Sequence[Passage], chances: Chances
+) -> bool:
+    """A later decision that names the caller may grant it an exception, and so may the rest of the same one."""
+    rank = passage.decision.rank
+    later = [
+        each
+        for each in others
+        if each is not passage and each.decision.rank >= rank and subject in each.named
+    ]
+    return any(
+        chance < 1 - SURE
+        for chance in chances([(passage.text + LATER + each.text, conduct) for each in later])
+    )
+
+
+def _passages(decision: DecisionView, ends: Sequence[ResourceView]) -> Iterator[Passage]:
+    """A few claims at a time, since a rule often leans on the sentence before it."""
+    claims = list(decision.claims)
+    while claims:
+        taken = [claims.pop(0)]
+        while (
+            claims
+            and len(taken) < 3
+            and sum(len(each.text.split()) for each in (*taken, claims[0])) <= _PASSAGE_WORDS
+        ):
+            taken.append(claims.pop(0))
+        named = frozenset(key for claim in taken for each in claim.names for key in each.resources)
+        yield Passage(decision, " ".join(_renamed(claim, ends) for claim in taken), named)
+
+
+def _renamed(claim: ClaimView, ends: Sequence[ResourceView]) -> str:
+    """With the fact's own names, so that the model need not guess that "the cart service" is `cartservice`."""
+    text = claim.text
+    for naming in reversed(claim.names):
+        if end := next(
+            (each for each in ends if each.id in naming.resources and each.kind != "external"), None
+        ):
+            text = text[: naming.start] + end.names[0] + text[naming.end :]
+    text = " ".join(text.replace("`", "").split())
+    return text if text.endswith((".", "!", "?", ":")) else f"{text}."

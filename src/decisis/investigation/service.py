@@ -1,0 +1,139 @@
+"""Detection and investigation, run one after the other or side by side."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import msgspec
+
+from decisis.investigation.inquiry import Analyzer, Inquiry
+from decisis.investigation.worker import Worker
+from decisis.records.analyses import Analysis, Explanation
+from decisis.records.errors import DecisisError, InputError
+from decisis.records.shares import Options
+from decisis.records.signals import Request, Watched
+from decisis.sentry.desk import Desk, resolve
+from decisis.store.state import State
+from decisis.watch.system import System
+
+_LLM_PER_HOUR = 60
+_IDLE_SECONDS = 1.0
+_PREVIEW = "preview"
+
+
+def analyzer_for(desk: Desk) -> Analyzer:
+    if desk.settings.analyzer == "local":
+        from decisis.investigation.local import LocalAnalyzer
+
+        return LocalAnalyzer(desk.judge)
+    if desk.llm is None:
+        raise InputError("DECISIS_ANALYZER is llm, but DECISIS_LLM names no model.")
+    from decisis.investigation.llm import LlmAnalyzer
+
+    return LlmAnalyzer(desk.llm)
+
+
+def worker_for(system: System, state: State, analyzer: Analyzer | None = None) -> Worker:
+    settings = system.desk.settings
+    per_hour = settings.investigations_per_hour
+    if per_hour is None:
+        per_hour = _LLM_PER_HOUR if settings.analyzer == "llm" else 0
+    return Worker(system, state, analyzer or analyzer_for(system.desk), settings.sample_rate, per_hour)
+
+
+def evaluate(
+    system: System, *, detect_only: bool, retry: bool = False, analyzer: Analyzer | None = None
+) -> Watched:
+    """Detect, then investigate inline until nothing is due."""
+    if (state := system.detect(retry=True)) and not detect_only:
+        if retry:
+            state.queue.revive()
+        worker = worker_for(system, state, analyzer)
+        while worker.step():
+            system.desk.store.catch_up()
+            system.detect()
+    return system.news()
+
+
+@contextmanager
+def watching(
+    system: System, another: Callable[[], Desk] | None, retry: bool
+) -> Iterator[Callable[[], Watched]]:
+    """Yields a function that detects and returns the news. With `another` desk, a thread investigates on that."""
+    stop, errors = threading.Event(), list[DecisisError]()
+
+    def work(desk: Desk) -> None:
+        own = System(desk)
+        try:
+            while not stop.is_set():
+                desk.store.catch_up()
+                if not ((state := own.state) and worker_for(own, state).step()):
+                    stop.wait(_IDLE_SECONDS)
+        except DecisisError as error:
+            errors.append(error)
+        finally:
+            own.close()
+            desk.close()
+
+    def poll() -> Watched:
+        if errors:
+            raise errors[0]
+        system.desk.store.catch_up()
+        system.detect()
+        return system.news()
+
+    if (state := system.detect(retry=True)) and retry:
+        state.queue.revive()
+    thread = (
+        threading.Thread(target=work, args=(another(),), name="decisis-worker", daemon=True)
+        if another
+        else None
+    )
+    if thread:
+        thread.start()
+    try:
+        yield poll
+    finally:
+        stop.set()
+        if thread:
+            thread.join(2)  # One that is still waiting for its model leaves a lease, which runs out.
+
+
+def preview(desk: Desk, paths: Sequence[Path], base: str, options: Options, detect_only: bool) -> Watched:
+    """The base is investigated too, so that what it already breaks is not laid on the change."""
+    from decisis.watch.commits import read_both
+
+    before, after = read_both(desk.tracker, paths, base, options)
+    for warning in (*before.warnings, *after.warnings):
+        desk.progress.notice(f"Warning: {warning}")
+    with closing(System(desk, State())) as system:
+        system.take(_PREVIEW, before)
+        evaluate(system, detect_only=detect_only)
+        system.take(_PREVIEW, after)
+        return evaluate(system, detect_only=detect_only)
+
+
+def explain(system: System, prefix: str) -> Explanation:
+    state = system.detect() or State()
+    finders = (state.findings.starting_with, state.signals.starting_with)
+    key = resolve(prefix.rpartition(":")[2], "finding or signal", *finders)
+    finding = system.finding(key) if key.startswith("finding") else None
+    filed = state.analyses.latest(key)
+    analysis = msgspec.json.decode(filed, type=Analysis) if filed else None
+    wanted = finding.signals if finding else (key,)
+    signals = state.signals.get(wanted) or list(state.findings.signals_of(finding) if finding else ())
+    if finding is None and (made := [each.id for each in state.findings.all() if key in each.signals]):
+        finding = system.finding(made[-1])
+    return Explanation(signals, finding, analysis)
+
+
+def serve_tools(system: System, prefix: str) -> None:
+    from decisis.investigation import server
+
+    signals = explain(system, prefix).signals
+    assert system.state is not None
+    with system.state.pinned() as pinned:
+        seq = pinned.outbox.cursor
+        request = Request(signals=tuple(signals), first_seq=seq, last_seq=seq, topology="unknown")
+        server.serve(Inquiry(pinned, system.decisions, request, 0))

@@ -1,0 +1,1 @@
+"""Manifests, Compose files, traces and JSON lines in; shares of the graph out."""

@@ -1,0 +1,73 @@
+"""Kubernetes manifests, and what `kubectl get` prints."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from decisis.readers.system import access, routes
+from decisis.readers.system.nodes import Node
+from decisis.readers.system.objects import Object, labels_of, objects_in
+from decisis.readers.system.workloads import is_workload, read_workloads
+from decisis.records.shares import DEFAULT_NAMESPACE, Share
+
+_GATEWAY, _RBAC = "gateway.networking.k8s.io", "rbac.authorization.k8s.io"
+_READERS: dict[tuple[str, str], Callable[[Object], Share]] = {
+    ("", "Service"): routes.service,
+    ("", "ServiceAccount"): access.service_account,
+    ("", "Namespace"): lambda each: Share(namespaces={each.name: labels_of(each.node["metadata"]["labels"])}),
+    **{(group, "Ingress"): routes.ingress for group in ("networking.k8s.io", "extensions", "")},
+    **{(group, "NetworkPolicy"): access.network_policy for group in ("networking.k8s.io", "extensions", "")},
+    **{(_GATEWAY, f"{kind}Route"): routes.gateway_route for kind in ("HTTP", "GRPC", "TLS", "TCP", "UDP")},
+    **{(group, "Gateway"): routes.gateway for group in (_GATEWAY, "networking.istio.io")},
+    (_GATEWAY, "ReferenceGrant"): routes.reference_grant,
+    ("networking.istio.io", "VirtualService"): routes.virtual_service,
+    ("route.openshift.io", "Route"): routes.openshift_route,
+    **{(group, "IngressRoute"): routes.traefik_route for group in ("traefik.io", "traefik.containo.us")},
+    **{
+        ("security.istio.io", kind): access.mesh_policy
+        for kind in ("AuthorizationPolicy", "PeerAuthentication")
+    },
+    **{(_RBAC, kind): access.role for kind in ("Role", "ClusterRole")},
+    **{(_RBAC, kind): access.binding for kind in ("RoleBinding", "ClusterRoleBinding")},
+    **{
+        ("admissionregistration.k8s.io", f"{kind}WebhookConfiguration"): access.webhook
+        for kind in ("Mutating", "Validating")
+    },
+}
+
+
+def read_cluster(documents: Sequence[Node], namespace: str | None, warn: Callable[[str], None]) -> Share:
+    """Raises Broken."""
+    found = [each for document in documents for each in objects_in(document, namespace or DEFAULT_NAMESPACE)]
+    objects: dict[tuple[str, str], Object] = {}
+    for each in found:
+        if (earlier := objects.get((each.group, each.id))) and each.kind != "Namespace":
+            warn(
+                f"{each.kind} {each.name} is in both {earlier.evidence} and {each.evidence}; the last counts."
+            )
+        objects[each.group, each.id] = each
+    share, unread = read_workloads(list(objects.values())), Counter[str]()
+    for each in objects.values():
+        if reader := _READERS.get((each.group, each.kind)):
+            share.extend(reader(each))
+        elif "." in each.group and not each.group.endswith(".k8s.io") and not is_workload(each):
+            unread[each.kind] += 1
+    if unread:
+        warn(
+            f"These kinds are not read, so what they expose or forbid is missing: {', '.join(sorted(unread))}."
+        )
+    if namespace is None:
+        _warn_of_split(found, warn)
+    return share
+
+
+def _warn_of_split(objects: list[Object], warn: Callable[[str], None]) -> None:
+    named = {
+        each.node["metadata"]["namespace"].text
+        for each in objects
+        if each.kind == "Service" or is_workload(each)
+    }
+    if "" in named and len(others := named - {"", DEFAULT_NAMESPACE}) == 1:
+        [other] = others
+        warn(
+            f"Some objects are in {other} and some name no namespace. If all go there, add --namespace {other}."
+        )

@@ -1,0 +1,50 @@
+"""Which database, cache or broker something is, by its image, its name or an address's scheme."""
+
+import re
+
+_SPELLINGS = {
+    "postgresql": "postgres postgis timescaledb pgvector spilo pgsql",
+    "mysql": "mariadb percona",
+    "sqlserver": "mssql",
+    "mongodb": "mongo",
+    "redis": "rediss valkey keydb dragonfly",
+    "rabbitmq": "amqp amqps",
+    "kafka": "redpanda",
+    "cassandra": "scylla scylladb",
+    "cockroachdb": "cockroach",
+    "activemq": "artemis",
+    "mqtt": "mosquitto emqx mqtts",
+}
+_OTHERS = """oracle memcached elasticsearch opensearch solr meilisearch typesense clickhouse influxdb neo4j couchdb
+couchbase dynamodb etcd zookeeper nats pulsar minio qdrant milvus weaviate rethinkdb arangodb tidb"""
+_TECHNOLOGIES = {name: name for name in _OTHERS.split()} | {
+    spelling: name for name, others in _SPELLINGS.items() for spelling in (name, *others.split())
+}
+_TOOL = re.compile(
+    r"exporter|operator|admin|commander|insight|express|dashboards?|ui|console|connect|client|cli|backup|migrat\w+"
+    r"|init|setup|seed|consumer|producer|worker|proxy|manager|registry|mc"
+)
+_GENERIC = frozenset({"db", "database", "datastore"})
+
+
+def technology_of(word: str) -> str:
+    return _TECHNOLOGIES.get(word.lower(), "")
+
+
+def spellings(technology: str) -> list[str]:
+    return [word for word, name in _TECHNOLOGIES.items() if name == technology]
+
+
+def store_kind(name: str, image: str = "") -> str:
+    """The technology, `database` if only the name says so, or nothing."""
+    named, *path = (_words(each) for each in (name, *re.sub(r"[:@][^/]*$", "", image).split("/")[-2:]))
+    if any(_TOOL.fullmatch(word) for word in (*named[-1:], *path[-1])):
+        return ""
+    # A team's own `kafka-bridge` is no broker. So a name tells only by its last word, unless there is no image.
+    telling = [*path[-1], *(path[0] if path[-1] == ["server"] else []), *(named[-1:] if image else named)]
+    found = next(filter(None, map(technology_of, telling)), "")
+    return found or ("database" if _GENERIC.intersection(named[-1:]) else "")
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[a-z]+(?:4j)?", text.lower())

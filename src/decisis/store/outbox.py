@@ -1,0 +1,63 @@
+"""The graph's changes in order, and how far the watcher has read them."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+import msgspec
+
+from decisis.records.graph import canonical
+from decisis.records.signals import Change, Checkpoint, Sighting
+from decisis.store.database import Database
+
+BACKLOG = 500_000
+"""With nobody watching, older rows are dropped. The watcher then finds a gap, and rebases."""
+_ROW: "msgspec.json.Decoder[Change | Sighting]" = msgspec.json.Decoder(Change | Sighting)
+
+
+class Outbox:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    @property
+    def cursor(self) -> int:
+        return int(self._db.column("SELECT cursor FROM positions")[0])
+
+    @property
+    def head(self) -> int:
+        return int(self._db.column("SELECT head FROM positions")[0])
+
+    def append(
+        self, rows: Sequence[Change | Sighting], digest: str, at: datetime, first_sight: bool = False
+    ) -> None:
+        """Call it in the transaction that changed the graph."""
+        if not rows:
+            return
+        start = self.head
+        head = start + len(rows)
+        self._db.many("INSERT INTO outbox VALUES (?, ?)", enumerate(map(canonical, rows), start + 1))
+        self._db.rows(
+            "INSERT INTO checkpoints VALUES (?, ?)",
+            head,
+            canonical(Checkpoint(head, digest, at, first_sight)),
+        )
+        self._db.rows("UPDATE positions SET head = ?", head)
+        self._drop_through(min(start, head - BACKLOG))
+
+    def next_checkpoint(self) -> Checkpoint | None:
+        found = self._db.column(
+            "SELECT body FROM checkpoints WHERE seq > ? ORDER BY seq LIMIT 1", self.cursor
+        )
+        return msgspec.json.decode(found[0], type=Checkpoint) if found else None
+
+    def between(self, after: int, through: int) -> list[Change | Sighting]:
+        sql = "SELECT body FROM outbox WHERE seq > ? AND seq <= ? ORDER BY seq"
+        return list(map(_ROW.decode, self._db.column(sql, after, through)))
+
+    def advance(self, seq: int) -> None:
+        """Call it in the transaction that recorded the window's results."""
+        self._db.rows("UPDATE positions SET cursor = ?", seq)
+        self._drop_through(seq)
+
+    def _drop_through(self, seq: int) -> None:
+        for table in ("outbox", "checkpoints"):
+            self._db.rows(f"DELETE FROM {table} WHERE seq <= ?", seq)

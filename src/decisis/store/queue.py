@@ -1,0 +1,166 @@
+"""The investigations that wait, and the record of those that were made."""
+
+import os
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from decisis.records.graph import RISKS, canonical
+from decisis.records.signals import Request
+from decisis.store.database import AMONG, Database, listed
+from decisis.store.findings import SIGNAL_AGE
+
+REQUEST_SIGNALS = 48
+"""So few that a packet always has room for each signal's fact and both its ends."""
+REQUEST_CHANGES, REQUEST_HISTORY = 500, 256
+
+
+class Job(NamedTuple):
+    number: int
+    request: Request
+    attempts: int
+    lease: str | None = None
+    error: str | None = None
+
+
+class Queue:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def enqueue(self, request: Request) -> None:
+        """It joins the untouched requests that share an anchor with it, as far as there is room."""
+        sql = f"""SELECT number, size FROM jobs WHERE number IN (SELECT job FROM job_anchors WHERE anchor {AMONG})
+                  AND attempts = 0 AND size <= ? ORDER BY number"""
+        for number, size in self._db.rows(
+            sql, listed(request.anchors), REQUEST_SIGNALS - len(request.signals)
+        ):
+            [job] = self._jobs("number = ?", number)
+            if size + len(request.signals) <= REQUEST_SIGNALS and _may_join(job.request, request):
+                request = _joined(job.request, request)
+                self._delete(number)
+        risk = max(RISKS.index(signal.risk) for signal in request.signals)
+        sql = "INSERT INTO jobs (risk, size, body) VALUES (?, ?, ?) RETURNING number"
+        [number] = self._db.column(sql, risk, len(request.signals), canonical(request))
+        self._db.many(
+            "INSERT INTO job_anchors VALUES (?, ?)", [(anchor, number) for anchor in request.anchors]
+        )
+
+    def claim(self, now: datetime, until: datetime) -> Job | None:
+        """The job of highest risk that is due. One whose worker died is due again when its lease ends."""
+        found = self._db.column(
+            """UPDATE jobs SET lease = ?, due = ?, attempts = attempts + 1 WHERE number =
+               (SELECT number FROM jobs WHERE dead = 0 AND due <= ? ORDER BY risk DESC, number LIMIT 1)
+               RETURNING number""",
+            os.urandom(8).hex(),
+            until.timestamp(),
+            now.timestamp(),
+        )
+        return self._jobs("number = ?", found[0])[0] if found else None
+
+    def finish(self, job: Job) -> bool:
+        """False if another worker has taken the job over."""
+        if held := bool(self._jobs("number = ? AND lease = ?", job.number, job.lease)):
+            self._delete(job.number)
+        return held
+
+    def postpone(self, job: Job, until: datetime | None, error: str | None) -> bool:
+        """With no time, for good. With no error, the attempt does not count."""
+        sql = """UPDATE jobs SET lease = NULL, due = ?, dead = ?, error = coalesce(?, error), attempts = attempts - ?
+                 WHERE number = ? AND lease = ? RETURNING 1"""
+        due = until.timestamp() if until else 0
+        return bool(self._db.rows(sql, due, until is None, error, error is None, job.number, job.lease))
+
+    def revive(self) -> None:
+        self._db.rows(
+            "UPDATE jobs SET dead = 0, due = 0, attempts = 0, error = NULL WHERE error NOT NULL AND lease IS NULL"
+        )
+
+    def waiting(self) -> int:
+        return int(self._db.column("SELECT count(*) FROM jobs WHERE dead = 0")[0])
+
+    def jobs(self) -> list[Job]:
+        return self._jobs("dead = 0")
+
+    def troubled(self) -> list[Job]:
+        return self._jobs("error NOT NULL")
+
+    def _delete(self, number: int) -> None:
+        self._db.rows("DELETE FROM jobs WHERE number = ?", number)
+        self._db.rows("DELETE FROM job_anchors WHERE job = ?", number)
+
+    def _jobs(self, condition: str, *arguments: object) -> list[Job]:
+        rows = self._db.rows(
+            f"SELECT number, body, attempts, lease, error FROM jobs WHERE {condition}", *arguments
+        )
+        return [Job(number, msgspec.json.decode(body, type=Request), *rest) for number, body, *rest in rows]
+
+
+def _may_join(old: Request, new: Request) -> bool:
+    return "baseline" not in (old.topology, new.topology)
+
+
+def _joined(old: Request, new: Request) -> Request:
+    topologies = (old.topology, new.topology)
+    return replace(
+        new,
+        signals=tuple({each.id: each for each in (*old.signals, *new.signals)}.values()),
+        first_seq=min(old.first_seq, new.first_seq),
+        last_seq=max(old.last_seq, new.last_seq),
+        topology="unknown"
+        if "unknown" in topologies
+        else "changed"
+        if "changed" in topologies
+        else "unchanged",
+        changes=(*old.changes, *new.changes)[-REQUEST_CHANGES:],
+        moments=tuple({each.id: each for each in (*old.moments, *new.moments)}.values())[-REQUEST_HISTORY:],
+        baselines=tuple({each.id: each for each in (*old.baselines, *new.baselines)}.values())[
+            -REQUEST_HISTORY:
+        ],
+        insists=old.insists or new.insists,
+        continues=(*old.continues, *new.continues),
+    )
+
+
+class Analyses:
+    """Each is filed under its subjects: its signals, its finding, and the entries that it quotes."""
+
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add(self, body: bytes, subjects: Iterable[str], now: datetime) -> None:
+        [number] = self._db.column(
+            "INSERT INTO analyses VALUES (NULL, ?, ?) RETURNING number", now.timestamp(), body
+        )
+        self._db.many("INSERT OR IGNORE INTO analysed VALUES (?, ?)", [(each, number) for each in subjects])
+        needed = "SELECT analysis FROM findings JOIN analysed ON subject = id"
+        self._delete(f"at < ? AND number NOT IN ({needed})", (now - SIGNAL_AGE).timestamp())
+
+    def latest(self, subject: str) -> bytes | None:
+        sql = "SELECT body FROM analysed JOIN analyses ON number = analysis WHERE subject = ? ORDER BY number DESC LIMIT 1"
+        return next(iter(self._db.column(sql, subject)), None)
+
+    def in_last_hour(self, now: datetime) -> int:
+        since = (now - timedelta(hours=1)).timestamp()
+        return int(self._db.column("SELECT count(*) FROM analyses WHERE at > ?", since)[0])
+
+    def forget(self, subject: str) -> bool:
+        return self._delete("number IN (SELECT analysis FROM analysed WHERE subject = ?)", subject)
+
+    def clear(self, keys: Iterable[str], now: datetime) -> None:
+        """These were found harmless."""
+        self._db.rows("DELETE FROM cleared WHERE at <= ?", (now - timedelta(hours=1)).timestamp())
+        self._db.many(
+            "INSERT OR REPLACE INTO cleared VALUES (?, ?)", [(key, now.timestamp()) for key in keys]
+        )
+
+    def cleared_in_last_hour(self, keys: Iterable[str], now: datetime) -> set[str]:
+        sql = f"SELECT key FROM cleared WHERE key {AMONG} AND at > ?"
+        return set(self._db.column(sql, listed(keys), (now - timedelta(hours=1)).timestamp()))
+
+    def _delete(self, condition: str, *arguments: object) -> bool:
+        gone = self._db.column(f"DELETE FROM analyses WHERE {condition} RETURNING number", *arguments)
+        self._db.rows(f"DELETE FROM analysed WHERE analysis {AMONG}", listed(gone))
+        return bool(gone)

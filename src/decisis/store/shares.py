@@ -1,0 +1,53 @@
+"""What each source said, kept so that the graph can be linked again when another source changes."""
+
+from typing import Literal
+
+import msgspec
+
+from decisis.records.graph import canonical
+from decisis.records.shares import Hop, Share
+from decisis.store.database import Database
+
+Layer = Literal["declared", "observed"]
+Names = dict[str, list[str]]
+
+
+class Shares:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def sources(self) -> list[str]:
+        return self._db.column("SELECT DISTINCT source FROM shares WHERE source != '' ORDER BY 1")
+
+    def all(self) -> list[tuple[str, Share]]:
+        """The declared ones first."""
+        sql = "SELECT source, body FROM shares WHERE layer IN ('declared', 'observed') ORDER BY layer, source"
+        return [(source, msgspec.json.decode(body, type=Share)) for source, body in self._db.rows(sql)]
+
+    def get(self, source: str, layer: Layer) -> Share | None:
+        return msgspec.json.decode(self._body(source, layer) or b"null", type=Share | None)  # type: ignore[no-any-return]
+
+    def put(self, source: str, layer: Layer, share: Share) -> None:
+        self._put(source, layer, share)
+
+    def hops(self, source: str) -> list[Hop]:
+        return msgspec.json.decode(self._body(source, "hops") or b"[]", type=list[Hop])
+
+    def put_hops(self, source: str, hops: list[Hop]) -> None:
+        self._put(source, "hops", hops)
+
+    def names(self) -> Names:
+        return msgspec.json.decode(self._body("", "names") or b"{}", type=Names)
+
+    def put_names(self, names: Names) -> None:
+        self._put("", "names", names)
+
+    def forget(self, source: str) -> None:
+        self._db.rows("DELETE FROM shares WHERE source = ?", source)
+
+    def _body(self, source: str, layer: str) -> bytes | None:
+        found = self._db.column("SELECT body FROM shares WHERE source = ? AND layer = ?", source, layer)
+        return found[0] if found else None
+
+    def _put(self, source: str, layer: str, value: object) -> None:
+        self._db.rows("INSERT OR REPLACE INTO shares VALUES (?, ?, ?)", source, layer, canonical(value))

@@ -1,0 +1,66 @@
+"""The graph before and after one window. Only what the window touches is ever read."""
+
+from collections.abc import Iterable, Sequence
+
+from decisis.records.graph import CALLS, Basis, Relation, Resource, ends
+from decisis.records.signals import Case, Change
+from decisis.store.graph import Graph
+
+
+class Snapshots:
+    def __init__(self, after: Graph, changes: Sequence[Change]) -> None:
+        """`after` has the changes applied."""
+        self.after, self.changes = after, {change.id: change for change in changes}
+        facts = [fact for change in changes for fact in (change.before, change.after) if fact]
+        self._resources = after.resources({end for fact in facts for end in ends(fact)})
+        self._callers: dict[str, set[Basis]] = {}
+        for change in changes:
+            if isinstance(old := change.before, Relation) and old.kind == CALLS:
+                self._callers.setdefault(old.from_, set()).update(_bases(old))
+        self._asked: set[str] = set()
+
+    def now(self, resource: str) -> Resource | None:
+        if resource not in self._resources and resource not in self.changes:
+            self._resources |= self.after.resources([resource])
+        return self._resources.get(resource)
+
+    def before(self, resource: str) -> Resource | None:
+        if (change := self.changes.get(resource)) is None:
+            return self.now(resource)
+        return change.before if isinstance(change.before, Resource) else None
+
+    def had_called(self, resource: str) -> set[Basis]:
+        """In which ways the resource was known to call anything, before."""
+        found = self._callers.setdefault(resource, set())
+        if resource not in self._asked:
+            self._asked.add(resource)
+            for each in self.after.leaving([resource]) if self.before(resource) else ():
+                found.update(_bases(each) if each.kind == CALLS and each.id not in self.changes else ())
+        return found
+
+    def bereft_of(self, resource: str) -> list[str]:
+        """Those that had a relation to a resource that is gone, and are still there."""
+        lost = (each.before for each in self.changes.values() if isinstance(each.before, Relation))
+        return sorted(each.from_ for each in lost if each.to == resource and self.now(each.from_))
+
+    def case(self, fact: Resource | Relation, *, removed: bool = False) -> Case:
+        found = map(self.before if removed else self.now, ends(fact))
+        return Case(fact, tuple(filter(None, found)), removed)
+
+    def case_of(self, change: Change) -> Case | None:
+        fact = change.after or change.before
+        return (
+            self.case(fact, removed=change.after is None) if isinstance(fact, Resource | Relation) else None
+        )
+
+    def cases(self) -> list[Case]:
+        """Each fact that changed, and each relation whose end did."""
+        altered = [
+            key for key, each in self.changes.items() if isinstance(each.before, Resource) and each.after
+        ]
+        around = [each for each in self.after.touching(altered) if each.id not in self.changes]
+        return [*filter(None, map(self.case_of, self.changes.values())), *map(self.case, around)]
+
+
+def _bases(call: Relation) -> Iterable[Basis]:
+    return (call.basis, "declared") if call.declared else (call.basis,)
