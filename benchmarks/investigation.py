@@ -113,14 +113,16 @@ def score(path: Path, models: dict, verbose: bool) -> None:
             if verbose and (not right or baseline.open):
                 said = [each.summary for each in (*baseline.open, *found, *changed.signals[:1] * (not found))]
                 print(
-                    f"  {scenario['name']}, {twin}{', at baseline' * right}: {'; '.join(said) or 'no signal'}",
+                    f"  {scenario['name']}, {twin}{', at baseline' * right}:",
+                    "; ".join(said) or "no signal",
                     flush=True,
                 )
     n, seconds = len(scenarios), time.monotonic() - started
     print(
         f"{path.stem}: recall {count['harmful'] / n:.2f} ({count['harmful']}/{n}), "
-        f"specificity {count['harmless'] / n:.2f} ({count['harmless']}/{n}); of {2 * n} runs, {count['baseline']} had a "
-        f"finding before the change and {count['failed']} failed; {count['tokens']:,} tokens, {seconds / n / 2:.1f} s a run"
+        f"specificity {count['harmless'] / n:.2f} ({count['harmless']}/{n}); of {2 * n} runs, "
+        f"{count['baseline']} had a finding before the change and {count['failed']} failed; "
+        f"{count['tokens']:,} tokens, {seconds / n / 2:.1f} s a run"
     )
 
 

@@ -249,7 +249,7 @@ class Ledger:
         profiles: Sequence[str] = (),
         env_files: Sequence[StrPath] = (),
     ) -> "Observed":
-        """Read manifests, Compose files, traces or graph lines as one source's share. All are read, or none."""
+        """Read manifests, Compose files, traces or graph lines as one source's share: all, or none."""
         return self._watched().observe(_paths(paths), source, _options(namespace, profiles, env_files))
 
     def forget(self, source: str) -> "Observed":
@@ -334,7 +334,7 @@ class Ledger:
         return explain(self._watched(), id)
 
     def serve_tools(self, id: str) -> None:
-        """Serve the investigator's tools for a finding or a signal, over MCP on stdio, until the client leaves."""
+        """Serve the investigator's tools for a finding or a signal over MCP on stdio."""
         from decisis.investigation.service import serve_tools
 
         serve_tools(self._watched(), id)

@@ -158,7 +158,7 @@ def guard(
 def watch(call: Call, once: bool, detect_only: bool, retry: bool, form: Form, fail_on: Risk | None) -> int:
     """Turn changes of the system into signals and findings.
 
-    It reports each once. Without --once it runs until stopped, and with --json prints an object for each batch.
+    It reports each once. Without --once it runs until stopped; --json then prints an object for each batch.
     """
     if once:
         return _reported(call, call.ledger.watch(detect_only=detect_only, retry=retry), form, fail_on)

@@ -46,14 +46,13 @@ def _rule(finding: Finding) -> str:
 def _result(finding: Finding, cited: list[Entry]) -> Json:
     against = "".join(f" Decision {short(each.id or '')}: {shorten(each.label, 300)}" for each in cited)
     sources = [each.sources[0] for each in cited if each.kind != "statement"]
+    related: list[Evidence | Source] = [*finding.places[1:], *sources]
     result: Json = {
         "ruleId": _rule(finding),
         "level": _LEVELS[finding.severity],
         "message": _text(f"{finding.summary}.{against}"),
         "locations": [_location(each) for each in finding.places[:1]],
-        "relatedLocations": [
-            {"id": i} | _location(each) for i, each in enumerate((*finding.places[1:], *sources))
-        ],
+        "relatedLocations": [{"id": i} | _location(each) for i, each in enumerate(related)],
         "partialFingerprints": {"cause/v1": finding.cause},
     }
     if finding.status == "acknowledged":

@@ -53,7 +53,7 @@ def breaches(
 def _is_excused(
     passage: Passage, conduct: str, subject: str, others: Sequence[Passage], chances: Chances
 ) -> bool:
-    """A later decision that names the caller may grant it an exception, and so may the rest of the same one."""
+    """The rest of the decision, or a later one, may name the caller and grant it an exception."""
     rank = passage.decision.rank
     later = [
         each
@@ -82,7 +82,7 @@ def _passages(decision: DecisionView, ends: Sequence[ResourceView]) -> Iterator[
 
 
 def _renamed(claim: ClaimView, ends: Sequence[ResourceView]) -> str:
-    """With the fact's own names, so that the model need not guess that "the cart service" is `cartservice`."""
+    """With the fact's own names, so the model need not guess that "the cart service" is `cartservice`."""
     text = claim.text
     for naming in reversed(claim.names):
         if end := next(

@@ -1,6 +1,6 @@
 """Validation, which earns one repair, and the stricter gate, which earns none."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -34,7 +34,7 @@ def validate(answer: object, inquiry: Inquiry) -> Assessment:
 
 def _faults(found: Assessment, inquiry: Inquiry) -> Iterator[str]:
     citable = inquiry.citable
-    named = [
+    named: list[tuple[str, tuple[str, ...], Container[str]]] = [
         ("affectedEntityIds", found.affected_entity_ids, inquiry.resources),
         ("signalIds", found.signal_ids, inquiry.signals),
         ("entryIds", found.entry_ids, inquiry.decisions),

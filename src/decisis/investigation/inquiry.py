@@ -33,11 +33,10 @@ class Inquiry:
 
     def call(self, tool: str, arguments: str) -> ToolUse:
         """The host adds the token. A bad call is refused, and the analysis goes on."""
-        shown = [mask(each[:500].encode(errors="replace").decode()) for each in (tool, arguments)]
         try:
-            use = ToolUse(*shown, result=self._retrieve(tool, arguments))  # type: ignore[misc, arg-type]
+            use = ToolUse(_kept(tool), _kept(arguments), result=self._retrieve(tool, arguments))
         except Refusal as refusal:
-            use = ToolUse(*shown, refusal=mask(str(refusal).encode(errors="replace").decode()))  # type: ignore[misc, arg-type]
+            use = ToolUse(_kept(tool), _kept(arguments), refusal=_kept(str(refusal)))
         if len(self.calls) <= self._most_calls:
             self.calls.append(use)
         return use
@@ -80,6 +79,10 @@ class Inquiry:
             *self.facts,
             *(handle for fact in self.facts.values() for handle in fact.evidence),
         }
+
+
+def _kept(text: str) -> str:
+    return mask(text[:500].encode(errors="replace").decode())
 
 
 class Analyzer(Protocol):

@@ -110,7 +110,8 @@ def _breach(
     names, is_call = [each.names[0] for each in ends], fact.type == "relationship"
     if is_call:
         how = f" ({operation})" if (operation := shown.properties.get("operation")) else ""
-        said = f"{names[0]} {'calls' if fact.properties['basis'] == 'observed' else 'is set to call'} {names[1]}{how}"
+        verb = "calls" if fact.properties["basis"] == "observed" else "is set to call"
+        said = f"{names[0]} {verb} {names[1]}{how}"
     else:
         said = f"{names[0]} is public through {fact.properties.get('exposure')}"
     entries = tuple(each.passage.decision.id for each in found)

@@ -1,4 +1,4 @@
-"""A promoted assessment made into a finding. Advice that does not hold up is dropped, and the finding stays."""
+"""A promoted assessment made into a finding. Advice that does not hold up is dropped; the finding stays."""
 
 import hashlib
 from collections.abc import Iterator, Sequence

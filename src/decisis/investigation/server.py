@@ -68,7 +68,7 @@ def serve(inquiry: Inquiry) -> None:
     server = server_for(inquiry)
 
     async def run() -> None:
-        async with stdio_server() as streams:
-            await server.run(*streams, server.create_initialization_options())
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
 
     anyio.run(run)

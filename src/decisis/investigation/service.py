@@ -60,7 +60,7 @@ def evaluate(
 def watching(
     system: System, another: Callable[[], Desk] | None, retry: bool
 ) -> Iterator[Callable[[], Watched]]:
-    """Yields a function that detects and returns the news. With `another` desk, a thread investigates on that."""
+    """Yields a function that detects and returns the news. A thread investigates at `another` desk."""
     stop, errors = threading.Event(), list[DecisisError]()
 
     def work(desk: Desk) -> None:

@@ -90,10 +90,10 @@ class Provider:
         omitted["decision"] = len(found.decisions) - _CAPS["decision"]
         omitted = {name: count for name, count in omitted.items() if count > 0}
         views = tuple(map(self._viewer.resource, self._graph.resources(resources).values()))
-        closure = "truncated" if omitted else "untruncated"
+        decisions = tuple(found.decisions[: _CAPS["decision"]])
         return Retrieval(
-            self.token, closure, views, tuple(kept), tuple(found.decisions[: _CAPS["decision"]]), omitted
-        )  # type: ignore[arg-type]
+            self.token, "truncated" if omitted else "untruncated", views, tuple(kept), decisions, omitted
+        )
 
     def _around(self, query: Query) -> list[Relation]:
         if not query.between:

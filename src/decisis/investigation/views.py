@@ -1,4 +1,4 @@
-"""The graph as an analyzer may see it: bounded, without credentials, and with handles in place of evidence."""
+"""The graph as an analyzer may see it: bounded, without credentials, with handles in place of evidence."""
 
 from collections.abc import Iterable, Iterator, Mapping
 

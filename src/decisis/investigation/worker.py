@@ -172,7 +172,7 @@ def _within(graph: Graph, signals: Sequence[Signal]) -> list[Signal]:
 
 
 def _keys(signals: Sequence[Signal], graph: Graph, system: System) -> dict[str, str]:
-    """Two signals are duplicates only if the facts and the ledger are as they were, or a real one could be lost."""
+    """A signal is a duplicate only while its facts and the ledger are as they were."""
     facts = {
         key: fingerprint(fact)
         for key, fact in graph.get(k for s in signals for k in (s.fact, *s.anchors)).items()

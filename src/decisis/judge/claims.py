@@ -16,6 +16,8 @@ from decisis.search.vectors import Vectors
 
 INTERRUPT = 0.7
 POSSIBLE = 0.35
+# The rules of one file were written side by side, so they conflict far less often than other pairs.
+_IN_ONE_FILE = 0.95, 0.8
 _COUNTERPARTS = 2
 _PRONOUN = re.compile(r"(?:it|its|they|their|them|this|these|that|those)\b", re.I)
 
@@ -103,8 +105,9 @@ def _combine(prior: EntryState, new: EntryState, judged: list[tuple[Claim, Claim
 
 
 def _tier(prior: EntryState, new: EntryState, comparison: Comparison) -> Tier:
-    if comparison.reason == comparison.unchecked or comparison.score < POSSIBLE:
+    interrupt, possible = _IN_ONE_FILE if prior.ref and prior.ref == new.ref else (INTERRUPT, POSSIBLE)
+    if comparison.reason == comparison.unchecked or comparison.score < possible:
         return "nearby"
     ours, theirs = set(prior.entry.paths), set(new.entry.paths)
     elsewhere = ours and theirs and not ours & theirs
-    return "conflicts" if comparison.score >= INTERRUPT and not elsewhere else "possible"
+    return "conflicts" if comparison.score >= interrupt and not elsewhere else "possible"

@@ -7,7 +7,7 @@ LATER = " Later: "
 """Joins a decision to a later one, which may grant an exception."""
 _BROKERS = frozenset({"kafka", "rabbitmq", "nats", "pulsar", "activemq", "mqtt"})
 _VERBS = {
-    "reads from": r"select|[hm]?get\w*|find\w*|search|scan|query|count|aggregate|exists|[lz]range|smembers|read",
+    "reads from": r"select|[hm]?get\w*|find\w*|search|scan|query|count|aggregate|exists|[lz]range|read",
     "inserts into": r"insert\w*|copy|index|[lr]push|[szx]add|put\w*",
     "updates": r"update\w*|upsert|merge|replace\w*|alter",
     "deletes from": r"h?del\w*|drop|truncate|remove|flush\w*|unlink|[lsz]rem",

@@ -28,7 +28,9 @@ def compare(prior: str, new: str) -> Sign | None:
     before, after = tokenise(prior), tokenise(new)
     if before and [token.key for token in before] == [token.key for token in after]:
         # Symbols are not tokens, and `*.py` is not `.py`.
-        sure = any(a.text != b.text for a, b in zip(before, after, strict=True) if a.kind != "word")
+        sure = any(a.text != b.text for a, b in zip(before, after, strict=True) if a.kind != "word") or (
+            {*_symbols(prior)} | {*_symbols(new)} == {":"} and any(":" in token.key for token in before)
+        )
         return Sign(Comparison("same", 0.0, "the same words and amounts"), sure=sure)
     return _negated(before, after) or _one_change(before, after, is_english(new))
 

@@ -8,7 +8,7 @@ from typing import Literal
 HostClass = Literal["local", "private-address", "internal", "public"]
 
 _HOST = re.compile(r"[a-z0-9_](?:[a-z0-9_-]{0,62})(?:\.[a-z0-9_][a-z0-9_-]{0,62}){0,12}")
-# `orders.shop` is more often a Service and its namespace than a domain, so only these endings count as public.
+# `orders.shop` is more often a Service and its namespace than a domain, so only these endings are public.
 _PUBLIC = re.compile(
     r".+\.(?:com|org|net|edu|gov|mil|int|info|biz|xyz|aws|goog|google|example|(?!ns|db|qa|ci|cd|ml)[a-z]{2})"
     r"|[^.]+\.[^.]+\.(?:.+\.)?(?:app|dev|cloud|run|tech|online|site)"

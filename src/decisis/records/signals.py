@@ -60,7 +60,7 @@ class Window(Struct, frozen=True):
 
 
 class Case(Struct, frozen=True):
-    """What a guard is tested on: a fact with the resources at its ends, as they were when it was last seen."""
+    """What a guard is tested on: a fact with the resources at its ends, as they were when last seen."""
 
     fact: Resource | Relation
     ends: tuple[Resource, ...]
@@ -215,7 +215,7 @@ class Acknowledged(Struct, frozen=True):
 
 
 class SystemGraph(Struct, frozen=True):
-    """`governing` gives the entries that name or guard each resource, and `blocked` the calls that policies stop."""
+    """`governing` has the entries that name or guard a resource, `blocked` the calls that policies stop."""
 
     resources: list[Resource] = []
     relations: list[Relation] = []

@@ -15,8 +15,8 @@ _SPELLINGS = {
     "activemq": "artemis",
     "mqtt": "mosquitto emqx mqtts",
 }
-_OTHERS = """oracle memcached elasticsearch opensearch solr meilisearch typesense clickhouse influxdb neo4j couchdb
-couchbase dynamodb etcd zookeeper nats pulsar minio qdrant milvus weaviate rethinkdb arangodb tidb"""
+_OTHERS = """oracle memcached elasticsearch opensearch solr meilisearch typesense clickhouse influxdb neo4j
+couchdb couchbase dynamodb etcd zookeeper nats pulsar minio qdrant milvus weaviate rethinkdb arangodb tidb"""
 _TECHNOLOGIES = {name: name for name in _OTHERS.split()} | {
     spelling: name for name, others in _SPELLINGS.items() for spelling in (name, *others.split())
 }
@@ -40,7 +40,7 @@ def store_kind(name: str, image: str = "") -> str:
     named, *path = (_words(each) for each in (name, *re.sub(r"[:@][^/]*$", "", image).split("/")[-2:]))
     if any(_TOOL.fullmatch(word) for word in (*named[-1:], *path[-1])):
         return ""
-    # A team's own `kafka-bridge` is no broker. So a name tells only by its last word, unless there is no image.
+    # A team's own `kafka-bridge` is no broker. So beside an image, a name tells only by its last word.
     telling = [*path[-1], *(path[0] if path[-1] == ["server"] else []), *(named[-1:] if image else named)]
     found = next(filter(None, map(technology_of, telling)), "")
     return found or ("database" if _GENERIC.intersection(named[-1:]) else "")

@@ -102,7 +102,7 @@ class FindingTable:
         self._db = database
 
     def open(self, finding: Finding, signals: Sequence[Signal], grounds: Iterable[str] = ()) -> None:
-        """It is invalidated when one of its `grounds` changes. One that only continues another is not news."""
+        """It is invalidated when one of its `grounds` changes. One that continues another is not news."""
         known = self._db.rows("SELECT 1 FROM findings WHERE cause = ? AND told = 'open'", finding.cause)
         told = "open" if known else None
         self._db.rows(

@@ -32,7 +32,8 @@ class Queue:
 
     def enqueue(self, request: Request) -> None:
         """It joins the untouched requests that share an anchor with it, as far as there is room."""
-        sql = f"""SELECT number, size FROM jobs WHERE number IN (SELECT job FROM job_anchors WHERE anchor {AMONG})
+        sql = f"""SELECT number, size FROM jobs
+                  WHERE number IN (SELECT job FROM job_anchors WHERE anchor {AMONG})
                   AND attempts = 0 AND size <= ? ORDER BY number"""
         for number, size in self._db.rows(
             sql, listed(request.anchors), REQUEST_SIGNALS - len(request.signals)
@@ -68,14 +69,16 @@ class Queue:
 
     def postpone(self, job: Job, until: datetime | None, error: str | None) -> bool:
         """With no time, for good. With no error, the attempt does not count."""
-        sql = """UPDATE jobs SET lease = NULL, due = ?, dead = ?, error = coalesce(?, error), attempts = attempts - ?
+        sql = """UPDATE jobs
+                 SET lease = NULL, due = ?, dead = ?, error = coalesce(?, error), attempts = attempts - ?
                  WHERE number = ? AND lease = ? RETURNING 1"""
         due = until.timestamp() if until else 0
         return bool(self._db.rows(sql, due, until is None, error, error is None, job.number, job.lease))
 
     def revive(self) -> None:
         self._db.rows(
-            "UPDATE jobs SET dead = 0, due = 0, attempts = 0, error = NULL WHERE error NOT NULL AND lease IS NULL"
+            """UPDATE jobs SET dead = 0, due = 0, attempts = 0, error = NULL
+               WHERE error NOT NULL AND lease IS NULL"""
         )
 
     def waiting(self) -> int:
@@ -139,7 +142,8 @@ class Analyses:
         self._delete(f"at < ? AND number NOT IN ({needed})", (now - SIGNAL_AGE).timestamp())
 
     def latest(self, subject: str) -> bytes | None:
-        sql = "SELECT body FROM analysed JOIN analyses ON number = analysis WHERE subject = ? ORDER BY number DESC LIMIT 1"
+        sql = """SELECT body FROM analysed JOIN analyses ON number = analysis
+                 WHERE subject = ? ORDER BY number DESC LIMIT 1"""
         return next(iter(self._db.column(sql, subject)), None)
 
     def in_last_hour(self, now: datetime) -> int:

@@ -25,7 +25,8 @@ class Shares:
         return [(source, msgspec.json.decode(body, type=Share)) for source, body in self._db.rows(sql)]
 
     def get(self, source: str, layer: Layer) -> Share | None:
-        return msgspec.json.decode(self._body(source, layer) or b"null", type=Share | None)  # type: ignore[no-any-return]
+        body = self._body(source, layer)
+        return msgspec.json.decode(body, type=Share) if body else None
 
     def put(self, source: str, layer: Layer, share: Share) -> None:
         self._put(source, layer, share)

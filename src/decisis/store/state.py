@@ -18,7 +18,8 @@ from decisis.store.shares import Shares
 VERSION = 1
 _GRAPH = """
 CREATE TABLE {0} (
-    id TEXT PRIMARY KEY, type TEXT NOT NULL, tail TEXT, head TEXT, fingerprint TEXT NOT NULL, body BLOB NOT NULL
+    id TEXT PRIMARY KEY, type TEXT NOT NULL, tail TEXT, head TEXT, fingerprint TEXT NOT NULL,
+    body BLOB NOT NULL
 );
 CREATE INDEX {0}_by_type ON {0} (type);
 CREATE INDEX {0}_by_tail ON {0} (tail) WHERE tail IS NOT NULL;
@@ -46,8 +47,8 @@ CREATE TABLE cases (
 CREATE INDEX cases_by_fact ON cases (fact);
 CREATE INDEX cases_failed ON cases (guard) WHERE error IS NOT NULL;
 CREATE TABLE signals (
-    number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, at REAL NOT NULL, told INTEGER NOT NULL,
-    body BLOB NOT NULL
+    number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, at REAL NOT NULL,
+    told INTEGER NOT NULL, body BLOB NOT NULL
 );
 CREATE INDEX signals_by_time ON signals (at);
 CREATE INDEX signals_untold ON signals (number) WHERE NOT told;
@@ -72,8 +73,8 @@ CREATE INDEX timeline_by_head ON timeline (head);
 -- Investigations.
 CREATE TABLE jobs (
     number INTEGER PRIMARY KEY AUTOINCREMENT, risk INTEGER NOT NULL, size INTEGER NOT NULL,
-    attempts INTEGER NOT NULL DEFAULT 0, due REAL NOT NULL DEFAULT 0, lease TEXT, dead INTEGER NOT NULL DEFAULT 0,
-    error TEXT, body BLOB NOT NULL
+    attempts INTEGER NOT NULL DEFAULT 0, due REAL NOT NULL DEFAULT 0, lease TEXT,
+    dead INTEGER NOT NULL DEFAULT 0, error TEXT, body BLOB NOT NULL
 );
 CREATE INDEX jobs_by_risk ON jobs (dead, risk DESC, number);
 CREATE TABLE job_anchors (anchor TEXT, job INTEGER, PRIMARY KEY (anchor, job)) WITHOUT ROWID;

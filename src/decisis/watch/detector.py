@@ -29,7 +29,7 @@ def detect(window: Window, snapshots: Snapshots, decisions: Decisions) -> list[S
         for key, (case, new) in found.items()
         if new.score >= LOW or entries(case)
     }
-    # What arrives quietly is still new to the decisions that name it. Those not yet seen have their turn later.
+    # What arrives quietly is still new to the decisions that name it. Unseen ones have their turn later.
     seen = snapshots.after.get({decision_id(entry) for case in quiet for entry in entries(case)})
     again = [(case, {entry for entry in entries(case) if decision_id(entry) in seen}) for case in quiet]
     for case, named_by in (*again, *_named_by_new_decisions(snapshots, decisions)):

@@ -203,7 +203,8 @@ def failures(failed: Iterable[Tested], in_force: Iterable[str]) -> list[Failure]
     return [
         Failure(
             guard,
-            f"guard {short(guard)} could not be tested on {counted(len(found), 'fact')}, such as “{found[0].case.fact.id}”: {found[0].error}",
+            f"guard {short(guard)} could not be tested on {counted(len(found), 'fact')}, "
+            f"such as “{found[0].case.fact.id}”: {found[0].error}",
         )
         for guard, found in by_guard.items()
         if found

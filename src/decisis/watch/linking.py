@@ -64,7 +64,8 @@ class Linker:
         self._add(source, replace(own, id=known))
         self.directory.enter("traced", own.name, own.namespace, [known])
         if not own.namespace and host_class(host_key(own.name)) == "internal" and own.name.count(".") == 1:
-            self.directory.enter("traced", *own.name.split("."), [known])  # type: ignore[call-arg, arg-type]
+            service, namespace = own.name.split(".")
+            self.directory.enter("traced", service, namespace, [known])
         for table, names in (("alias", own.aliases), ("learnt", part.hosts)):
             for name in names:
                 self.directory.enter(table, name, own.namespace, [known])

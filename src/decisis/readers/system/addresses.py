@@ -46,8 +46,8 @@ _LIKELY = frozenset(
 )
 # These hold addresses too, but nobody dials them.
 _NOT_DIALLED = re.compile(
-    r"\b(?:cors|origins?|allowed|allow|trusted|whitelist|allowlist|no proxy|advertised?|listen|listeners?|bind"
-    r"|redirect|callback|image|audience|virtual host|vhost|site|root url|external url|public url)\b"
+    r"\b(?:cors|origins?|allowed|allow|trusted|whitelist|allowlist|no proxy|advertised?|listen|listeners?"
+    r"|bind|redirect|callback|image|audience|virtual host|vhost|site|root url|external url|public url)\b"
 )
 _TOKEN = re.compile(r"""[^\s;"'`]+""")
 _SETTING = re.compile(r"(?:-D|-*)([\w.-]{1,200})=(.*)")

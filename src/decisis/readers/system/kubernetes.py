@@ -38,6 +38,8 @@ _READERS: dict[tuple[str, str], Callable[[Object], Share]] = {
 def read_cluster(documents: Sequence[Node], namespace: str | None, warn: Callable[[str], None]) -> Share:
     """Raises Broken."""
     found = [each for document in documents for each in objects_in(document, namespace or DEFAULT_NAMESPACE)]
+    # `helm template` prints a chart's tests too, which are never deployed.
+    found = [each for each in found if not each.annotations.get("helm.sh/hook", "").startswith("test")]
     objects: dict[tuple[str, str], Object] = {}
     for each in found:
         if (earlier := objects.get((each.group, each.id))) and each.kind != "Namespace":
@@ -52,9 +54,7 @@ def read_cluster(documents: Sequence[Node], namespace: str | None, warn: Callabl
         elif "." in each.group and not each.group.endswith(".k8s.io") and not is_workload(each):
             unread[each.kind] += 1
     if unread:
-        warn(
-            f"These kinds are not read, so what they expose or forbid is missing: {', '.join(sorted(unread))}."
-        )
+        warn(f"These kinds are not read, so what they do is missing: {', '.join(sorted(unread))}.")
     if namespace is None:
         _warn_of_split(found, warn)
     return share
@@ -69,5 +69,5 @@ def _warn_of_split(objects: list[Object], warn: Callable[[str], None]) -> None:
     if "" in named and len(others := named - {"", DEFAULT_NAMESPACE}) == 1:
         [other] = others
         warn(
-            f"Some objects are in {other} and some name no namespace. If all go there, add --namespace {other}."
+            f"Some objects are in {other} and some in no namespace. If all go there, add --namespace {other}."
         )

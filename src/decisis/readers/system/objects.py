@@ -51,7 +51,11 @@ class Object:
 
     def part(self, kind: str, **fields: Any) -> Part:
         attributes = {"type": self.kind} | fields.pop("attributes", {})
-        common = {"name": self.name, "namespace": self.namespace, "evidence": (self.evidence,)}
+        common: dict[str, Any] = {
+            "name": self.name,
+            "namespace": self.namespace,
+            "evidence": (self.evidence,),
+        }
         return Part(Resource(id=self.id, kind=kind, attributes=attributes, **common, **fields))
 
     @property

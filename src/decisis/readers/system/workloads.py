@@ -45,7 +45,7 @@ def read_workloads(objects: Sequence[Object]) -> Share:
     }
     candidates = {(each.namespace, each.kind, each.name): each for each in objects if is_workload(each)}
     chosen: dict[tuple[str, str, str], Object] = {}
-    # An old ReplicaSet keeps stale settings. So the controller speaks for itself, or else its newest pod does.
+    # An old ReplicaSet keeps stale settings. So a controller speaks for itself, or else its newest pod.
     for each in sorted(candidates.values(), key=lambda o: o.node["metadata"]["creationTimestamp"].text):
         key = (each.namespace, *_controller(each, candidates))
         chosen[key] = candidates.get(key, each)
@@ -140,8 +140,8 @@ def _environment(container: Node, namespace: str, labels: Node, maps: Maps) -> l
 
     for variable in container["env"].items:
         name, wanted = variable["name"].text, variable["valueFrom"]["configMapKeyRef"]
-        if node := maps.get((namespace, wanted["name"].text), {}).get(wanted["key"].text):
-            found[name] = Setting(name, node.text, variable)
+        if mapped := maps.get((namespace, wanted["name"].text), {}).get(wanted["key"].text):
+            found[name] = Setting(name, mapped.text, variable)
         elif (own := variable["valueFrom"]["fieldRef"]["fieldPath"].text) == "metadata.namespace":
             found[name] = Setting(name, namespace, variable)
         elif own.startswith("metadata.labels['"):

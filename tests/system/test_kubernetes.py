@@ -1,0 +1,347 @@
+import json
+
+import pytest
+import yaml
+from helpers import holders, write
+from systems import (
+    EXPOSURE,
+    app,
+    calls,
+    deploy,
+    deployment,
+    detect,
+    manifests,
+    pod,
+    policy,
+    public,
+    resources,
+    service,
+    shop,
+    thing,
+)
+
+from decisis import InputError
+from decisis.readers.system.addresses import in_setting
+
+GATEWAY = "gateway.networking.k8s.io/v1"
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "hosts"),
+    [
+        ("CART_ADDR", "cart:7070", ["cart"]),
+        ("DB_HOST", "db", ["db"]),
+        ("mongo", "user-db:27017", ["user-db"]),
+        ("URL", "postgres://app:p@ss/w0rd@db.shop.svc:5432/app?sslmode=disable", ["db.shop.svc"]),
+        ("URL", "postgres://app:12/3?x@db/app", ["db"]),
+        ("SPRING_DATASOURCE_URL", "jdbc:postgresql://ledger-db:5432/ledger", ["ledger-db"]),
+        ("CONNECTION", "Host=db;Username=app;Password=other:1234", ["db"]),
+        ("DSN", "app:hunter2@tcp(mysql:3306)/app", ["mysql"]),
+        ("BROKERS", "kafka-0:9092,kafka-1:9092", ["kafka-0", "kafka-1"]),
+        ("NODES", "http://a:9200,http://b:9200", ["a", "b"]),
+        ("TARGET", "dns:///quotes:50051", ["quotes"]),
+        ("JAVA_OPTS", "-Xmx1g -Dredis.host=cache", ["cache"]),
+        ("CDN_URL", "https://cdn.example.com/@scope/x", ["cdn.example.com"]),
+        ("TOKEN_SERVICE_ADDR", "tokens:80", ["tokens"]),
+        *[
+            ("ADDR", value, [])
+            for value in ("0.0.0.0:80", ":8080", "http://*:7070", "localhost:1", "$(UNSET):80")
+        ],
+        *[(key, "cart:8080", []) for key in ("DB_PASSWORD", "apiKey", "CORS_ORIGIN", "NO_PROXY", "IMAGE")],
+        ("OTEL_SERVICE_NAME", "cart", []),
+        ("POSTGRES_DB", "cart", []),
+    ],
+)
+def test_only_hosts_are_taken_from_a_setting(key, value, hosts):
+    assert [each.host for each in in_setting(key, value)] == hosts
+
+
+def test_an_address_becomes_a_call_between_workloads_with_its_line(offline):
+    path = manifests(
+        [deployment("web", {"MAIL_ADDR": "mail:5000"}), deployment("mailer"), service("mail", "mailer")]
+    )
+    offline.observe(path, source="app")
+    [call] = [each for each in offline.graph().relations if each.kind == "calls"]
+    [place] = call.evidence
+    assert (call.from_, call.to, call.basis, place.ref, place.source) == (
+        "web",
+        "mailer",
+        "declared",
+        "k8s.yaml",
+        "app",
+    )
+    assert "mail:5000" in path.read_text().splitlines()[place.line - 1]
+
+
+def test_a_host_resolves_in_the_callers_namespace_unless_it_names_another(offline):
+    env = {"A_URL": "http://db", "B_URL": "http://db.other.svc.cluster.local", "C_HOST": "set-0.set"}
+    deploy(
+        offline,
+        [
+            deployment("web", env, "shop"),
+            *app("db", None, "shop"),
+            *app("db", None, "other"),
+            *app("set", None, "shop"),
+        ],
+    )
+    assert calls(offline) == {("shop/web", each) for each in ("shop/db", "other/db", "shop/set")}
+
+
+def test_a_host_that_nothing_serves_is_outside_and_a_mere_word_is_nothing(offline):
+    env = {
+        "LEGACY_ADDR": "legacy:80",
+        "PAY_URL": "https://api.stripe.com/v1",
+        "BACKEND": "memory",
+        "OWNER": "app:1000",
+    }
+    deploy(offline, [deployment("web", env)])
+    assert set(resources(offline, "external")) == {"legacy", "api.stripe.com"}
+
+
+def test_an_external_name_leads_to_its_target(offline):
+    alias = thing("Service", "db", spec={"type": "ExternalName", "externalName": "db.vendor.com"})
+    deploy(offline, [deployment("web", {"DB_HOST": "db"}), alias])
+    assert calls(offline) == {("web", "db.vendor.com")}
+
+
+def test_config_maps_and_references_are_followed_and_env_wins(offline):
+    web = deployment(
+        "web",
+        {"B_HOST": "c", "NAME": "d", "D_URL": "http://$(NAME):80", "E_URL": "http://$$(NAME)"},
+        container={"envFrom": [{"configMapRef": {"name": "m"}}], "args": ["--upstream", "e:80"]},
+    )
+    deploy(
+        offline,
+        [
+            web,
+            thing("ConfigMap", "m", data={"A_HOST": "a", "B_HOST": "b"}),
+            *(o for n in "abcde" for o in app(n)),
+        ],
+    )
+    assert calls(offline) == {("web", each) for each in "acde"}
+
+
+def test_a_missing_namespace_is_the_users_to_give(offline):
+    objects = [deployment("web", {"DB_HOST": "db"}, "shop"), *app("db")]
+    assert "--namespace shop" in deploy(offline, objects).warnings[0]
+    assert not deploy(offline, objects, namespace="shop").warnings
+    assert calls(offline) == {("shop/web", "shop/db")}
+
+
+def route(home=None, parent=None, **backend):
+    spec = {
+        "parentRefs": [parent or {"name": "edge"}],
+        "rules": [{"backendRefs": [{"name": "web", **backend}]}],
+    }
+    return thing("HTTPRoute", "r", GATEWAY, home, spec=spec)
+
+
+def gateway(takes="Same", kind="istio"):
+    listeners = [{"name": "http", "allowedRoutes": {"namespaces": {"from": takes}}}]
+    return thing("Gateway", "edge", GATEWAY, spec={"gatewayClassName": kind, "listeners": listeners})
+
+
+def ingress(**spec):
+    return thing("Ingress", "i", "networking.k8s.io/v1", spec=spec)
+
+
+FOREIGN = route("other", {"name": "edge", "namespace": "default"}, namespace="default")
+GRANT = thing(
+    "ReferenceGrant",
+    "g",
+    GATEWAY,
+    spec={"from": [{"kind": "HTTPRoute", "namespace": "other"}], "to": [{"kind": "Service"}]},
+)
+INTERNAL = {"annotations": {"service.beta.kubernetes.io/aws-load-balancer-scheme": "internal"}}
+TO_WEB = {"http": [{"route": [{"destination": {"host": "web"}}]}]}
+
+
+@pytest.mark.parametrize(
+    ("extra", "exposed"),
+    [
+        ([], False),
+        ([service("x", "web", type="NodePort")], True),
+        ([service("x", "web", externalIPs=["203.0.113.4"])], True),
+        ([service("x", "web", metadata=INTERNAL, type="LoadBalancer")], False),
+        ([service("x", "web", "other", type="LoadBalancer")], False),
+        ([thing("Service", "x", spec={"type": "LoadBalancer", "selector": {}})], False),
+        ([ingress(defaultBackend={"service": {"name": "web"}})], True),
+        ([ingress(rules=[{"http": {"paths": [{"backend": {"serviceName": "web"}}]}}])], True),
+        ([gateway(), route()], True),
+        ([route()], True),
+        ([gateway(kind="gke-l7-rilb"), route()], False),
+        ([gateway(), route(weight=0)], False),
+        ([route(parent={"kind": "Service", "name": "web"})], False),
+        ([gateway(), FOREIGN, GRANT], False),
+        ([gateway("All"), FOREIGN], False),
+        ([gateway("All"), FOREIGN, GRANT], True),
+        ([thing("VirtualService", "v", "networking.istio.io/v1", spec=TO_WEB)], False),
+        (
+            [thing("VirtualService", "v", "networking.istio.io/v1", spec=TO_WEB | {"gateways": ["edge"]})],
+            True,
+        ),
+    ],
+)
+def test_what_makes_a_workload_public(offline, extra, exposed):
+    deploy(offline, [*app("web"), *extra])
+    assert public(offline) == ({"web"} if exposed else set())
+
+
+def test_one_source_can_expose_and_govern_anothers_workloads(offline):
+    deploy(offline, shop())
+    deploy(offline, [EXPOSURE, policy("p", "cart-redis", "cart")], source="extras")
+    redis = resources(offline)["cart-redis"]
+    assert (redis.public, redis.store, redis.isolation) == (True, True, ("ingress",))
+    offline.forget("extras")
+    assert not public(offline) and len(resources(offline)) == 3
+
+
+WEB = {"podSelector": {"matchLabels": {"app": "web"}}}
+ELSEWHERE = {"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": "other"}}}
+
+
+@pytest.mark.parametrize(
+    ("rules", "isolated", "blocked"),
+    [
+        ([], True, True),
+        ([{}], False, False),
+        ([{"from": [WEB]}], True, False),
+        ([{"from": [WEB | ELSEWHERE]}], True, True),
+        ([{"from": [WEB, ELSEWHERE]}], True, False),
+        ([{"from": [{"namespaceSelector": {}}]}], True, False),
+        (
+            [
+                {
+                    "from": [
+                        {
+                            "podSelector": {
+                                "matchExpressions": [{"key": "tier", "operator": "NotIn", "values": ["x"]}]
+                            }
+                        }
+                    ]
+                }
+            ],
+            True,
+            False,
+        ),
+        ([{"ports": [{"port": 9090}]}], True, True),
+        ([{"ports": [{"port": "http"}]}], False, False),
+        ([{"from": [WEB], "ports": [{"port": 8000, "endPort": 8100}]}], True, False),
+    ],
+)
+def test_a_policy_protects_only_as_far_as_its_rules_do(offline, rules, isolated, blocked):
+    cart = app("cart", container={"ports": [{"containerPort": 8080, "name": "http"}]})
+    deploy(offline, [deployment("web", {"CART_ADDR": "cart:80"}), *cart, policy("p", "cart", ingress=rules)])
+    assert resources(offline)["cart"].isolation == (("ingress",) if isolated else ())
+    assert bool(offline.graph().blocked) == blocked
+
+
+def owned(kind, name, owner, owner_name, hashed=None):
+    template = pod("web", labels={"pod-template-hash": hashed} if hashed else {})
+    metadata = template["metadata"] | {
+        "ownerReferences": [{"kind": owner, "name": owner_name, "controller": True}]
+    }
+    return thing(
+        kind, name, metadata=metadata, spec=template["spec"] if kind == "Pod" else {"template": template}
+    )
+
+
+def test_pods_fold_into_their_controller(offline):
+    items = [
+        owned("Pod", "web-abc-1", "ReplicaSet", "web-abc", "abc"),
+        owned("Pod", "web-def-2", "ReplicaSet", "web-def", "def"),
+        owned("Pod", "backup-29123456-x", "Job", "backup-29123456"),
+        owned("Pod", "etcd-node1", "Node", "node1"),
+    ]
+    bare = [
+        {key: value for key, value in each.items() if key not in ("kind", "apiVersion")} for each in items
+    ]
+    offline.observe(
+        write("pods.json", json.dumps({"apiVersion": "v1", "kind": "PodList", "items": bare}, indent="\t")),
+        source="app",
+    )
+    assert set(resources(offline)) == {"web", "backup", "etcd"}
+
+
+def test_an_old_replica_set_does_not_speak_for_its_deployment(offline):
+    stale = owned("ReplicaSet", "web-old", "Deployment", "web")
+    stale["spec"]["template"] = pod("web", {"OLD_ADDR": "old:80"})
+    deploy(offline, [thing("List", "", items=[deployment("web"), stale])])
+    assert set(resources(offline)) == {"web"} and not calls(offline)
+
+
+def test_moved_lines_replicas_and_the_default_accounts_spelling_are_no_change(offline):
+    deploy(offline, shop())
+    again = shop(serviceAccountName="default")
+    again[0]["spec"]["replicas"] = 9
+    assert deploy(offline, again[::-1]).changes == 0
+    assert resources(offline)["web"].evidence[0].line > 20
+
+
+def test_no_secret_is_stored(offline, project):
+    env = {
+        "DB_PASSWORD": "canary-one:1234",
+        "DB_URL": "postgres://u:canary-two@db/x?token=canary-three",
+        "X_URL": "http://$(DB_PASSWORD)/",
+    }
+    applied = {"annotations": {"kubectl.kubernetes.io/last-applied-configuration": "canary-four"}}
+    secret = thing("Secret", "s", metadata=applied, stringData={"HOST": "canary-five"})
+    web = deployment(
+        "web", env, labels={"api-token": "canary-six"}, container={"args": ["--password", "canary-seven:99"]}
+    )
+    deploy(offline, [web, secret, thing("ConfigMap", "m", data={"password": "canary-eight"})])
+    detect(offline)
+    assert calls(offline) == {("web", "db")} and not holders(project / ".decisis", "canary")
+
+
+BOMB = "a: &a0 [x, x]\n" + "".join(f"b{n}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\n" for n in range(40))
+GOOD = yaml.safe_dump(deployment("web"))
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("", "it is empty"),
+        ("# nothing was rendered\n---\n", "it is empty"),
+        ("a: [1\nb: 2", "not valid YAML"),
+        ("title: notes\n", "no Kubernetes objects"),
+        (GOOD + "---\napiVersion: apps/v1\n", "cut short"),
+        (GOOD[: GOOD.index("spec:")], "no containers"),
+        (GOOD.replace("name: web", "name: {{ .Release.Name }}"), "render it first"),
+        (GOOD.replace("shop/web:1", "'{{ .Values.image }}'"), "render it first"),
+        ("{{- if .Values.on }}\n" + GOOD, "render it first"),
+        (GOOD.replace("env: []", "env: 5"), "a list was expected"),
+        ('{"apiVersion": "v1", "kind": "List", "items": []}', "decisis forget"),
+        pytest.param(BOMB, "aliases expand", id="bomb"),
+        pytest.param("a: " + "[" * 200_000, "nested more than", id="deep"),
+        pytest.param(
+            "a: &a0 [x]\n" + "".join(f"b{n}: &a{n + 1} [*a{n}]\n" for n in range(500)),
+            "nested more than",
+            id="chain",
+        ),
+    ],
+)
+def test_broken_input_is_refused_whole_and_deletes_nothing(offline, text, words):
+    deploy(offline, shop())
+    before = offline.graph()
+    with pytest.raises(InputError, match=words):
+        offline.observe(write("bad.yaml", text), source="app")
+    assert offline.graph() == before
+
+
+def test_a_folder_skips_other_files_but_not_broken_or_unrendered_ones(offline):
+    manifests([*shop(), thing("ConfigMap", "m", data={"alert": "{{ .Values.x }}"})], "deploy/a/app.YML")
+    write("deploy/values.yaml", "replicas: 2\n")
+    write("deploy/kustomization.yaml", "resources: [a/app.YML]\n")
+    assert [each.ref for each in offline.observe("deploy", source="app").skipped] == ["deploy/values.yaml"]
+    write("deploy/kustomization.yaml", "namePrefix: prod-\n")
+    with pytest.raises(InputError, match="kubectl kustomize"):
+        offline.observe("deploy", source="app")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"])
+def test_manifests_read_the_same_however_they_were_saved(offline, encoding):
+    path = manifests(shop())
+    offline.observe(path, source="app")
+    path.write_bytes(("# café\n" + path.read_text()).replace("\n", "\r\n").encode(encoding))
+    assert offline.observe(path, source="app").changes == 0
