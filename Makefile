@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test lint train
 
 demo: .venv/.installed
-	@cd examples/lantern && ../../$(BIN)/decisis audit --ledger .decisis . ; test $$? -eq 1
+	@PATH="$(CURDIR)/$(BIN):$$PATH" sh examples/demo.sh
 
 test: .venv/.installed-dev
 	$(BIN)/decisis models --download

@@ -22,6 +22,14 @@ class CutOff:
     text: str = '{"verdict": "rel'
 
 
+@dataclass(frozen=True)
+class Calls:
+    """A reply that calls a tool. Arguments that are text are sent as they are."""
+
+    tool: str
+    arguments: object
+
+
 class Refusal:
     """The protocol's own way to decline."""
 
@@ -56,7 +64,15 @@ class Request:
     @property
     def prompt(self):
         content = self.body["messages"][-1]["content"]
-        return content if isinstance(content, str) else "".join(part["text"] for part in content)
+        return _plain(content)
+
+
+def _plain(content):
+    return (
+        content
+        if isinstance(content, str)
+        else "".join(_plain(p.get("text") or p["content"]) for p in content)
+    )
 
 
 class ScriptedLlm:
@@ -140,6 +156,8 @@ class _Handler(BaseHTTPRequestHandler):
 def _text(step):
     if isinstance(step, CutOff):
         return step.text
+    if isinstance(step, Calls):
+        return _text(step.arguments)
     return step if isinstance(step, str) else json.dumps(step)
 
 
@@ -147,6 +165,9 @@ def _completion(step):
     refused = isinstance(step, Refusal)
     said = {"content": None, "refusal": "I cannot help with that."} if refused else {"content": _text(step)}
     finish = "length" if isinstance(step, CutOff) else "stop"
+    if isinstance(step, Calls):
+        call = {"id": "call_1", "type": "function", "function": {"name": step.tool, "arguments": _text(step)}}
+        said, finish = {"content": None, "tool_calls": [call]}, "tool_calls"
     return {
         "id": "chatcmpl-1",
         "object": "chat.completion",
@@ -162,13 +183,18 @@ def _completion(step):
 
 
 def _message(step):
+    content = [] if isinstance(step, Refusal) else [{"type": "text", "text": _text(step)}]
+    if isinstance(step, Calls):
+        content = [{"type": "tool_use", "id": "toolu_1", "name": step.tool, "input": step.arguments}]
     return {
         "id": "msg_1",
         "type": "message",
         "role": "assistant",
         "model": "scripted",
-        "content": [] if isinstance(step, Refusal) else [{"type": "text", "text": _text(step)}],
-        "stop_reason": {CutOff: "max_tokens", Refusal: "refusal"}.get(type(step), "end_turn"),
+        "content": content,
+        "stop_reason": {CutOff: "max_tokens", Refusal: "refusal", Calls: "tool_use"}.get(
+            type(step), "end_turn"
+        ),
         "stop_sequence": None,
         "usage": {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS},
     }

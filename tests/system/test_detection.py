@@ -227,7 +227,7 @@ def test_a_rule_is_checked_when_saved(offline, entry, expression, words):
 
 
 def test_a_failing_rule_is_reported_and_loses_nothing(offline, entry):
-    offline.guard(entry, cel='resource.name == "web" && resource.labels["tier"] == "edge"')
+    offline.guard(entry, cel='resource.id == "web" && resource.labels["tier"] == "edge"')
     offline.guard(entry, no_call=("web", "cart-redis"))
     deploy(offline, shop(labels={"tier": "edge"}))
     deploy(offline, shop(TRESPASS))

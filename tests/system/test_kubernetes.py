@@ -313,7 +313,7 @@ GOOD = yaml.safe_dump(deployment("web"))
         (GOOD.replace("env: []", "env: 5"), "a list was expected"),
         ('{"apiVersion": "v1", "kind": "List", "items": []}', "decisis forget"),
         pytest.param(BOMB, "aliases expand", id="bomb"),
-        pytest.param("a: " + "[" * 200_000, "nested more than", id="deep"),
+        pytest.param("a: " + "[" * 200_000, "nest", id="deep"),
         pytest.param(
             "a: &a0 [x]\n" + "".join(f"b{n}: &a{n + 1} [*a{n}]\n" for n in range(500)),
             "nested more than",

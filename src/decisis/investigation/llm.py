@@ -10,7 +10,7 @@ from decisis.investigation.tools import TOOLS
 from decisis.llm.client import Llm, LlmError
 from decisis.llm.conversation import Conversation, Reply, Results, ToolSpec
 from decisis.llm.replies import as_data, json_object
-from decisis.records.analyses import Assessment, ToolUse
+from decisis.records.analyses import Assessment, Retrieval, ToolUse
 from decisis.records.graph import canonical
 
 TURNS, SECONDS, OUTPUT_TOKENS = 16, 15 * 60, 32_000
@@ -71,7 +71,10 @@ class LlmAnalyzer:
         raise LlmError("the LLM kept calling tools, and gave no answer")
 
     def repair(self, inquiry: Inquiry, answer: object, error: str) -> object:
-        seen = {"packet": inquiry.packet, "results": [each.result for each in inquiry.calls if each.result]}
+        seen = {
+            "packet": inquiry.packet,
+            "results": [_without_token(each.result) for each in inquiry.calls if each.result],
+        }
         data = as_data(
             seen=canonical(seen).decode(),
             answer=json.dumps(answer),
@@ -89,5 +92,8 @@ def _assessment(reply: Reply) -> object:
 def _shown(use: ToolUse) -> str:
     if use.result is None:
         return f"Refused: {use.refusal}."
-    shown = {key: value for key, value in msgspec.to_builtins(use.result).items() if key != "token"}
-    return canonical(shown).decode()
+    return canonical(_without_token(use.result)).decode()
+
+
+def _without_token(result: Retrieval) -> dict[str, object]:
+    return {key: value for key, value in msgspec.to_builtins(result).items() if key != "token"}
