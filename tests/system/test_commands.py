@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 from helpers import COMMAND, commit, git, write
-from systems import (
+from systems import deployment, (
     EXPOSURE,
     TRESPASS,
     decide,
@@ -29,7 +29,7 @@ def test_reads_find_nothing_and_create_nothing(cli, project):
     ):
         assert cli(command, "--json").json[key] == []
     assert cli("watch", "--once").code == 0 and cli("explain", "abc").code == 2
-    assert not (project / ".decisis").exists()
+    assert cli("findings", "--fail-on", "high").code == 3 and not (project / ".decisis").exists()
 
 
 def test_a_finding_is_reported_once_and_fails_only_at_its_severity(cli, entry):
@@ -97,6 +97,8 @@ def test_preview_reports_only_what_the_working_tree_adds(cli, entry, project):
     write("deploy/.env", "STORE=cart-redis:6379\n")
     base = "services:\n  cart-redis: {image: redis}\n  old: {image: x, environment: {A_ADDR: '${STORE}'}}\n"
     write("deploy/compose.yaml", base)
+    manifests([deployment("linked", TRESPASS)], "shared/linked.yaml")
+    (project / "deploy/linked.yaml").symlink_to("../shared/linked.yaml")
     commit()
     assert cli("preview", "deploy", "--base", "HEAD", "--detect-only").code == 0
     write("deploy/compose.yaml", base + "  new: {image: x, environment: {A_ADDR: '${STORE}'}}\n")

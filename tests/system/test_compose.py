@@ -40,6 +40,7 @@ def test_interpolation(text, value):
         *[(f"ports: ['{port}']", False) for port in ("127.0.0.1:1:1", "127.0.0.1::5000", "[::1]:1:1")],
         ("ports: [{target: 1, host_ip: 127.0.0.1}]", False),
         ("expose: [80]", False),
+        ("labels: ['traefik.http.routers.web.rule=Host(`a`)']", True),
         ("network_mode: host", True),
         ("ports: [80], networks: [inside]", False),
     ],
@@ -65,6 +66,7 @@ services:
     environment: [API_ADDR, CACHE_HOST=memo]
     links: ["cache:memo"]
     depends_on: [other]
+    labels: {backup.command: "mysqldump -uroot -pcanary db"}
   api: {<<: *base, container_name: the-api}
   db: {build: .}
   cache: {image: "docker.io/bitnami/valkey:8"}

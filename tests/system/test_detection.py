@@ -419,3 +419,12 @@ def test_any_batching_with_a_crash_at_any_step_ends_with_the_same_open_findings(
     with pytest.MonkeyPatch.context() as patch:
         crasher = Crasher(patch)
         assert play(True, crasher) == play(False, crasher)
+
+
+def test_an_acknowledgement_does_not_cover_another_way_in(offline, entry):
+    deploy(offline, [*shop(), EXPOSURE])
+    offline.acknowledge(offline.guard(entry, not_public="cart-redis").findings[0].id, "For the demo")
+    detect(offline)
+    deploy(offline, [*shop(), service("world", "cart-redis", type="NodePort")])
+    [finding] = detect(offline).open
+    assert "NodePort Service world" in finding.summary and offline.findings().findings == [finding]

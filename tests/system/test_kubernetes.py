@@ -7,6 +7,7 @@ from systems import (
     EXPOSURE,
     app,
     calls,
+    decide,
     deploy,
     deployment,
     detect,
@@ -14,14 +15,17 @@ from systems import (
     pod,
     policy,
     public,
+    query,
     resources,
     service,
     shop,
     thing,
+    traffic,
 )
 
 from decisis import InputError
 from decisis.readers.system.addresses import in_setting
+from decisis.records.technology import store_kind
 
 GATEWAY = "gateway.networking.k8s.io/v1"
 
@@ -48,6 +52,16 @@ GATEWAY = "gateway.networking.k8s.io/v1"
             for value in ("0.0.0.0:80", ":8080", "http://*:7070", "localhost:1", "$(UNSET):80")
         ],
         *[(key, "cart:8080", []) for key in ("DB_PASSWORD", "apiKey", "CORS_ORIGIN", "NO_PROXY", "IMAGE")],
+        *[(key, "db", ["db"]) for key in ("PGHOST", "DB_HOST_READ", "IMAGE_PROVIDER_HOST")],
+        ("AUTH", "http://auth:80", ["auth"]),
+        ("DSN", "root:pw@tcp(my)/db", ["my"]),
+        ("DSN", "mysql:host=my;dbname=x", ["my"]),
+        ("URL", "postgres://u:ab@cd?x@db:5432/x", ["db"]),
+        *[
+            ("URL", value, [])
+            for value in ("slack://token/b/c", "sqlite3:///data.db", "postgresql:///mydb", "none")
+        ],
+        ("APP_URL", "https://shop.example.com", []),
         ("OTEL_SERVICE_NAME", "cart", []),
         ("POSTGRES_DB", "cart", []),
     ],
@@ -311,6 +325,7 @@ GOOD = yaml.safe_dump(deployment("web"))
         (GOOD.replace("shop/web:1", "'{{ .Values.image }}'"), "render it first"),
         ("{{- if .Values.on }}\n" + GOOD, "render it first"),
         (GOOD.replace("env: []", "env: 5"), "a list was expected"),
+        (GOOD.replace("shop/web:1", "${IMAGE}"), "render it first"),
         ('{"apiVersion": "v1", "kind": "List", "items": []}', "decisis forget"),
         pytest.param(BOMB, "aliases expand", id="bomb"),
         pytest.param("a: " + "[" * 200_000, "nest", id="deep"),
@@ -345,3 +360,51 @@ def test_manifests_read_the_same_however_they_were_saved(offline, encoding):
     offline.observe(path, source="app")
     path.write_bytes(("# café\n" + path.read_text()).replace("\n", "\r\n").encode(encoding))
     assert offline.observe(path, source="app").changes == 0
+
+
+@pytest.mark.parametrize("text", ["", "Error: no such chart", "apiVersion: apps/v1", '{"api'])
+def test_a_file_that_stops_being_a_manifest_is_no_deletion(offline, text):
+    manifests(app("cart"), "deploy/cart.yaml")
+    web = manifests(app("web"), "deploy/web.yaml")
+    offline.observe("deploy", source="app")
+    web.write_text(text)
+    with pytest.raises(InputError, match=r"deploy/web\.yaml described part of the system"):
+        offline.observe("deploy", source="app")
+    web.unlink()
+    assert offline.observe("deploy", source="app").changes
+
+
+def test_a_services_name_stands_for_every_version_behind_it(offline):
+    versions = [
+        deployment(f"reviews-{v}", {"DB_HOST": "db"}, labels={"app": "reviews"}) for v in ("v1", "v2")
+    ]
+    deploy(
+        offline, [*versions, service("reviews"), *app("db"), deployment("web", {"REVIEWS_HOST": "reviews"})]
+    )
+    traffic(offline, query("reviews.default", "db"))
+    entry = decide(offline, "Reviews are kept apart.")
+    assert not offline.guard(entry, only_caller=("reviews", "db")).findings
+    assert len(offline.guard(entry, no_call=("web", "reviews")).findings) == 2
+
+
+def test_a_charts_test_pod_is_not_part_of_the_system(offline):
+    deploy(
+        offline,
+        [*app("web"), thing("Pod", "web-test-connection", spec=pod("web", restartPolicy="Never")["spec"])],
+    )
+    assert set(resources(offline)) == {"web"}
+
+
+@pytest.mark.parametrize(
+    ("name", "image", "kind"),
+    [
+        ("sessions", "redis:7-alpine", "redis"),
+        ("orders-db", "shop/seeded:1", "database"),
+        ("demo-kafka", "demo:1-kafka", "kafka"),
+        ("sql", "mcr.microsoft.com/mssql/server:2022", "sqlserver"),
+        *[(name, "busybox", "") for name in ("wait-for-db", "dns-d66bf76db", "kafka-bridge")],
+        *[("x", image, "") for image in ("mongo-express", "confluentinc/cp-kafka-rest")],
+    ],
+)
+def test_what_is_a_store(name, image, kind):
+    assert store_kind(name, image) == kind

@@ -170,8 +170,9 @@ def watch(call: Call, once: bool, detect_only: bool, retry: bool, form: Form, fa
         try:
             while True:
                 result = poll()
-                if result.signals or result.findings or result.resolved or result.failures != known:
-                    known = result.failures
+                failing = [each for each in result.failures if each.subject]
+                if result.signals or result.findings or result.resolved or failing != known:
+                    known = failing
                     _reported(call, result, form, None)
                 time.sleep(_POLL_SECONDS)
         except KeyboardInterrupt:

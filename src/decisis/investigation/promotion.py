@@ -46,7 +46,9 @@ def finding(found: Assessment, inquiry: Inquiry, graph: Graph, now: datetime) ->
         entries=entries,
         evidence=handles,
         places=tuple(places[each] for each in handles),
-        cause=sha256((facts, entries))[:24],
+        cause=sha256((facts, entries, [each.exposure for each in present if isinstance(each, Resource)]))[
+            :24
+        ],
         facts=tuple(fact.id for fact in present),
         signals=tuple(signals),
         opened_at=now,

@@ -111,7 +111,7 @@ def preview(desk: Desk, paths: Sequence[Path], base: str, options: Options, dete
         system.take(_PREVIEW, before)
         evaluate(system, detect_only=detect_only)
         system.take(_PREVIEW, after)
-        return evaluate(system, detect_only=detect_only)
+        return msgspec.structs.replace(evaluate(system, detect_only=detect_only), waiting=0)
 
 
 def explain(system: System, prefix: str) -> Explanation:

@@ -129,7 +129,8 @@ class Worker:
                 signals
             )  # A decision was withdrawn meanwhile, perhaps purged. Its words must not be kept.
         state.analyses.add(canonical(analysis), subjects, self._now())
-        state.signals.dispose([each.id for each in done], "investigated", note)
+        gap = _gap(analysis)
+        state.signals.dispose([each.id for each in done], "unjudged" if gap else "investigated", gap or note)
         if finding and not known:
             self._open(finding, [each for each in done if each.id in finding.signals], pinned)
         elif analysis.assessment and analysis.assessment.decision == "no_finding":
@@ -189,9 +190,13 @@ def _ground(graph: Graph, ids: Iterable[str]) -> set[str]:
 
 
 def _unpromoted(analysis: Analysis) -> str:
+    cleared = analysis.reason == "model_did_not_select_candidate"
+    return "no finding" if cleared else f"no finding, because of {analysis.reason}"
+
+
+def _gap(analysis: Analysis) -> str | None:
+    """Why the lack of a finding says nothing here."""
+    if analysis.reason == "candidate_context_truncated":
+        return "the analyzer suspected a problem, but its view of the graph was cut short"
     found = analysis.assessment
-    if found and found.decision != "candidate_finding":
-        return (
-            "no finding" if found.decision == "no_finding" else f"not judged: {shorten(found.summary, 200)}"
-        )
-    return f"no finding, because of {analysis.reason}"
+    return shorten(found.summary, 200) if found and found.decision == "unsupported" else None

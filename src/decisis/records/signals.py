@@ -11,7 +11,7 @@ from decisis.records.shares import Count
 
 Origin = Literal["rule", "shadow", "novelty"]
 Disposition = Literal[
-    "rule_finding", "shadow", "below_threshold", "queued", "investigated", "skipped", "failed"
+    "rule_finding", "shadow", "below_threshold", "queued", "investigated", "unjudged", "skipped", "failed"
 ]
 FindingStatus = Literal["open", "acknowledged", "resolved", "invalidated"]
 Topology = Literal["baseline", "unknown", "unchanged", "changed"]

@@ -21,9 +21,11 @@ _TECHNOLOGIES = {name: name for name in _OTHERS.split()} | {
     spelling: name for name, others in _SPELLINGS.items() for spelling in (name, *others.split())
 }
 _TOOL = re.compile(
-    r"exporter|operator|admin|commander|insight|express|dashboards?|ui|console|connect|client|cli|backup|migrat\w+"
-    r"|init|setup|seed|consumer|producer|worker|proxy|manager|registry|mc"
+    r"exporter|operator|admin|commander|insight|express|dashboards?|ui|console|connect|client|cli"
+    r"|backup|migrat\w+|init|setup|seed|consumer|producer|worker|proxy|manager|registry|mc|rest"
 )
+_CHORES = frozenset({"wait", "create", "init", "migrate", "setup", "seed", "backup", "restore", "check"})
+_IMAGES = {"azure-sql-edge": "sqlserver", "oracle.com/database/": "oracle"}
 _GENERIC = frozenset({"db", "database", "datastore"})
 
 
@@ -38,7 +40,9 @@ def spellings(technology: str) -> list[str]:
 def store_kind(name: str, image: str = "") -> str:
     """The technology, `database` if only the name says so, or nothing."""
     named, *path = (_words(each) for each in (name, *re.sub(r"[:@][^/]*$", "", image).split("/")[-2:]))
-    if any(_TOOL.fullmatch(word) for word in (*named[-1:], *path[-1])):
+    if vendor := next((kind for part, kind in _IMAGES.items() if part in image), None):
+        return vendor
+    if any(map(_TOOL.fullmatch, (*named[-1:], *path[-1]))) or _CHORES.intersection(named[:1]):
         return ""
     # A team's own `kafka-bridge` is no broker. So beside an image, a name tells only by its last word.
     telling = [*path[-1], *(path[0] if path[-1] == ["server"] else []), *(named[-1:] if image else named)]
@@ -47,4 +51,4 @@ def store_kind(name: str, image: str = "") -> str:
 
 
 def _words(text: str) -> list[str]:
-    return re.findall(r"[a-z]+(?:4j)?", text.lower())
+    return [word.rstrip("0123456789") for word in re.findall(r"[a-z][a-z0-9]*", text.lower())]

@@ -69,9 +69,11 @@ class SignalTable:
         self._db.rows("DELETE FROM signals WHERE number <= (SELECT max(number) FROM signals) - ?", SIGNALS)
 
     def dispose(self, ids: Iterable[str], disposition: Disposition, note: str) -> None:
+        """That one could not be judged is news, even if the signal was not."""
         changed = [replace(each, disposition=disposition, note=note) for each in self.get(ids)]
         self._db.many(
-            "UPDATE signals SET body = ? WHERE id = ?", [(canonical(each), each.id) for each in changed]
+            "UPDATE signals SET body = ?, told = told AND ? WHERE id = ?",
+            [(canonical(each), disposition != "unjudged", each.id) for each in changed],
         )
 
     def all(self) -> list[Signal]:

@@ -49,7 +49,7 @@ class Cluster:
             self._relate(own, "exposes", pods)
             for way in own.exposure:
                 self._expose(pods, way, own)
-            if len(pods) == 1 and own.name != (pod := self._resources[pods[0]]).name:
+            for pod in (self._resources[each] for each in pods):
                 self._resources[pod.id] = replace(pod, aliases=tuple(sorted({*pod.aliases, own.name})))
         for service in (each for each in self._share.services if each.external_name):
             own = self._resources[service.id]

@@ -1,16 +1,22 @@
 """The same paths, read from a git commit and from the working tree."""
 
+import io
+import os
 import subprocess
 import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from decisis.readers.system.inputs import STDIN, SUFFIXES, Reader, Reading
+from decisis.readers.system.folders import SUFFIXES
+from decisis.readers.system.inputs import Reader, Reading
+from decisis.readers.system.streams import STDIN
 from decisis.records.errors import InputError, cause
 from decisis.records.limits import MAX_MANIFEST_BYTES
 from decisis.records.shares import Options, Share
 from decisis.tracking import Tracker
+
+_LINK = "120000"
 
 
 def read_both(
@@ -41,7 +47,12 @@ def read_both(
         def ref(path: Path) -> str:
             return tracker.ref(root / path.relative_to(old) if path.is_relative_to(old) else path)
 
-        before, warnings = Reading(Share()), []
+        before = Reading(Share())
+        warnings = [
+            f"{path} is not in {base}, so all of it counts as new."
+            for path in inside
+            if not (old / path).exists()
+        ]
         try:
             if present := [old / path for path in inside if (old / path).exists()]:
                 before = Reader(old, ref, replace(options, env_files=files), ()).read(present)
@@ -58,37 +69,43 @@ def _inside(path: Path, root: Path) -> Path:
 
 
 def _check_out(root: Path, commit: str, paths: Sequence[Path], into: Path) -> None:
-    """Only what a reader could want. No filter, hook or link of that commit is run or followed."""
-    wanted = {}
-    for line in filter(
-        None, _git(root, "ls-tree", "-rlz", commit).decode(errors="surrogateescape").split("\0")
-    ):
+    """Only what a reader could want. No filter or hook is run, and no link leads out of the commit."""
+    files, links = dict[Path, str](), dict[Path, str]()
+    for line in _listed(root, "ls-tree", "-rlz", commit):
         facts, _, name = line.partition("\t")
         (mode, _, blob, size), path = facts.split(), Path(name)
         asked_for = path in paths or (
             path.suffix.lower() in SUFFIXES and any(map(path.is_relative_to, paths))
         )
-        is_file = mode.startswith("100") and int(size) <= MAX_MANIFEST_BYTES and ".." not in path.parts
-        if is_file and (asked_for or _may_be_included(path)):
-            wanted[path] = blob, int(size)
-    bodies, at = (
-        _git(root, "cat-file", "--batch", given="".join(f"{blob}\n" for blob, _ in wanted.values())),
-        0,
-    )
-    contents = {}
-    for path, (_, length) in wanted.items():
-        start = bodies.index(b"\n", at) + 1
-        contents[path], at = bodies[start : start + length], start + length + 1
+        if (
+            size.isdigit()
+            and int(size) <= MAX_MANIFEST_BYTES
+            and ".." not in path.parts
+            and (asked_for or _may_be_included(path))
+        ):
+            (links if mode == _LINK else files)[path] = blob
+    contents = _blobs(root, files)
+    for path, target in _blobs(root, links).items():
+        if (body := contents.get(Path(os.path.normpath(path.parent / os.fsdecode(target))))) is not None:
+            contents[path] = body
     # An ignored `.env` is the same for both sides.
-    ignored = _git(root, "ls-files", "-oiz", "--exclude-standard", "--directory").decode(
-        errors="surrogateescape"
-    )
-    for path in map(Path, filter(None, ignored.split("\0"))):
+    for path in map(Path, _listed(root, "ls-files", "-oiz", "--exclude-standard", "--directory")):
         if "env" in path.name.lower() and (root / path).is_file():
             contents.setdefault(path, (root / path).read_bytes())
     for path, body in contents.items():
         (into / path).parent.mkdir(parents=True, exist_ok=True)
         (into / path).write_bytes(body)
+
+
+def _listed(root: Path, *arguments: str) -> list[str]:
+    return [each for each in os.fsdecode(_git(root, *arguments)).split("\0") if each]
+
+
+def _blobs(root: Path, wanted: dict[Path, str]) -> dict[Path, bytes]:
+    stream = io.BytesIO(
+        _git(root, "cat-file", "--batch", given="".join(f"{each}\n" for each in wanted.values()))
+    )
+    return {path: stream.read(int(stream.readline().split()[2]) + 1)[:-1] for path in wanted}
 
 
 def _may_be_included(path: Path) -> bool:

@@ -34,9 +34,6 @@ class Directory:
             for name in names:
                 self.enter(table, name, resource.namespace, [resource.id])
 
-    def is_unique(self, table: str, name: str, namespace: str) -> bool:
-        return len(self.names.get(f"{table} {namespace or DEFAULT_NAMESPACE} {host_key(name)}", ())) == 1
-
     def resolve(self, name: Name) -> list[str]:
         """Nothing, if no known resource answers to it."""
         if name.form == "id":
@@ -62,7 +59,8 @@ def _readings(name: Name) -> Iterator[tuple[str, str]]:
     if len(labels) == 2 and host_class(text) != "public":
         # A pod of a StatefulSet, `orders.local`, or a namespace that the manifests left open.
         yield from ((place, labels[1]) for place in places if labels[0][-1:].isdigit())
-        yield DEFAULT_NAMESPACE, labels[0]
+        if not name.namespace or labels[1] == "local":
+            yield DEFAULT_NAMESPACE, labels[0]
     elif len(labels) == 1 and name.namespace and name.form == "name":
         yield DEFAULT_NAMESPACE, text
 

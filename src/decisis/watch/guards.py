@@ -4,13 +4,13 @@ Whether a guard is broken depends only on a fact's latest state. So however chan
 often a window is replayed, the same findings are open in the end.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from itertools import chain
 
-from decisis.records.graph import FURNITURE, WORKLOAD, Evidence, Guard, Relation, Resource, ends, sha256
+from decisis.records.graph import FURNITURE, WORKLOAD, Guard, Relation, Resource, ends, sha256
 from decisis.records.signals import Case, Change, Failure, Finding, FindingStatus, Signal
 from decisis.records.text import counted, short, shorten
 from decisis.store.findings import Tested
@@ -142,7 +142,7 @@ class Enforcer:
             return
         if matched or known:
             self._state.cases.put(Tested(guard.id, case, matched))
-        if matched and not was:
+        if matched and (not known or not was or _ways_in(known.case) != _ways_in(case)):
             self._open(guard, case)
         elif was and not matched:
             self._close(guard, case, "resolved", "its cause is gone")
@@ -168,7 +168,7 @@ class Enforcer:
         )
         self.signals.append(signal)
         if not guard.shadow:
-            self._state.findings.open(_finding(guard, signal, places), [signal])
+            self._state.findings.open(_finding(guard, signal, case), [signal])
 
     def _close(self, guard: Guard, case: Case, status: FindingStatus, note: str) -> None:
         for finding in self._state.findings.get([finding_id(guard.id, case.fact.id)]):
@@ -176,8 +176,13 @@ class Enforcer:
                 self._state.findings.close(finding, status, note)
 
 
-def _finding(guard: Guard, signal: Signal, places: Sequence[Evidence]) -> Finding:
-    identifier = finding_id(guard.id, signal.fact)
+def _ways_in(case: Case) -> tuple[str, ...]:
+    """Whoever accepted one way in has not accepted the next."""
+    return case.fact.exposure if isinstance(case.fact, Resource) else ()
+
+
+def _finding(guard: Guard, signal: Signal, case: Case) -> Finding:
+    identifier, places = finding_id(guard.id, signal.fact), signal.places
     return Finding(
         id=identifier,
         origin="rule",
@@ -187,8 +192,8 @@ def _finding(guard: Guard, signal: Signal, places: Sequence[Evidence]) -> Findin
         resources=signal.anchors,
         entries=signal.entries,
         evidence=tuple(each.handle for each in places),
-        places=tuple(places),
-        cause=identifier.rpartition(":")[2][:24],
+        places=places,
+        cause=sha256((identifier, _ways_in(case)))[:24],
         facts=(signal.fact,),
         signals=(signal.id,),
         opened_at=signal.at,

@@ -52,7 +52,7 @@ class Linker:
             taken = {
                 alias
                 for alias in each.aliases
-                if self.directory.resolve(Name(alias, "name", each.namespace)) != [each.id]
+                if each.id not in self.directory.resolve(Name(alias, "host", each.namespace))
             }
             self.resources[each.id] = replace(
                 each, aliases=tuple(sorted(set(each.aliases) - taken - {each.name}))
@@ -61,12 +61,13 @@ class Linker:
     def _join(self, source: str, part: Part) -> None:
         own = part.resource
         known = next(filter(None, map(self.directory.resolve, part.names)), [own.id])[0]
-        self._add(source, replace(own, id=known))
         self.directory.enter("traced", own.name, own.namespace, [known])
         if not own.namespace and host_class(host_key(own.name)) == "internal" and own.name.count(".") == 1:
             service, namespace = own.name.split(".")
             self.directory.enter("traced", service, namespace, [known])
-        for table, names in (("alias", own.aliases), ("learnt", part.hosts)):
+            own = replace(own, aliases=(*own.aliases, service)) if known == own.id else own
+        self._add(source, replace(own, id=known))
+        for table, names in (("alias", part.resource.aliases), ("learnt", part.hosts)):
             for name in names:
                 self.directory.enter(table, name, own.namespace, [known])
 
@@ -148,7 +149,8 @@ def _attributes(host: str, public: bool) -> Iterator[tuple[str, str]]:
         yield "role", "control-plane"
     elif public:
         yield "role", "internet"
-    if technology := store_kind(host.partition(".")[0], image="unknown" if public else ""):
+    is_site = public and host.count(".") < 2
+    if not is_site and (technology := store_kind(host.partition(".")[0], image="unknown" if public else "")):
         yield "technology", technology
 
 

@@ -35,11 +35,7 @@ def novelty(change: Change, case: Case, snapshots: Snapshots, first_sight: bool)
     """At the first sight of a source, only what it does to the parts that were already known is new."""
     fact, before = case.fact, change.before
     if isinstance(fact, Relation):
-        if (
-            case.removed
-            or fact.kind != CALLS
-            or (first_sight and fact.basis not in snapshots.had_called(fact.from_))
-        ):
+        if case.removed or fact.kind != CALLS or (first_sight and _is_first_glimpse(fact, case, snapshots)):
             return None
         return _of_call(before if isinstance(before, Relation) else None, fact, case, snapshots)
     if case.removed:
@@ -53,6 +49,12 @@ def novelty(change: Change, case: Case, snapshots: Snapshots, first_sight: bool)
         return None
     reasons = tuple(dict.fromkeys(reason for each in found for reason in each.reasons))
     return Novelty(max(each.score for each in found), reasons, "; ".join(each.summary for each in found))
+
+
+def _is_first_glimpse(call: Relation, case: Case, snapshots: Snapshots) -> bool:
+    """A workload's first traces show all that it always did. Only the control plane is worth a look then."""
+    alarming = case.ends[1].attributes.get("role") == "control-plane" and snapshots.before(call.from_)
+    return not alarming and call.basis not in snapshots.had_called(call.from_)
 
 
 def _of_call(before: Relation | None, call: Relation, case: Case, snapshots: Snapshots) -> Novelty | None:
@@ -131,7 +133,7 @@ def _of_alteration(old: Resource, new: Resource) -> Iterator[Novelty]:
         if not old.public:
             yield Novelty(HIGH, ("new_public_exposure",), f"{name} is now public through {_some(ways)}")
         else:
-            yield Novelty(MEDIUM, changed, f"{name} is now also public through {_some(ways)}")
+            yield Novelty(MEDIUM, changed, f"{name} has another way in: {_some(ways)}")
     if lost := set(old.isolation) - set(new.isolation):
         yield Novelty(
             HIGH,

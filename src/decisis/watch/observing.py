@@ -29,6 +29,7 @@ def observe(state: State, source: str, reading: Reading, now: datetime) -> Obser
         relink, first_sight, fresh = False, False, list[Link]()
         if reading.declared is not None:
             old = state.shares.get(source, "declared")
+            _refuse_emptied(old or Share(), reading)
             relink, first_sight = old != reading.declared, old is None
             state.shares.put(source, "declared", reading.declared)
         if seen and seen.parts:
@@ -54,6 +55,14 @@ def forget(state: State, source: str, now: datetime) -> Observed:
         changes = _relink(state)
         state.outbox.append(changes, state.graph.digest, now)
         return Observed(len(changes), source, state.graph.count(Resource), state.graph.count(Relation))
+
+
+def _refuse_emptied(old: Share, reading: Reading) -> None:
+    """A file that a failed command has overwritten looks like any other that is no manifest."""
+    refs = {place.ref for part in old.parts for place in part.resource.evidence}
+    if emptied := reading.passed_over & (refs | {link.evidence.ref for link in old.links}):
+        advice = "if that is meant, delete it. Nothing was changed"
+        raise InputError(f"{min(emptied)} described part of the system before, and now does not; {advice}.")
 
 
 def _relink(state: State) -> list[Change]:

@@ -36,6 +36,8 @@ from decisis.watch.wording import places_of
 if TYPE_CHECKING:
     from decisis.readers.system.inputs import Reading
 
+_UNOBSERVED = Failure("", "nothing has been observed yet")
+
 
 class System:
     def __init__(self, desk: Desk, state: State | None = None) -> None:
@@ -103,18 +105,21 @@ class System:
     def news(self) -> Watched:
         """What no `watch` has returned yet, whichever process detected it."""
         if (state := self.state) is None:
-            return Watched()
+            return Watched(failures=[_UNOBSERVED])
         with state.database.transaction():
             signals, (new, closed) = state.signals.untold(), state.findings.untold()
             state.signals.tell()
             state.findings.tell()
-        return Watched(
-            signals, self._current(state, new), closed, self._failures(state), state.queue.waiting()
-        )
+        unjudged = {each.note: each.id for each in signals if each.disposition == "unjudged"}
+        gaps = [
+            Failure(key, f"signal {short_id(key)} was not judged: {why}") for why, key in unjudged.items()
+        ]
+        failures = self._failures(state) + gaps
+        return Watched(signals, self._current(state, new), closed, failures, state.queue.waiting())
 
     def findings(self, everything: bool) -> Findings:
         if (state := self.detect()) is None:
-            return Findings()
+            return Findings(failures=[_UNOBSERVED])
         found = self._current(state, state.findings.all(open_only=not everything))
         found.sort(key=lambda each: (each.status != "open", -RISKS.index(each.severity)))
         return Findings(found, self._failures(state), state.queue.waiting())

@@ -10,51 +10,25 @@ from decisis.records.secrets import is_secret_key, key_words, mask
 from decisis.records.technology import technology_of
 
 _LONGEST = 8192
-_SURE = frozenset(
-    [
-        "host",
-        "hosts",
-        "hostname",
-        "addr",
-        "address",
-        "addresses",
-        "endpoint",
-        "endpoints",
-        "url",
-        "urls",
-        "uri",
-        "dsn",
-    ]
+_SURE = re.compile(r"(?:host(?:s|name)?|addr(?:ess(?:es)?)?|endpoints?|ur[il]s?|dsn)\d*(?: \d+)?$")
+_LIKELY = re.compile(
+    r"\b(?:servers?|service|svc|brokers?|upstream|backend|nodes|seeds|target|source|master|peers)(?: \d+)?$"
+    r"|\b(?:host|addr|address|endpoint) (?!name|header|port)\w+$"
 )
-_LIKELY = frozenset(
-    [
-        "server",
-        "servers",
-        "service",
-        "svc",
-        "broker",
-        "brokers",
-        "upstream",
-        "backend",
-        "nodes",
-        "seeds",
-        "target",
-        "source",
-        "master",
-        "peers",
-    ]
-)
-# These hold addresses too, but nobody dials them.
+# These hold addresses too, but nobody dials them. Most are the service's own.
 _NOT_DIALLED = re.compile(
     r"\b(?:cors|origins?|allowed|allow|trusted|whitelist|allowlist|no proxy|advertised?|listen|listeners?"
-    r"|bind|redirect|callback|image|audience|virtual host|vhost|site|root url|external url|public url)\b"
+    r"|bind|redirect|audience|virtual host|vhost|letsencrypt|(?:root|external|public|callback) ur[il])\b"
+    r"|^(?:(?:app|site|nextauth) url|hostname)$|\bimage(?: name| tag)?$"
 )
+_PLACEHOLDER = re.compile(r"true|false|none|null|nil|off|no|disabled|default|auto|changeme|todo|unset")
 _TOKEN = re.compile(r"""[^\s;"'`]+""")
-_SETTING = re.compile(r"(?:-D|-*)([\w.-]{1,200})=(.*)")
-_URL = re.compile(r"(?:\A|,)(?:jdbc:)?([a-z][a-z0-9]{0,30})[a-z0-9+.-]{0,30}:///?", re.I)
+_SETTING = re.compile(r"(?:-D|-*|mysql:|pgsql:)([\w.-]{1,200})=(.*)")
+_URL = re.compile(r"(?:\A|,)(?:jdbc:)?([a-z][a-z0-9]{0,30})[a-z0-9+.-]{0,30}:(?:(?<=dns:|xds:)/)?//", re.I)
 _AUTHORITY = re.compile(r"(?:tcp:)?(?:\[([0-9a-f:]+)\]|([\w.-]+?))\.?(?::(\d{1,5}))?", re.I)
-_AFTER_USER = re.compile(r"@(?:tcp\(|//)?([\w.-]+:\d{2,5})")
-_NOT_NETWORK = frozenset({"file", "unix", "sqlite", "classpath", "s3", "s3a", "gs", "secret", "vault", "op"})
+_AFTER_USER = re.compile(r"@tcp\(([\w.-]+)|@(?://)?([\w.-]+):\d{2,5}")
+# Notifiers put a token where the host would be, so after another scheme only a port shows a host.
+_NETWORK = re.compile(r"https?|wss?|grpcs?|tcp|udp|dns|xds|smtps?|ldaps?|s?ftp|bolt|couchbases?")
 
 
 class Address(NamedTuple):
@@ -66,7 +40,8 @@ class Address(NamedTuple):
 
 
 def in_setting(key: str, value: str) -> list[Address]:
-    if is_secret_key(key) or _NOT_DIALLED.search(" ".join(key_words(key))) or len(value) > _LONGEST:
+    secret = is_secret_key(key) and not value.startswith(("http://", "https://"))
+    if secret or _NOT_DIALLED.search(" ".join(key_words(key))) or len(value) > _LONGEST:
         return []
     tokens = _TOKEN.findall(value)
     found = (each for token in tokens for each in _in_token(key, token, alone=len(tokens) == 1))
@@ -79,7 +54,8 @@ def in_arguments(arguments: Iterable[str]) -> list[tuple[str, Address]]:
     settings = [
         (flag, following) if "=" not in flag else tuple(flag.split("=", 1))
         for flag, following in pairwise([*tokens, ""])
-        if flag.startswith(("--", "-D")) or (flag.startswith("-") and "=" in flag)
+        if flag.startswith(("--", "-D"))
+        or (flag.startswith("-") and ("=" in flag or technology_of(following.partition("://")[0])))
     ]
     return [(key[:80], address) for key, value in settings for address in in_setting(key, value)]
 
@@ -97,14 +73,15 @@ def _in_token(key: str, token: str, *, alone: bool) -> Iterator[Address]:
     elif "://" in token:
         yield from _in_urls(token)
     elif "@" in token:
-        yield from (Address(host.rpartition(":")[0].lower()) for host in _AFTER_USER.findall(token))
+        yield from (Address("".join(host).lower()) for host in _AFTER_USER.findall(token))
     else:
-        last = [word for word in key_words(key) if not word.isdigit()][-1:]
-        sure, likely = bool(_SURE.intersection(last)), bool(_LIKELY.intersection(last))
+        words = " ".join(key_words(key))
+        sure, likely = bool(_SURE.search(words)), bool(_LIKELY.search(words))
         for piece in token.split(","):
             host, port = _host_and_port(piece.partition("/")[0] if sure or likely else piece)
             in_cluster = host.endswith((".svc", ".cluster.local"))
-            if mask(piece) == piece and (len(port) > 1 or in_cluster or (alone and (sure or likely))):
+            bare = alone and (sure or likely) and not _PLACEHOLDER.fullmatch(host)
+            if mask(piece) == piece and (len(port) > 1 or in_cluster or bare):
                 yield Address(host, sure or in_cluster or (likely and bool(port)))
 
 
@@ -114,12 +91,10 @@ def _in_urls(text: str) -> Iterator[Address]:
         scheme, first = scheme.lower(), re.split("[/?#;]", rest, maxsplit=1)[0]
         # A password may hold a slash. Only on the web is an @ further on more likely part of the path.
         if "@" in rest and not (scheme.startswith("http") and "@" not in first and _host_and_port(first)[0]):
-            before_query = (
-                rest if "@" not in rest.partition("?")[0] and ":" in first else rest.partition("?")[0]
-            )
-            first = re.split("[/?#;]", before_query.rpartition("@")[2], maxsplit=1)[0]
-        for piece in first.split(",") if scheme not in _NOT_NETWORK else ():
-            if host := _host_and_port(piece)[0]:
+            last = re.split(r"\?\w+=", rest, maxsplit=1)[0] if "@" in rest.partition("?")[0] else rest
+            first = re.split("[/?#;]", last.rpartition("@")[2], maxsplit=1)[0]
+        for host, port in map(_host_and_port, first.split(",")):
+            if host and (port or technology_of(scheme) or _NETWORK.fullmatch(scheme)):
                 yield Address(host, technology=technology_of(scheme))
 
 

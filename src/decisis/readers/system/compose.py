@@ -14,6 +14,9 @@ from decisis.records.shares import Link, Name, Part, Share, resource_id
 from decisis.records.technology import store_kind
 
 _PORT = re.compile(r"(?:(?:\[?(?P<ip>[\w.:]*?)\]?:)?(?P<published>[\d-]*):)?(?P<target>\d[\d-]*)(?:/\w+)?")
+# Schedulers and proxies are configured through labels, passwords and all. Only what could be a tag is kept.
+_PLAIN = re.compile(r"[\w.-]{0,40}")
+_ROUTER = re.compile(r"traefik\.\w+\.routers\.([\w-]{1,63})\.rule")
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,9 @@ def _part(service: _Service, namespace: str, *, sealed: bool) -> Part:
     if "{{" in image or "{{" in service.name:
         raise node.broken(RENDER)
     if not image and node["build"].value is None and not node["provider"]:
-        raise node.broken(f"service {service.name} has no image or build; is a layer under this one missing?")
+        raise node.broken(
+            f"service {service.name} has no image or build; a layer under this one may be missing"
+        )
     technology, exposure = store_kind(service.name, image), [] if sealed else list(_exposure(node))
     attributes = {"type": "Compose service", "image": image, "technology": technology}
     aliases = {*telemetry_names(service.settings), *service.hosts} - {service.name.lower()}
@@ -91,23 +96,23 @@ def _part(service: _Service, namespace: str, *, sealed: bool) -> Part:
         protections=tuple(sorted(_protections(node))),
         privileges=tuple(sorted(set(map(mask, _privileges(node))))),
         attributes={key: value for key, value in attributes.items() if value},
-        labels=without_secrets(
-            {key: each.text for key, each in node["labels"].pairs.items() if _is_plain(key)}
-        ),
+        labels=without_secrets({key: text for key, text in _labels(node).items() if _PLAIN.fullmatch(text)}),
         evidence=(node.evidence(f"service {service.name}"), *exposure),
     )
     return Part(resource, hosts=tuple(sorted(service.hosts)))
 
 
-def _is_plain(label: str) -> bool:
-    """Proxies are configured through labels, password hashes and all."""
-    return not label.startswith(("traefik.", "caddy")) and "auth" not in label.lower()
+def _labels(node: Node) -> dict[str, str]:
+    return {key: each.text for key, each in node["labels"].pairs.items()}
 
 
 def _exposure(node: Node) -> Iterator[Evidence]:
     """A port with no host address is published on every interface, and a bare one on a random port."""
     if node["network_mode"].text == "host":
         yield node["network_mode"].evidence("the host's network")
+    for key, label in node["labels"].pairs.items():
+        if (router := _ROUTER.fullmatch(key)) and node["labels"]["traefik.enable"].flag is not False:
+            yield label.evidence(f"Traefik router {router[1]}")
     for port in node["ports"].items:
         if isinstance(port.value, dict):
             address, target = port["host_ip"].text, port["target"].text

@@ -38,8 +38,7 @@ _READERS: dict[tuple[str, str], Callable[[Object], Share]] = {
 def read_cluster(documents: Sequence[Node], namespace: str | None, warn: Callable[[str], None]) -> Share:
     """Raises Broken."""
     found = [each for document in documents for each in objects_in(document, namespace or DEFAULT_NAMESPACE)]
-    # `helm template` prints a chart's tests too, which are never deployed.
-    found = [each for each in found if not each.annotations.get("helm.sh/hook", "").startswith("test")]
+    found = [each for each in found if not _is_test(each)]
     objects: dict[tuple[str, str], Object] = {}
     for each in found:
         if (earlier := objects.get((each.group, each.id))) and each.kind != "Namespace":
@@ -58,6 +57,13 @@ def read_cluster(documents: Sequence[Node], namespace: str | None, warn: Callabl
     if namespace is None:
         _warn_of_split(found, warn)
     return share
+
+
+def _is_test(each: Object) -> bool:
+    """`helm template` prints a chart's tests too, which are never deployed."""
+    runs_once = each.kind == "Pod" and each.spec["restartPolicy"].text == "Never"
+    is_hook = each.annotations.get("helm.sh/hook", "").startswith("test")
+    return is_hook or (runs_once and "test" in each.name.split("-"))
 
 
 def _warn_of_split(objects: list[Object], warn: Callable[[str], None]) -> None:

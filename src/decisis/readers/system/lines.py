@@ -64,7 +64,7 @@ def _part(line: _ResourceLine, evidence: Evidence, namespace: str) -> Part:
     attributes = _texts(line.attributes)
     if line.store is not False and (technology := store_kind(name)) and line.kind == WORKLOAD:
         attributes = {"technology": technology} | attributes
-    way = f"declared public in {evidence.ref}"
+    way = "its own declaration"
     resource = Resource(
         id=resource_id(host_key(name), namespace),
         kind=line.kind,

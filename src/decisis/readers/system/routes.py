@@ -26,7 +26,8 @@ _INTERNAL = re.compile(r"internal|intranet|private|rilb|waypoint", re.I)
 def service(each: Object) -> Share:
     spec = each.spec
     kind = spec["type"].text or "ClusterIP"
-    public = (kind in ("LoadBalancer", "NodePort") and not _is_internal(each)) or bool(spec["externalIPs"])
+    balanced = kind == "LoadBalancer" and not _is_internal(each)
+    public = balanced or kind == "NodePort" or bool(spec["externalIPs"])
     outside = spec["externalName"].text.lower().rstrip(".") if kind == "ExternalName" else ""
     chosen = flat_selector(spec["selector"]) if not outside else ()
     ranges = ", ".join(sorted(spec["loadBalancerSourceRanges"].texts))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from decisis.readers.system.nodes import Node
+from decisis.readers.system.nodes import RENDER, Node
 from decisis.readers.system.objects import Object, labels_of, of_set
 from decisis.readers.system.settings import Setting, dialled, telemetry_names
 from decisis.records.graph import WORKLOAD, Evidence, Resource
@@ -74,8 +74,8 @@ def _controller(each: Object, known: dict[tuple[str, str, str], Object]) -> tupl
 
 
 def _absent_owner(kind: str, name: str, template_hash: str) -> tuple[str, str]:
-    if kind == "ReplicaSet" and template_hash and name.endswith(f"-{template_hash}"):
-        return "Deployment", name.removesuffix(f"-{template_hash}")
+    if kind == "ReplicaSet" and template_hash and "-" in name:
+        return "Deployment", name.rpartition("-")[0]
     if kind == "Job" and (scheduled := re.fullmatch(r"(.+)-\d{8,}", name)):
         return "CronJob", scheduled[1]
     return kind, name
@@ -90,13 +90,15 @@ def _template(each: Object) -> Node:
 def _workload(identifier: str, each: Object, template: Node, maps: Maps) -> Share:
     pod = template["spec"]
     if not (containers := pod["containers"].items):
-        raise each.node.broken(f"{each.kind} {each.name} has no containers; is it a patch, or cut short?")
+        raise each.node.broken(f"{each.kind} {each.name} has no containers; it may be a patch, or cut short")
     settings = [
         setting
         for container in (*containers, *pod["initContainers"].items)
         for setting in _environment(container, each.namespace, template["metadata"]["labels"], maps)
     ]
     images = [mask(container["image"].text) for container in containers]
+    if any("${" in image or "{{" in image for image in images):
+        raise containers[0]["image"].broken(RENDER)
     technology = store_kind(each.name, images[0]) if each.kind not in _RUNS_TO_AN_END else ""
     account = mask(pod["serviceAccountName"].text or pod["serviceAccount"].text or "default")
     exposure = list(_exposure(pod))
