@@ -4,10 +4,11 @@ import subprocess
 
 import pytest
 from helpers import COMMAND, commit, git, write
-from systems import deployment, (
+from systems import (
     EXPOSURE,
     TRESPASS,
     decide,
+    deployment,
     manifests,
     shop,
 )
