@@ -18,6 +18,7 @@ lint: .venv/.installed-dev
 
 train: .venv/.installed-train
 	$(BIN)/python -m training.adapters
+	$(BIN)/python -m training.conduct
 	$(BIN)/python -m training.ranker
 	$(BIN)/python -m training.lasting
 

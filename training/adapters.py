@@ -1,7 +1,4 @@
-"""Train the low-rank adapters and the head of the judge's model.
-
-The first stage sets decisions against each other, and the second against facts of a running system.
-"""
+"""Train the low-rank adapters and the head of the judge's model."""
 
 import argparse
 import random
@@ -31,8 +28,7 @@ from training.network import Network
 SEED = 7
 EPOCHS = 2
 FROZEN_LAYERS = 4
-RATES = (7e-4, 5e-4)
-REHEARSED = 3000
+RATE = 7e-4
 BATCH_TOKENS = 384
 BATCHES_PER_STEP = 2
 # Pairs of these kinds keep their label when the two sides change places.
@@ -56,13 +52,6 @@ def split() -> Split:
     for team in examples.teams():
         train += examples.team_gists(team) + examples.team_claims(team, embed) if team.adapts else []
     return train, [row for row in rows if row.topic in HELD_OUT]
-
-
-def with_access(first: Split) -> Split:
-    """Some of the first stage's pairs come along, so that they are not forgotten."""
-    rows, rehearsed = examples.access(), random.Random(SEED).sample(first[0], REHEARSED)
-    held_out = [row for row in rows if row.topic in HELD_OUT]
-    return [row for row in rows if row.topic not in HELD_OUT] + rehearsed, held_out + first[1]
 
 
 class Prepared:
@@ -168,14 +157,13 @@ def spreads(network: Network, data: Prepared) -> dict[str, np.ndarray]:
     return {name: torch.stack([x.mean(0), x.std(0)]).numpy() for name, x in joined.items()}
 
 
-def stage(network: Network, tokenizer: object, rows: Split, rate: float, out: Path) -> None:
-    torch.manual_seed(SEED)
+def fit(network: Network, tokenizer: object, rows: Split, out: Path) -> None:
     data, held_out = (Prepared(network, tokenizer, each) for each in rows)
     print(
         f"{len(data.rows)} pairs, {sum(map(len, data.ids))} tokens, {len(held_out.rows)} held out", flush=True
     )
     # Saved after every epoch, so that an interrupted hour is not lost whole.
-    for epoch in train(network, data, EPOCHS, rate):
+    for epoch in train(network, data, EPOCHS, RATE):
         predicted = predict(network, held_out)
         arrays, heat = network.adapters(), temperature(*predicted)
         print(f"epoch {epoch}: temperature {heat:.2f}; held out: {describe(*predicted)}", flush=True)
@@ -184,23 +172,19 @@ def stage(network: Network, tokenizer: object, rows: Split, rate: float, out: Pa
         np.savez(out, **{name: array.astype(np.float16) for name, array in arrays.items()})
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first-stage", type=Path, help="its result, if that is at hand")
+def start(description: str, out: Path) -> tuple[Network, object, Path]:
+    """The untrained network, its tokenizer, and where the command line says to save it."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--bfloat16", action="store_true", help="twice as fast on processors that have it")
-    parser.add_argument("--out", type=Path, default=ADAPTERS)
+    parser.add_argument("--out", type=Path, default=out)
     args = parser.parse_args()
     torch.manual_seed(SEED)
     home = model_files().fetch(ENTAILMENT, Progress())
     dtype = torch.bfloat16 if args.bfloat16 else torch.float32
     network = Network(Checkpoint(home / "model.safetensors"), FROZEN_LAYERS, dtype)
-    tokenizer, first = open_tokenizer(home / "tokenizer.json"), split()
-    if not args.first_stage:
-        stage(network, tokenizer, first, RATES[0], args.out)
-    with np.load(args.first_stage or args.out) as arrays:
-        network.load(arrays)
-    stage(network, tokenizer, with_access(first), RATES[1], args.out)
+    return network, open_tokenizer(home / "tokenizer.json"), args.out
 
 
 if __name__ == "__main__":
-    main()
+    network, tokenizer, out = start(__doc__, ADAPTERS)
+    fit(network, tokenizer, split(), out)

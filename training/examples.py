@@ -9,14 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
-from decisis.judge import conduct
 from decisis.judge.shelf import Shelf, brief
 from decisis.readers.files import read_documents
 from decisis.records.states import EntryState
 from decisis.store.replay import Files, replay
 
 DATA = Path(__file__).parent / "data"
-HELD_OUT_BOOKS = "a share of each file"
+HELD_OUT_BOOKS = "every sixth rulebook"
 HELD_OUT = {"observability", "mobile", "logistics", "protocols", "monitoring", HELD_OUT_BOOKS}
 NOT_CONFLICT = "compatible"
 """The label of a pair that is known not to conflict, and no more than that."""
@@ -63,36 +62,6 @@ def _labelled(folder: str) -> Iterator[Example]:
 
 def claims() -> list[Example]:
     return list(_labelled("claims"))
-
-
-def access() -> list[Example]:
-    """Each fact in the words that the local analyzer will use. Every tenth decision is held out."""
-    examples = []
-    for path in sorted((DATA / "access").glob("*.txt")):
-        for number, block in enumerate(("\n" + path.read_text("utf-8")).split("\n> ")[1:]):
-            decision, *lines = block.replace("`", "").strip().splitlines()
-            for label, fact in (
-                line.split(": ", 1) for line in lines if line.startswith(("breaks: ", "keeps: "))
-            ):
-                topic = path.stem if number % 10 else HELD_OUT_BOOKS
-                label = "conflict" if label == "breaks" else NOT_CONFLICT
-                examples.append(Example(decision, _conduct(fact), label, "access", topic))
-    return examples
-
-
-def _conduct(fact: str) -> str:
-    left, _, right = (part.split() for part in fact.partition("->"))
-    if not right:
-        return conduct.exposure(conduct.Party(*[word for word in left if word != "old"][1:3]))
-    name, *rest = right
-    technology = rest.pop(0) if rest and rest[0].islower() else ""
-    callee = conduct.Party(name, technology, outside="." in name)
-    return conduct.call(
-        conduct.Party(left[-1], public="public" in left[:-1]),
-        callee,
-        " ".join(rest[:2]),
-        new="old" not in left,
-    )
 
 
 def gists() -> list[Example]:

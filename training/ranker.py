@@ -19,8 +19,11 @@ from decisis.search.vectors import Vectors
 from decisis.store.cache import Cache
 from training import examples
 
-# The invented teams change their minds about three times as often as real ones, and the chances must not.
-REPLACEMENTS_PER_RECORD = 0.065
+# The invented teams change their minds more often than real ones, and the chances must not. Real folders
+# state about half this many replacements, and leave as many unsaid.
+REPLACEMENTS_PER_RECORD = 0.13
+# The model reads invented records better than real ones. Without noise on its view, the ranker overtrusts it.
+MODEL_NOISE = 2.0
 
 
 @dataclass(frozen=True)
@@ -53,8 +56,9 @@ def main() -> None:
     names = sorted(rows[0].features)
     x = np.array([[row.features[name] for name in names] for row in rows])
     y = np.array([row.replaces for row in rows])
+    x[:, names.index("model")] += np.random.default_rng(0).normal(0, MODEL_NOISE, len(rows))
     mean, deviation = x.mean(0), x.std(0)
-    scaled, model = (x - mean) / deviation, LogisticRegression(C=0.1)
+    scaled, model = (x - mean) / deviation, LogisticRegression(C=0.03)
     known, records = sum(len(team.replaces) for team in teams), sum(len(team.records) for team in teams)
     shift = np.log(REPLACEMENTS_PER_RECORD * records / known)
 

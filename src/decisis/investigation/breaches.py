@@ -1,11 +1,13 @@
-"""Sets one fact against the decisions in plain words, with the judge's model."""
+"""Sets one fact against the decisions in plain words."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from decisis.judge.conduct import LATER
-from decisis.records.analyses import ClaimView, DecisionView, ResourceView
+from msgspec.structs import astuple
+
+from decisis.judge.conduct import LATER, Conduct, with_roles
+from decisis.records.analyses import DecisionView, ResourceView
 
 SURE = 0.7
 _PASSAGE_WORDS = 60
@@ -26,23 +28,25 @@ class Passage(NamedTuple):
 
 class Breach(NamedTuple):
     passage: Passage
-    conduct: str
+    conduct: Conduct
     chance: float
 
 
 def breaches(
-    conducts: Sequence[str], ends: Sequence[ResourceView], decisions: Sequence[DecisionView], chances: Chances
+    conducts: Sequence[Conduct],
+    ends: Sequence[ResourceView],
+    decisions: Sequence[DecisionView],
+    chances: Chances,
 ) -> list[Breach]:
     """The surest breach of each decision, the surest first."""
     ids = {each.id for each in ends}
     passages = [each for decision in decisions for each in _passages(decision, ends)]
     # One that names neither end can apply only if it speaks of everything.
     passages = [each for each in passages if each.named & ids or _GENERAL.search(each.text)]
-    passages = sorted(passages, key=lambda each: (-len(each.named & ids), not _GENERAL.search(each.text)))[
-        :_PASSAGES
-    ]
+    passages.sort(key=lambda each: (-len(each.named & ids), not _GENERAL.search(each.text)))
+    passages = passages[:_PASSAGES]
     asked = [(passage, conduct) for passage in passages for conduct in conducts]
-    scored = zip(asked, chances([(passage.text, conduct) for passage, conduct in asked]), strict=True)
+    scored = zip(asked, chances([conduct.against(passage.text) for passage, conduct in asked]), strict=True)
     found: dict[str, Breach] = {}
     for (passage, conduct), chance in sorted(scored, key=lambda each: -each[1]):
         if chance >= SURE and not _is_excused(passage, conduct, ends[0].id, passages, chances):
@@ -51,7 +55,7 @@ def breaches(
 
 
 def _is_excused(
-    passage: Passage, conduct: str, subject: str, others: Sequence[Passage], chances: Chances
+    passage: Passage, conduct: Conduct, subject: str, others: Sequence[Passage], chances: Chances
 ) -> bool:
     """The rest of the decision, or a later one, may name the caller and grant it an exception."""
     rank = passage.decision.rank
@@ -62,7 +66,7 @@ def _is_excused(
     ]
     return any(
         chance < 1 - SURE
-        for chance in chances([(passage.text + LATER + each.text, conduct) for each in later])
+        for chance in chances([conduct.against(passage.text + LATER + each.text) for each in later])
     )
 
 
@@ -78,16 +82,7 @@ def _passages(decision: DecisionView, ends: Sequence[ResourceView]) -> Iterator[
         ):
             taken.append(claims.pop(0))
         named = frozenset(key for claim in taken for each in claim.names for key in each.resources)
-        yield Passage(decision, " ".join(_renamed(claim, ends) for claim in taken), named)
-
-
-def _renamed(claim: ClaimView, ends: Sequence[ResourceView]) -> str:
-    """With the fact's own names, so the model need not guess that "the cart service" is `cartservice`."""
-    text = claim.text
-    for naming in reversed(claim.names):
-        if end := next(
-            (each for each in ends if each.id in naming.resources and each.kind != "external"), None
-        ):
-            text = text[: naming.start] + end.names[0] + text[naming.end :]
-    text = " ".join(text.replace("`", "").split())
-    return text if text.endswith((".", "!", "?", ":")) else f"{text}."
+        texts = (with_roles(each.text, map(astuple, each.names), [end.id for end in ends]) for each in taken)
+        yield Passage(
+            decision, " ".join(text if text[-1:] in ".!?:" else f"{text}." for text in texts), named
+        )

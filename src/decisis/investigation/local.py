@@ -1,4 +1,4 @@
-"""The default analyzer. It needs no key: the judge reads the decisions, and code looks for plain dangers."""
+"""The default analyzer. It needs no key: a model reads the decisions, and code finds plain dangers."""
 
 import math
 import re
@@ -10,8 +10,8 @@ from decisis.investigation.breaches import Breach, breaches
 from decisis.investigation.gate import Invalid
 from decisis.investigation.hazards import Hazard, hazard
 from decisis.investigation.inquiry import Inquiry
-from decisis.judge import conduct
-from decisis.judge.judge import Judge
+from decisis.judge.cascade import Cascade
+from decisis.judge.conduct import Conduct, Party
 from decisis.judge.language import is_english
 from decisis.records.analyses import (
     Assertion,
@@ -39,11 +39,11 @@ class LocalAnalyzer:
     name = "local"
     most_calls = 200
 
-    def __init__(self, judge: Judge) -> None:
-        self._judge = judge
+    def __init__(self, model: Cascade) -> None:
+        self._model = model
 
     def analyze(self, inquiry: Inquiry) -> object:
-        self._judge.retry()
+        self._model.failure = None
         by_fact: dict[str, list[SignalView]] = {}
         for signal in sorted(inquiry.packet.signals, key=lambda each: -RISKS.index(each.risk)):
             by_fact.setdefault(signal.fact, []).append(signal)
@@ -68,7 +68,7 @@ class LocalAnalyzer:
             return None
         ends = [inquiry.resources[each] for each in fact.resources]
         if fact.type == "facet":
-            conducts = {conduct.exposure(_party(ends[0])): fact}
+            conducts = {Conduct(_party(ends[0])): fact}
         else:
             new = any("new_communication_path" in each.reasons for each in signals)
             conducts = _calls(fact, ends, new, inquiry) if "through" not in fact.properties else {}
@@ -76,20 +76,22 @@ class LocalAnalyzer:
         return _breach(signals, fact, conducts[found[0].conduct], ends, found) if found else None
 
     def _chances(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
-        chances = self._judge.chances_of_conflict(pairs)
-        if self._judge.failure:
-            raise ModelError(self._judge.failure)
-        return [0.5 if math.isnan(each) else each for each in chances]
+        """One half where the model cannot read the pair, which neither accuses nor excuses."""
+        readable = [pair for pair in pairs if is_english(pair[0])]
+        chances = dict(zip(readable, self._model.chances(readable)[:, 0].tolist(), strict=True))
+        if self._model.failure:
+            raise ModelError(self._model.failure)
+        return [0.5 if math.isnan(chance := chances.get(pair, 0.5)) else chance for pair in pairs]
 
 
-def _party(resource: ResourceView) -> conduct.Party:
+def _party(resource: ResourceView) -> Party:
     technology = resource.attributes.get("technology", "database") if resource.store else ""
-    return conduct.Party(
+    return Party(
         resource.names[0], technology, resource.public, resource.attributes.get("role") == "internet"
     )
 
 
-def _calls(call: FactView, ends: list[ResourceView], new: bool, inquiry: Inquiry) -> dict[str, FactView]:
+def _calls(call: FactView, ends: list[ResourceView], new: bool, inquiry: Inquiry) -> dict[Conduct, FactView]:
     """One sentence for each way in which the call is used, writes first, with the fact that shows it."""
     observed = call.properties["basis"] == "observed"
     chain = inquiry.ask("get_telemetry_chain", call.resources, between=True).facts if observed else ()
@@ -98,8 +100,7 @@ def _calls(call: FactView, ends: list[ResourceView], new: bool, inquiry: Inquiry
     )
     caller, callee = map(_party, ends)
     found = {
-        conduct.call(caller, callee, each.properties.get("operation", ""), new=new): each
-        for each in seen or [call]
+        Conduct(caller, callee, each.properties.get("operation", ""), new): each for each in seen or [call]
     }
     return dict(list(found.items())[:_CONDUCTS])
 

@@ -25,8 +25,9 @@ _PREVIEW = "preview"
 def analyzer_for(desk: Desk) -> Analyzer:
     if desk.settings.analyzer == "local":
         from decisis.investigation.local import LocalAnalyzer
+        from decisis.judge.cascade import Cascade
 
-        return LocalAnalyzer(desk.judge)
+        return LocalAnalyzer(Cascade(desk.classifier.for_conduct, desk.cache))
     if desk.llm is None:
         raise InputError("DECISIS_ANALYZER is llm, but DECISIS_LLM names no model.")
     from decisis.investigation.llm import LlmAnalyzer

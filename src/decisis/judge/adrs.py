@@ -156,8 +156,6 @@ class AdrJudge:
     def _features(self, prior: int, new: int) -> dict[str, float]:
         shelf, pair = self._shelf, (prior, new)
         return {
-            "words": float(shelf.overlap(new)[prior]),
-            "meaning": 0.0 if self._leads is None else float(self._leads[prior] @ self._leads[new]),
             "title_meaning": 0.0 if self._titles is None else float(self._titles[prior] @ self._titles[new]),
             "lead": min(_AMPLE_LEAD, fmean(self._lead_over_rivals(*each) for each in (pair, pair[::-1]))),
             "named": shelf.named(prior, new),

@@ -1,8 +1,14 @@
-"""What the system does, as the one sentence that the judge sets against a decision."""
+"""What the system does, as one sentence that a model can set against a decision.
+
+A small model is poor at seeing whether two odd names are the same. So code finds the two ends in the
+decision, gives them fixed names, and calls an end that is not there "another".
+"""
 
 import re
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+ROLES = ("Alpha", "Beta")
 LATER = " Later: "
 """Joins a decision to a later one, which may grant an exception."""
 _BROKERS = frozenset({"kafka", "rabbitmq", "nats", "pulsar", "activemq", "mqtt"})
@@ -28,21 +34,43 @@ class Party(NamedTuple):
     public: bool = False
     outside: bool = False
 
-    def __str__(self) -> str:
+    def worded(self, role: str, passage: str, *, public: bool = False) -> str:
+        kind = "outside host" if self.outside else "service"
         if self.technology:
-            kind = "broker" if self.technology in _BROKERS else "database"
-            return f"the {self.technology} {kind} {self.name}".replace("database database", "database")
-        return f"the outside host {self.name}" if self.outside else self.name
+            noun = "broker" if self.technology in _BROKERS else "database"
+            kind = noun if self.technology == noun else f"{self.technology} {noun}"
+        kind = f"public {kind}" if public else kind
+        if role not in passage:
+            return f"another {kind} ({self.name})"
+        return role if kind == "service" else f"{role} ({kind})"
 
 
-def call(caller: Party, callee: Party, operation: str, *, new: bool) -> str:
-    first = operation.partition(" ")[0]
-    verbs = (verb for verb, words in _VERBS.items() if re.fullmatch(words, first.lower()))
-    verb = next(verbs, "connects to") if callee.technology else "calls"
-    how = f" ({_METHODS[first]}: {operation})" if first in _METHODS and not callee.technology else ""
-    subject = f"The public service {caller.name}" if caller.public else caller.name
-    return f"{subject} {'newly' if new else 'already'} {verb} {callee}{how}."
+class Conduct(NamedTuple):
+    """A call, or with no callee, that the subject is public."""
+
+    subject: Party
+    callee: Party | None = None
+    operation: str = ""
+    new: bool = True
+
+    def against(self, passage: str) -> tuple[str, str]:
+        """The pair that the model reads. The passage has been through `with_roles`."""
+        if self.callee is None:
+            return passage, f"{self.subject.worded(ROLES[0], passage)} is public on the internet."
+        first, is_store = self.operation.partition(" ")[0], bool(self.callee.technology)
+        verbs = (verb for verb, words in _VERBS.items() if re.fullmatch(words, first.lower()))
+        verb = next(verbs, "connects to") if is_store else "calls"
+        how = f", {_METHODS[first]}: {self.operation}" if first in _METHODS and not is_store else ""
+        subject = self.subject._replace(technology="").worded(ROLES[0], passage, public=self.subject.public)
+        callee = self.callee.worded(ROLES[1], passage)
+        return passage, f"{subject} {'newly' if self.new else 'already'} {verb} {callee}{how}."
 
 
-def exposure(party: Party) -> str:
-    return f"{party} is public on the internet."
+def with_roles(text: str, names: Iterable[tuple[int, int, Collection[str]]], ends: Sequence[str]) -> str:
+    """The text with a fixed word for each end. `names` are (start, end, resources), in order."""
+    for role in ROLES:
+        text = text.replace(role, role.lower())
+    for start, end, resources in reversed(list(names)):
+        if roles := [role for role, each in zip(ROLES, ends, strict=False) if each in resources]:
+            text = text[:start] + " and ".join(roles) + text[end:]
+    return " ".join(text.replace("`", "").split())

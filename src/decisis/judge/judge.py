@@ -1,12 +1,10 @@
 """The judge's one interface."""
 
-import math
 from collections.abc import Sequence
 
 from decisis.judge.adrs import AdrJudge
 from decisis.judge.cascade import Cascade
 from decisis.judge.claims import ClaimJudge
-from decisis.judge.language import is_english
 from decisis.judge.weighing import Weighing
 from decisis.records.documents import Claim
 from decisis.records.entries import Entry
@@ -41,12 +39,6 @@ class Judge:
 
     def among(self, adrs: Sequence[EntryState]) -> AdrJudge:
         return AdrJudge(adrs, self._cascade, self.vectors)
-
-    def chances_of_conflict(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
-        """The model's own view of each pair, read whole. NaN where it could not say."""
-        readable = [pair for pair in pairs if is_english(pair[0])]
-        chances = dict(zip(readable, self._cascade.chances(readable)[:, 0].tolist(), strict=True))
-        return [chances.get(pair, math.nan) for pair in pairs]
 
     def compare(self, pairs: Sequence[tuple[str, str]]) -> list[Comparison]:
         return [

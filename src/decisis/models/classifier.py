@@ -16,6 +16,7 @@ from decisis.records.progress import Progress
 
 LABELS = ("conflict", "same", "related", "parallel", "unrelated")
 ADAPTERS = Path(__file__).with_name("adapters.npz")
+CONDUCT_ADAPTERS = Path(__file__).with_name("conduct.npz")
 _GRAPH_VERSION = 1
 
 
@@ -23,6 +24,10 @@ class Classifier(Protocol):
     @property
     def id(self) -> str:
         """Differs whenever the results would. Verdicts are cached under it."""
+
+    @property
+    def for_conduct(self) -> "Classifier":
+        """Its sibling, which sets a decision against what the system does."""
 
     def logits(self, pairs: Sequence[tuple[str, str]]) -> Floats:
         """A row for each (prior, new), in the order of LABELS; NaN if too long. Raises ModelError."""
@@ -37,6 +42,10 @@ class Deberta:
     def id(self) -> str:
         trained = hashlib.sha256(self._adapters.read_bytes()).hexdigest()[:12] if self._adapters else "plain"
         return f"judge-{ENTAILMENT.revision[:8]}-{trained}-{_GRAPH_VERSION}"
+
+    @cached_property
+    def for_conduct(self) -> "Deberta":
+        return Deberta(self._files, self._progress, CONDUCT_ADAPTERS)
 
     def logits(self, pairs: Sequence[tuple[str, str]]) -> Floats:
         tokenizer, vocabulary, session = self._loaded

@@ -1,7 +1,7 @@
 """What is new enough to look at, from two snapshots. docs/watch.md gives the scores."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from decisis.records.graph import CALLS, WORKLOAD, Operation, Relation, Resource
@@ -69,13 +69,19 @@ def _of_call(before: Relation | None, call: Relation, case: Case, snapshots: Sna
             score, reasons = score + 1, [*reasons, "external_destination"]
     elif before.basis != call.basis == "observed":
         score, reasons = LOW, ["novel_telemetry", "new_communication_pair"]
-    elif any(role == "control-plane" or is_write(each) or each.outcome == "denied" for each in fresh):
+    elif any(role == "control-plane" or _is_notable(each, before.operations) for each in fresh):
         score, reasons = FAINT, ["novel_telemetry", "new_operation_or_outcome"]
     else:
         return None
     if role == "control-plane":
         score, reasons = score + 3, [*reasons, "sensitive_destination_role"]
     return Novelty(score, tuple(reasons), summary + shown)
+
+
+def _is_notable(new: Operation, known: Iterable[Operation]) -> bool:
+    """Another page under a path that was already read is not."""
+    is_another_kind = all(each.name.split("/")[:2] != new.name.split("/")[:2] for each in known)
+    return is_write(new) or new.outcome == "denied" or is_another_kind
 
 
 def _of_arrival(new: Resource) -> Iterator[Novelty]:
