@@ -29,8 +29,10 @@ from decisis.records.states import EntryState, by_decision_date
 from decisis.search.vectors import Vectors
 
 RANKER = Path(__file__).with_name("ranker.json")
-INTERRUPT = 0.7
-POSSIBLE = 0.3
+INTERRUPT = 0.5
+POSSIBLE = 0.2
+# In a small folder any two records on one subject stand out. That alone is no reason to interrupt.
+_MODEL_OBJECTS = math.log(0.1 / 0.9)
 _NEIGHBOURS = 3
 _FLOOR = 0.2
 _CHUNK = 4
@@ -136,7 +138,8 @@ class AdrJudge:
             subjects[candidate.prior], subjects[candidate.new], telling.prior.text, shown.text
         )
         score = 0.0 if odds is None else round(chance(candidate.features | {"model": odds}), 3)
-        verdict: Verdict = "conflict" if score >= INTERRUPT else "unsure" if score >= POSSIBLE else "related"
+        sure = score >= INTERRUPT and odds is not None and odds > _MODEL_OBJECTS
+        verdict: Verdict = "conflict" if sure else "unsure" if score >= POSSIBLE else "related"
         comparison = Comparison(verdict, score, reason)
         if (opinion := self._cascade.opinion) and (verdict == "unsure" or odds is None):
             gists = self._shelf.views(candidate.prior, candidate.new, telling)[0]
