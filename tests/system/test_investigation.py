@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 from datetime import timedelta
+from functools import partial
 
 import anyio
 import mcp
@@ -544,3 +545,59 @@ def test_detection_goes_on_while_the_model_is_silent(waiting, monkeypatch):
             deploy(waiting, [*shop(), EXPOSURE])
             assert llm.requests and [each.origin for each in poll().findings] == ["rule"]
             llm.closing.set()
+
+
+@pytest.mark.parametrize("changes", [{"modelUncertainty": "high"}, {"decision": "unsupported"}])
+def test_a_second_look_that_reaches_no_verdict_leaves_the_finding_open(waiting, cli, changes):
+    [finding] = investigate(waiting, Scripted()).findings
+    deploy(waiting, shop(image="shop/web:2"))
+    assert cli("findings", "--fail-on", "high").code == 3
+    assert not investigate(waiting, Scripted(lambda p: candidate(p, **changes))).resolved
+    assert [each.id for each in open_findings(waiting)] == [finding.id]
+
+
+def test_a_rejected_candidate_does_not_answer_for_the_other_signals(waiting):
+    traffic(waiting, http("web", "payroll"))
+    doubts = iter(["high", "low"])
+    assert (
+        len(investigate(waiting, Scripted(lambda p: candidate(p, modelUncertainty=next(doubts)))).findings)
+        == 1
+    )
+
+
+def about_the_trespass(packet):
+    """A finding for as long as only one decision bears on it."""
+    packet["signals"] = [each for each in packet["signals"] if each["fact"] == "web calls cart-redis"]
+    return candidate(packet) if packet["signals"] and len(packet["decisions"]) == 1 else NOTHING
+
+
+@pytest.mark.parametrize("what", ["exception", "guard"])
+def test_a_finding_returns_when_what_ended_it_is_withdrawn(waiting, what):
+    analyzer = Scripted(about_the_trespass)
+    [first] = investigate(waiting, analyzer).findings
+    if what == "exception":
+        withdraw = partial(waiting.retire, decide(waiting, "web may read cart-redis."))
+    else:
+        withdraw = partial(
+            waiting.remove_guard, waiting.guard(first.entries[0], no_call=("web", "*redis")).guard.id
+        )
+    assert investigate(waiting, analyzer).resolved
+    withdraw()
+    assert [each.cause for each in investigate(waiting, analyzer).findings] == [first.cause]
+
+
+def test_an_exception_that_arrives_during_the_analysis_counts(waiting):
+    def meddle(_):
+        with Ledger.open() as other:
+            decide(other, "web may read cart-redis.")
+
+    assert not investigate(waiting, Scripted(about_the_trespass, meddle)).findings
+
+
+def test_a_purge_erases_what_an_analyzer_quoted_without_citing(waiting, project):
+    result = investigate(
+        waiting, Scripted(lambda _: {"decision": "unsupported", "summary": "Only cart talks to it"})
+    )
+    assert waiting.findings().failures == result.failures != []
+    waiting.purge(result.signals[0].entries[0])
+    assert not holders(project / ".decisis", "Only cart talks")

@@ -98,3 +98,21 @@ def test_without_the_model_a_decision_is_not_called_kept(offline):
 def test_a_decision_in_another_language_is_not_called_kept(ledger):
     result = changed(ledger, "Nur der Dienst cart darf auf cart-redis zugreifen, und sonst niemand.")[1]
     assert "not in English" in result.failures[0].reason
+
+
+def test_an_acknowledgement_does_not_cover_another_problem_of_the_same_resource(offline):
+    redis = app("cart-redis", image="redis:7", serviceAccountName="deployer")
+    for objects in (app("cart-redis", image="redis:7"), redis):
+        deploy(offline, [*ADMIN, *objects, policy("p", "cart-redis", "ci")])
+    offline.acknowledge(offline.watch().findings[0].id, "Sharing is fine")
+    deploy(offline, ADMIN + redis)
+    assert [each.category for each in offline.watch().open] == ["loss_of_governance"]
+    assert [each.status for each in offline.findings().findings] == ["open", "acknowledged"]
+
+
+def test_a_decision_about_a_class_is_set_against_what_is_public(ledger):
+    deploy(ledger, [*shop(), EXPOSURE, service("out", "web", type="LoadBalancer")])
+    entry = decide(ledger, "No database may be public.")
+    assert [(each.entries, each.resources) for each in ledger.watch().findings] == [
+        ((entry,), ("cart-redis",))
+    ]

@@ -8,7 +8,7 @@ import msgspec
 
 from decisis.investigation.breaches import Breach, breaches
 from decisis.investigation.gate import Invalid
-from decisis.investigation.hazards import Hazard, hazard
+from decisis.investigation.hazards import hazard
 from decisis.investigation.inquiry import Inquiry
 from decisis.judge.cascade import Cascade
 from decisis.judge.conduct import Conduct, Party
@@ -48,7 +48,8 @@ class LocalAnalyzer:
         for signal in sorted(inquiry.packet.signals, key=lambda each: -RISKS.index(each.risk)):
             by_fact.setdefault(signal.fact, []).append(signal)
         for signals in by_fact.values():
-            if found := self._against_decisions(signals, inquiry) or _dangerous(signals, inquiry):
+            dangers = filter(None, (_dangerous(each, inquiry) for each in signals))
+            if found := self._against_decisions(signals, inquiry) or next(dangers, None):
                 return msgspec.to_builtins(found)
         foreign = [
             each.id for each in inquiry.packet.decisions if not all(is_english(c.text) for c in each.claims)
@@ -156,10 +157,11 @@ def _guard(breach: Breach, ends: list[ResourceView]) -> GuardOffer | None:
     return GuardOffer("no-call", (caller, callee))
 
 
-def _dangerous(signals: list[SignalView], inquiry: Inquiry) -> Assessment | None:
-    found: Hazard | None = next(filter(None, (hazard(each, inquiry) for each in signals)), None)
+def _dangerous(signal: SignalView, inquiry: Inquiry) -> Assessment | None:
+    found = hazard(signal, inquiry)
     if found is None or (found.category == "possible_lateral_path" and _is_decided(found.facts[0], inquiry)):
         return None
+    signals = [signal]
     claim = _claim(found.summary, signals, found.facts)
     return Assessment(
         "candidate_finding",

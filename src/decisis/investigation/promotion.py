@@ -46,9 +46,7 @@ def finding(found: Assessment, inquiry: Inquiry, graph: Graph, now: datetime) ->
         entries=entries,
         evidence=handles,
         places=tuple(places[each] for each in handles),
-        cause=sha256((facts, entries, [each.exposure for each in present if isinstance(each, Resource)]))[
-            :24
-        ],
+        cause=_cause(facts, entries, found.category, present),
         facts=tuple(fact.id for fact in present),
         signals=tuple(signals),
         opened_at=now,
@@ -56,6 +54,14 @@ def finding(found: Assessment, inquiry: Inquiry, graph: Graph, now: datetime) ->
         remedies=tuple(dict.fromkeys(_remedies(found, inquiry))),
         offered_guard=_offered_guard(found, present, graph),
     )
+
+
+def _cause(
+    facts: list[str], entries: tuple[str, ...], category: str, present: Sequence[Resource | Relation]
+) -> str:
+    """With no decision to tell two problems of one resource apart, the category does."""
+    ways = [each.exposure for each in present if isinstance(each, Resource) and category == "new_exposure"]
+    return sha256((facts, entries or category, ways))[:24]
 
 
 def _remedies(found: Assessment, inquiry: Inquiry) -> Iterator[Remedy]:

@@ -4,41 +4,18 @@ from collections.abc import Collection, Sequence
 from datetime import date
 
 from decisis.records.analyses import ClaimView, DecisionView, Naming
-from decisis.records.graph import EXTERNAL, Resource
-from decisis.records.mentions import mentions, phrases
+from decisis.records.graph import Resource
+from decisis.records.mentions import mentions, phrases, topics_of
 from decisis.records.states import EntryState
 from decisis.store.graph import Graph
 from decisis.watch.decisions import Decisions
 
 _CLAIMS, _CLAIM_CHARS = 16, 600
-# "No database is public" names nothing, and concerns much.
-_OF_STORES = ("database", "databases", "datastore", "datastores", "stores", "db", "dbs", "caches")
-_OF_PUBLIC = ("public", "publicly", "publicfacing", "internet", "internetfacing", "exposed", "ingress")
-_OF_OUTSIDE = (
-    "external",
-    "outside",
-    "outbound",
-    "egress",
-    "internet",
-    "thirdparty",
-    "thirdparties",
-    "vendor",
-    "vendors",
-)
 
 
 def related(decisions: Decisions, anchors: Sequence[Resource], graph: Graph) -> list[DecisionView]:
     """Those that name most of the anchors come first."""
-    topics = {
-        word
-        for each in anchors
-        for holds, words in (
-            (each.store, _OF_STORES),
-            (each.public, _OF_PUBLIC),
-            (each.kind == EXTERNAL, _OF_OUTSIDE),
-        )
-        for word in (words if holds else ())
-    }
+    topics = {word for each in anchors for word in topics_of(each)}
     naming = {entry for entries in decisions.naming(anchors, graph).values() for entry in entries}
     states = decisions.standing(naming | decisions.using(topics))
     # Dates decide only if all have one. Otherwise an old ADR would pass for newer than yesterday's statement.

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -108,7 +109,9 @@ def preview(desk: Desk, paths: Sequence[Path], base: str, options: Options, dete
     before, after = read_both(desk.tracker, paths, base, options)
     for warning in (*before.warnings, *after.warnings):
         desk.progress.notice(f"Warning: {warning}")
-    with closing(System(desk, State())) as system:
+    # Nothing is left for later here, so nothing may be sampled away or wait for a budget.
+    thorough = replace(desk, settings=replace(desk.settings, sample_rate=1.0, investigations_per_hour=0))
+    with closing(System(thorough, State())) as system:
         system.take(_PREVIEW, before)
         evaluate(system, detect_only=detect_only)
         system.take(_PREVIEW, after)

@@ -1,22 +1,22 @@
 """Drains the queue, apart from detection: an analyzer that fails costs a retry and nothing else."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
 
 from msgspec.structs import replace
 
+from decisis.investigation import recording
 from decisis.investigation.inquiry import Analyzer
 from decisis.investigation.investigator import investigate
+from decisis.investigation.related import related
 from decisis.records.analyses import Analysis
 from decisis.records.errors import DecisisError, StoreError
-from decisis.records.graph import at_least, canonical, fingerprint, sha256
-from decisis.records.signals import Finding, Request, Signal, short_id
-from decisis.records.text import shorten
+from decisis.records.graph import at_least, fingerprint, sha256
+from decisis.records.signals import Request, Signal, short_id
 from decisis.store.graph import Graph
 from decisis.store.queue import Job
 from decisis.store.state import State
-from decisis.watch import grounds
-from decisis.watch.decisions import decision_id
+from decisis.watch.decisions import Decisions
 from decisis.watch.system import System
 
 LEASE = timedelta(minutes=20)
@@ -67,23 +67,38 @@ class Worker:
                 return
             skipped, live = skipped | {each.id: "budget" for each in live}, []
         request = replace(request, signals=tuple(live))
-        result = (
-            investigate(request, self._analyzer, pinned, self._system.decisions, self._now())
-            if live
-            else None
+        decisions = self._system.decisions
+        analysis, finding = (
+            investigate(request, self._analyzer, pinned, decisions, self._now()) if live else (None, None)
         )
+        if analysis and self._is_overtaken(analysis, pinned, decisions):
+            state.queue.postpone(job, self._now(), None)
+            return
         with state.database.transaction():
             if not state.queue.finish(job):
                 return
             for key, reason in skipped.items():
                 state.signals.dispose([key], "skipped", reason)
-            rest = self._record(*result, keys, pinned) if result else []
-            if rest:
-                state.queue.enqueue(replace(request, signals=tuple(rest), insists=True))
-                return
-            for old in state.findings.get(request.continues):
-                if old.status == "invalidated":
-                    state.findings.close(old, "resolved", "a second look found no cause for it")
+            answered = recording.record(state, analysis, finding, pinned, self._now()) if analysis else []
+            if analysis and recording.is_cleared(analysis):
+                state.analyses.clear([keys[each.id] for each in answered], self._now())
+            elif not finding:
+                recording.restore(state, request.continues, answered)
+            if rest := tuple(each for each in live if each not in answered):
+                state.queue.enqueue(replace(request, signals=rest, insists=True))
+            else:
+                recording.settle(state, request.continues)
+
+    def _is_overtaken(self, analysis: Analysis, pinned: State, read: Decisions) -> bool:
+        """Whether the decisions that it read have changed meanwhile. One may even have been purged."""
+        self._system.desk.store.catch_up()
+        if (now := self._system.decisions) is read:
+            return False
+        retrieved = {each.id for use in analysis.calls if use.result for each in use.result.decisions}
+        anchors = list(pinned.seen.resources(each.id for each in analysis.packet.resources).values())
+        current, shown = related(now, anchors, pinned.seen), analysis.packet.decisions
+        cut = current[: len(shown)] if "decisions" in analysis.packet.omitted else current
+        return tuple(cut) != shown or len(now.standing(retrieved)) < len(retrieved)
 
     def _skips(self, request: Request, keys: dict[str, str], graph: Graph) -> dict[str, str]:
         present = graph.get(key for each in request.signals for key in (each.fact, *each.anchors))
@@ -102,55 +117,6 @@ class Worker:
 
     def _is_over_budget(self) -> bool:
         return 0 < self._per_hour <= self._state.analyses.in_last_hour(self._now())
-
-    def _record(
-        self, analysis: Analysis, finding: Finding | None, keys: dict[str, str], pinned: State
-    ) -> list[Signal]:
-        """Returns the signals that still need an answer: one assessment makes one finding."""
-        state, signals = self._state, analysis.signals
-        facts = {each.fact for each in signals if finding and each.id in finding.signals}
-        done = [each for each in signals if not finding or each.fact in facts]
-        quoted = [
-            *analysis.packet.decisions,
-            *(d for use in analysis.calls if use.result for d in use.result.decisions),
-        ]
-        subjects = [*(each.id for each in done), *(each.id for each in quoted)]
-        if finding and (known := self._known(finding)):
-            note = f"the same as finding {short_id(known.id)}"
-        elif finding:
-            note = f"finding {short_id(finding.id)}"
-            subjects.append(finding.id)
-        else:
-            note, known = _unpromoted(analysis), None
-        if len(self._system.decisions.standing(each.id for each in quoted)) < len(
-            {each.id for each in quoted}
-        ):
-            return list(
-                signals
-            )  # A decision was withdrawn meanwhile, perhaps purged. Its words must not be kept.
-        state.analyses.add(canonical(analysis), subjects, self._now())
-        gap = _gap(analysis)
-        state.signals.dispose([each.id for each in done], "unjudged" if gap else "investigated", gap or note)
-        if finding and not known:
-            self._open(finding, [each for each in done if each.id in finding.signals], pinned)
-        elif analysis.assessment and analysis.assessment.decision == "no_finding":
-            state.analyses.clear([keys[each.id] for each in done], self._now())
-        return [each for each in signals if each not in done]
-
-    def _known(self, finding: Finding) -> Finding | None:
-        """An open finding with the same cause, or a guard's for the same fact and decision."""
-        for each in self._state.findings.all(open_only=True):
-            guarded = each.guard and each.facts == finding.facts and set(finding.entries) <= set(each.entries)
-            if guarded or each.cause == finding.cause:
-                return each
-        return None
-
-    def _open(self, finding: Finding, signals: Sequence[Signal], pinned: State) -> None:
-        state = self._state
-        ground = {*finding.resources, *finding.facts, *map(decision_id, finding.entries)}
-        state.findings.open(finding, signals, ground)
-        if _ground(pinned.seen, ground) != _ground(state.seen, ground):
-            grounds.reopen(state, finding, state.outbox.cursor)
 
     def _fail(self, job: Job, error: str) -> None:
         last = job.attempts >= ATTEMPTS
@@ -183,20 +149,3 @@ def _keys(signals: Sequence[Signal], graph: Graph, system: System) -> dict[str, 
         s.id: sha256((s.risk, s.reasons, s.fact, [facts.get(k) for k in (s.fact, *s.anchors)], ledger))
         for s in signals
     }
-
-
-def _ground(graph: Graph, ids: Iterable[str]) -> set[str]:
-    return {fingerprint(fact) for fact in (*graph.get(ids).values(), *graph.touching(ids))}
-
-
-def _unpromoted(analysis: Analysis) -> str:
-    cleared = analysis.reason == "model_did_not_select_candidate"
-    return "no finding" if cleared else f"no finding, because of {analysis.reason}"
-
-
-def _gap(analysis: Analysis) -> str | None:
-    """Why the lack of a finding says nothing here."""
-    if analysis.reason == "candidate_context_truncated":
-        return "the analyzer suspected a problem, but its view of the graph was cut short"
-    found = analysis.assessment
-    return shorten(found.summary, 200) if found and found.decision == "unsupported" else None

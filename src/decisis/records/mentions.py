@@ -44,6 +44,19 @@ _COMMON = frozenset(
 _ROLE = re.compile(r"(?:service|svc|api|app|server|job|deployment)$")
 _UNIT = re.compile(r"[^\W_]+(?:[-_./][^\W_]+)*")
 _LONGEST = 4
+# "No database is public" names nothing, and concerns much.
+OF_EXPOSURE = ("public", "publicly", "publicfacing", "internet", "internetfacing", "exposed", "ingress")
+_OF_STORES = ("database", "databases", "datastore", "datastores", "stores", "db", "dbs", "caches")
+_OF_OUTSIDE = (
+    "external",
+    "outside",
+    "outbound",
+    "egress",
+    "internet",
+    "thirdparty",
+    "thirdparties",
+    "vendor",
+)
 
 Lookup = Callable[[Iterable[str]], Mapping[str, list[str]]]
 """For each key, the resources that answer to it best."""
@@ -66,6 +79,15 @@ def keys_of(resource: Resource) -> dict[str, int]:
     loose = {key for key in map(squashed, _nicknames(resource)) if len(key) > 2} - _COMMON
     keys = dict.fromkeys(loose, LOOSE) | dict.fromkeys(exact - {""}, EXACT)
     return {f"{key}service": strength for key, strength in keys.items()} | keys
+
+
+def topics_of(resource: Resource) -> tuple[str, ...]:
+    """The words by which a decision can mean the resource without naming it."""
+    return (
+        _OF_STORES * resource.store
+        + OF_EXPOSURE * resource.public
+        + _OF_OUTSIDE * (resource.kind == EXTERNAL)
+    )
 
 
 def _nicknames(resource: Resource) -> Iterator[str]:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from decisis.records.graph import canonical
 from decisis.records.signals import Case, Disposition, Finding, FindingStatus, Signal
 from decisis.store.database import AMONG, Database, listed
+from decisis.store.drafts import PURGED
 
 SIGNAL_AGE = timedelta(days=7)
 SIGNALS = 50_000
@@ -86,6 +87,9 @@ class SignalTable:
         sql = "SELECT id FROM signals WHERE id >= ?1 AND id < ?1 || '~' LIMIT 6"
         return self._db.column(sql, f"signal:sha256:{prefix}")
 
+    def unjudged(self) -> list[Signal]:
+        return self._signals("""instr(body, CAST('"disposition":"unjudged"' AS BLOB))""")
+
     def untold(self) -> list[Signal]:
         return self._signals("NOT told")
 
@@ -119,12 +123,15 @@ class FindingTable:
         self._db.rows("UPDATE findings SET status = ?, body = ? WHERE id = ?", status, body, finding.id)
         self._db.rows("DELETE FROM grounds WHERE finding = ?", finding.id)
 
-    def erase(self, entry: str) -> None:
-        """An analyzer's words may quote the entry."""
-        for each in self.all():
-            if each.origin == "investigation" and entry in each.entries:
-                erased = replace(each, summary="[purged]", offered_guard=())
-                self._db.rows("UPDATE findings SET body = ? WHERE id = ?", canonical(erased), each.id)
+    def erase(self, ids: Iterable[str]) -> None:
+        """An analyzer's words may quote a purged entry."""
+        erased = [replace(each, summary=PURGED, offered_guard=()) for each in self.get(ids)]
+        self._db.many(
+            "UPDATE findings SET body = ? WHERE id = ?", [(canonical(each), each.id) for each in erased]
+        )
+
+    def invalidated(self) -> list[Finding]:
+        return self._findings("told IS NOT status AND status = 'invalidated'")
 
     def all(self, *, open_only: bool = False) -> list[Finding]:
         return self._findings("status = 'open' OR NOT ?", open_only)

@@ -150,7 +150,8 @@ class Analyses:
         since = (now - timedelta(hours=1)).timestamp()
         return int(self._db.column("SELECT count(*) FROM analyses WHERE at > ?", since)[0])
 
-    def forget(self, subject: str) -> bool:
+    def forget(self, subject: str) -> list[str]:
+        """Returns all the subjects of what was forgotten."""
         return self._delete("number IN (SELECT analysis FROM analysed WHERE subject = ?)", subject)
 
     def clear(self, keys: Iterable[str], now: datetime) -> None:
@@ -164,7 +165,6 @@ class Analyses:
         sql = f"SELECT key FROM cleared WHERE key {AMONG} AND at > ?"
         return set(self._db.column(sql, listed(keys), (now - timedelta(hours=1)).timestamp()))
 
-    def _delete(self, condition: str, *arguments: object) -> bool:
+    def _delete(self, condition: str, *arguments: object) -> list[str]:
         gone = self._db.column(f"DELETE FROM analyses WHERE {condition} RETURNING number", *arguments)
-        self._db.rows(f"DELETE FROM analysed WHERE analysis {AMONG}", listed(gone))
-        return bool(gone)
+        return self._db.column(f"DELETE FROM analysed WHERE analysis {AMONG} RETURNING subject", listed(gone))

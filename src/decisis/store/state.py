@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from decisis.store.database import Database
+from decisis.store.drafts import PURGED
 from decisis.store.findings import Cases, FindingTable, SignalTable
 from decisis.store.graph import Graph
 from decisis.store.history import History
@@ -103,8 +104,9 @@ class State:
         """Leave no word of purged entries."""
         with self.database.transaction():
             for entry in entries:
-                self.analyses.forget(entry)
-                self.findings.erase(entry)
+                subjects = self.analyses.forget(entry)
+                self.findings.erase(subjects)
+                self.signals.dispose(subjects, "investigated", PURGED)
         self.database.wipe_free_space()
 
     @contextmanager

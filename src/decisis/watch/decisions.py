@@ -81,8 +81,8 @@ class Decisions:
         return [state for state in self._index.get(entries).values() if state.stands]
 
     def named_by(self, entries: Iterable[str], graph: Graph) -> dict[str, set[str]]:
-        """The resources that each entry names."""
-        return {state.id: _named(state, graph) for state in self.standing(entries)}
+        """The resources that each entry names, whether or not it still stands."""
+        return {key: _named(state, graph) for key, state in self._index.get(entries).items()}
 
     def naming(self, resources: Iterable[Resource], graph: Graph) -> dict[str, list[str]]:
         """The entries that name each resource."""

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from decisis.records.graph import CALLS, Decision, Relation, Resource, Risk, ends, sha256
+from decisis.records.graph import CALLS, FURNITURE, Decision, Guard, Relation, Resource, Risk, ends, sha256
+from decisis.records.mentions import OF_EXPOSURE
 from decisis.records.signals import LOOK_AGAIN, Case, Signal, Window
 from decisis.watch.decisions import Decisions, decision_id
 from decisis.watch.novelty import HIGH, LOW, MEDIUM, Novelty, novelty
@@ -22,7 +23,9 @@ def detect(window: Window, snapshots: Snapshots, decisions: Decisions) -> list[S
     naming = decisions.naming({end.id: end for case in cases for end in case.ends}.values(), snapshots.after)
 
     def entries(case: Case) -> set[str]:
-        return {entry for end in case.ends for entry in naming.get(end.id, ())}
+        exposed = isinstance(case.fact, Resource) and case.fact.public and case.fact.kind not in FURNITURE
+        general = decisions.using(OF_EXPOSURE) if exposed and first_sight else set()
+        return general | {entry for end in case.ends for entry in naming.get(end.id, ())}
 
     signals = {
         key: _signal(window, snapshots, case, new, entries(case))
@@ -32,7 +35,7 @@ def detect(window: Window, snapshots: Snapshots, decisions: Decisions) -> list[S
     # What arrives quietly is still new to the decisions that name it. Unseen ones have their turn later.
     seen = snapshots.after.get({decision_id(entry) for case in quiet for entry in entries(case)})
     again = [(case, {entry for entry in entries(case) if decision_id(entry) in seen}) for case in quiet]
-    for case, named_by in (*again, *_named_by_new_decisions(snapshots, decisions)):
+    for case, named_by in (*again, *_concerned_by_ledger(snapshots, decisions)):
         if named_by and case.fact.id not in signals:
             look = Novelty(MEDIUM, (LOOK_AGAIN,), describe(case))
             signals[case.fact.id] = _signal(window, snapshots, case, look, named_by)
@@ -43,19 +46,25 @@ def _may_break_a_decision(case: Case) -> bool:
     return case.fact.kind == CALLS if isinstance(case.fact, Relation) else case.fact.public
 
 
-def _named_by_new_decisions(snapshots: Snapshots, decisions: Decisions) -> Iterator[tuple[Case, set[str]]]:
-    graph = snapshots.after
-    changed = [each.after.entry for each in snapshots.changes.values() if isinstance(each.after, Decision)]
-    naming: dict[str, set[str]] = {}
-    for entry, resources in (
-        decisions.named_by(changed, graph).items() if changed and graph.has_resources() else ()
-    ):
-        for resource in resources:
-            naming.setdefault(resource, set()).add(entry)
-    facts: list[Resource | Relation] = [*graph.resources(naming).values(), *graph.touching(naming)]
-    for case in map(snapshots.case, facts):
+def _concerned_by_ledger(snapshots: Snapshots, decisions: Decisions) -> Iterator[tuple[Case, set[str]]]:
+    """An entry or a guard that leaves counts too: it may have excused a fact, or spoken for it."""
+    graph, changes = snapshots.after, snapshots.changes.values()
+    facts = [each.after or each.before for each in changes if not isinstance(each.after, Guard)]
+    changed = {fact.entry for fact in facts if isinstance(fact, Decision | Guard)}
+    if not changed or not graph.has_resources():
+        return
+    named = graph.resources(set[str]().union(*decisions.named_by(changed, graph).values()))
+    naming = decisions.naming(named.values(), graph)
+    concerned: list[Resource | Relation] = [*named.values(), *graph.touching(named)]
+    for case in map(snapshots.case, concerned):
         if isinstance(case.fact, Resource) or case.fact.kind == CALLS:
             yield case, {entry for end in ends(case.fact) for entry in naming.get(end, ())}
+    if general := changed & decisions.using(OF_EXPOSURE):
+        yield from (
+            (snapshots.case(each), general)
+            for each in graph.all(Resource)
+            if each.exposure and each.kind not in FURNITURE
+        )
 
 
 def _signal(window: Window, snapshots: Snapshots, case: Case, new: Novelty, entries: set[str]) -> Signal:

@@ -6,6 +6,10 @@ from decisis.store.state import State
 from decisis.watch.decisions import Decisions, decision_id
 
 
+def of(finding: Finding) -> set[str]:
+    return {*finding.resources, *finding.facts, *map(decision_id, finding.entries)}
+
+
 def invalidate(state: State, window: Window, decisions: Decisions) -> None:
     if window.rebase:
         shaken = [each for each in state.findings.all(open_only=True) if each.origin == "investigation"]

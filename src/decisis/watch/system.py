@@ -110,11 +110,7 @@ class System:
             signals, (new, closed) = state.signals.untold(), state.findings.untold()
             state.signals.tell()
             state.findings.tell()
-        unjudged = {each.note: each.id for each in signals if each.disposition == "unjudged"}
-        gaps = [
-            Failure(key, f"signal {short_id(key)} was not judged: {why}") for why, key in unjudged.items()
-        ]
-        failures = self._failures(state) + gaps
+        failures = self._failures(state, signals)
         return Watched(signals, self._current(state, new), closed, failures, state.queue.waiting())
 
     def findings(self, everything: bool) -> Findings:
@@ -122,7 +118,7 @@ class System:
             return Findings(failures=[_UNOBSERVED])
         found = self._current(state, state.findings.all(open_only=not everything))
         found.sort(key=lambda each: (each.status != "open", -RISKS.index(each.severity)))
-        return Findings(found, self._failures(state), state.queue.waiting())
+        return Findings(found, self._failures(state, state.signals.unjudged()), state.queue.waiting())
 
     def finding(self, prefix: str) -> Finding:
         state = self.detect() or State()
@@ -144,13 +140,25 @@ class System:
             found.append(replace(each, status="acknowledged", note=reason) if reason else each)
         return found
 
-    def _failures(self, state: State) -> list[Failure]:
+    def _failures(self, state: State, signals: Sequence[Signal]) -> list[Failure]:
         investigations = [
             Failure(each.id, f"signal {short_id(each.id)} could not be investigated: {job.error}")
             for job in state.queue.troubled()
             for each in job.request.signals[:1]
         ]
-        return guards.failures(state.cases.failed(), self.decisions.guards) + investigations
+        unjudged = [each for each in signals if each.disposition == "unjudged"]
+        present = state.seen.get(each.fact for each in unjudged)
+        gaps = {each.note: each.id for each in unjudged if each.fact in present}
+        return [
+            *guards.failures(state.cases.failed(), self.decisions.guards),
+            *investigations,
+            *(Failure(key, f"signal {short_id(key)} was not judged: {why}") for why, key in gaps.items()),
+            *(
+                Failure(each.id, f"finding {short_id(each.id)} waits for `decisis watch` to look again")
+                for each in state.findings.invalidated()
+                if not each.guard
+            ),
+        ]
 
     def graph(self) -> SystemGraph:
         if (state := self.state) is None:
