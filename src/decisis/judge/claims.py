@@ -19,6 +19,7 @@ POSSIBLE = 0.35
 # The rules of one file were written side by side, so they conflict far less often than other pairs.
 _IN_ONE_FILE = 0.95, 0.8
 _COUNTERPARTS = 2
+_POINTER = re.compile(r"(?:follow|see|read|apply|obey|refer to)\b.{0,40}?\bADR[- #]*\d", re.I)
 _PRONOUN = re.compile(r"(?:it|its|they|their|them|this|these|that|those)\b", re.I)
 
 
@@ -99,9 +100,14 @@ def _combine(prior: EntryState, new: EntryState, judged: list[tuple[Claim, Claim
         old,
         young,
         replace(comparison, unchecked=unchecked),
-        _tier(prior, new, comparison),
+        "nearby" if _only_points(old) or _only_points(young) else _tier(prior, new, comparison),
         repeats,
     )
+
+
+def _only_points(claim: Claim) -> bool:
+    """`Follow ADR 2` says whatever that record says. `audit` reports it once the record has ended."""
+    return len(claim.text.split()) <= 12 and bool(_POINTER.match(claim.text))
 
 
 def _tier(prior: EntryState, new: EntryState, comparison: Comparison) -> Tier:

@@ -76,6 +76,7 @@ def keys_of(resource: Resource) -> dict[str, int]:
     if resource.kind in FURNITURE:
         return {}
     exact = {squashed(name) for name in (resource.id, resource.name, *resource.aliases)}
+    exact |= {f"{key[:-2]}database" for key in exact if key.endswith("db") and len(key) > 2}
     loose = {key for key in map(squashed, _nicknames(resource)) if len(key) > 2} - _COMMON
     keys = dict.fromkeys(loose, LOOSE) | dict.fromkeys(exact - {""}, EXACT)
     return {f"{key}service": strength for key, strength in keys.items()} | keys
