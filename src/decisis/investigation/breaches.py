@@ -23,8 +23,10 @@ _RESTRICTS = re.compile(
 )
 _CLAUSE_END = re.compile(r"(?<=[.;!])\s+|,? (?:and|but) (?=(?:it|they|is|are|must|should|may|never|only)\b)")
 _OF_EXPOSURE = re.compile(
-    r"\b(?:is|are|be|stays?|remains?|kept)(?: \w+){0,2} (?:public|internal|exposed|internet-facing)\b(?! to [^t])"
-    r"|\b(?:reachable|accessible|available|exposed|open) (?:from|to|on) (?:the )?(?:public|internet|outside|world)",
+    r"\b(?:is|are|be|stays?|remains?|kept)(?: \w+){0,2} "
+    r"(?:public|internal|exposed|internet-facing)\b(?! to [^t])"
+    r"|\b(?:reachable|accessible|available|exposed|open) (?:from|to|on) "
+    r"(?:the )?(?:public|internet|outside|world)",
     re.I,
 )
 # The model takes almost any mention of the caller for a permission, so the words must sound like one.

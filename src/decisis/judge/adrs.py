@@ -30,9 +30,9 @@ from decisis.search.vectors import Vectors
 
 RANKER = Path(__file__).with_name("ranker.json")
 INTERRUPT = 0.5
-POSSIBLE = 0.2
-# In a small folder any two records on one subject stand out. That alone is no reason to interrupt.
-_MODEL_OBJECTS = math.log(0.1 / 0.9)
+POSSIBLE = 0.18
+# In a small folder any two records on one subject stand out, so each tier needs the model's consent too.
+_LEAST_ODDS = {INTERRUPT: math.log(0.1 / 0.9), POSSIBLE: math.log(0.05 / 0.95)}
 _NEIGHBOURS = 3
 _FLOOR = 0.2
 _CHUNK = 4
@@ -138,8 +138,8 @@ class AdrJudge:
             subjects[candidate.prior], subjects[candidate.new], telling.prior.text, shown.text
         )
         score = 0.0 if odds is None else round(chance(candidate.features | {"model": odds}), 3)
-        sure = score >= INTERRUPT and odds is not None and odds > _MODEL_OBJECTS
-        verdict: Verdict = "conflict" if sure else "unsure" if score >= POSSIBLE else "related"
+        reached = [bar for bar, least in _LEAST_ODDS.items() if score >= bar and (odds or 0) > least]
+        verdict: Verdict = "conflict" if INTERRUPT in reached else "unsure" if reached else "related"
         comparison = Comparison(verdict, score, reason)
         if (opinion := self._cascade.opinion) and (verdict == "unsure" or odds is None):
             gists = self._shelf.views(candidate.prior, candidate.new, telling)[0]
