@@ -33,6 +33,8 @@ INTERRUPT = 0.5
 POSSIBLE = 0.18
 # In a small folder any two records on one subject stand out, so each tier needs the model's consent too.
 _LEAST_ODDS = {INTERRUPT: math.log(0.1 / 0.9), POSSIBLE: math.log(0.05 / 0.95)}
+# The model is seldom sure of a conflict. When it is, the pair is worth a look, however little it stands out.
+_MODEL_IS_SURE, _ON_ITS_WORD = math.log(0.75 / 0.25), 0.3
 _NEIGHBOURS = 3
 _FLOOR = 0.2
 _CHUNK = 4
@@ -138,6 +140,7 @@ class AdrJudge:
             subjects[candidate.prior], subjects[candidate.new], telling.prior.text, shown.text
         )
         score = 0.0 if odds is None else round(chance(candidate.features | {"model": odds}), 3)
+        score = max(score, _ON_ITS_WORD) if (odds or 0) > _MODEL_IS_SURE else score
         reached = [bar for bar, least in _LEAST_ODDS.items() if score >= bar and (odds or 0) > least]
         verdict: Verdict = "conflict" if INTERRUPT in reached else "unsure" if reached else "related"
         comparison = Comparison(verdict, score, reason)

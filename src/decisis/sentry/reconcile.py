@@ -87,8 +87,8 @@ def reconcile(
 
 
 def few(possible: list[Weighing], records: int) -> list[Weighing]:
-    """A list that is long goes unread, so it grows by one for every ten records."""
-    return possible[: max(_FEW, records // 10)]
+    """A list that is long goes unread, so it grows by one for every eight records."""
+    return possible[: max(_FEW, records // 8)]
 
 
 def _results(
