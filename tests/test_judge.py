@@ -131,7 +131,7 @@ def test_with_no_model_a_write_is_saved_and_says_so_and_the_next_audit_checks_it
     assert len(ledger.audit().questions) == 1
 
 
-def test_a_replacement_that_nobody_wrote_down_is_found_and_a_follow_up_is_not(ledger):
+def test_a_replacement_that_nobody_wrote_down_is_a_conflict_and_a_follow_up_is_not(ledger):
     adr(
         "adr/0001-solr.md",
         "Use Solr for site search",
@@ -157,7 +157,7 @@ def test_a_replacement_that_nobody_wrote_down_is_found_and_a_follow_up_is_not(le
         context="Solr is costly to run, and its index lags behind the catalogue.",
     )
     audit = ledger.audit("adr")
-    assert [(each.prior.title, each.new.title) for each in audit.conflicts + audit.possible] == [
+    assert [(each.prior.title, each.new.title) for each in audit.conflicts] == [
         ("Use Solr for site search", "Site search in PostgreSQL")
     ]
 

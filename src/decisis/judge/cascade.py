@@ -19,6 +19,7 @@ from decisis.store.cache import Cache
 CONFLICT = 0.6
 COMPATIBLE = 0.15
 """Between this chance of a conflict and CONFLICT, the verdict is `unsure`."""
+_SUSPECTED, _CERTAIN = 0.3, 0.97
 
 NOT_ENGLISH = "the judge's model reads only English"
 TOO_LONG = "a sentence is too long for the judge's model"
@@ -37,6 +38,12 @@ class Pair(NamedTuple):
     def in_context(self) -> tuple[str, str]:
         return f"{self.prior_context} {self.prior}".strip(), f"{self.new_context} {self.new}".strip()
 
+    @property
+    def other_views(self) -> list[tuple[str, str]]:
+        """Backwards; and bare, if a title on one side only could blur what the two have in common."""
+        bare = [(self.prior, self.new), (self.new, self.prior)]
+        return [self.in_context[::-1], *(bare if bool(self.prior_context) != bool(self.new_context) else [])]
+
 
 class Cascade:
     """When the model cannot be had, the rules still run and `failure` says why."""
@@ -54,9 +61,18 @@ class Cascade:
             for pair, sign in zip(pairs, signs, strict=True)
         ]
         readable = [i for i, pair in enumerate(pairs) if not settled[i] and all(map(is_english, pair[:2]))]
-        chances = dict(zip(readable, self.chances([pairs[i].in_context for i in readable]), strict=True))
+        chances = dict(zip(readable, self._considered([pairs[i] for i in readable]), strict=True))
         local = [self._verdict(pair, signs[i], chances.get(i)) for i, pair in enumerate(pairs)]
         return [self._consulted(*each) for each in zip(pairs, local, strict=True)] if consult else local
+
+    def _considered(self, pairs: Sequence[Pair]) -> Floats:
+        """Where the model suspects a conflict it reads the pair in other ways too: each has its quirks."""
+        chances = self.chances([pair.in_context for pair in pairs])
+        suspects = [i for i, row in enumerate(chances) if _SUSPECTED < row[0] < _CERTAIN]
+        again = iter(self.chances([view for i in suspects for view in pairs[i].other_views])[:, 0].tolist())
+        for i in suspects:
+            chances[i, 0] = np.nanmean([chances[i, 0], *(next(again) for _ in pairs[i].other_views)])
+        return chances
 
     def _consulted(self, pair: Pair, local: Comparison) -> Comparison:
         if self.opinion is None or local.verdict != "unsure":

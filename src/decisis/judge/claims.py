@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from decisis.judge.cascade import Cascade, Pair
+from decisis.judge.cascade import CONFLICT, Cascade, Pair
 from decisis.judge.weighing import Tier, Weighing
 from decisis.records.documents import Claim
 from decisis.records.results import Comparison
@@ -14,7 +14,7 @@ from decisis.records.states import EntryState
 from decisis.search.searcher import MIN_CONFIDENCE
 from decisis.search.vectors import Vectors
 
-INTERRUPT = 0.7
+INTERRUPT = CONFLICT
 POSSIBLE = 0.35
 # The rules of one file were written side by side, so they conflict far less often than other pairs.
 _IN_ONE_FILE = 0.95, 0.8

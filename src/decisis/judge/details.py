@@ -16,6 +16,7 @@ from decisis.search.vectors import Vectors
 # A folder holds thousands of claim pairs that merely sound alike, so the bar is higher than for a statement.
 LIKENESS = 0.55
 CHANCE = 0.9
+CHANCE_FOR_TWINS = 0.75
 _CLAIMS_PER_ADR = 24
 _PAIRS_PER_ADR = 2
 _CHUNK = 16
@@ -61,12 +62,18 @@ def conflicts(
         for pair, comparison in zip(
             chunk, cascade.compare([in_context(*each) for each in chunk], consult=False), strict=True
         ):
-            if comparison.verdict == "conflict" and comparison.score >= CHANCE:
+            if comparison.verdict == "conflict" and comparison.score >= _bar(*pair[2:]):
                 yield Weighing(*pair, comparison, "conflicts")
             elif (
                 (sign := rules.compare(pair[2].text, pair[3].text)) and sign.sure and comparison.score >= 0.5
             ):
                 yield Weighing(*pair, comparison, "possible")
+
+
+def _bar(one: Claim, other: Claim) -> float:
+    """Claims that differ in a word or two do not meet by chance."""
+    ours, theirs = set(terms(one.text)), set(terms(other.text))
+    return CHANCE_FOR_TWINS if len(ours & theirs) >= 2 and len(ours ^ theirs) <= 3 else CHANCE
 
 
 def _stated(adr: EntryState) -> list[Claim]:
