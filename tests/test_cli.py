@@ -147,6 +147,6 @@ def test_importing_and_help_load_nothing_heavy():
 
 def test_the_readme_shows_what_the_demo_prints(cli, installed_models, project):
     shutil.copytree(ROOT / "examples/lantern", project, dirs_exist_ok=True)
-    result = cli("audit", ".")
+    result = cli("audit", "docs/adr", "AGENTS.md")
     assert result.code == 1 and "1 conflict," in result.out
     assert result.out in (ROOT / "README.md").read_text("utf-8")

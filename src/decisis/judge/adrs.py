@@ -103,8 +103,12 @@ class AdrJudge:
         """At most one for each pair. A conflict of detail names its claims best, so it goes first."""
         claims = details.closest_claims(self._adrs, focus, eligible, self._vectors)
         found: set[tuple[str, str]] = set()
+        doubts: dict[tuple[str, str], Weighing] = {}
         for weighing in details.conflicts(claims, self._cascade):
-            if (pair := (weighing.prior.id, weighing.new.id)) not in found:
+            pair = weighing.prior.id, weighing.new.id
+            if weighing.tier != "conflicts":
+                doubts.setdefault(pair, weighing)
+            elif pair not in found:
                 found.add(pair)
                 yield weighing
         candidates = [
@@ -115,8 +119,11 @@ class AdrJudge:
         for start in range(0, len(candidates), _CHUNK):
             chunk = candidates[start : start + _CHUNK]
             for candidate, odds in zip(chunk, self.log_odds(chunk), strict=True):
-                yield self._weighing(candidate, odds)
+                weighing = self._weighing(candidate, odds)
+                doubt = doubts.pop((weighing.prior.id, weighing.new.id), weighing)
+                yield weighing if weighing.tier == "conflicts" else doubt
             progress.advance("Comparing ADRs", start + len(chunk), len(candidates))
+        yield from (doubt for pair, doubt in doubts.items() if pair not in found)
 
     def log_odds(self, candidates: Sequence[Candidate]) -> list[float | None]:
         """The model's mean view of each pair; None where it could read none of the views."""

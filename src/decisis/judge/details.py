@@ -1,6 +1,7 @@
 """Conflicts of detail between ADRs: one claim against another, whatever the rest of the two is about."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from decisis.search.vectors import Vectors
 LIKENESS = 0.55
 CHANCE = 0.9
 CHANCE_FOR_TWINS = 0.75
+_TANGLED = 0.4
+_SHORT = 8
 _CLAIMS_PER_ADR = 24
 _PAIRS_PER_ADR = 2
 _CHUNK = 16
@@ -63,7 +66,10 @@ def conflicts(
             chunk, cascade.compare([in_context(*each) for each in chunk], consult=False), strict=True
         ):
             if comparison.verdict == "conflict" and comparison.score >= _bar(*pair[2:]):
-                yield Weighing(*pair, comparison, "conflicts")
+                if _are_plain(*pair[2:]):
+                    yield Weighing(*pair, comparison, "conflicts")
+                else:
+                    yield Weighing(*pair, replace(comparison, verdict="unsure", score=_TANGLED), "possible")
             elif (
                 (sign := rules.compare(pair[2].text, pair[3].text)) and sign.sure and comparison.score >= 0.5
             ):
@@ -74,6 +80,12 @@ def _bar(one: Claim, other: Claim) -> float:
     """Claims that differ in a word or two do not meet by chance."""
     ours, theirs = set(terms(one.text)), set(terms(other.text))
     return CHANCE_FOR_TWINS if len(ours & theirs) >= 2 and len(ours ^ theirs) <= 3 else CHANCE
+
+
+def _are_plain(one: Claim, other: Claim) -> bool:
+    """Short, or much alike. Between two long and different sentences the model is often sure and wrong."""
+    ours, theirs = set(terms(one.text)), set(terms(other.text))
+    return max(len(ours), len(theirs)) <= _SHORT or 2 * len(ours & theirs) >= min(len(ours), len(theirs))
 
 
 def _stated(adr: EntryState) -> list[Claim]:
