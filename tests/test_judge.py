@@ -167,3 +167,16 @@ def test_a_folder_in_another_language_is_not_called_clean(ledger):
     adr("adr/0002-b.md", "Speicher", "Die Daten werden ab jetzt nur in Dateien abgelegt.")
     audit = ledger.audit("adr")
     assert "English" in audit.unchecked and len(audit.skipped) == 2
+
+
+def test_a_time_of_day_in_another_form_is_the_same(offline):
+    assert offline.compare("Backups run at 14:00 UTC.", "Backups run at 2pm UTC.").verdict == "same"
+
+
+def test_advice_that_shares_a_file_raises_no_question(ledger):
+    write(
+        "AGENTS.md", "- Use middleware for logging.\n- Use signals to keep logging out of business logic.\n"
+    )
+    assert not ledger.audit("AGENTS.md").conflicts
+    write("AGENTS.md", "- Lines are at most 80 characters.\n- Lines are at most 120 characters.\n")
+    assert ledger.audit("AGENTS.md").conflicts

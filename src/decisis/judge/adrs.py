@@ -121,7 +121,7 @@ class AdrJudge:
             for candidate, odds in zip(chunk, self.log_odds(chunk), strict=True):
                 weighing = self._weighing(candidate, odds)
                 doubt = doubts.pop((weighing.prior.id, weighing.new.id), weighing)
-                yield weighing if weighing.tier == "conflicts" else doubt
+                yield doubt if weighing.tier == "nearby" else weighing
             progress.advance("Comparing ADRs", start + len(chunk), len(candidates))
         yield from (doubt for pair, doubt in doubts.items() if pair not in found)
 

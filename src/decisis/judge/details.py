@@ -18,7 +18,7 @@ from decisis.search.vectors import Vectors
 LIKENESS = 0.55
 CHANCE = 0.9
 CHANCE_FOR_TWINS = 0.75
-_TANGLED = 0.4
+_TANGLED = 0.25
 _SHORT = 8
 _CLAIMS_PER_ADR = 24
 _PAIRS_PER_ADR = 2
