@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from helpers import QUOTAS, add, adr
+from helpers import QUOTAS, add, adr, write
 
 from decisis.judge.language import is_english
 from decisis.records.text import sentences
