@@ -98,8 +98,8 @@ def test_preview_reports_only_what_the_working_tree_adds(cli, entry, project):
     write("deploy/.env", "STORE=cart-redis:6379\n")
     base = "services:\n  cart-redis: {image: redis}\n  old: {image: x, environment: {A_ADDR: '${STORE}'}}\n"
     write("deploy/compose.yaml", base)
-    manifests([deployment("linked", TRESPASS)], "shared/linked.yaml")
-    (project / "deploy/linked.yaml").symlink_to("../shared/linked.yaml")
+    manifests([deployment("linked", TRESPASS)], "common/linked.yaml")
+    (project / "deploy/linked.yaml").symlink_to("../common/linked.yaml")
     commit()
     assert cli("preview", "deploy", "--base", "HEAD", "--detect-only").code == 0
     write("deploy/compose.yaml", base + "  new: {image: x, environment: {A_ADDR: '${STORE}'}}\n")
