@@ -324,6 +324,7 @@ GOOD = yaml.safe_dump(deployment("web"))
         (GOOD.replace("name: web", "name: {{ .Release.Name }}"), "render it first"),
         (GOOD.replace("shop/web:1", "'{{ .Values.image }}'"), "render it first"),
         ("{{- if .Values.on }}\n" + GOOD, "render it first"),
+        (GOOD.replace("kind: Deployment", "kind: deployment"), "no kind of object"),
         (GOOD.replace("env: []", "env: 5"), "a list was expected"),
         (GOOD.replace("shop/web:1", "${IMAGE}"), "render it first"),
         ('{"apiVersion": "v1", "kind": "List", "items": []}', "decisis forget"),

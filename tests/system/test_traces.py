@@ -98,6 +98,7 @@ FORMS = {
     "lines": lambda requests: lines(requests).encode("utf-8-sig"),
     "utf-16": lambda requests: lines(requests).encode("utf-16"),
     "upper case": lambda requests: json.dumps(merged(requests, str.upper), indent=2).encode(),
+    "numbers as text": lambda requests: lines(requests).replace('"kind": 3', '"kind": "3"').encode(),
     "tempo": tempo,
     "jaeger": jaeger,
     "protobuf": protobuf,

@@ -11,6 +11,7 @@ from decisis.records.secrets import is_secret_key, mask, without_secrets
 from decisis.records.shares import IN_NAMESPACE, Part, resource_id
 
 _CLUSTER_WIDE = re.compile(r"Namespace|Cluster\w+|\w+WebhookConfiguration|CustomResourceDefinition|\w+Class")
+_KIND = re.compile(r"[A-Z](?=.*[a-z])[A-Za-z0-9]+|[A-Z0-9]{2,5}")
 _HELM = re.compile(r"\{\{[^{}\n]{0,80}?(?:\.(?:Values|Release|Chart|Capabilities)\b|\b(?:include|tpl) )")
 _PLACEHOLDER = re.compile(r"\{\{|\$\{|<%")
 # A rollout changes these, and nothing else about a pod.
@@ -79,6 +80,8 @@ def objects_in(document: Node, namespace: str, kind: str = "") -> Iterator[Objec
         return
     _refuse_templates(document)
     name = metadata["name"].text or metadata["generateName"].text.rstrip("-")
+    if kind and not _KIND.fullmatch(kind):
+        raise document["kind"].broken("this is no kind of object; kinds are spelt like Deployment")
     if kind and name:
         place = "" if _CLUSTER_WIDE.fullmatch(kind) else metadata["namespace"].text or namespace
         yield Object(document, group, kind, mask(name), mask(place))

@@ -16,9 +16,9 @@ _KIND_NAMES = {"server": SERVER, "client": CLIENT, "producer": PRODUCER, "consum
 _KINDS: dict[Any, int] = {
     spelling: number
     for name, number in _KIND_NAMES.items()
-    for spelling in (number, name, name.upper(), f"SPAN_KIND_{name.upper()}")
+    for spelling in (number, str(number), name, name.upper(), f"SPAN_KIND_{name.upper()}")
 }
-_ERRORS = (2, "STATUS_CODE_ERROR", "ERROR")
+_ERRORS = (2, "2", "STATUS_CODE_ERROR", "ERROR")
 _TOO_LARGE = f"one message is larger than {MAX_TRACE_MESSAGE_BYTES >> 20} MB; export one request per line"
 
 Attributes = dict[str, Any]
