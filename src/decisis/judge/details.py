@@ -77,9 +77,10 @@ def conflicts(
 
 
 def _bar(one: Claim, other: Claim) -> float:
-    """Claims that differ in a word or two do not meet by chance."""
+    """Claims that differ in a word or two, or are short and differ in an amount, do not meet by chance."""
     ours, theirs = set(terms(one.text)), set(terms(other.text))
-    return CHANCE_FOR_TWINS if len(ours & theirs) >= 2 and len(ours ^ theirs) <= 3 else CHANCE
+    measured = max(len(ours), len(theirs)) <= _SHORT and rules.amounts_differ(one.text, other.text)
+    return CHANCE_FOR_TWINS if len(ours & theirs) >= 2 and (measured or len(ours ^ theirs) <= 3) else CHANCE
 
 
 def _are_plain(one: Claim, other: Claim) -> bool:
