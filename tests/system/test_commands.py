@@ -1,5 +1,4 @@
 import json
-import signal
 import subprocess
 
 import pytest
@@ -123,5 +122,5 @@ def test_watch_runs_until_stopped_and_observe_reads_a_pipe(entry):
             )
             assert json.loads(watcher.stdout.readline())["findings"][0]["entries"] == [entry]
         finally:
-            watcher.send_signal(signal.SIGINT)
+            watcher.terminate()
         assert watcher.wait() == 0

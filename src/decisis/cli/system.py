@@ -1,5 +1,6 @@
 """Commands that observe the system, guard it and report on it."""
 
+import signal
 import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal
@@ -164,10 +165,12 @@ def watch(call: Call, once: bool, detect_only: bool, retry: bool, form: Form, fa
         return _reported(call, call.ledger.watch(detect_only=detect_only, retry=retry), form, fail_on)
     if form == "sarif" or fail_on:
         raise InputError("SARIF and --fail-on need --once.")
-    warn("Watching. Stop with Ctrl-C.")
     known: object = []
+    # A service manager stops a process this way, and one in the background never gets Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with call.ledger.watching(detect_only=detect_only, retry=retry) as poll:
         try:
+            warn("Watching. Stop with Ctrl-C.")
             while True:
                 result = poll()
                 failing = [each for each in result.failures if each.subject]
