@@ -121,7 +121,10 @@ class AdrJudge:
             for candidate, odds in zip(chunk, self.log_odds(chunk), strict=True):
                 weighing = self._weighing(candidate, odds)
                 doubt = doubts.pop((weighing.prior.id, weighing.new.id), weighing)
-                yield doubt if weighing.tier == "nearby" else weighing
+                stands = weighing.tier == "conflicts" or (
+                    weighing.score > doubt.score and weighing.tier != "nearby"
+                )
+                yield weighing if stands else doubt
             progress.advance("Comparing ADRs", start + len(chunk), len(candidates))
         yield from (doubt for pair, doubt in doubts.items() if pair not in found)
 
