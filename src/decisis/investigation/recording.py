@@ -27,11 +27,8 @@ def record(
         else ()
     )
     answered = [each for each in analysis.signals if not selected or each.id in selected]
-    retrieved = [each for use in analysis.calls if use.result for each in use.result.decisions]
-    subjects = [
-        *(each.id for each in answered),
-        *(each.id for each in (*analysis.packet.decisions, *retrieved)),
-    ]
+    shown = (each.id for each in analysis.packet.decisions)
+    subjects = [*(each.id for each in answered), *shown, *analysis.retrieved_entries]
     if finding is None:
         note = "no finding" if is_cleared(analysis) else f"no finding, because of {analysis.reason}"
     elif known := _known(state, finding):

@@ -94,7 +94,7 @@ class Worker:
         self._system.desk.store.catch_up()
         if (now := self._system.decisions) is read:
             return False
-        retrieved = {each.id for use in analysis.calls if use.result for each in use.result.decisions}
+        retrieved = analysis.retrieved_entries
         anchors = list(pinned.seen.resources(each.id for each in analysis.packet.resources).values())
         current, shown = related(now, anchors, pinned.seen), analysis.packet.decisions
         cut = current[: len(shown)] if "decisions" in analysis.packet.omitted else current

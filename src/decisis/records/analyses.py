@@ -176,6 +176,11 @@ class Analysis(Struct, frozen=True, kw_only=True):
     reason: str
     places: dict[str, Evidence] = {}
 
+    @property
+    def retrieved_entries(self) -> set[str]:
+        """The decisions that tools showed, beside those in the packet."""
+        return {each.id for use in self.calls if use.result for each in use.result.decisions}
+
 
 class Explanation(Struct, frozen=True):
     signals: list[Signal]

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from decisis.readers.system.inputs import Reading
 from decisis.readers.system.traffic import Key
 from decisis.records.errors import InputError
-from decisis.records.graph import Fact, Relation, Resource
+from decisis.records.graph import CALLS, Fact, Relation, Resource, relation_id
 from decisis.records.limits import MAX_OPERATIONS
 from decisis.records.shares import Count, Link, Name, Part, Share
 from decisis.records.signals import Change, Observed, Sighting
@@ -126,7 +126,7 @@ def _sightings(state: State, counts: dict[Key, Count]) -> Iterable[Sighting]:
         for tail, head in ((tail, head) for tail in linker.ends(caller) for head in linker.ends(callee)):
             if tail != head and operation and count.times:
                 new = Sighting(
-                    f"{tail} calls {head}", tail, head, operation, Count(0, count.first, count.last)
+                    relation_id(tail, CALLS, head), tail, head, operation, Count(0, count.first, count.last)
                 )
                 found.setdefault((new.relation, operation), new).count.add(count)
     return found.values()
