@@ -26,7 +26,11 @@ def pytest_runtest_makereport():
 @pytest.fixture(autouse=True)
 def project(tmp_path, tmp_path_factory, monkeypatch):
     """Each test runs in a repository of its own, with no models and no way to download them."""
-    for name in [name for name in os.environ if name.startswith(("DECISIS_", "BICAMERAL_", "GIT_"))]:
+    for name in [
+        name
+        for name in os.environ
+        if name.startswith(("DECISIS_", "BICAMERAL_", "GIT_", "CLAUDE", "CURSOR_", "CODEX_"))
+    ]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("DECISIS_CACHE", str(tmp_path_factory.mktemp("cache")))
     monkeypatch.setenv("DECISIS_OFFLINE", "1")

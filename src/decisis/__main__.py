@@ -1,3 +1,15 @@
-from decisis.cli import main
+"""The entry point. A hook runs on every prompt, so it must not pay for the other commands' imports."""
 
-main()
+import sys
+
+
+def main() -> None:
+    if sys.argv[1:2] == ["hook"] and not {"-h", "--help"}.intersection(sys.argv):
+        from decisis.hooks.running import main as run
+    else:
+        from decisis.cli import main as run
+    run()
+
+
+if __name__ == "__main__":
+    main()

@@ -9,7 +9,6 @@ from typing import Any
 from decisis.models.files import ModelFiles
 from decisis.records.errors import InputError, cause
 
-FOLDER = ".decisis"
 _SWITCH = {"1": True, "true": True, "yes": True, "on": True} | dict.fromkeys(
     ("0", "false", "no", "off"), False
 )
@@ -62,23 +61,6 @@ def cache_folder(environment: Mapping[str, str] = os.environ) -> Path:
     from platformdirs import user_cache_path
 
     return user_cache_path("decisis", appauthor=False)
-
-
-def find_ledger(chosen: str | os.PathLike[str] | None = None) -> Path:
-    """The chosen folder, else the nearest ledger upwards, else where the first write will create one."""
-    if named := os.fspath(chosen or os.environ.get("DECISIS_LEDGER", "")):
-        if "://" in named:
-            raise InputError(f"A ledger is a folder; {named.split('://')[0]}:// addresses are not supported.")
-        folder = Path(named).expanduser().resolve()
-        if folder.exists() and not folder.is_dir():
-            raise InputError(f"{named} is a file, but a ledger is a folder.")
-        # Naming the project instead of its ledger is a natural slip.
-        return folder / FOLDER if (folder / FOLDER).is_dir() else folder
-    here = Path.cwd()
-    upwards = [here, *here.parents]
-    if found := next((each for each in upwards if (each / FOLDER).is_dir()), None):
-        return found / FOLDER
-    return next((each for each in upwards if (each / ".git").exists()), here) / FOLDER
 
 
 def _switch(environment: Mapping[str, str], name: str, default: bool) -> bool:

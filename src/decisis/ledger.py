@@ -9,14 +9,18 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from decisis import config, sentry
 from decisis.llm.client import Llm
+from decisis.location import Location, locate
+from decisis.models.absent import Absent
 from decisis.models.classifier import Classifier, Deberta
 from decisis.models.embedder import Embedder, MiniLM
 from decisis.readers.statements import clean_text, make_statement, parse_day
 from decisis.records.entries import Entry, Hit, Question
 from decisis.records.errors import InputError
+from decisis.records.events import Author
 from decisis.records.graph import Guard, GuardKind, Risk
 from decisis.records.progress import Progress
 from decisis.records.results import Audit, Checked, Comparison, Preflight, Shown, Step, Written
+from decisis.records.text import shorten
 from decisis.records.usage import Usage
 from decisis.search.searcher import MIN_CONFIDENCE, TOP_K
 from decisis.sentry.desk import Desk
@@ -36,6 +40,7 @@ if TYPE_CHECKING:
         SystemGraph,
         Watched,
     )
+    from decisis.sentry.briefing import Briefing, Occasion
     from decisis.watch.system import System
 
 StrPath = str | os.PathLike[str]
@@ -57,7 +62,7 @@ class Ledger:
     @classmethod
     def open(
         cls,
-        path: StrPath | None = None,
+        path: StrPath | Location | None = None,
         *,
         progress: Progress | None = None,
         clock: Callable[[], datetime] = partial(datetime.now, UTC),  # noqa: B008
@@ -65,10 +70,21 @@ class Ledger:
         classifier: Classifier | None = None,
     ) -> Self:
         """Open the ledger at `path`, or where the command would look. Only a write creates one."""
-        folder, progress = config.find_ledger(path), progress or Progress()
+        location = path if isinstance(path, Location) else locate(path)
+        folder, progress = location.folder, progress or Progress()
         files = config.model_files()
         models = embedder or MiniLM(files, progress), classifier or Deberta(files, progress)
         return cls(lambda: Desk.at(folder, files.cache, *models, clock, progress, Llm.from_environment()))
+
+    @classmethod
+    def without_models(cls, location: Location, progress: Progress | None = None) -> Self:
+        """For a hook: it works by words and rules alone, and calls no LLM."""
+        absent, now = Absent(), partial(datetime.now, UTC)
+        return cls(
+            lambda: Desk.at(
+                location.folder, location.folder / "local", absent, absent, now, progress or Progress()
+            )
+        )
 
     def close(self) -> None:
         if self._system:
@@ -86,6 +102,11 @@ class Ledger:
         return self._desk.store.folder
 
     @property
+    def place(self) -> str:
+        """The folder, or the database's address without its password."""
+        return self._desk.store.place
+
+    @property
     def guided(self) -> bool:
         """False in advisory mode, where writes return notes in place of questions."""
         return self._desk.settings.guided_mode
@@ -95,6 +116,10 @@ class Ledger:
         """What the last call asked of the LLM, if it asked anything."""
         llm = self._desk.llm
         return llm.usage if llm and llm.usage.requests else None
+
+    def sign(self, channel: str, *, agent: str | None = None, who: str | None = None) -> None:
+        """Say how the next writes come about. Each records it, and `show` gives it."""
+        self._desk.store.author = Author(channel, _name(agent), _name(who))
 
     def add(
         self,
@@ -167,9 +192,17 @@ class Ledger:
             self._current(), clean_text(query, "query"), top_k, min_confidence, _day(as_of)
         )
 
+    def brief(self, occasion: "Occasion") -> "Briefing":
+        """What a coding agent should know at this point of its work, in at most 4,000 characters."""
+        return sentry.checking.brief(self._current(), occasion)
+
     def questions(self) -> list[Question]:
         index = self._current().index
         return sentry.questions.worded(index, index.open_questions())
+
+    def question(self, id: str) -> Question:
+        """One that waits. Raises InputError if it was answered or has lapsed."""
+        return sentry.answering.waiting(self._current(), id)
 
     def show(self, id: str) -> Shown:
         desk = self._current()
@@ -192,11 +225,20 @@ class Ledger:
         return sentry.history.latest(self._current().index, count)
 
     def answer(
-        self, question: str, key: str, *, text: str | None = None, overrides: Mapping[str, str] | None = None
+        self,
+        question: str,
+        key: str,
+        *,
+        text: str | None = None,
+        overrides: Mapping[str, str] | None = None,
+        version: str | None = None,
     ) -> Written:
-        """Rule on a question. For a naming question, `overrides` gives some entries a group of their own."""
+        """Rule on a question. For a naming question, `overrides` gives some entries a group of their own.
+
+        With the `version` that the person saw, the answer is refused if the question has changed since.
+        """
         groups = {entry: clean_text(group, "group") for entry, group in (overrides or {}).items()}
-        return sentry.answering.answer(self._current(), question, key, _label(text, "text"), groups)
+        return sentry.answering.answer(self._current(), question, key, _label(text, "text"), groups, version)
 
     def flag(self, prior: str, new: str) -> Written:
         """Raise the usual question for two entries that the judge let pass."""
@@ -369,6 +411,10 @@ def _options(namespace: str | None, profiles: Sequence[str], env_files: Sequence
 
 def _label(text: str | None, what: str) -> str | None:
     return None if text is None else clean_text(text, what)
+
+
+def _name(text: str | None) -> str | None:
+    return clean_text(shorten(text), "name") if text and text.isprintable() and text.strip() else None
 
 
 def _day(day: Day) -> date | None:

@@ -14,11 +14,11 @@ from decisis.readers.files import find_files, read_documents
 from decisis.readers.names import is_agent_file
 from decisis.readers.statements import read_statements
 from decisis.records.documents import Document, Edge, Skipped, Statement
-from decisis.records.errors import InputError, cause
+from decisis.records.errors import InputError
 from decisis.records.events import Track
 from decisis.records.progress import Progress
-from decisis.store.journal import is_settled, stamp
-from decisis.store.readings import ABSENT, Places, Reading
+from decisis.store.readings import Places, Reading
+from decisis.store.stamps import ABSENT, of_file
 
 # Readers are imported where they are used: compiling their patterns takes longer than a search.
 if TYPE_CHECKING:
@@ -86,13 +86,7 @@ class Tracker:
         return material
 
     def stamp(self, ref: str) -> str:
-        try:
-            status = (self.root / ref).stat()
-        except (FileNotFoundError, NotADirectoryError):
-            return ABSENT
-        except (OSError, ValueError) as error:
-            return cause(error) if isinstance(error, OSError) else str(error)
-        return f"{READER_VERSION}:{stamp(status)}" if is_settled(status.st_ctime_ns) else ""
+        return of_file(self.root / ref, READER_VERSION)
 
     def read(self, ref: str) -> Reading:
         if (seen := self.stamp(ref)) == ABSENT:

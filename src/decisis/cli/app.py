@@ -1,6 +1,7 @@
 """The command group, and what all commands share."""
 
 import functools
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -8,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.shell_completion import CompletionItem
 
-from decisis.cli.output import is_terminal, print_json, safe, warn
+from decisis.cli.output import is_terminal, print_json, warn
 from decisis.cli.progress import TerminalProgress
+from decisis.location import Location, locate
 from decisis.records.errors import DecisisError
-from decisis.records.text import counted, shorten
+from decisis.records.text import counted, printable, shorten
 
 if TYPE_CHECKING:
     from decisis.ledger import Ledger
@@ -23,11 +25,20 @@ _SECTIONS = {
     "Watch the system": ("observe", "graph", "guard", "watch", "preview", "forget"),
     "Findings": ("findings", "signals", "explain", "acknowledge", "tools"),
     "Look up": ("search", "list", "show", "log", "export"),
-    "Set up": ("models", "completion"),
+    "Coding agents": ("setup", "mcp", "hook"),
+    "Set up": ("doctor", "models", "completion"),
 }
-_ledger_option = click.option(
+ledger_option = click.option(
     "--ledger", metavar="FOLDER", help="The ledger. Default: $DECISIS_LEDGER, or the nearest .decisis."
 )
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object; never prompt.")
+# What each coding agent sets for the commands that it runs.
+_AGENT_MARKS = {"CLAUDECODE": "claude-code", "CURSOR_AGENT": "cursor", "CODEX_THREAD_ID": "codex"}
+
+
+def located(ledger: str | None) -> Location:
+    """`--ledger` may come before the command's name or after it."""
+    return locate(ledger or click.get_current_context().obj)
 
 
 class _Sectioned(click.Group):
@@ -50,7 +61,7 @@ def example(*lines: str) -> str:
     + "\n\nExit status: 0 done, 1 found something for a person, 2 bad input, 3 could not do it.",
 )
 @click.version_option(package_name="decisis")
-@_ledger_option
+@ledger_option
 @click.pass_context
 def app(context: click.Context, ledger: str | None) -> None:
     """A ledger of a team's decisions that notices when two of them disagree."""
@@ -90,14 +101,13 @@ def command(*examples: str, name: str | None = None) -> Callable[[Callable[..., 
         def run(ledger: str | None, as_json: bool, **arguments: Any) -> int:
             from decisis.ledger import Ledger
 
-            with TerminalProgress() as progress:
-                chosen = ledger or click.get_current_context().obj
-                with Ledger.open(chosen, progress=progress) as opened:
-                    return function(Call(opened, as_json, progress), **arguments)
+            with TerminalProgress() as progress, Ledger.open(located(ledger), progress=progress) as opened:
+                agent = next((name for mark, name in _AGENT_MARKS.items() if os.environ.get(mark)), None)
+                opened.sign("terminal" if is_terminal() else "command", agent=agent)
+                return function(Call(opened, as_json, progress), **arguments)
 
         made = app.command(name, epilog=example(*(f"decisis {each}" for each in examples)))(run)
-        as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object; never prompt.")
-        return _ledger_option(as_json(made))
+        return ledger_option(json_option(made))
 
     return decorate
 
@@ -116,7 +126,7 @@ def _completer(
         except DecisisError:
             return []  # The command itself will say what is wrong; a half-typed line is no place for it.
         return [
-            CompletionItem(key, help=safe(shorten(text, 60)))
+            CompletionItem(key, help=printable(shorten(text, 60)))
             for key, text in found
             if key and key.startswith(typed)
         ]

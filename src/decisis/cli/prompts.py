@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 import click
 
 from decisis.cli import screen, views
-from decisis.cli.output import safe, warn
+from decisis.cli.output import warn
 from decisis.cli.screen import dim, plain, say
 from decisis.records.entries import Question
 from decisis.records.errors import InputError
 from decisis.records.results import Written
-from decisis.records.text import counted, short, shorten
+from decisis.records.text import counted, printable, short, shorten
 
 if TYPE_CHECKING:
     from decisis.ledger import Ledger
@@ -123,4 +123,4 @@ def _answer(ledger: "Ledger", question: Question, key: str) -> Written:
 
 
 def _typed(what: str) -> str:
-    return safe(click.prompt(f"  {what}"))
+    return printable(click.prompt(f"  {what}"))

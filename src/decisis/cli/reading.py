@@ -6,11 +6,12 @@ from typing import Literal
 import click
 
 from decisis.cli.app import Call, command, entry_ids
-from decisis.cli.output import DONE, FAILED, FOUND, escaped, safe, warn
+from decisis.cli.output import DONE, FAILED, FOUND, escaped, warn
 from decisis.cli.writing import topic_option
 from decisis.records.entries import Conflict
 from decisis.records.errors import InputError
 from decisis.records.results import Audit
+from decisis.records.text import printable
 
 _as_of = click.option("--as-of", metavar="YYYY-MM-DD", help="What held on that day.")
 
@@ -202,10 +203,10 @@ def export(call: Call, form: Literal["jsonl", "digest"], adr: str | None, into: 
         raise InputError("--into goes with --adr.")
     if adr:
         path = str(call.ledger.export_adr(adr, into))
-        result, text = {"path": path}, safe(f"Wrote {path}\n")
+        result, text = {"path": path}, printable(f"Wrote {path}\n")
     else:
         text = call.ledger.export(form)
-        result, text = {"text": text}, escaped(text) if form == "jsonl" else safe(text)
+        result, text = {"text": text}, escaped(text) if form == "jsonl" else printable(text)
     if call.as_json:
         call.print_json(result)
     else:

@@ -10,9 +10,8 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from decisis.cli.output import safe
 from decisis.records.entries import Conflict, Entry, Source
-from decisis.records.text import short, shorten
+from decisis.records.text import printable, short, shorten
 from decisis.records.words import CJK, STOP_WORDS, stem
 
 _SIDE_BY_SIDE_FROM = 100
@@ -32,7 +31,7 @@ def say(*parts: str | Text) -> None:
 
 
 def plain(text: str, style: str = "") -> Text:
-    return Text(safe(text), style)
+    return Text(printable(text), style)
 
 
 def dim(text: str) -> Text:
@@ -65,7 +64,8 @@ def _print(renderable: RenderableType) -> None:
 
 def where(entry: Entry, source: Source | None = None) -> str:
     source = source or next(iter(entry.sources), None)
-    return ", ".join(str(part) for part in (source, entry.decided_on) if part)
+    parts = (source, entry.decided_on, entry.agent and f"recorded by {entry.agent}")
+    return ", ".join(str(part) for part in parts if part)
 
 
 def entry_row(entry: Entry) -> tuple[Text, Text]:

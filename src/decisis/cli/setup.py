@@ -4,8 +4,9 @@ import click
 from click.shell_completion import get_completion_class
 
 from decisis.cli.app import Call, app, command, example
-from decisis.cli.output import DONE, print_json, safe
+from decisis.cli.output import DONE, print_json
 from decisis.records.errors import ModelError
+from decisis.records.text import printable
 
 
 @command("models --download")
@@ -40,7 +41,9 @@ def models(call: Call, download: bool) -> int:
     for row in rows:
         state = "in" if row["present"] else "missing from"
         click.echo(
-            safe(f"{row['repository']} ({row['megabytes']} MB, {row['licence']})\n  {state} {row['folder']}")
+            printable(
+                f"{row['repository']} ({row['megabytes']} MB, {row['licence']})\n  {state} {row['folder']}"
+            )
         )
     return DONE
 

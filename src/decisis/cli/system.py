@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, Literal
 import click
 
 from decisis.cli.app import Call, command, entry_ids
-from decisis.cli.output import DONE, FAILED, FOUND, print_json, safe, warn
+from decisis.cli.output import DONE, FAILED, FOUND, print_json, warn
 from decisis.records.errors import InputError
 from decisis.records.graph import RISKS, Risk, at_least
-from decisis.records.text import counted, short
+from decisis.records.text import counted, printable, short
 
 if TYPE_CHECKING:
     from decisis.records.signals import Findings, Observed, Watched
@@ -101,7 +101,7 @@ def graph(call: Call, form: str) -> int:
 
     entries = call.ledger.cited(key for keys in result.governing.values() for key in keys)
     if form == "mermaid":
-        click.echo(safe(mermaid(result, entries)), nl=False)
+        click.echo(printable(mermaid(result, entries)), nl=False)
     else:
         system_views.graph(result, entries)
     return DONE
@@ -145,7 +145,7 @@ def guard(
         call.print_json(result)
     else:
         verb = "Removed guard" if remove else "Shadow guard" if shadow else "Guard"
-        click.echo(safe(f"{verb} {short(result.guard.id)}: {result.guard}"))
+        click.echo(printable(f"{verb} {short(result.guard.id)}: {result.guard}"))
         system_views.signals(result.signals)
         system_views.findings(result.findings, call.ledger.cited([result.guard.entry]))
     return FOUND if any(each.status == "open" for each in result.findings) else DONE
@@ -249,7 +249,9 @@ def acknowledge(call: Call, finding: str, reason: str) -> int:
         call.print_json(result)
     else:
         click.echo(
-            safe(f"Acknowledged: {result.finding.summary}\nTo take it back: decisis undo {short(result.id)}")
+            printable(
+                f"Acknowledged: {result.finding.summary}\nTo take it back: decisis undo {short(result.id)}"
+            )
         )
     return DONE
 

@@ -151,6 +151,7 @@ def shown(result: Shown) -> None:
         "superseded by": ", ".join(map(short, entry.superseded_by)),
         "decided": entry.decided_on,
         "recorded": entry.recorded_at and f"{entry.recorded_at:%Y-%m-%d %H:%M} UTC",
+        "recorded by": entry.agent,
         "name": entry.name,
         "confidence": entry.name and f"{entry.confidence}, stated {counted(entry.occurrences or 0, 'time')}",
         "group": entry.group,
@@ -175,7 +176,7 @@ def steps(history: list[Step]) -> None:
         (
             plain(short(step.write), "cyan"),
             dim(f"{step.at:%Y-%m-%d %H:%M}"),
-            step.summary + f" ({step.effect})" * (step.effect != "active"),
+            plain(step.summary + f" ({step.effect})" * (step.effect != "active")) + dim(f"  {step.by}"),
         )
         for step in history
     )

@@ -68,6 +68,25 @@ def read_corrections(path: Path, ref: str) -> list[Statement]:
     return list(found.values())
 
 
+def has_corrections(path: Path, start: int) -> tuple[bool, int]:
+    """Whether the whole lines from byte `start` on lay anything down, and the byte at which they end."""
+    try:
+        _check(path, path.name)
+        with path.open("rb") as file:
+            if file.read(1) != b"{":
+                return bool(read_corrections(path, path.name)), 0
+            end = file.seek(start if start <= path.stat().st_size else 0)
+            found = False
+            while raw := file.readline(MAX_PIECE_BYTES):
+                end = file.tell() if raw.endswith(b"\n") else end
+                if not found and (b'"user' in raw or b'"queued_command"' in raw):
+                    turn = _turn("\n\n".join(_typed(_row(raw.decode(errors="replace")))), 0, None)
+                    found = turn is not None and any(find_corrections(turn.text))
+            return found, end
+    except OSError as error:
+        raise Unreadable(path.name, cause(error)) from error
+
+
 def _read(path: Path, ref: str) -> Iterator[tuple[Turn, bool]]:
     """Each turn, and whether its lines are the file's."""
     try:
@@ -133,7 +152,7 @@ def _json_turns(lines: Iterable[tuple[int, str]], ref: str) -> Iterator[Turn]:
     for number, line in lines:
         count += bool(line.strip())
         # Most of a transcript is the assistant's, and need not be parsed.
-        if known and '"user"' not in line and '"queued_command"' not in line:
+        if known and '"user' not in line and '"queued_command"' not in line:
             continue
         row = _row(line)
         known = known or "type" in row or "role" in row
@@ -160,6 +179,9 @@ def _typed(row: dict[str, Any]) -> Iterator[str]:
     message, queued = _object(row.get("message")) or row, _object(row.get("attachment"))
     if queued.get("type") == "queued_command" and queued.get("commandMode", "prompt") == "prompt":
         content = queued.get("prompt")  # Typed while the agent was busy.
+    elif row.get("type") == "event_msg":  # Codex. Its other user messages hold injected context too.
+        said = _object(row.get("payload"))
+        content = said.get("message") if said.get("type") == "user_message" else None
     elif row.get("type", row.get("role")) == "user" and message.get("role", "user") == "user":
         content = message.get("content")
     else:

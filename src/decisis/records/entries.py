@@ -38,6 +38,7 @@ class Entry:
     """One decision or fact. The id is None for a statement that is only being checked.
 
     Only a named entry has `confidence` and `occurrences`, the number of times that it was stated.
+    `agent` names the coding agent that recorded it, if one did.
     """
 
     id: str | None
@@ -60,6 +61,7 @@ class Entry:
     purged: bool = False
     confidence: float | None = None
     occurrences: int | None = None
+    agent: str | None = None
 
     @property
     def label(self) -> str:
@@ -105,7 +107,10 @@ class Option:
 
 @dataclass(frozen=True)
 class Question:
-    """A durable request for a person's ruling. A supersession question carries its conflict."""
+    """A durable request for a person's ruling. A supersession question carries its conflict.
+
+    `version` changes with anything that a person would want to see before answering.
+    """
 
     id: str
     kind: QuestionKind
@@ -115,3 +120,4 @@ class Question:
     recommended: str | None = None
     conflict: Conflict | None = None
     reopened: str | None = None
+    version: str = ""

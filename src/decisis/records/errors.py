@@ -9,8 +9,23 @@ class InputError(DecisisError):
     """The input cannot be used. Nothing was written."""
 
 
+class NotFound(InputError):
+    """No id starts with what was given."""
+
+
+class Changed(InputError):
+    """The question is no longer the one that the person saw."""
+
+
 class StoreError(DecisisError):
     """The ledger cannot be read or written."""
+
+
+class NewerFormat(StoreError):
+    def __init__(self, what: str, found: int, known: int) -> None:
+        super().__init__(
+            f"{what} is in format {found}, but this decisis knows only format {known}; upgrade decisis."
+        )
 
 
 class ModelError(DecisisError):

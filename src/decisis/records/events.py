@@ -161,7 +161,15 @@ Event = (
 )
 
 
-class Write(Struct, frozen=True, kw_only=True):
+class Author(Struct, frozen=True, omit_defaults=True):
+    """How a write came about. `agent` names the coding agent that made it, and `who` the token's holder."""
+
+    channel: str
+    agent: str | None = None
+    who: str | None = None
+
+
+class Write(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One journal file. `seq` is above that of every write which its author had seen."""
 
     format: int
@@ -171,6 +179,7 @@ class Write(Struct, frozen=True, kw_only=True):
     command: str
     after: tuple[str, ...]
     events: tuple[Event, ...]
+    by: Author | None = None
 
 
 class Recorded(Struct, frozen=True):
@@ -182,6 +191,7 @@ class Recorded(Struct, frozen=True):
     position: int
     command: str
     event: Event
+    by: Author | None = None
 
     @property
     def order(self) -> tuple[int, datetime, str, int]:
@@ -190,7 +200,7 @@ class Recorded(Struct, frozen=True):
 
 def recorded(write: Write) -> list[Recorded]:
     return [
-        Recorded(write.seq, write.at, write.id, position, write.command, event)
+        Recorded(write.seq, write.at, write.id, position, write.command, event, write.by)
         for position, event in enumerate(write.events)
     ]
 

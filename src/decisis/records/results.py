@@ -98,6 +98,14 @@ class Step:
     command: str
     summary: str
     effect: Effect = "active"
+    channel: str | None = None
+    agent: str | None = None
+    who: str | None = None
+
+    @property
+    def by(self) -> str:
+        """Who made the write and how, in a few words."""
+        return ", ".join(filter(None, (self.who, self.agent, self.channel and f"through {self.channel}")))
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,8 @@ import hashlib
 import re
 import unicodedata
 
+# Control characters, and those that reorder text.
+UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _BULLET = re.compile(r"^[ \t]*(?:[-*+•]|\d{1,3}[.)])[ \t]+", re.M)
 _BLOCK_BREAK = re.compile(r"\n\s*\n|\n(?=[ \t]*(?:[-*+•]|\d{1,3}[.)])[ \t])")
 _SENTENCE_END = re.compile(r"""[.!?]["'”’)\]]*\s+(?=\S)|[。！？][”」』）]*\s*""")
@@ -71,3 +73,8 @@ def shorten(text: str, width: int = 80) -> str:
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def printable(text: str) -> str:
+    """Anyone who can edit a file could put into an entry what a terminal would act on."""
+    return UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))

@@ -3,15 +3,15 @@
 import re
 import threading
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import Stemmer
 
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
 # Vowel signs of Indic scripts and Thai are marks, which \w leaves out.
 _MARKS = "\u0900-\u0963\u0966-\u0dff\u0e00-\u0e7f"
-_WORD = re.compile(rf"[{CJK}]+|(?:[^\W_{CJK}]|[{_MARKS}])+(?:\+\+|#)?")
-_IS_CJK = re.compile(f"[{CJK}]")
+_ASCII_WORD = re.compile(r"[A-Za-z0-9]+(?:\+\+|#)?")
+_LONGEST = 100
 _ACCENT = re.compile("[\u0300-\u036f]")
 
 STOP_WORDS = frozenset(
@@ -38,15 +38,32 @@ def stem(word: str) -> str:
 
 def words(text: str) -> list[str]:
     """The words as written. A run of Chinese, Japanese or Korean counts as one."""
-    return _WORD.findall(unicodedata.normalize("NFKC", text))
+    plain = unicodedata.normalize("NFKC", text)
+    return (_ASCII_WORD if plain.isascii() or _has_ascii_words(plain) else _any_word()).findall(plain)
+
+
+def _has_ascii_words(text: str) -> bool:
+    """Whether all that is not ASCII is punctuation."""
+    return not any(each.isalnum() or "\u0900" <= each <= "\u0e7f" for each in set(text) if not each.isascii())
+
+
+@cache
+def _any_word() -> re.Pattern[str]:
+    """Compiling it takes a tenth of a hook's time."""
+    return re.compile(rf"[{CJK}]+|(?:[^\W_{CJK}]|[{_MARKS}])+(?:\+\+|#)?")
+
+
+@cache
+def _cjk() -> re.Pattern[str]:
+    return re.compile(f"[{CJK}]")
 
 
 def terms(text: str) -> list[str]:
     """Stems without stop words. Scripts without spaces give each character and each adjacent pair."""
     found: list[str] = []
     for word in words(text.casefold()):
-        if _IS_CJK.match(word):
+        if not word.isascii() and _cjk().match(word):
             found += [*word, *(word[i : i + 2] for i in range(len(word) - 1))]
         elif word not in STOP_WORDS:
-            found.append(stem(word))
+            found.append(stem(word[:_LONGEST]))
     return found

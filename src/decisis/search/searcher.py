@@ -1,7 +1,7 @@
 """Search one index."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from decisis.models.runtime import Floats
@@ -65,6 +65,20 @@ class Searcher:
             if len(matches) == top_k or not more:
                 return matches
             width *= 8
+
+    def meaning(self, texts: Sequence[str], also: Iterable[int], width: int) -> dict[int, list[float]] | None:
+        """For the nearest entries and `also` those, the best cosine of each passage with any of the texts."""
+        embedded = self._vectors.of(texts, keep=False) if self._load() else None
+        if embedded is None:
+            return None
+        nearest = [passage for vector in embedded for passage in self._matrix.nearest(vector, width).tolist()]
+        passages = sorted(self.index.fulltext.passages_of({*also, *self.index.fulltext.owners(nearest)}))
+        ids = [passage for passage, _ in passages]
+        found: dict[int, list[float]] = {}
+        cosines = zip(*(self._matrix.cosines(vector, ids).tolist() for vector in embedded), strict=True)
+        for (_, number), each in zip(passages, cosines, strict=True):
+            found.setdefault(number, []).append(max(each))
+        return found
 
     def _first(
         self, ranked: list[int], scores: dict[int, float], keep: Callable[[EntryState], bool], top_k: int

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from decisis.records.errors import InputError
+from decisis.records.entries import Question
+from decisis.records.errors import Changed, InputError
 from decisis.records.events import Event, Purge, Ruling, Undo, subjects
 from decisis.records.results import Written
 from decisis.records.states import EntryState, QuestionState, by_decision_date
@@ -14,10 +15,14 @@ from decisis.sentry.intake import rechecked
 from decisis.sentry.outcome import with_file_notes, written
 
 
-def answer(desk: Desk, prefix: str, key: str, text: str | None, overrides: Mapping[str, str]) -> Written:
+def answer(
+    desk: Desk, prefix: str, key: str, text: str | None, overrides: Mapping[str, str], seen: str | None
+) -> Written:
     desk.question(prefix)  # An unknown id must not create a ledger.
     with desk.store.writing():
         question = desk.question(prefix)
+        if seen is not None:
+            _refuse_changed(desk, question, seen)
         ruling = _ruling(desk, question, key, text, overrides)
         members = questions.waiting_members(desk.index, question)
         events: list[Event] = [ruling]
@@ -37,6 +42,28 @@ def answer(desk: Desk, prefix: str, key: str, text: str | None, overrides: Mappi
     return rechecked(desk, result, [question.ask.entries[1]] if ruling.key == "amend" else [])
 
 
+def waiting(desk: Desk, prefix: str) -> Question:
+    question = desk.question(prefix)
+    name = short(question.id)
+    if question.phase == "answered":
+        raise InputError(
+            f"Question {name} was answered {question.key}; to change that, `decisis undo {name}` first."
+        )
+    if question.phase == "lapsed":
+        raise InputError(f"Question {name} no longer stands: one of its entries has changed or been settled.")
+    return questions.worded(desk.index, [question])[0]
+
+
+def _refuse_changed(desk: Desk, question: QuestionState, seen: str) -> None:
+    if not question.waits:
+        fate = f"was answered {question.key}" if question.key else "lapsed"
+    elif questions.worded(desk.index, [question])[0].version != seen:
+        fate = "changed"
+    else:
+        return
+    raise Changed(f"Question {short(question.id)} {fate} in the meantime, so this answer was not saved.")
+
+
 def _replaced_by(desk: Desk, entries: tuple[str, ...]) -> list[str]:
     rulings = (each for each in desk.index.questions_about(entries) if each.key == "supersede")
     return [each.ask.entries[0] for each in rulings if each.ask.entries[1] in entries]
@@ -46,13 +73,7 @@ def _ruling(
     desk: Desk, question: QuestionState, key: str, text: str | None, overrides: Mapping[str, str]
 ) -> Ruling:
     name = short(question.id)
-    if question.phase == "answered":
-        raise InputError(
-            f"Question {name} was answered {question.key}; to change that, `decisis undo {name}` first."
-        )
-    if question.phase == "lapsed":
-        raise InputError(f"Question {name} no longer stands: one of its entries has changed or been settled.")
-    keys = [option.key for option in questions.worded(desk.index, [question])[0].options]
+    keys = [option.key for option in waiting(desk, question.id).options]
     chosen = next((each for each in keys if _spelled(each) == _spelled(key)), None)
     if chosen is None:
         raise InputError(f"{key!r} is not an answer to question {name}; choose one of: {', '.join(keys)}.")
@@ -110,14 +131,14 @@ def flag(desk: Desk, prior_prefix: str, new_prefix: str) -> Written:
             raise InputError(
                 f"These two were ruled parallel; to ask again, `decisis undo {short(settled.id)}`."
             )
-        waiting = next((each for each in known if each.waits), None)
-        ask = waiting.ask if waiting else asking.supersession(weighing, {new.id})
-        write = None if waiting else desk.draft("flag", [ask])
+        asked = next((each for each in known if each.waits), None)
+        ask = asked.ask if asked else asking.supersession(weighing, {new.id})
+        write = None if asked else desk.draft("flag", [ask])
         if write:
             desk.store.commit(write)
     result = written(desk, write, dict.fromkeys(ask.entries, "conflict"), asked=[ask.question])
-    if waiting and waiting.phase == "batched":
-        return replace(result, questions=questions.worded(desk.index, [waiting]))
+    if asked and asked.phase == "batched":
+        return replace(result, questions=questions.worded(desk.index, [asked]))
     return result
 
 

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from fnmatch import fnmatchcase
 
 from decisis.records.documents import Statement
 from decisis.records.entries import Conflict, Entry
+from decisis.records.paths import governs
 from decisis.records.results import Checked, Comparison, Preflight, Report, Written
 from decisis.records.states import EntryState
-from decisis.sentry import moves, questions
+from decisis.sentry import briefing, moves, questions
+from decisis.sentry.briefing import Briefing, Occasion
 from decisis.sentry.desk import Desk
 from decisis.sentry.planning import plan_for, preview
 from decisis.sentry.reconcile import reconcile
+from decisis.store.glance import Glance
 from decisis.store.replay import Snapshot
 from decisis.tracking import Material
 
@@ -62,7 +64,9 @@ def compare(desk: Desk, pairs: Sequence[tuple[str, str]]) -> list[Comparison]:
 def preflight(desk: Desk, topic: str, refs: Sequence[str]) -> Preflight:
     """Every open question comes back, whatever the topic, so that a dropped session loses none."""
     found = reconcile(desk, [], topic, Snapshot())
-    tied = [state.entry for state in desk.index.with_paths() if _governs(state.entry, refs)] if refs else []
+    tied = (
+        [state.entry for state in desk.index.with_paths() if governs(state.entry.paths, refs)] if refs else []
+    )
     nearby = found.report.nearby if found.report else []
     entries = list({entry.id: entry for entry in (*tied, *nearby)}.values())
     ids = {entry.id for entry in entries}
@@ -79,8 +83,7 @@ def _open_conflicts(desk: Desk, entries: list[Entry]) -> list[Conflict]:
     return [questions.conflict_of(each, states) for each in waiting]
 
 
-def _governs(entry: Entry, refs: Sequence[str]) -> bool:
-    """A glob may name the file, a folder above it, or with `**/` any number of folders, none included."""
-    globs = [glob.removeprefix("./").rstrip("/") for glob in entry.paths]
-    forms = {form for glob in globs for form in (glob, glob.replace("**/", ""), f"{glob}/*")}
-    return any(fnmatchcase(ref, form) for ref in refs for form in forms)
+def brief(desk: Desk, occasion: Occasion) -> Briefing:
+    return briefing.brief(
+        occasion, Glance(desk.index.database, desk.store.open_findings), desk.searcher.meaning
+    )

@@ -10,7 +10,7 @@ from decisis.config import Settings
 from decisis.llm.client import Llm
 from decisis.models.classifier import Classifier
 from decisis.models.embedder import Embedder
-from decisis.records.errors import InputError
+from decisis.records.errors import InputError, NotFound
 from decisis.records.events import Add, Ask, Edit, Event, Ruling, Track, Write, subjects
 from decisis.records.progress import Progress
 from decisis.records.states import EntryState, QuestionState
@@ -135,7 +135,7 @@ def resolve(prefix: str, what: str, *finders: Callable[[str], list[str]]) -> str
         [each for find in finders for each in find(wanted)] if wanted.isalnum() and wanted.isascii() else []
     )
     if not found:
-        raise InputError(f"No {what} has an id that starts with {shorten(prefix, 40)!r}.")
+        raise NotFound(f"No {what} has an id that starts with {shorten(prefix, 40)!r}.")
     if len(found) > 1:
         raise InputError(f"{prefix!r} could be {', '.join(found[:5])}; give more of the id.")
     return found[0]

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
+from msgspec.structs import astuple
+
 from decisis.records.entries import Entry, Hit
 from decisis.records.events import (
     Accept,
@@ -84,7 +86,15 @@ def latest(index: Index, count: int) -> list[Step]:
 def _steps(index: Index, summaries: Sequence[tuple[Recorded, str]]) -> list[Step]:
     effects = index.log.effects(each.write for each, _ in summaries)
     return [
-        Step(each.write, each.at, each.command, summary, effects[each.write]) for each, summary in summaries
+        Step(
+            each.write,
+            each.at,
+            each.command,
+            summary,
+            effects[each.write],
+            *astuple(each.by) if each.by else (),
+        )
+        for each, summary in summaries
     ]
 
 

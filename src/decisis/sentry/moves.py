@@ -2,7 +2,8 @@
 
 from decisis.records.events import Track
 from decisis.sentry.desk import Desk
-from decisis.store.readings import ABSENT, Places
+from decisis.store.readings import Places
+from decisis.store.stamps import ABSENT
 
 
 def follow(desk: Desk) -> None:

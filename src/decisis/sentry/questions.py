@@ -8,7 +8,7 @@ from decisis.judge.cascade import COMPATIBLE
 from decisis.records.documents import Claim
 from decisis.records.entries import Conflict, Option, Question
 from decisis.records.states import EntryState, QuestionState
-from decisis.records.text import counted, short, shorten
+from decisis.records.text import counted, digest, short, shorten
 from decisis.store.index import Index
 
 UNMERGED = "one name, but"
@@ -20,7 +20,14 @@ def worded(index: Index, states: Sequence[QuestionState]) -> list[Question]:
     """In the order in which they are asked."""
     entries = index.get({entry for state in states for entry in state.ask.entries})
     ordered = sorted(states, key=lambda state: _ORDER.index(state.ask.kind))
-    return [replace(_word(index, state, entries), reopened=state.reopened) for state in ordered]
+    return [_versioned(_word(index, state, entries), state, entries) for state in ordered]
+
+
+def _versioned(question: Question, state: QuestionState, entries: dict[str, EntryState]) -> Question:
+    texts = (entries[entry].entry.text for entry in question.entries if entry in entries)
+    keys = (option.key for option in question.options)
+    version = digest(question.text, state.reopened or "", *state.rulings, *keys, *texts)
+    return replace(question, reopened=state.reopened, version=version)
 
 
 def note(question: Question) -> str:

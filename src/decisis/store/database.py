@@ -1,5 +1,6 @@
 """One SQLite file, with its failures put into words."""
 
+import json
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,10 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
-from decisis.records.errors import StoreError, cause
-from decisis.store.journal import NewerFormat
+from decisis.records.errors import NewerFormat, StoreError, cause
 
 _PATIENCE = 120.0
 AMONG = "IN (SELECT value FROM json_each(?))"
@@ -26,7 +24,7 @@ class Damaged(Unusable):
 
 
 def listed(values: Iterable[str | int]) -> str:
-    return msgspec.json.encode(list(values)).decode()
+    return json.dumps(list(values))
 
 
 class Database:
@@ -41,6 +39,20 @@ class Database:
             if not disposable:
                 raise
             self.replace()
+
+    @classmethod
+    def to_read(cls, path: Path, version: int) -> "Database":
+        """For one who cannot wait: it creates and mends nothing, and a lock is an error at once."""
+        database = cls.__new__(cls)
+        database.path, database._disposable = path, True
+        database._connect(f"{path.as_uri()}?mode=rw", patience=0.1)
+        try:
+            if database.column("PRAGMA user_version")[0] != version:
+                raise Unusable(f"{path} was made by another version of decisis.")
+        except StoreError:
+            database.close()
+            raise
+        return database
 
     def replace(self) -> None:
         self.close()
@@ -92,13 +104,16 @@ class Database:
         if self.path and self.column("PRAGMA wal_checkpoint(TRUNCATE)")[0]:
             raise StoreError(f"Another process is reading {self.path}; stop it and run the command again.")
 
-    def _open(self) -> None:
+    def _connect(self, uri: str, patience: float) -> None:
         try:
             self._connection = sqlite3.connect(
-                self.path or ":memory:", timeout=_PATIENCE, isolation_level=None, check_same_thread=False
+                uri, uri=True, timeout=patience, isolation_level=None, check_same_thread=False
             )
         except sqlite3.Error as error:
             raise self._translated(error) from error
+
+    def _open(self) -> None:
+        self._connect(self.path.absolute().as_uri() if self.path else ":memory:", _PATIENCE)
         try:
             self._prepare()
         except StoreError:

@@ -44,6 +44,7 @@ class Draft:
     """The statements that were merged. They stay the claims, however the merge worded them."""
     affirmed_on: date | None = None
     edited_from: str = ""
+    agent: str | None = None
 
     @property
     def stands(self) -> bool:
@@ -149,6 +150,7 @@ class Draft:
             purged=self.purged,
             confidence=self._confidence() if self.name else None,
             occurrences=self.occurrences if self.name else None,
+            agent=self.agent,
         )
         claims = tuple(claim for claim in self.claims() if not struck or claim.hash not in struck)
         chosen, forks = forks_in(claims)

@@ -10,18 +10,26 @@ from typing import Protocol
 
 from decisis.records.documents import Document, Edge
 from decisis.records.errors import StoreError, cause
-from decisis.records.events import FORMAT, Event, Propose, Purge, Write
+from decisis.records.events import FORMAT, Author, Event, Propose, Purge, Write
 from decisis.records.progress import Progress
 from decisis.records.text import counted, digest
+from decisis.store import stamps
 from decisis.store.database import Damaged, Unusable
+from decisis.store.glance import open_findings_in
 from decisis.store.index import Index
-from decisis.store.journal import Journal, is_settled
+from decisis.store.journal import Journal
 from decisis.store.readings import Places, Reading
 
 _IGNORED = (
     "# The index, caches and observed graph are this machine's own. Commit everything else here.\nlocal/\n"
 )
 _RESCAN_SECONDS = 5.0
+
+
+def create(folder: Path) -> None:
+    (folder / "local").mkdir(parents=True, exist_ok=True)
+    if not (ignore := folder / ".gitignore").exists() or not ignore.stat().st_size:
+        ignore.write_text(_IGNORED, "utf-8")
 
 
 class FileReader(Protocol):
@@ -36,11 +44,13 @@ class Store:
     def __init__(self, folder: Path, reader: FileReader, clock: Callable[[], datetime], progress: Progress):
         """Nothing is created until the first write."""
         self.folder, self.local = folder, folder / "local"
+        self.place = str(folder)
         self.state_file = self.local / "state.sqlite"
         self.journal = Journal(folder, self.local)
         self._reader, self._clock, self._progress = reader, clock, progress
         self.index = Index()
         self.on_disk = False
+        self.author = Author("python")
         self._attached = False
         self._scanned: tuple[tuple[int, ...], float] | None = None
         self._warned: set[str] = set()
@@ -50,7 +60,7 @@ class Store:
 
     def catch_up(self) -> None:
         """Make the index agree with the journal and the files. Safe to repeat, and after any crash."""
-        if not self._attached and self.journal.changed_at():
+        if not self._attached and stamps.changed_at(self.folder):
             self._attach()
         try:
             try:
@@ -77,7 +87,7 @@ class Store:
         from filelock import FileLock, Timeout
 
         try:
-            self._create()
+            create(self.folder)
             lock = FileLock(self.local / "lock", timeout=600).acquire(poll_interval=0.01)
         except Timeout as error:
             raise StoreError(
@@ -98,6 +108,7 @@ class Store:
             command=command,
             after=tuple(sorted(set(after))),
             events=tuple(events),
+            by=self.author,
         )
 
     def now(self) -> datetime:
@@ -117,6 +128,9 @@ class Store:
         self.journal.put(name, write)
         self._scanned = None
 
+    def open_findings(self) -> list[bytes]:
+        return open_findings_in(self.state_file)
+
     def erase_from_state(self, entries: Iterable[str]) -> None:
         if self.on_disk and self.state_file.exists():
             from decisis.store.state import State
@@ -129,14 +143,9 @@ class Store:
         proposes = any(isinstance(event, Propose) for event in write.events)
         return proposes or bool(self.index.log.private(write.after))
 
-    def _create(self) -> None:
-        self.local.mkdir(parents=True, exist_ok=True)
-        if not (ignore := self.folder / ".gitignore").exists() or not ignore.stat().st_size:
-            ignore.write_text(_IGNORED, "utf-8")
-
     def _attach(self) -> None:
         try:
-            self._create()
+            create(self.folder)
             self._use(Index(self.local / "index.sqlite"))
         except (OSError, Unusable) as error:
             self._work_in_memory(error)
@@ -153,12 +162,12 @@ class Store:
         self.index, self.on_disk, self._scanned = index, index.database.path is not None, None
 
     def _catch_up(self) -> None:
-        changed_at = self.journal.changed_at()
+        changed_at = stamps.changed_at(self.folder)
         # A folder's own time shows files that came or went. An edit in place takes a scan to find.
         recent = self._scanned is not None and time.monotonic() - self._scanned[1] < _RESCAN_SECONDS
         skip = recent and self._scanned is not None and self._scanned[0] == changed_at
-        settled = all(map(is_settled, changed_at))
-        behind = not skip and self.journal.stamps() != self.index.log.stamps()
+        settled = all(map(stamps.is_settled, changed_at))
+        behind = not skip and stamps.of_journal(self.folder) != self.index.log.stamps()
         if behind or self._stale_files():
             with self.index.database.transaction():
                 purged = self._absorb()
@@ -178,7 +187,7 @@ class Store:
     def _absorb(self) -> bool:
         """Returns whether a purge arrived. It lists the journal anew, now that the index is locked."""
         index = self.index
-        known, present = index.log.stamps(), self.journal.stamps()
+        known, present = index.log.stamps(), stamps.of_journal(self.folder)
         arrived = [(n, stamp, self.journal.read(n)) for n, stamp in present.items() if known.get(n) != stamp]
         tracks = index.log.tracks()
         touched = index.log.update(known.keys() - present.keys(), arrived)

@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
-from decisis.records.states import EntryState
 from decisis.records.text import digest
 from decisis.records.words import terms
 from decisis.store.database import AMONG, Database, listed
 
+if TYPE_CHECKING:
+    from decisis.records.states import EntryState
 
-def searchable(state: EntryState) -> str:
+
+def searchable(state: "EntryState") -> str:
     """All that a search by words looks at."""
     entry = state.entry
     labels = (entry.title, entry.name, entry.group, entry.driver, *entry.forks)
@@ -20,7 +23,7 @@ class FullText:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def update(self, gone: Iterable[int], arrived: Mapping[int, EntryState]) -> None:
+    def update(self, gone: Iterable[int], arrived: Mapping[int, "EntryState"]) -> None:
         """Entries go by their row number here. One that changed is both gone and arrived."""
         numbers, change = listed(gone), Counter[str]()
         removed = self._db.column(f"SELECT terms FROM fulltext WHERE rowid {AMONG}", numbers)

@@ -128,7 +128,7 @@ class Index:
         return self._entries("kind = 'statement' AND status = 'proposed'")
 
     def with_paths(self) -> list[EntryState]:
-        return self._entries("has_paths AND stands")
+        return self._entries("paths IS NOT NULL AND stands")
 
     def in_group(self, group: str) -> list[EntryState]:
         return self._entries("group_name = ? AND stands", group)
@@ -167,7 +167,12 @@ class Index:
 def _columns(state: EntryState) -> tuple[object, ...]:
     entry = state.entry
     standing = (state.id, entry.kind, entry.status, state.stands, *state.order)
-    keys = (entry.group, entry.name and name_key(entry.name), bool(entry.paths), _wording(entry.text))
+    keys = (
+        entry.group,
+        entry.name and name_key(entry.name),
+        "\n".join(entry.paths) or None,
+        _wording(entry.text),
+    )
     return (*standing, *keys, msgspec.json.encode(state))
 
 

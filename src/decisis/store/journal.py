@@ -2,28 +2,20 @@
 
 import os
 import re
-import time
 from pathlib import Path
 
 import msgspec
 
-from decisis.records.errors import StoreError, cause
+from decisis.records.errors import NewerFormat, StoreError, cause
 from decisis.records.events import FORMAT, Write
+from decisis.store.stamps import PRIVATE, SHARED
 
-SHARED, PRIVATE = "journal", "proposals"
 _MERGE_MARKER = re.compile(rb"^(?:<{7}|>{7})", re.M)
 _BOM = b"\xef\xbb\xbf"
 
 
 class _Versioned(msgspec.Struct):
     format: int
-
-
-class NewerFormat(StoreError):
-    def __init__(self, what: str, found: int, known: int) -> None:
-        super().__init__(
-            f"{what} is in format {found}, but this decisis knows only format {known}; upgrade decisis."
-        )
 
 
 class Journal:
@@ -33,29 +25,6 @@ class Journal:
         """`scratch` is a git-ignored folder on the same disk, where a file waits until it is whole."""
         self.folder = folder
         self._scratch = scratch
-
-    def changed_at(self) -> tuple[int, ...]:
-        """When a file last arrived or left, for each part of the journal that exists."""
-        try:
-            return tuple((self.folder / part).stat().st_mtime_ns for part in self._parts())
-        except OSError as error:
-            raise StoreError(f"Cannot read {self.folder}: {cause(error)}.") from error
-
-    def stamps(self) -> dict[str, str]:
-        """Each file's name, with a stamp that changes when the file does."""
-        found: dict[str, str] = {}
-        try:
-            for part in self._parts():
-                with os.scandir(self.folder / part) as files:
-                    found |= {
-                        f"{part}/{each.name}": stamp(each.stat()) for each in files if _is_write(each.name)
-                    }
-        except OSError as error:
-            raise StoreError(f"Cannot read {error.filename or self.folder}: {cause(error)}.") from error
-        return found
-
-    def _parts(self) -> list[str]:
-        return [part for part in (SHARED, PRIVATE) if (self.folder / part).exists()]
 
     def read(self, name: str) -> Write:
         """Raises StoreError, naming the file, unless it is a whole write in a known format."""
@@ -96,20 +65,6 @@ class Journal:
             _sync_folder(path.parent)
         except OSError as error:
             raise StoreError(f"Cannot write to {self.folder}: {cause(error)}; nothing was saved.") from error
-
-
-def stamp(status: os.stat_result) -> str:
-    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
-
-
-def is_settled(changed_at: int) -> bool:
-    """Whether another change would give another time. File times tick coarsely, on some disks in seconds."""
-    tick = 20_000_000 if changed_at % 1_000_000_000 else 2_000_000_000
-    return abs(time.time_ns() - changed_at) > tick
-
-
-def _is_write(name: str) -> bool:
-    return name.lower().endswith(".json") and not name.startswith(".")
 
 
 def _sync_folder(folder: Path) -> None:

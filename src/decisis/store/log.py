@@ -8,7 +8,7 @@ from decisis.records.events import Event, Recorded, Track, Write, recorded, subj
 from decisis.records.results import Effect
 from decisis.store.database import AMONG, Database, listed
 from decisis.store.effect import Header, effects, header
-from decisis.store.journal import PRIVATE
+from decisis.store.stamps import PRIVATE
 
 _RECORDED = msgspec.json.Decoder(Recorded)
 _HEADER = msgspec.json.Decoder(Header)

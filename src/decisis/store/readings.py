@@ -13,7 +13,6 @@ from decisis.store.replay import Files, Tie
 
 _DOCUMENT = msgspec.json.Decoder(Document)
 _DOCUMENTS = msgspec.json.Decoder(list[Document])
-ABSENT = "absent"
 
 
 class Reading(NamedTuple):

@@ -1,6 +1,7 @@
 """The tables of the index. It is rebuilt from the journal, so a change needs only a new version."""
 
-VERSION = 2
+VERSION = 3
+STATE_VERSION = 1
 
 SCHEMA = """
 -- A copy of the journal, so that unchanged files need not be read.
@@ -32,12 +33,12 @@ CREATE TABLE entries (
     number INTEGER PRIMARY KEY, searched TEXT NOT NULL,
     id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, status TEXT NOT NULL, stands INTEGER NOT NULL,
     seq INTEGER NOT NULL, position INTEGER NOT NULL,
-    group_name TEXT, name TEXT, has_paths INTEGER NOT NULL, wording TEXT NOT NULL, state BLOB NOT NULL
+    group_name TEXT, name TEXT, paths TEXT, wording TEXT NOT NULL, state BLOB NOT NULL
 );
 CREATE INDEX entries_by_wording ON entries (wording);
-CREATE INDEX entries_by_kind ON entries (kind);
+CREATE INDEX entries_by_kind ON entries (kind, status);
 CREATE INDEX entries_by_group ON entries (group_name, stands) WHERE group_name IS NOT NULL;
-CREATE INDEX entries_with_paths ON entries (stands) WHERE has_paths;
+CREATE INDEX entries_with_paths ON entries (stands, paths) WHERE paths IS NOT NULL;
 CREATE INDEX entries_by_name ON entries (name) WHERE name IS NOT NULL;
 CREATE TABLE links (entry TEXT, name TEXT, PRIMARY KEY (entry, name)) WITHOUT ROWID;
 CREATE TABLE questions (id TEXT PRIMARY KEY, phase TEXT NOT NULL, state BLOB NOT NULL);

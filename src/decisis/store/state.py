@@ -14,9 +14,9 @@ from decisis.store.graph import Graph
 from decisis.store.history import History
 from decisis.store.outbox import Outbox
 from decisis.store.queue import Analyses, Queue
+from decisis.store.schema import STATE_VERSION
 from decisis.store.shares import Shares
 
-VERSION = 1
 _GRAPH = """
 CREATE TABLE {0} (
     id TEXT PRIMARY KEY, type TEXT NOT NULL, tail TEXT, head TEXT, fingerprint TEXT NOT NULL,
@@ -91,7 +91,7 @@ CREATE TABLE cleared (key TEXT PRIMARY KEY, at REAL NOT NULL) WITHOUT ROWID
 class State:
     def __init__(self, path: Path | None = None) -> None:
         """With no path it lives in memory."""
-        self.database = db = Database(path, _SCHEMA, VERSION, disposable=False)
+        self.database = db = Database(path, _SCHEMA, STATE_VERSION, disposable=False)
         self.shares, self.graph, self.outbox = Shares(db), Graph(db, "graph"), Outbox(db)
         self.seen, self.cases, self.history = Graph(db, "seen"), Cases(db), History(db)
         self.signals, self.findings = SignalTable(db), FindingTable(db)

@@ -1,0 +1,55 @@
+"""What the prompt hook supplies, on real ADR folders: python -m benchmarks.relevance DATA_FOLDER"""
+
+import json
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from decisis import Ledger
+from decisis.sentry.briefing import Occasion, brief
+from decisis.store.glance import glance_at
+
+PROMPTS = Path(__file__).with_name("data") / "prompts-development.jsonl"
+
+
+def measure(folder: Path, rows: list[dict]) -> Counter:
+    counts = Counter()
+    with tempfile.TemporaryDirectory() as scratch, Ledger.open(Path(scratch) / ".decisis") as ledger:
+        ledger.ingest(folder, check=False)
+        files = {entry.id: entry.sources[0].ref for entry in ledger.entries()}
+        with glance_at(ledger.folder) as glance:
+            for row in rows:
+                occasion, kind = (
+                    Occasion("prompt", row["prompt"]),
+                    "related" if row["governed_by"] else "unrelated",
+                )
+                counts[kind] += 1
+                for mode, told in (("cold", brief(occasion, glance)), ("warm", ledger.brief(occasion))):
+                    hit = any(files[key].endswith(tuple(row["governed_by"])) for key in told.entries)
+                    counts[mode, kind] += hit if row["governed_by"] else bool(told.entries)
+                    counts[mode, "supplied"] += len(told.entries)
+                    counts[mode, "spoke"] += bool(told.entries)
+    return counts
+
+
+def line(name: str, counts: Counter) -> str:
+    return f"{name:40}" + "  ".join(
+        f"{mode}: {counts[mode, 'related']}/{counts['related']} related, "
+        f"{counts[mode, 'unrelated']}/{counts['unrelated']} unrelated, "
+        f"{counts[mode, 'supplied'] / max(1, counts[mode, 'spoke']):.1f} at a time"
+        for mode in ("warm", "cold")
+    )
+
+
+def main() -> None:
+    rows, total = [json.loads(each) for each in PROMPTS.read_text("utf-8").splitlines()], Counter()
+    for name in dict.fromkeys(row["folder"] for row in rows):
+        counts = measure(Path(sys.argv[1]) / "adr" / name, [row for row in rows if row["folder"] == name])
+        print(line(name, counts), flush=True)
+        total.update(counts)
+    print(line("all", total))
+
+
+if __name__ == "__main__":
+    main()

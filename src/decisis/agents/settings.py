@@ -1,0 +1,106 @@
+"""One settings file, changed without disturbing what else it holds."""
+
+import codecs
+import json
+import re
+from collections.abc import Callable, MutableMapping
+from dataclasses import dataclass
+from difflib import unified_diff
+from pathlib import Path
+from typing import Any
+
+from decisis.readers.decoding import decode
+from decisis.records.errors import InputError, StoreError, cause
+
+Table = MutableMapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A text of None means that there is no such file."""
+
+    path: Path
+    ref: str
+    before: str | None
+    after: str | None
+
+    @property
+    def diff(self) -> str:
+        old, new = ((text or "").splitlines() for text in (self.before, self.after))
+        source, target = (self.ref if text is not None else "/dev/null" for text in (self.before, self.after))
+        return "\n".join(unified_diff(old, new, source, target, lineterm=""))
+
+    def apply(self) -> None:
+        path = self.path.resolve()  # A link to a shared file stays a link.
+        try:
+            if self.after is None:
+                self.path.unlink()
+                self._remove_empty_folders()
+                return
+            old = path.read_bytes() if path.exists() else b""
+            text = self.after.replace("\n", "\r\n") if b"\r\n" in old else self.after
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft = path.with_name(f".{path.name}.decisis")
+            try:
+                draft.touch(mode=path.stat().st_mode if path.exists() else 0o666)
+                draft.write_bytes(codecs.BOM_UTF8 * old.startswith(codecs.BOM_UTF8) + text.encode())
+                draft.replace(path)
+            finally:
+                draft.unlink(missing_ok=True)
+        except OSError as error:
+            raise StoreError(f"Cannot write {self.ref}: {cause(error)}.") from error
+
+    def _remove_empty_folders(self) -> None:
+        for folder in self.path.parents[: self.ref.count("/")]:
+            if folder.is_symlink() or any(folder.iterdir()):
+                return
+            folder.rmdir()
+
+
+def read(root: Path, ref: str) -> str | None:
+    try:
+        return decode((root / ref).read_bytes(), ref)
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise InputError(f"Cannot read {ref}: {cause(error)}.") from error
+
+
+def edited(root: Path, ref: str, change: Callable[[Table], None]) -> Edit:
+    """A file that the change leaves empty is removed, and one that it leaves the same is not touched."""
+    before = read(root, ref)
+    settings = parsed(before, ref)
+    try:
+        change(settings)
+    except (AttributeError, TypeError) as error:
+        raise InputError(f"{ref} is not laid out as that agent expects, so it was left alone.") from error
+    if settings == parsed(before, ref):
+        return Edit(root / ref, ref, before, before)
+    return Edit(root / ref, ref, before, _written(settings, before or "", ref))
+
+
+def parsed(text: str | None, ref: str) -> Table:
+    import tomlkit
+
+    try:
+        found = (
+            tomlkit.parse(text or "") if ref.endswith(".toml") else json.loads((text or "").strip() or "{}")
+        )
+    except (ValueError, RecursionError, tomlkit.exceptions.TOMLKitError) as error:
+        raise InputError(f"{ref} cannot be read ({error}); mend it first. Nothing was changed.") from error
+    if not isinstance(found, MutableMapping):
+        raise InputError(f"{ref} does not hold an object; mend it first. Nothing was changed.")
+    return found
+
+
+def _written(settings: Table, before: str, ref: str) -> str | None:
+    import tomlkit
+
+    if ref.endswith(".toml"):
+        return f"{text}\n" if (text := tomlkit.dumps(settings).strip()) else None
+    indent = re.search(r"^[ \t]+", before, re.M)
+    return (
+        json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
+        if settings
+        else None
+    )

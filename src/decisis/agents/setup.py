@@ -1,0 +1,164 @@
+"""What each agent needs: an MCP entry, hooks and a skill."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from decisis.agents.settings import Edit, Table, edited, parsed, read
+
+_OUR_HOOK = re.compile(r"""decisis(?:\.exe)?["']? hook(?: --agent \S+)?$""")
+_TIMEOUT = 10
+
+
+@dataclass(frozen=True)
+class Agent:
+    """`events` gives the tools that each hook is for. `then` is what only the user can do."""
+
+    servers_file: str
+    hooks_file: str
+    skill_file: str
+    events: dict[str, str | None]
+    then: str
+    servers_key: str = "mcpServers"
+    arguments: tuple[str, ...] = ()
+    server_extras: dict[str, Any] = field(default_factory=dict)
+
+
+AGENTS = {
+    "claude-code": Agent(
+        ".mcp.json",
+        ".claude/settings.json",
+        ".claude/skills/decisis/SKILL.md",
+        {
+            "SessionStart": None,
+            "UserPromptSubmit": None,
+            "PreToolUse": "Edit|Write|MultiEdit|NotebookEdit",
+            "PostToolUse": "Read",
+            "Stop": None,
+            "SessionEnd": None,
+        },
+        "Start Claude Code in this project, and approve the decisis server when it asks.",
+    ),
+    "cursor": Agent(
+        ".cursor/mcp.json",
+        ".cursor/hooks.json",
+        ".cursor/skills/decisis/SKILL.md",
+        {"sessionStart": None, "postToolUse": "Read|Write", "stop": None},
+        "Turn the decisis server on in Cursor's MCP settings.",
+        arguments=("--project", "${workspaceFolder}"),
+    ),
+    "codex": Agent(
+        ".codex/config.toml",
+        ".codex/hooks.json",
+        ".agents/skills/decisis/SKILL.md",
+        {"SessionStart": None, "UserPromptSubmit": None, "PreToolUse": "apply_patch", "Stop": None},
+        "Start Codex, trust this project, and trust the new hooks in /hooks.",
+        servers_key="mcp_servers",
+        # Codex passes a server only the variables that it names, and gives a tool a minute.
+        server_extras={
+            "env_vars": ["DECISIS_LEDGER", "DECISIS_MODELS", "DECISIS_CACHE", "DECISIS_GUIDED_MODE"],
+            "tool_timeout_sec": 600,
+        },
+    ),
+}
+
+
+def command() -> list[str]:
+    """The plain name if the path has it, since these files are shared with the team."""
+    if shutil.which("decisis"):
+        return ["decisis"]
+    beside = shutil.which("decisis", path=os.path.dirname(sys.executable))  # noqa: PTH120
+    return [beside] if beside else [sys.executable, "-m", "decisis"]
+
+
+def plan(name: str, root: Path, *, remove: bool = False) -> list[Edit]:
+    """The edits that are still needed. Raises InputError for a file that cannot be understood."""
+    agent, words = AGENTS[name], None if remove else command()
+    skill = None if remove else Path(__file__).with_name("skill.md").read_text("utf-8")
+    edits = [
+        edited(root, agent.servers_file, partial(_set_server, agent, words)),
+        edited(root, agent.hooks_file, partial(_set_hooks, name, words)),
+        Edit(root / agent.skill_file, agent.skill_file, read(root, agent.skill_file), skill),
+    ]
+    return [edit for edit in edits if edit.before != edit.after]
+
+
+def configured(name: str, root: Path) -> tuple[str | None, set[str]]:
+    """The program that the MCP entry starts, if there is one, and the events that have our hook."""
+    agent = AGENTS[name]
+    servers, hooks = (parsed(read(root, ref), ref) for ref in (agent.servers_file, agent.hooks_file))
+    program = _table(_table(servers.get(agent.servers_key)).get("decisis")).get("command")
+    events = {
+        event
+        for event, groups in _table(hooks.get("hooks")).items()
+        if isinstance(groups, list) and _without_ours(groups) != groups
+    }
+    return program and str(program), events
+
+
+def _table(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _set_server(agent: Agent, words: list[str] | None, settings: Table) -> None:
+    if words is None:
+        if (
+            settings.get(agent.servers_key, {}).pop("decisis", None) is not None
+            and not settings[agent.servers_key]
+        ):
+            del settings[agent.servers_key]
+        return
+    if agent.servers_key not in settings:
+        settings[agent.servers_key] = {"decisis": {}}
+    # The user's own additions to the entry, such as `env`, stay.
+    settings[agent.servers_key].setdefault("decisis", {})
+    entry = settings[agent.servers_key]["decisis"]
+    entry.update({"command": words[0], "args": [*words[1:], "mcp", *agent.arguments]})
+    for key, value in agent.server_extras.items():
+        entry.setdefault(key, value)
+
+
+def _set_hooks(name: str, words: list[str] | None, settings: Table) -> None:
+    hooks, had = settings.get("hooks", {}), False
+    wanted = (
+        {event: _group(name, words, tools) for event, tools in AGENTS[name].events.items()} if words else {}
+    )
+    for event in dict.fromkeys([*hooks, *wanted]):
+        old = hooks.get(event, [])
+        others, ours = _without_ours(old), [wanted[event]] if event in wanted else []
+        had |= others != old
+        if [group for group in old if group not in others] != ours:
+            hooks[event] = others + ours
+            if not hooks[event]:
+                del hooks[event]
+    if hooks:
+        if name == "cursor":
+            settings.setdefault("version", 1)
+        settings["hooks"] = hooks
+    elif had:
+        del settings["hooks"]
+        if settings.keys() == {"version"}:
+            settings.clear()
+
+
+def _group(name: str, words: list[str], tools: str | None) -> dict[str, Any]:
+    hook = {"command": shlex.join([*words, "hook", "--agent", name]), "timeout": _TIMEOUT}
+    matcher = {"matcher": tools} if tools else {}
+    return matcher | (hook if name == "cursor" else {"hooks": [{"type": "command", **hook}]})
+
+
+def _without_ours(groups: list[Any]) -> list[Any]:
+    kept = []
+    for group in groups:
+        inner = _table(group).get("hooks")
+        if isinstance(inner, list) and (left := _without_ours(inner)) != inner:
+            kept += [group | {"hooks": left}] if left else []
+        elif not _OUR_HOOK.search(str(_table(group).get("command"))):
+            kept.append(group)
+    return kept

@@ -1,0 +1,132 @@
+"""Commands for coding agents, and for checking the set-up."""
+
+import os
+import sys
+
+import click
+
+from decisis.cli.app import app, example, json_option, ledger_option, located
+from decisis.cli.output import DONE, FOUND, is_terminal, print_json, warn
+from decisis.cli.progress import TerminalProgress
+from decisis.location import project_of
+from decisis.records.errors import ModelError
+from decisis.records.text import printable
+
+_AGENTS = click.Choice(["claude-code", "cursor", "codex"])
+
+
+@app.command(epilog=example("decisis mcp"))
+@ledger_option
+@click.option(
+    "--project",
+    envvar="CLAUDE_PROJECT_DIR",
+    type=click.Path(exists=True, file_okay=False),
+    help="The folder to work in. Default: the current one.",
+)
+def mcp(ledger: str | None, project: str | None) -> int:
+    """Serve the ledger to a coding agent, over MCP on stdio."""
+    from decisis.mcp.stdio import serve
+
+    os.chdir(project or ".")
+    serve(located(ledger))
+    return DONE
+
+
+@app.command(epilog=example("decisis hook --agent claude-code < event.json"))
+@ledger_option
+@click.option("--agent", type=_AGENTS, help="The agent that runs it.")
+def hook(ledger: str | None, agent: str | None) -> int:
+    """Answer a coding agent's hook event. It always exits 0."""
+    from decisis.hooks.running import answer
+
+    click.echo(answer(sys.stdin.buffer.read(), agent, ledger or click.get_current_context().obj), nl=False)
+    return DONE
+
+
+@app.command(epilog=example("decisis setup claude-code", "decisis setup cursor --remove"))
+@click.argument("agent", type=_AGENTS)
+@click.option("--remove", is_flag=True, help="Take out what setup put in. The ledger stays.")
+@click.option("--dry-run", is_flag=True, help="Only show the change.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask, even on a terminal.")
+@ledger_option
+@json_option
+def setup(agent: str, remove: bool, dry_run: bool, yes: bool, ledger: str | None, as_json: bool) -> int:
+    """Give a coding agent the tools, hooks and skill.
+
+    It edits that agent's settings in this project, keeps all else in them, and fetches the models.
+    """
+    from decisis.agents.setup import AGENTS, command, plan
+    from decisis.store.folder import create
+
+    location = located(ledger)
+    edits = plan(agent, project_of(location.folder), remove=remove)
+    for edit in () if as_json else edits:
+        click.echo(printable(edit.diff) + "\n")
+    if (
+        edits
+        and not (dry_run or yes or as_json)
+        and is_terminal()
+        and not click.confirm("Apply?", default=True)
+    ):
+        return DONE
+    for edit in () if dry_run else edits:
+        edit.apply()
+    unfetched = None
+    if not (remove or dry_run):
+        create(location.folder)
+        unfetched = _fetch_models()
+        if command() != ["decisis"]:
+            warn("Warning: `decisis` is not on the path, so the settings name it by a path of this machine.")
+    if as_json:
+        print_json(
+            {"changes": [{"ref": each.ref, "diff": each.diff} for each in edits], "unfetched": unfetched}
+        )
+    elif not edits:
+        click.echo("There is nothing to remove." if remove else f"{agent} is already set up.")
+    elif not dry_run:
+        click.echo("Removed. The ledger stays." if remove else f"Done. {AGENTS[agent].then}")
+    return DONE
+
+
+def _fetch_models() -> str | None:
+    """The server never downloads, and its first call should not have to prepare a model either."""
+    from decisis.config import model_files
+    from decisis.models.classifier import Deberta
+    from decisis.models.embedder import MiniLM
+
+    try:
+        with TerminalProgress() as progress:
+            MiniLM(model_files(), progress).embed(["Ready."])
+            Deberta(model_files(), progress).logits([("Ready.", "Set.")])
+    except ModelError as error:
+        warn(f"Warning: {error}. Until then, only the checks that need no model run.")
+        return str(error)
+    return None
+
+
+@app.command(epilog=example("decisis doctor"))
+@ledger_option
+@json_option
+def doctor(ledger: str | None, as_json: bool) -> int:
+    """Check the ledger, models, LLM and agents' set-up."""
+    from decisis.doctor import examine
+
+    found = list(examine(located(ledger)))
+    if as_json:
+        print_json({"checks": found})
+    else:
+        from decisis.cli.screen import dim, grid, plain
+
+        styles = {"ok": "green", "absent": "dim", "fault": "bold red"}
+        grid(
+            (
+                (
+                    plain(each.state, styles[each.state]),
+                    each.part,
+                    plain(each.detail) + dim(f"\n{each.remedy}" if each.remedy else ""),
+                )
+                for each in found
+            ),
+            indent=0,
+        )
+    return FOUND if any(each.state == "fault" for each in found) else DONE

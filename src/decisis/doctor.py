@@ -1,0 +1,124 @@
+"""Checks each part that decisis needs, and says how to mend what is wrong."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from importlib.util import find_spec
+from typing import Literal
+
+from decisis import config
+from decisis.agents import setup
+from decisis.ledger import Ledger
+from decisis.llm.client import Llm
+from decisis.location import Location, project_of
+from decisis.models.classifier import Deberta
+from decisis.models.embedder import MiniLM
+from decisis.records.errors import DecisisError
+from decisis.records.progress import Progress
+from decisis.records.text import counted
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """A part that is `absent` is optional, and not in use."""
+
+    part: str
+    state: Literal["ok", "absent", "fault"]
+    detail: str
+    remedy: str | None = None
+
+
+class _Heard(Progress):
+    def __init__(self) -> None:
+        self.notices: list[str] = []
+
+    def notice(self, message: str) -> None:
+        self.notices.append(message)
+
+
+def examine(location: Location) -> Iterator[Diagnosis]:
+    """It downloads nothing. It renews the index, and sends a configured LLM one short request."""
+    parts: dict[str, Callable[[], Diagnosis]] = {
+        "ledger": partial(_ledger, location),
+        "search model": _search_model,
+        "judge's model": _judge_model,
+        "LLM": _llm,
+    }
+    parts |= {name: partial(_agent, name, location) for name in setup.AGENTS}
+    for part, check in parts.items():
+        try:
+            yield replace(check(), part=part)
+        except DecisisError as error:
+            # Each error's message ends with what to do.
+            detail, _, remedy = str(error).rstrip(".").partition("; ")
+            yield Diagnosis(part, "fault", detail, remedy or _REMEDIES.get(part))
+
+
+_REMEDIES = {
+    "ledger": "check the folder's permissions and the free space, or the database's address",
+    "search model": "run `decisis models --download`",
+    "judge's model": "run `decisis models --download`",
+    "LLM": "check DECISIS_LLM, DECISIS_LLM_URL and DECISIS_LLM_KEY, or unset them",
+}
+
+
+def _ledger(location: Location) -> Diagnosis:
+    heard = _Heard()
+    with Ledger.without_models(location, heard) as ledger:
+        if not ledger.log(1):
+            return Diagnosis(
+                "", "absent", f"nothing is recorded in {ledger.place}", "`decisis ingest docs/adr` begins"
+            )
+        sizes = (
+            counted(len(ledger.entries()), "entry", "entries"),
+            counted(len(ledger.questions()), "question"),
+        )
+        problems = [each for each in heard.notices if "is being rebuilt" not in each]
+        if not location.url and not os.access(location.folder, os.W_OK):
+            problems.append(f"{location.folder} is read-only")
+        if problems:
+            return Diagnosis("", "fault", " ".join(problems), "mend or restore what is named here")
+        return Diagnosis("", "ok", f"{' and '.join(sizes)} in {ledger.place}")
+
+
+def _search_model() -> Diagnosis:
+    files = replace(config.model_files(), download=False)
+    MiniLM(files, Progress()).embed(["A test."])
+    return Diagnosis("", "ok", f"it runs, from {files.folder}")
+
+
+def _judge_model() -> Diagnosis:
+    files = replace(config.model_files(), download=False)
+    Deberta(files, Progress()).logits([("A test.", "Another test.")])
+    return Diagnosis("", "ok", f"it runs, from {files.folder}")
+
+
+def _llm() -> Diagnosis:
+    if (llm := Llm.from_environment()) is None:
+        return Diagnosis("", "absent", "none is configured, and none is needed")
+    if not find_spec("pydantic_ai"):
+        return Diagnosis("", "fault", "its extra is not installed", "run `pip install 'decisis[llm]'`")
+    llm.ask("Reply with the word ok.")
+    return Diagnosis("", "ok", f"{llm.model} answers")
+
+
+def _agent(name: str, location: Location) -> Diagnosis:
+    root, agent = project_of(location.folder), setup.AGENTS[name]
+    program, events = setup.configured(name, root)
+    again = f"run `decisis setup {name}`"
+    if not program and not events:
+        return Diagnosis("", "absent", "not set up in this project", again)
+    lacking = [
+        *(["the MCP entry"] if not program else []),
+        *(f"the {event} hook" for event in agent.events if event not in events),
+        *(["the skill"] if not (root / agent.skill_file).is_file() else []),
+    ]
+    if lacking:
+        return Diagnosis("", "fault", f"it lacks {', '.join(lacking)}", again)
+    if program and not shutil.which(program):
+        return Diagnosis(
+            "", "fault", f"it starts {program}, which is not found", f"put that on the path, or {again}"
+        )
+    return Diagnosis("", "ok", f"the MCP entry, {counted(len(events), 'hook')} and the skill are in place")

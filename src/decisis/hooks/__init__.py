@@ -1,0 +1,1 @@
+"""Coding agents' hooks. They start on every prompt and edit, so they import as little as they can."""

@@ -1,0 +1,153 @@
+"""One run of `decisis hook`. Whatever happens, it is over soon and exits 0."""
+
+import os
+import sys
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from decisis.hooks import relay
+from decisis.hooks.events import Event, parse
+from decisis.hooks.memory import Memory
+from decisis.location import Location, locate
+from decisis.records.errors import DecisisError, StoreError
+from decisis.records.text import counted, printable
+
+if TYPE_CHECKING:
+    from decisis.ledger import Ledger
+    from decisis.sentry.briefing import Briefing, Occasion
+
+DEADLINE = 3.0
+_FEW_CHANGES = 25
+"""So many changed files are read at once. More would be a rebuild, which is no job for a hook."""
+_PROMPT_CHARS = 100_000
+
+
+def main() -> None:
+    try:
+        options = dict(zip(sys.argv[2::2], sys.argv[3::2], strict=False))
+        options |= dict(each.split("=", 1) for each in sys.argv[2:] if each.startswith("--") and "=" in each)
+        reply = answer(sys.stdin.buffer.read(), options.get("--agent"), options.get("--ledger"))
+        print(reply, end="", flush=True)
+    except (OSError, AttributeError) as error:  # A stream is closed.
+        print(f"decisis hook: {error}", file=sys.stderr, flush=True)
+    finally:
+        # Any other status shows as a failure, and 2 blocks the agent. Work past the deadline ends here too.
+        os._exit(0)
+
+
+def answer(given: bytes, agent: str | None, ledger: str | None) -> str:
+    try:
+        reply = respond(parse(given), agent, ledger)
+    except (DecisisError, OSError) as error:
+        print(printable(f"decisis hook: {error}"), file=sys.stderr, flush=True)
+        return ""
+    return reply and f"{reply}\n"
+
+
+def respond(event: Event, agent: str | None = None, ledger: str | None = None) -> str:
+    if event.kind is None:
+        return ""
+    replies: list[str] = []
+
+    def work() -> None:
+        try:
+            location = locate(ledger, event.folder)
+            if (location.url or location.folder.is_dir()) and not _is_an_echo(event, location, agent):
+                replies.append(_respond(event, location, agent))
+            else:
+                replies.append("")
+        except (DecisisError, OSError) as error:
+            replies.append(_gave_up(event, str(error)))
+        except Exception as error:  # noqa: BLE001 (the hook's boundary: the user is told)
+            replies.append(_gave_up(event, f"{type(error).__name__}: {error}"))
+
+    worker = threading.Thread(target=work, daemon=True)
+    worker.start()
+    worker.join(DEADLINE)
+    return replies[0] if replies else _gave_up(event, "The ledger is busy or locked.")
+
+
+def _gave_up(event: Event, why: str) -> str:
+    what = "look for corrections" if event.kind == "end" else "consult the team's decisions"
+    message = printable(f"decisis could not {what}. {why[:400].rstrip('.')}. `decisis doctor` can help.")
+    return event.reply(message, message)
+
+
+def _is_an_echo(event: Event, location: Location, agent: str | None) -> bool:
+    """Cursor runs Claude Code's hooks as well as its own."""
+    own = location.folder.parent / ".cursor/hooks.json"
+    borrowed = event.from_cursor and agent != "cursor"
+    return borrowed and own.is_file() and b"--agent cursor" in own.read_bytes()
+
+
+def _respond(event: Event, location: Location, agent: str | None) -> str:
+    memory = Memory(location.folder, event.conversation)
+    if event.kind == "end" or event.kind is None:
+        return event.reply("", _capture(event, location, memory, agent))
+    from decisis.sentry.briefing import Occasion
+
+    if event.kind == "start" and not event.resumed:
+        memory.forget("told")  # After compaction the agent has lost what it was told.
+    refs = tuple(filter(None, (_ref(path, location.folder.parent) for path in event.paths)))
+    if event.kind == "edit" and not refs:
+        return ""
+    occasion = Occasion(event.kind, event.prompt[:_PROMPT_CHARS], refs, tuple(memory.recall("told")))
+    briefing = _briefing(location, occasion)
+    if event.kind == "edit":
+        memory.add("told", briefing.entries)
+    return event.reply(briefing.text)
+
+
+def _ref(path: Path, root: Path) -> str | None:
+    real, root = path.parent.resolve() / path.name, root.resolve()
+    inside = real.is_relative_to(root) and ".git" not in real.relative_to(root).parts
+    return real.relative_to(root).as_posix() if inside else None
+
+
+def _briefing(location: Location, occasion: "Occasion") -> "Briefing":
+    from decisis.sentry.briefing import Briefing, brief
+    from decisis.store.glance import glance_at
+
+    behind = None if location.url else _behind(location)
+    # A server has the search model, and keeps the index up to date.
+    if (occasion.kind == "prompt" or behind != 0) and (reply := relay.ask(location, occasion)):
+        return Briefing(*reply)
+    if behind == 0:
+        with glance_at(location.folder) as glance:
+            return brief(occasion, glance) if glance else Briefing()
+    with _opened(location, behind) as ledger:
+        return ledger.brief(occasion)
+
+
+def _capture(event: Event, location: Location, memory: Memory, agent: str | None) -> str:
+    """It runs after each turn, so it reads only what is new, and opens the ledger only for a find."""
+    from decisis.readers.transcripts import has_corrections
+
+    path = event.folder / os.path.expanduser(event.transcript)  # noqa: PTH111 (it never raises)
+    if not event.transcript or not path.is_file():
+        return ""
+    start = int(next((each for each in memory.recall("read")[-1:] if each.isdigit()), 0))
+    found, end = has_corrections(path, start)
+    proposed = 0
+    if found:
+        with _opened(location, None if location.url else _behind(location)) as ledger:
+            ledger.sign("hook", agent=agent)
+            proposed = len(ledger.corrections(path).entries)
+    memory.add("read", (str(end),))
+    return f"decisis noted {counted(proposed, 'possible rule')} for `decisis review`." if proposed else ""
+
+
+def _behind(location: Location) -> int:
+    from decisis.readers import READER_VERSION
+    from decisis.store.glance import files_behind
+
+    return files_behind(location.folder, READER_VERSION)
+
+
+def _opened(location: Location, behind: int | None) -> "Ledger":
+    if behind and (behind > _FEW_CHANGES or not (location.folder / "local/index.sqlite").exists()):
+        raise StoreError("Its index is out of date; any decisis command, such as `decisis list`, renews it.")
+    from decisis.ledger import Ledger
+
+    return Ledger.without_models(location)

@@ -1,0 +1,44 @@
+"""Where the ledger is."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from decisis.records.errors import InputError
+
+FOLDER = ".decisis"
+_SCHEMES = ("postgresql://", "postgres://")
+
+
+class Location(NamedTuple):
+    """With a `url` the ledger is in PostgreSQL, and the folder holds at most this project's settings."""
+
+    folder: Path
+    url: str | None = None
+
+
+def project_of(folder: Path) -> Path:
+    """Where the agents' settings are. A ledger may be kept outside the project, but they cannot."""
+    here = Path.cwd()
+    return next(
+        (each for each in (here, *here.parents) if each == folder.parent or (each / ".git").exists()), here
+    )
+
+
+def locate(chosen: str | os.PathLike[str] | None = None, here: Path | None = None) -> Location:
+    """The chosen ledger, else the nearest one upwards, else where the first write will create one."""
+    named = os.fspath(chosen or os.environ.get("DECISIS_LEDGER", ""))
+    if named and "://" not in named:
+        folder = Path(named).expanduser().resolve()
+        if folder.exists() and not folder.is_dir():
+            raise InputError(f"{named} is a file, but a ledger is a folder.")
+        # Naming the project instead of its ledger is a natural slip.
+        return Location(folder / FOLDER if (folder / FOLDER).is_dir() else folder)
+    if named and not named.startswith(_SCHEMES):
+        scheme = named.partition("://")[0].rpartition(" ")[2][:30]
+        raise InputError(f"A ledger is a folder or a postgresql:// address; {scheme}:// is not supported.")
+    here = here or Path.cwd()
+    upwards = [here, *here.parents]
+    root = next((each for each in upwards if (each / FOLDER).is_dir()), None)
+    root = root or next((each for each in upwards if (each / ".git").exists()), here)
+    return Location(root / FOLDER, named or None)

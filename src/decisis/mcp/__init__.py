@@ -1,0 +1,1 @@
+"""The ledger as tools for a coding agent."""

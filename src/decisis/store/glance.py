@@ -1,0 +1,125 @@
+"""The little that a hook reads. It builds no records, since importing them takes longer than a hook may."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from decisis.records.paths import governs
+from decisis.store import schema, stamps
+from decisis.store.database import AMONG, Database, listed
+from decisis.store.fulltext import FullText
+
+
+class Gist(NamedTuple):
+    """`claims` are those that bind, without the title."""
+
+    id: str
+    title: str
+    claims: list[str]
+    source: str
+    decided_on: str | None
+    status: str
+    contested: bool
+
+
+class Waiting(NamedTuple):
+    """An open question or finding. `about` is a question's reason, or a finding's summary."""
+
+    id: str
+    kind: str
+    about: str
+    entries: list[str]
+
+
+class Glance:
+    def __init__(self, index: Database, open_findings: Callable[[], list[bytes]]) -> None:
+        self._db, self._open_findings = index, open_findings
+        self.fulltext = FullText(index)
+
+    def standing(self, numbers: Iterable[int]) -> dict[int, Gist]:
+        sql = f"SELECT number, state FROM entries WHERE number {AMONG} AND stands ORDER BY number"
+        return {number: _gist(body) for number, body in self._db.rows(sql, listed(numbers))}
+
+    def get(self, ids: Iterable[str]) -> dict[str, Gist]:
+        rows = self._db.rows(f"SELECT id, state FROM entries WHERE id {AMONG}", listed(ids))
+        return {key: _gist(body) for key, body in rows}
+
+    def tied_to(self, refs: list[str]) -> list[Gist]:
+        """Those with the narrowest globs first."""
+        rows = self._db.rows("SELECT number, paths FROM entries WHERE paths IS NOT NULL AND stands = TRUE")
+        fitting = {paths for paths in {paths for _, paths in rows} if governs(paths.split("\n"), refs)}
+        depth = {number: min(map(len, paths.split("\n"))) for number, paths in rows if paths in fitting}
+        found = self.standing(sorted(depth, key=lambda number: -depth[number])[:200])
+        return [found[number] for number in sorted(found, key=lambda number: -depth[number])]
+
+    def questions(self) -> list[Waiting]:
+        states = map(json.loads, self._db.column("SELECT state FROM questions WHERE phase = 'open'"))
+        asks = [state["ask"] for state in sorted(states, key=lambda state: state["order"], reverse=True)]
+        return [Waiting(ask["question"], ask["kind"], ask.get("reason", ""), ask["entries"]) for ask in asks]
+
+    def findings(self) -> list[Waiting]:
+        if not (found := [json.loads(body) for body in self._open_findings()]):
+            return []
+        events = self._db.column(
+            """SELECT body FROM events JOIN writes ON id = write
+               WHERE kind IN ('SetGuard', 'Unguard', 'Acknowledge') AND effect = 'active'"""
+        )
+        accepted = {json.loads(body)["event"].get("cause") for body in events}
+        return [
+            Waiting(each["id"].rpartition(":")[2][:8], each["severity"], each["summary"], each["entries"])
+            for each in found
+            if each["cause"] not in accepted
+        ]
+
+    def proposals(self) -> int:
+        sql = "SELECT count(*) FROM entries WHERE kind = 'statement' AND status = 'proposed'"
+        return int(self._db.column(sql)[0])
+
+
+def files_behind(folder: Path, reader_version: int) -> int:
+    """How many files the index has yet to read. Raises StoreError at once if it is locked or damaged."""
+    names = stamps.journal_names(folder)
+    with _index_in(folder) as index:
+        if index is None:
+            return len(names)
+        known = set(index.column("SELECT name FROM journal_files"))
+        files = index.rows("SELECT ref, stamp FROM readings")
+    changed = [
+        ref for ref, old in files if not old or stamps.of_file(folder.parent / ref, reader_version) != old
+    ]
+    return len(names ^ known) + len(changed)
+
+
+@contextmanager
+def glance_at(folder: Path) -> Iterator[Glance | None]:
+    """None if there is no index. It creates and mends nothing."""
+    with _index_in(folder) as index:
+        yield Glance(index, lambda: open_findings_in(folder / "local/state.sqlite")) if index else None
+
+
+def _index_in(folder: Path) -> AbstractContextManager[Database | None]:
+    path = folder / "local/index.sqlite"
+    return closing(Database.to_read(path, schema.VERSION)) if path.exists() else nullcontext()
+
+
+def open_findings(state: Database) -> list[bytes]:
+    return state.column("SELECT body FROM findings WHERE status = 'open' ORDER BY number DESC")
+
+
+def open_findings_in(path: Path) -> list[bytes]:
+    if not path.exists():
+        return []
+    with closing(Database.to_read(path, schema.STATE_VERSION)) as state:
+        return open_findings(state)
+
+
+def _gist(body: bytes) -> Gist:
+    state: dict[str, Any] = json.loads(body)
+    entry = state["entry"]
+    source = next((f"{s['ref']}:{s['line']}" if s["line"] else s["ref"] for s in entry["sources"]), "")
+    source = source or (f"recorded by {entry['agent']}" if entry["agent"] else "the ledger")
+    claims = [claim["text"] for claim in state["claims"] if claim["role"] == "decision"]
+    title = entry["title"] or "" if entry["kind"] == "adr" else ""
+    return Gist(state["id"], title, claims, source, entry["decided_on"], entry["status"], entry["contested"])

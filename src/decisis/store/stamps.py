@@ -1,0 +1,64 @@
+"""Marks that change when a file does, so that unchanged files need not be read. A hook can afford these."""
+
+import os
+import time
+from pathlib import Path
+
+from decisis.records.errors import StoreError, cause
+
+SHARED, PRIVATE = "journal", "proposals"
+ABSENT = "absent"
+
+
+def changed_at(folder: Path) -> tuple[int, ...]:
+    """When a file last arrived or left, for each part of the journal that exists."""
+    try:
+        return tuple((folder / part).stat().st_mtime_ns for part in _parts(folder))
+    except OSError as error:
+        raise StoreError(f"Cannot read {folder}: {cause(error)}.") from error
+
+
+def journal_names(folder: Path) -> set[str]:
+    return {f"{part}/{each.name}" for part in _parts(folder) for each in _writes(folder / part)}
+
+
+def of_journal(folder: Path) -> dict[str, str]:
+    """Each journal file's name, with its stamp."""
+    try:
+        return {
+            f"{part}/{each.name}": _stamp(each.stat())
+            for part in _parts(folder)
+            for each in _writes(folder / part)
+        }
+    except OSError as error:
+        raise StoreError(f"Cannot read {error.filename or folder}: {cause(error)}.") from error
+
+
+def of_file(path: Path, reader_version: int) -> str:
+    """Empty while the file is too young for its time to tell one version from the next."""
+    try:
+        status = path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return ABSENT
+    except (OSError, ValueError) as error:
+        return cause(error) if isinstance(error, OSError) else str(error)
+    return f"{reader_version}:{_stamp(status)}" if is_settled(status.st_ctime_ns) else ""
+
+
+def is_settled(changed: int) -> bool:
+    """Whether another change would give another time. File times tick coarsely, on some disks in seconds."""
+    tick = 20_000_000 if changed % 1_000_000_000 else 2_000_000_000
+    return abs(time.time_ns() - changed) > tick
+
+
+def _stamp(status: os.stat_result) -> str:
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+def _parts(folder: Path) -> list[str]:
+    return [part for part in (SHARED, PRIVATE) if (folder / part).exists()]
+
+
+def _writes(part: Path) -> list[os.DirEntry[str]]:
+    with os.scandir(part) as files:
+        return [each for each in files if each.name.lower().endswith(".json") and each.name[0] != "."]

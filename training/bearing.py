@@ -1,0 +1,80 @@
+"""Fit the weights that tell which decisions bear on a prompt, on the invented teams' prompts."""
+
+import json
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from decisis.config import model_files
+from decisis.models.embedder import MiniLM
+from decisis.records.progress import Progress
+from decisis.records.states import EntryState
+from decisis.records.words import terms
+from decisis.search import bearing
+from decisis.search.searcher import Searcher
+from decisis.search.vectors import Vectors
+from decisis.store.cache import Cache
+from decisis.store.glance import Glance
+from decisis.store.index import Index
+from training.examples import DATA, teams
+
+NEEDLESS = 0.04
+"""The share of unrelated prompts that may get anything."""
+
+
+def everyday(rows: list[dict]) -> dict[str, float]:
+    """A word that many teams use in unrelated prompts says nothing about any of them."""
+    users = defaultdict(set)
+    for row in rows:
+        for term in terms(row["prompt"]) if not row["governed_by"] else ():
+            users[term].add(row["team"])
+    return {term: round(1 - 1 / len(by) ** 0.7, 2) for term, by in sorted(users.items()) if len(by) > 1}
+
+
+def as_statement(record: EntryState) -> EntryState:
+    """Ledgers hold one-sentence statements too."""
+    claims = tuple(claim for claim in record.claims if claim.role == "decision")[:1]
+    return replace(record, claims=claims, entry=replace(record.entry, kind="statement", title=None, forks=[]))
+
+
+def fit(cases: list[tuple[set[str], list]]) -> dict:
+    names = list(next(found for _, found in cases if found)[0][1])
+    x = [[features[name] for name in names] for _, found in cases for _, features in found]
+    y = [gist.id in wanted for wanted, found in cases for gist, _ in found]
+    model = LogisticRegression(C=10, fit_intercept=False, max_iter=5000).fit(x, y)
+    weights = {name: round(float(each), 3) for name, each in zip(names, model.coef_[0], strict=True)}
+    tops = [
+        max((bearing.chance(weights, features) for _, features in found), default=0)
+        for wanted, found in cases
+        if not wanted
+    ]
+    return {"threshold": round(float(np.quantile(tops, 1 - NEEDLESS)), 3), "weights": weights}
+
+
+def main() -> None:
+    rows = [json.loads(line) for line in (DATA / "prompts.jsonl").read_text("utf-8").splitlines()]
+    files, cases = model_files(), {"cold": [], "warm": []}
+    vectors = Vectors(
+        MiniLM(files, Progress()), Cache(lambda: files.cache / "cache.sqlite", Progress()), Progress()
+    )
+    for team in teams():
+        own = [row for row in rows if row["team"] == team.name]
+        # A team's own prompts must not tell it which of their words are idle.
+        idle = everyday([row for row in rows if row["team"] != team.name])
+        ended = {old for old, _ in team.replaces}
+        standing = [each for at, each in enumerate(team.records) if at not in ended]
+        for records in (standing, list(map(as_statement, standing))) if own else ():
+            index = Index.of(records)
+            glance, searcher = Glance(index.database, list), Searcher(index, vectors)
+            for row in own:
+                wanted = {each.id for each in team.records if each.entry.title in row["governed_by"]}
+                for mode, meaning in (("cold", None), ("warm", searcher.meaning)):
+                    cases[mode].append((wanted, bearing.candidates(row["prompt"], glance, meaning, idle)))
+    fitted = {mode: fit(each) for mode, each in cases.items()} | {"everyday": everyday(rows)}
+    bearing.WEIGHTS.write_text(json.dumps(fitted, indent=0, ensure_ascii=False) + "\n", "utf-8")
+
+
+if __name__ == "__main__":
+    main()
