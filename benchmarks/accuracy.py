@@ -15,6 +15,7 @@ import numpy as np
 from benchmarks.baselines import NAMES, Baselines
 from benchmarks.folders import Folder, Pair, read_folders
 from decisis.config import model_files
+from decisis.location import Location
 from decisis.models.classifier import Deberta
 from decisis.models.embedder import MiniLM
 from decisis.records.entries import Conflict
@@ -101,7 +102,9 @@ def main() -> None:
     data, files, progress = parser.parse_args().data, model_files(), Progress()
     with tempfile.TemporaryDirectory() as empty:
         models = MiniLM(files, progress), Deberta(files, progress)
-        desk = Desk.at(Path(empty) / ".decisis", files.cache, *models, lambda: datetime.now(UTC), progress)
+        desk = Desk.at(
+            Location(Path(empty) / ".decisis"), files.cache, *models, lambda: datetime.now(UTC), progress
+        )
         baselines = Baselines()
         if (data / "pairs.jsonl").exists():
             statements(data / "pairs.jsonl", desk, baselines)

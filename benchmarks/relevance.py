@@ -10,8 +10,6 @@ from decisis import Ledger
 from decisis.sentry.briefing import Occasion, brief
 from decisis.store.glance import glance_at
 
-PROMPTS = Path(__file__).with_name("data") / "prompts-development.jsonl"
-
 
 def measure(folder: Path, rows: list[dict]) -> Counter:
     counts = Counter()
@@ -43,12 +41,13 @@ def line(name: str, counts: Counter) -> str:
 
 
 def main() -> None:
-    rows, total = [json.loads(each) for each in PROMPTS.read_text("utf-8").splitlines()], Counter()
-    for name in dict.fromkeys(row["folder"] for row in rows):
-        counts = measure(Path(sys.argv[1]) / "adr" / name, [row for row in rows if row["folder"] == name])
-        print(line(name, counts), flush=True)
-        total.update(counts)
-    print(line("all", total))
+    for path in sorted(Path(__file__).with_name("data").glob("prompts-*.jsonl")):
+        rows, total = [json.loads(each) for each in path.read_text("utf-8").splitlines()], Counter()
+        for name in dict.fromkeys(row["folder"] for row in rows):
+            counts = measure(Path(sys.argv[1]) / "adr" / name, [row for row in rows if row["folder"] == name])
+            print(line(name, counts), flush=True)
+            total.update(counts)
+        print(line(path.stem, total))
 
 
 if __name__ == "__main__":

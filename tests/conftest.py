@@ -1,7 +1,11 @@
 import json
 import os
+import shutil
+from contextlib import closing
 from dataclasses import dataclass
+from pathlib import Path
 
+import postgres
 import pytest
 from helpers import Clock, Notices
 
@@ -57,16 +61,54 @@ def notices():
     return Notices()
 
 
+@pytest.fixture(scope="session")
+def node_modules():
+    if not (folder := Path(__file__).with_name("node_modules")).is_dir() or not shutil.which("node"):
+        pytest.skip("Node.js or the packages of tests/package.json are not installed")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    if (folder := postgres.programs()) is None:
+        pytest.skip("PostgreSQL with pgvector is not installed; set POSTGRES_BIN to the folder of its initdb")
+    with closing(postgres.Server(folder)) as server:
+        yield server
+
+
 @pytest.fixture
-def ledger(project, models, notices):
-    with Ledger.open(project / ".decisis", clock=Clock(), progress=notices, **models) as opened:
+def database(postgres_server):
+    url = postgres_server.new_database()
+    yield url
+    postgres_server.drop(url)
+
+
+def pytest_generate_tests(metafunc):
+    """The contract suite: each test that is marked `contract` and opens a ledger runs on both stores."""
+    marked = metafunc.definition.get_closest_marker
+    if "store" in metafunc.fixturenames and marked("contract") and not marked("folder_only"):
+        metafunc.parametrize("store", ["folder", "postgres"], indirect=True)
+
+
+@pytest.fixture
+def store(request, project, monkeypatch):
+    """Where the ledger is."""
+    if getattr(request, "param", "folder") == "folder":
+        return project / ".decisis"
+    monkeypatch.setenv("DECISIS_LEDGER", url := request.getfixturevalue("database"))
+    return url
+
+
+@pytest.fixture
+def ledger(store, models, notices):
+    with Ledger.open(store, clock=Clock(), progress=notices, **models) as opened:
         yield opened
 
 
 @pytest.fixture
-def offline(project, notices):
+def offline(store, notices):
     """A ledger with no models."""
-    with Ledger.open(project / ".decisis", clock=Clock(), progress=notices) as opened:
+    with Ledger.open(store, clock=Clock(), progress=notices) as opened:
         yield opened
 
 
@@ -97,7 +139,7 @@ class Result:
 
 
 @pytest.fixture
-def cli(capfd):
+def cli(capfd, store):
     def call(*arguments):
         code = run([str(each) for each in arguments])
         return Result(code, *capfd.readouterr())

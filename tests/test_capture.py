@@ -9,6 +9,8 @@ from scripted_llm import CutOff, ScriptedLlm
 
 from decisis import InputError, Ledger
 
+pytestmark = pytest.mark.contract
+
 MINUTES = """# Platform meeting minutes
 
 Date: 2025-04-08
@@ -64,6 +66,7 @@ def test_a_failed_extraction_keeps_the_marked_resolutions(with_llm):
     assert len(written.entries) == 1 and written.unchecked
 
 
+@pytest.mark.folder_only
 def test_a_proposal_stays_out_of_git_until_it_is_accepted(ledger, project, tmp_path_factory):
     git("init", "-q")
     path = transcript(("user", f"no, {RULE}"), name=tmp_path_factory.mktemp("home") / "chat.jsonl")
@@ -82,6 +85,7 @@ def test_a_proposal_stays_out_of_git_until_it_is_accepted(ledger, project, tmp_p
     assert holders(project / "clone/.decisis", RULE) == [] and not ledger.proposals()
 
 
+@pytest.mark.folder_only
 def test_proposals_outlive_the_index(ledger):
     ledger.corrections(transcript(("user", RULE)))
     shutil.rmtree(".decisis/local")
@@ -212,6 +216,7 @@ def test_the_digest_goes_by_group_and_keeps_text_as_text(offline):
     )
 
 
+@pytest.mark.folder_only
 def test_an_entry_becomes_the_next_adr_and_names_what_it_replaced(offline, cli):
     offline.ingest(adr("docs/adr/0007-exports.md", "7. Export size", QUOTAS[0].format(10), date="2025-01-01"))
     written = offline.add(QUOTAS[0].format(20), date="2025-06-01")

@@ -9,6 +9,8 @@ from helpers import QUOTAS, add, commit, conflict, git, holders, jsonl, now, tex
 
 from decisis import InputError, Ledger
 
+pytestmark = pytest.mark.contract
+
 
 def test_decision_date_and_recorded_time_are_apart(offline):
     entry = add(offline, "Tabs are spaces.", date="2020-02-29")
@@ -71,6 +73,7 @@ def test_undoing_a_write_frees_what_it_replaced_and_can_itself_be_undone(offline
     assert texts(offline) == {QUOTAS[0].format(20)}
 
 
+@pytest.mark.folder_only
 def test_purge_leaves_no_trace_in_any_file(ledger, project):
     add(ledger, "The launch partner is Initech.")
     written = ledger.add("The launch partner is Zanzibarco.", source="zanzibarco-call", group="Zanzibarco")
@@ -85,6 +88,7 @@ def test_purge_leaves_no_trace_in_any_file(ledger, project):
         ledger.undo(purged.id)
 
 
+@pytest.mark.folder_only
 def test_purge_says_what_git_still_holds_and_reaches_other_clones(offline, project):
     git("init", "-q")
     entry = add(offline, "The code name is Zanzibarco.")
@@ -134,6 +138,7 @@ def known_here(_folder, names):
     return [name for name in names if Path(".decisis/journal", name).exists()]
 
 
+@pytest.mark.folder_only
 def test_opposite_supersessions_leave_both_standing_and_in_question(offline):
     prior, new, question = conflict(offline)
     on_two_branches(offline, lambda a: a.supersede(prior.id, new.id), lambda b: b.supersede(new.id, prior.id))
@@ -141,6 +146,7 @@ def test_opposite_supersessions_leave_both_standing_and_in_question(offline):
     assert [each.id for each in offline.questions()] == [question.id]
 
 
+@pytest.mark.folder_only
 def test_two_edits_of_one_text_are_both_kept(offline):
     entry = add(offline, "Invoices go monthly.")
     edits = "Invoices go monthly by email.", "Invoices go monthly in euros."
@@ -149,6 +155,7 @@ def test_two_edits_of_one_text_are_both_kept(offline):
     assert offline.edit(entry.id, "Invoices go yearly.").entries[0].text == "Invoices go yearly."
 
 
+@pytest.mark.folder_only
 def test_audit_names_purged_text_that_a_merge_brought_back(offline, project):
     entry = add(offline, "The vault is in Lyon.")
     on_two_branches(offline, lambda a: a.purge(entry.id), lambda b: b.edit(entry.id, "The vault is in Metz."))

@@ -62,7 +62,7 @@ def test_the_json_of_a_write(cli):
         (["search", "x", "--top-k", "0"], "top-k"),
         (["compare", "One."], "two statements"),
         (["list", "--ledger", "good.jsonl"], "is a file"),
-        (["list", "--ledger", "postgresql://me:s3cret@db.example.test/x"], "not supported"),
+        (["list", "--ledger", "mysql://me:s3cret@db.example.test/x"], "not supported"),
     ],
     ids=range(16),
 )

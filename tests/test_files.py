@@ -8,6 +8,8 @@ from helpers import QUOTAS, add, adr, by_file, git, holders, now, texts, write
 
 from decisis import InputError
 
+pytestmark = pytest.mark.contract
+
 
 def two_adrs(ledger):
     adr("adr/0001-exports.md", "Export size", QUOTAS[0].format(10), date="2025-01-01")
@@ -16,6 +18,7 @@ def two_adrs(ledger):
     return question
 
 
+@pytest.mark.folder_only
 def test_the_journal_holds_paths_and_the_file_holds_the_text(offline, project):
     adr("adr/0001-fonts.md", "Fonts", "Fonts are self-hosted.")
     offline.ingest("adr")
@@ -25,6 +28,7 @@ def test_the_journal_holds_paths_and_the_file_holds_the_text(offline, project):
     assert offline.ingest("adr").id is None
 
 
+@pytest.mark.folder_only
 def test_a_removed_file_stops_being_live_and_returns_with_its_file(offline):
     path = adr("adr/0001-fonts.md", "Fonts", "Fonts are self-hosted.")
     [entry] = offline.ingest("adr").entries
@@ -44,7 +48,7 @@ def test_a_moved_file_keeps_its_id_and_its_rulings(offline, target):
     Path("adr/0002-bigger.md").rename(target)
     offline.ingest(Path(target).parent)
     [entry] = offline.entries()
-    assert (entry.id, entry.sources[0].ref) == (question.entries[1], target)
+    assert (entry.id, entry.sources[0].ref.rpartition("::")[2]) == (question.entries[1], target)
 
 
 def test_superseding_an_adr_gives_a_patch_that_applies(offline):
@@ -65,6 +69,7 @@ def test_a_ruling_lapses_when_the_file_changes_its_claim(offline):
     assert [each.reason for each in offline.audit().conflicts] == ["10 MB ≠ 30 MB"]
 
 
+@pytest.mark.folder_only
 def test_a_status_that_contradicts_a_ruling_raises_the_question(offline):
     question = two_adrs(offline)
     offline.answer(question.id, "supersede")
@@ -76,6 +81,7 @@ def test_a_status_that_contradicts_a_ruling_raises_the_question(offline):
     assert not offline.questions()
 
 
+@pytest.mark.folder_only
 def test_a_status_written_in_the_file_settles_an_open_question(offline):
     two_adrs(offline)
     adr("adr/0001-exports.md", "Export size", QUOTAS[0].format(10), status="Superseded by ADR 2")
@@ -83,6 +89,7 @@ def test_a_status_written_in_the_file_settles_an_open_question(offline):
     assert [entry.status for entry in offline.entries()] == ["live"]
 
 
+@pytest.mark.folder_only
 def test_an_audit_of_files_needs_no_ledger_and_makes_none(ledger, project):
     adr("adr/0001-exports.md", "Export size", QUOTAS[0].format(10))
     adr("adr/0002-bigger.md", "Export size", QUOTAS[0].format(20))
@@ -121,6 +128,7 @@ def test_an_agent_rule_that_goes_against_an_adr_is_the_one_to_drop(ledger):
     assert "AGENTS.md:1" in ledger.answer(question.id, "drop").notes[0]
 
 
+@pytest.mark.folder_only
 def test_rules_follow_their_file(offline):
     write("AGENTS.md", "- Keep functions short.\n- Never edit generated code.\n")
     first, _ = offline.ingest("AGENTS.md").entries
@@ -146,6 +154,7 @@ def test_an_unreadable_file_in_a_folder_is_skipped_and_a_named_one_is_refused(of
     assert [each.ref for each in offline.ingest("adr").skipped] == ["adr/0002-scan.md"]
 
 
+@pytest.mark.folder_only
 def test_a_tracked_file_that_breaks_keeps_its_entry_and_voids_the_check(ledger, notices):
     path = adr("adr/0001-fonts.md", "Fonts", "Fonts are self-hosted.")
     ledger.ingest("adr")
@@ -155,6 +164,7 @@ def test_a_tracked_file_that_breaks_keeps_its_entry_and_voids_the_check(ledger, 
     assert ledger.audit().unchecked and ledger.check("Fonts come from a CDN.").unchecked
 
 
+@pytest.mark.folder_only
 def test_audit_names_broken_links_and_adrs_that_were_never_ingested(offline):
     adr(
         "adr/0002-fonts.md",
@@ -194,6 +204,7 @@ def test_minutes_beside_the_records_are_not_an_untracked_record(ledger):
 @pytest.mark.parametrize(
     ("old", "new"), [("adr", "decisions"), ("adr/0001-a.md", "adr/0001-b.md"), ("AGENTS.md", "CLAUDE.md")]
 )
+@pytest.mark.folder_only
 def test_a_move_never_looks_like_an_all_clear(ledger, old, new):
     adr("adr/0001-a.md", "Exports", QUOTAS[0].format(10))
     write("AGENTS.md", f"- {QUOTAS[1].format(10)}\n")
@@ -204,6 +215,7 @@ def test_a_move_never_looks_like_an_all_clear(ledger, old, new):
     assert ids < {entry.id for entry in ledger.entries()}
 
 
+@pytest.mark.folder_only
 def test_rewording_a_successor_asks_again_rather_than_reviving_the_prior_unseen(offline):
     question = two_adrs(offline)
     offline.answer(question.id, "supersede")

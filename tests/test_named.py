@@ -8,6 +8,8 @@ from scripted_llm import ScriptedLlm, Status
 
 from decisis import Ledger
 
+pytestmark = pytest.mark.contract
+
 PERIOD, CONDITION = "Returns are accepted for 60 days.", "Returns need the original packaging."
 
 
@@ -87,6 +89,7 @@ def test_one_batch_is_consolidated_in_order(ledger):
     assert ledger.ingest("all.jsonl").id is None
 
 
+@pytest.mark.folder_only
 def test_two_branches_that_both_merged_lose_neither(ledger, models):
     named(ledger, PERIOD)
     shutil.copytree(".decisis/journal", "branch/journal")

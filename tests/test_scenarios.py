@@ -225,6 +225,8 @@ def test_pasted_secret(project, models, cli):
 def test_parallel_writers(offline, project):
     script = """
 import sys, decisis
+
+pytestmark = pytest.mark.contract
 with decisis.Ledger.open() as ledger:
     for number in range(25):
         ledger.add(f"{sys.argv[1]}x{number}")

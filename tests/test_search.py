@@ -4,6 +4,8 @@ from helpers import add, adr, jsonl
 
 from decisis.search.matrix import EXACT_BELOW, Matrix
 
+pytestmark = pytest.mark.contract
+
 TEXTS = [
     "Customers get their money back within a month.",
     "The deploy script is called shipit_v2.",

@@ -6,6 +6,8 @@ from helpers import QUOTAS, add, conflict, jsonl, now, of_kind, texts
 from decisis import InputError, Ledger
 from decisis.sentry.probes import probes
 
+pytestmark = pytest.mark.contract
+
 
 def test_a_new_area_is_silent(ledger):
     add(ledger, "Invoices are numbered without gaps.")

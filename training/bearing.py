@@ -4,7 +4,6 @@ import json
 from collections import defaultdict
 from dataclasses import replace
 
-import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from decisis.config import model_files
@@ -19,9 +18,6 @@ from decisis.store.cache import Cache
 from decisis.store.glance import Glance
 from decisis.store.index import Index
 from training.examples import DATA, teams
-
-NEEDLESS = 0.04
-"""The share of unrelated prompts that may get anything."""
 
 
 def everyday(rows: list[dict]) -> dict[str, float]:
@@ -44,13 +40,7 @@ def fit(cases: list[tuple[set[str], list]]) -> dict:
     x = [[features[name] for name in names] for _, found in cases for _, features in found]
     y = [gist.id in wanted for wanted, found in cases for gist, _ in found]
     model = LogisticRegression(C=10, fit_intercept=False, max_iter=5000).fit(x, y)
-    weights = {name: round(float(each), 3) for name, each in zip(names, model.coef_[0], strict=True)}
-    tops = [
-        max((bearing.chance(weights, features) for _, features in found), default=0)
-        for wanted, found in cases
-        if not wanted
-    ]
-    return {"threshold": round(float(np.quantile(tops, 1 - NEEDLESS)), 3), "weights": weights}
+    return {name: round(float(each), 3) for name, each in zip(names, model.coef_[0], strict=True)}
 
 
 def main() -> None:
@@ -67,7 +57,7 @@ def main() -> None:
         standing = [each for at, each in enumerate(team.records) if at not in ended]
         for records in (standing, list(map(as_statement, standing))) if own else ():
             index = Index.of(records)
-            glance, searcher = Glance(index.database, list), Searcher(index, vectors)
+            glance, searcher = Glance(index.database, index.fulltext, list), Searcher(index, vectors)
             for row in own:
                 wanted = {each.id for each in team.records if each.entry.title in row["governed_by"]}
                 for mode, meaning in (("cold", None), ("warm", searcher.meaning)):

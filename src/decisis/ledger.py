@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, date, datetime
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Literal, Self, TypeVar
 
 from decisis import config, sentry
 from decisis.llm.client import Llm
@@ -19,7 +19,17 @@ from decisis.records.errors import InputError
 from decisis.records.events import Author
 from decisis.records.graph import Guard, GuardKind, Risk
 from decisis.records.progress import Progress
-from decisis.records.results import Audit, Checked, Comparison, Preflight, Shown, Step, Written
+from decisis.records.results import (
+    Audit,
+    BranchChecked,
+    Checked,
+    Comparison,
+    Migrated,
+    Preflight,
+    Shown,
+    Step,
+    Written,
+)
 from decisis.records.text import shorten
 from decisis.records.usage import Usage
 from decisis.search.searcher import MIN_CONFIDENCE, TOP_K
@@ -43,6 +53,7 @@ if TYPE_CHECKING:
     from decisis.sentry.briefing import Briefing, Occasion
     from decisis.watch.system import System
 
+T = TypeVar("T")
 StrPath = str | os.PathLike[str]
 Day = date | str | None
 
@@ -71,19 +82,17 @@ class Ledger:
     ) -> Self:
         """Open the ledger at `path`, or where the command would look. Only a write creates one."""
         location = path if isinstance(path, Location) else locate(path)
-        folder, progress = location.folder, progress or Progress()
+        progress = progress or Progress()
         files = config.model_files()
         models = embedder or MiniLM(files, progress), classifier or Deberta(files, progress)
-        return cls(lambda: Desk.at(folder, files.cache, *models, clock, progress, Llm.from_environment()))
+        return cls(lambda: Desk.at(location, files.cache, *models, clock, progress, Llm.from_environment()))
 
     @classmethod
     def without_models(cls, location: Location, progress: Progress | None = None) -> Self:
         """For a hook: it works by words and rules alone, and calls no LLM."""
         absent, now = Absent(), partial(datetime.now, UTC)
         return cls(
-            lambda: Desk.at(
-                location.folder, location.folder / "local", absent, absent, now, progress or Progress()
-            )
+            lambda: Desk.at(location, location.folder / "local", absent, absent, now, progress or Progress())
         )
 
     def close(self) -> None:
@@ -175,6 +184,16 @@ class Ledger:
             return sentry.checking.check_write(self._current(), material, _label(topic, "topic"))
         statements = [make_statement(text) for text in _listed(material)]
         return sentry.checking.check_statements(self._current(), statements, _label(topic, "topic"))
+
+    def check_base(self, base: str, *, paths: Sequence[StrPath] = ()) -> BranchChecked:
+        """Judge what the working tree adds to a git commit. `paths` limit where records are looked for."""
+        return sentry.branches.check_base(self._current(), base, [Path(path) for path in _listed(paths)])
+
+    def migrate_to(self, target: "Ledger") -> Migrated:
+        """Copy the whole ledger into an empty one, and verify the copy. This one is left as it is."""
+        from decisis.migration import migrate
+
+        return migrate(self._current(), target._current())
 
     def preflight(self, topic: str, *, paths: Sequence[StrPath] = ()) -> Preflight:
         """What bears on a topic or on some files, and every question that waits."""
@@ -393,7 +412,7 @@ class Ledger:
         return self._desk
 
 
-def _listed(texts: str | Sequence[str]) -> Sequence[str]:
+def _listed(texts: str | Sequence[T]) -> Sequence[str | T]:
     return [texts] if isinstance(texts, str) else texts
 
 

@@ -39,6 +39,7 @@ def locate(chosen: str | os.PathLike[str] | None = None, here: Path | None = Non
         raise InputError(f"A ledger is a folder or a postgresql:// address; {scheme}:// is not supported.")
     here = here or Path.cwd()
     upwards = [here, *here.parents]
-    root = next((each for each in upwards if (each / FOLDER).is_dir()), None)
-    root = root or next((each for each in upwards if (each / ".git").exists()), here)
+    ledger = next((each for each in upwards if (each / FOLDER).is_dir()), None)
+    repository = next((each for each in upwards if (each / ".git").exists()), None)
+    root = (repository or ledger if named else ledger or repository) or here
     return Location(root / FOLDER, named or None)

@@ -13,12 +13,13 @@ from decisis.readers.decoding import NotARecord, Unreadable
 from decisis.readers.files import find_files, read_documents
 from decisis.readers.names import is_agent_file
 from decisis.readers.statements import read_statements
-from decisis.records.documents import Document, Edge, Skipped, Statement
+from decisis.records.documents import Document, Edge, Problem, Skipped, Statement
 from decisis.records.errors import InputError
 from decisis.records.events import Track
 from decisis.records.progress import Progress
 from decisis.store.readings import Places, Reading
 from decisis.store.stamps import ABSENT, of_file
+from decisis.store.store import Store
 
 # Readers are imported where they are used: compiling their patterns takes longer than a search.
 if TYPE_CHECKING:
@@ -89,19 +90,30 @@ class Tracker:
         return of_file(self.root / ref, READER_VERSION)
 
     def read(self, ref: str) -> Reading:
-        if (seen := self.stamp(ref)) == ABSENT:
-            return Reading(seen)
-        try:
-            return Reading(seen, read_documents(self.root / ref, ref, named=True))
-        except NotARecord:
-            return Reading(seen)  # It was emptied, which is as good as removed.
-        except InputError as error:
-            return Reading(seen, error=str(error))
+        return read_file(self.root, ref, self.stamp(ref))
 
     def edges(self, documents: Sequence[Document]) -> list[Edge]:
+        return self.links(documents)[0]
+
+    def links(self, documents: Sequence[Document]) -> tuple[list[Edge], list[Problem]]:
         from decisis.readers.links import resolve
 
-        return resolve(documents)[0]
+        return resolve(documents)
+
+    def keyed(self, ref: str) -> str:
+        """The name that the ledger has for one of this project's files."""
+        return ref
+
+    def own(self, ref: str) -> str | None:
+        """The reverse, or None for another repository's file."""
+        return ref
+
+    def offer(self, store: Store, documents: Sequence[Document] = ()) -> str | None:
+        """Let the store see the files as they are. Returns why it may not. A folder sees them by itself."""
+        return None
+
+    def _documents(self, path: Path) -> list[Document]:
+        return read_documents(path, self.ref(path))
 
     def adrs_in(self, folder: str, leaving: Collection[str]) -> list[str]:
         """The ADRs right inside a folder, but for some. What is not a readable ADR is no concern here."""
@@ -109,7 +121,7 @@ class Tracker:
 
         found = []
         for path in find_files(self.root / folder) if folder != "." else []:
-            if path.parent == self.root / folder and (ref := self.ref(path)) not in leaving:
+            if path.parent == self.root / folder and self.keyed(ref := self.ref(path)) not in leaving:
                 with suppress(NotARecord, Unreadable):
                     if not read_minutes(path, ref, named=False):
                         found += [ref for document in read_documents(path, ref) if document.kind == "adr"]
@@ -137,12 +149,23 @@ class Tracker:
         with suppress(InputError):  # A tree too large to search. `ingest` of the new place finds the move.
             files = find_files(self.root)
         for path in files:
-            ref = self.ref(path)
+            ref = self.keyed(self.ref(path))
             likely = _marks(ref, "", None)[2] in names or PurePosixPath(ref).parent in folders
             if ref not in tracked and (likely or is_agent_file(ref)):
                 with suppress(NotARecord, Unreadable):
-                    documents += read_documents(path, ref)
+                    documents += self._documents(path)
         return [track for track in self.tracks(documents, places, last_read) if track.entry in places.of]
+
+
+def read_file(root: Path, ref: str, stamp: str) -> Reading:
+    if stamp == ABSENT:
+        return Reading(stamp)
+    try:
+        return Reading(stamp, read_documents(root / ref, ref, named=True))
+    except NotARecord:
+        return Reading(stamp)  # It was emptied, which is as good as removed.
+    except InputError as error:
+        return Reading(stamp, error=str(error))
 
 
 def _read_into(material: Material, file: Path, ref: str, named: bool) -> None:

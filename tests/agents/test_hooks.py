@@ -88,6 +88,8 @@ def test_codex_patches_and_cursor_events(offline):
     add(offline, RULE, paths=["src/billing"])
     patch = "*** Begin Patch\n*** Update File: src/billing/tax.py\n@@\n-a\n+b\n*** End Patch"
     assert RULE in context("PreToolUse", tool_name="apply_patch", tool_input={"command": patch})
+    shell = {"command": f"ls src/billing; sed -n 1,50p '{write('src/billing/tax.py', '')}' | cat"}
+    assert RULE in context("PostToolUse", session_id="other", tool_name="Bash", tool_input=shell)
     cursor = {"cursor_version": "2", "tool_name": "Write", "tool_input": {"file_path": "src/billing/a.py"}}
     assert RULE in context("PreToolUse", session_id="two", **cursor)
     write(".cursor/hooks.json", '{"command": "decisis hook --agent cursor"}')
@@ -117,10 +119,8 @@ def test_the_end_of_a_turn_proposes_corrections_once(offline):
     path = write("talk.jsonl", json.dumps(said) + "\n")
     assert hook("Stop", "claude-code", transcript_path=str(path)).keys() == {"systemMessage"}
     assert hook("SessionEnd", transcript_path=str(path)) == hook("Stop", transcript_path=None) == {}
-    said = {
-        "type": "event_msg",
-        "payload": {"type": "user_message", "message": "Never commit generated files."},
-    }
+    item = {"type": "UserMessage", "content": [{"type": "text", "text": "Never commit generated files."}]}
+    said = {"type": "event_msg", "payload": {"type": "item_completed", "item": item}}
     write(path, path.read_text() + json.dumps(said) + "\n")
     hook("Stop", "codex", transcript_path=str(path))
     assert [each.agent for each in offline.proposals()] == ["claude-code", "codex"]

@@ -204,3 +204,9 @@ def test_the_tool_list_loads_no_model_library():
         [COMMAND[0], "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
     assert "mcp" in loaded and not {"numpy", "onnxruntime", "decisis.ledger"}.intersection(loaded)
+
+
+def test_the_typescript_sdk_goes_through_record_question_and_answer(node_modules, installed_models):
+    script = node_modules.parent / "agents/client.mjs"
+    done = subprocess.run(["node", script, *COMMAND, "mcp"], capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stderr

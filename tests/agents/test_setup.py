@@ -82,3 +82,28 @@ def test_a_command_that_an_agent_runs_says_so(cli, monkeypatch):
     monkeypatch.setenv("CLAUDECODE", "1")
     cli("add", "Services log in JSON.")
     assert "recorded by claude-code" in cli("list").out
+
+
+def test_dotted_keys_and_comments_in_toml_survive(cli):
+    theirs = 'mcp_servers.a.command = "a"\nmodel = "x"\n'
+    path = write(".codex/config.toml", theirs)
+    cli("setup", "codex")
+    assert tomllib.loads(path.read_text())["model"] == "x"
+    write(path, path.read_text() + (later := "\n# Why\n[other]\nsince = 2025-01-01\n"))
+    cli("setup", "codex", "--remove")
+    assert path.read_text() == theirs + later
+    write(path, 'mcp_servers = {a = {command = "a"}}')
+    assert "cannot be changed safely" in cli("setup", "codex").err
+
+
+def test_hooks_and_entries_that_the_user_has_shaped_are_kept(cli):
+    lines = {"Stop": "./lint.sh && decisis hook", "SessionStart": "env decisis hook --ledger x"}
+    hooks = {event: [{"hooks": [{"command": line}]}] for event, line in lines.items()}
+    path = write(".claude/settings.json", json.dumps({"hooks": hooks}))
+    server = write(
+        ".mcp.json", entry := '{"mcpServers": {"decisis": {"command": "env", "args": ["decisis"]}}}'
+    )
+    cli("setup", "claude-code")
+    assert json.loads(path.read_text())["hooks"].items() >= hooks.items() and server.read_text() == entry
+    cli("setup", "claude-code", "--remove")
+    assert json.loads(path.read_text())["hooks"] == {"Stop": hooks["Stop"]}

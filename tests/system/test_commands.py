@@ -12,6 +12,8 @@ from systems import (
     shop,
 )
 
+pytestmark = pytest.mark.contract
+
 
 @pytest.fixture
 def entry(offline):

@@ -26,7 +26,8 @@ from systems import (
 
 from decisis import InputError, Ledger, StoreError
 from decisis.store import history, outbox
-from decisis.store.database import Database
+
+pytestmark = pytest.mark.contract
 
 HARDENED = {"container": {"securityContext": {"runAsNonRoot": True}}}
 POLICY = policy("redis", "cart-redis", "cart")
@@ -108,6 +109,7 @@ def test_a_signal_on_what_a_decision_names_is_at_least_medium(offline):
     assert (signal.risk, signal.entries, signal.disposition) == ("medium", (entry,), "queued")
 
 
+@pytest.mark.folder_only
 def test_a_new_or_changed_entry_makes_the_watcher_look_again(offline):
     deploy(offline, shop())
     decide(offline, "Invoices are numbered without gaps.")
@@ -158,6 +160,7 @@ def test_a_guard_is_checked_when_added_and_lives_as_long_as_its_entry(offline, e
     assert [each.note for each in offline.findings(all=True).findings] == ["its guard was removed"]
 
 
+@pytest.mark.folder_only
 def test_a_guard_that_is_absent_on_this_branch_suspends_its_finding_and_keeps_the_acknowledgement(
     offline, entry, project
 ):
@@ -175,6 +178,7 @@ def test_a_guard_that_is_absent_on_this_branch_suspends_its_finding_and_keeps_th
     ]
 
 
+@pytest.mark.folder_only
 def test_an_acknowledgement_holds_in_another_clone_and_can_be_undone(offline, entry, project):
     deploy(offline, shop(TRESPASS))
     [finding] = offline.guard(entry, no_call=("web", "cart-redis")).findings
@@ -262,7 +266,7 @@ def test_changes_during_downtime_are_seen_and_history_outlives_the_process(offli
     [
         "DELETE FROM outbox WHERE seq = (SELECT max(seq) FROM outbox)",
         "DELETE FROM checkpoints",
-        "UPDATE outbox SET body = replace(body, 'true', 'false')",
+        "UPDATE outbox SET body = (SELECT body FROM outbox ORDER BY seq LIMIT 1)",
         None,
     ],
 )
@@ -322,19 +326,19 @@ class Crash(BaseException):
 class Crasher:
     """Stops the program at the nth statement that it sends to a database."""
 
-    def __init__(self, patch):
+    def __init__(self, patch, database):
         self.left = None
         for name in ("rows", "many"):
-            patch.setattr(Database, name, self._counting(getattr(Database, name)))
+            patch.setattr(database, name, self._counting(getattr(database, name)))
 
     def _counting(self, method):
-        def counted(database, *arguments):
-            if self.left is not None and database.path and database.path.name == "state.sqlite":
+        def counted(*arguments):
+            if self.left is not None:
                 self.left -= 1
                 if self.left < 0:
                     self.left = None
                     raise Crash
-            return method(database, *arguments)
+            return method(*arguments)
 
         return counted
 
@@ -344,7 +348,7 @@ def test_the_cursor_advances_only_after_the_sinks_record_the_evaluation(offline,
     deploy(offline, shop())
     detect(offline)
     deploy(offline, [*shop(), EXPOSURE])
-    state, crasher, seen = offline._system.state, Crasher(monkeypatch), set()
+    state, crasher, seen = offline._system.state, Crasher(monkeypatch, offline._system.state.database), set()
     for step in range(200):
         crasher.left = step
         with suppress(Crash):

@@ -145,6 +145,8 @@ def test_the_first_packet_holds_no_telemetry_configuration_or_places(waiting):
 def test_the_analysis_id_is_the_packets_hash_in_every_process(inquiry):
     program = """from decisis import Ledger
 from decisis.investigation.inquiry import Inquiry
+
+pytestmark = pytest.mark.contract
 with Ledger.open() as ledger:
     system = ledger._watched()
     [job] = system.state.queue.jobs()

@@ -3,8 +3,10 @@
 import codecs
 import json
 import re
-from collections.abc import Callable, MutableMapping
-from dataclasses import dataclass
+import tomllib
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from difflib import unified_diff
 from pathlib import Path
 from typing import Any
@@ -12,7 +14,7 @@ from typing import Any
 from decisis.readers.decoding import decode
 from decisis.records.errors import InputError, StoreError, cause
 
-Table = MutableMapping[str, Any]
+Table = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -76,31 +78,56 @@ def edited(root: Path, ref: str, change: Callable[[Table], None]) -> Edit:
         raise InputError(f"{ref} is not laid out as that agent expects, so it was left alone.") from error
     if settings == parsed(before, ref):
         return Edit(root / ref, ref, before, before)
-    return Edit(root / ref, ref, before, _written(settings, before or "", ref))
+    return Edit(root / ref, ref, before, _as_json(settings, like=before or ""))
+
+
+def with_entry(root: Path, ref: str, key: str, entry: Table | None) -> Edit:
+    """Set `decisis` in the table `key`, or with None remove it."""
+
+    def change(settings: Table) -> None:
+        if entry:
+            settings.setdefault(key, {})["decisis"] = entry
+        elif settings.get(key, {}).pop("decisis", None) is not None and not settings[key]:
+            del settings[key]
+
+    edit = edited(root, ref, change)
+    if not ref.endswith(".toml") or edit.after == edit.before:
+        return edit
+    # TOML is changed as text, which keeps its comments, and is then read back to prove the change.
+    ours = rf"\n?^\[{key}\.decisis(?:\.[^\]\n]+)?\].*\n?(?:[ \t]*[^\s\[#].*\n?)*"
+    text = re.sub(ours, "", edit.before or "", flags=re.M).strip("\n")
+    if entry:
+        text += f"\n\n[{key}.decisis]" + "".join(
+            f"\n{name} = {_toml(value)}" for name, value in entry.items()
+        )
+    with suppress(InputError):
+        got, wanted = (json.loads(each or "{}") for each in (_as_json(parsed(text, ref)), edit.after))
+        if {key: {}} | got == {key: {}} | wanted:
+            return replace(edit, after=text.strip("\n") + "\n" if text.strip() else None)
+    raise InputError(
+        f"{ref} cannot be changed safely as it is laid out; edit [{key}.decisis] in it yourself."
+    )
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{json.dumps(name)} = {_toml(each)}" for name, each in value.items()) + "}"
+    return json.dumps(value, ensure_ascii=False)
 
 
 def parsed(text: str | None, ref: str) -> Table:
-    import tomlkit
-
     try:
         found = (
-            tomlkit.parse(text or "") if ref.endswith(".toml") else json.loads((text or "").strip() or "{}")
+            tomllib.loads(text or "") if ref.endswith(".toml") else json.loads((text or "").strip() or "{}")
         )
-    except (ValueError, RecursionError, tomlkit.exceptions.TOMLKitError) as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{ref} cannot be read ({error}); mend it first. Nothing was changed.") from error
-    if not isinstance(found, MutableMapping):
+    if not isinstance(found, dict):
         raise InputError(f"{ref} does not hold an object; mend it first. Nothing was changed.")
     return found
 
 
-def _written(settings: Table, before: str, ref: str) -> str | None:
-    import tomlkit
-
-    if ref.endswith(".toml"):
-        return f"{text}\n" if (text := tomlkit.dumps(settings).strip()) else None
-    indent = re.search(r"^[ \t]+", before, re.M)
-    return (
-        json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
-        if settings
-        else None
-    )
+def _as_json(settings: Table, like: str = "") -> str | None:
+    indent = re.search(r"^[ \t]+", like, re.M)
+    text = json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False, default=str)
+    return f"{text}\n" if settings else None

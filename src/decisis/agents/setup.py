@@ -10,9 +10,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from decisis.agents.settings import Edit, Table, edited, parsed, read
+from decisis.agents.settings import Edit, Table, edited, parsed, read, with_entry
 
-_OUR_HOOK = re.compile(r"""decisis(?:\.exe)?["']? hook(?: --agent \S+)?$""")
+_RUNS_US = re.compile(r"""decisis(?:\.exe)?["']?(?: --ledger[ =]\S+)? hook\b""")
 _TIMEOUT = 10
 
 
@@ -49,7 +49,7 @@ AGENTS = {
         ".cursor/mcp.json",
         ".cursor/hooks.json",
         ".cursor/skills/decisis/SKILL.md",
-        {"sessionStart": None, "postToolUse": "Read|Write", "stop": None},
+        {"sessionStart": None, "postToolUse": "Read|Write|Delete", "stop": None},
         "Turn the decisis server on in Cursor's MCP settings.",
         arguments=("--project", "${workspaceFolder}"),
     ),
@@ -57,7 +57,13 @@ AGENTS = {
         ".codex/config.toml",
         ".codex/hooks.json",
         ".agents/skills/decisis/SKILL.md",
-        {"SessionStart": None, "UserPromptSubmit": None, "PreToolUse": "apply_patch", "Stop": None},
+        {
+            "SessionStart": None,
+            "UserPromptSubmit": None,
+            "PreToolUse": "apply_patch",
+            "PostToolUse": "Bash",
+            "Stop": None,
+        },
         "Start Codex, trust this project, and trust the new hooks in /hooks.",
         servers_key="mcp_servers",
         # Codex passes a server only the variables that it names, and gives a tool a minute.
@@ -82,7 +88,7 @@ def plan(name: str, root: Path, *, remove: bool = False) -> list[Edit]:
     agent, words = AGENTS[name], None if remove else command()
     skill = None if remove else Path(__file__).with_name("skill.md").read_text("utf-8")
     edits = [
-        edited(root, agent.servers_file, partial(_set_server, agent, words)),
+        _server_edit(agent, words, root),
         edited(root, agent.hooks_file, partial(_set_hooks, name, words)),
         Edit(root / agent.skill_file, agent.skill_file, read(root, agent.skill_file), skill),
     ]
@@ -94,11 +100,7 @@ def configured(name: str, root: Path) -> tuple[str | None, set[str]]:
     agent = AGENTS[name]
     servers, hooks = (parsed(read(root, ref), ref) for ref in (agent.servers_file, agent.hooks_file))
     program = _table(_table(servers.get(agent.servers_key)).get("decisis")).get("command")
-    events = {
-        event
-        for event, groups in _table(hooks.get("hooks")).items()
-        if isinstance(groups, list) and _without_ours(groups) != groups
-    }
+    events = {event for event, groups in _table(hooks.get("hooks")).items() if _our_commands(groups)}
     return program and str(program), events
 
 
@@ -106,38 +108,34 @@ def _table(value: object) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def _set_server(agent: Agent, words: list[str] | None, settings: Table) -> None:
-    if words is None:
-        if (
-            settings.get(agent.servers_key, {}).pop("decisis", None) is not None
-            and not settings[agent.servers_key]
-        ):
-            del settings[agent.servers_key]
-        return
-    if agent.servers_key not in settings:
-        settings[agent.servers_key] = {"decisis": {}}
-    # The user's own additions to the entry, such as `env`, stay.
-    settings[agent.servers_key].setdefault("decisis", {})
-    entry = settings[agent.servers_key]["decisis"]
-    entry.update({"command": words[0], "args": [*words[1:], "mcp", *agent.arguments]})
-    for key, value in agent.server_extras.items():
-        entry.setdefault(key, value)
+def _server_edit(agent: Agent, words: list[str] | None, root: Path) -> Edit:
+    """An entry that works is the user's to shape: it may have a wrapper, arguments or variables."""
+    ref, key = agent.servers_file, agent.servers_key
+    before = read(root, ref)
+    old = _table(_table(parsed(before, ref).get(key)).get("decisis"))
+    if words and shutil.which(str(old.get("command"))):
+        return Edit(root / ref, ref, before, before)
+    entry = None
+    if words:
+        entry = old | {"command": words[0], "args": [*words[1:], "mcp", *agent.arguments]}
+        entry |= {name: value for name, value in agent.server_extras.items() if name not in old}
+    return with_entry(root, ref, key, entry)
 
 
 def _set_hooks(name: str, words: list[str] | None, settings: Table) -> None:
-    hooks, had = settings.get("hooks", {}), False
-    wanted = (
-        {event: _group(name, words, tools) for event, tools in AGENTS[name].events.items()} if words else {}
-    )
-    for event in dict.fromkeys([*hooks, *wanted]):
+    hooks, events, had = settings.get("hooks", {}), AGENTS[name].events if words else {}, False
+    for event in dict.fromkeys([*hooks, *events]):
         old = hooks.get(event, [])
-        others, ours = _without_ours(old), [wanted[event]] if event in wanted else []
-        had |= others != old
-        if [group for group in old if group not in others] != ours:
-            hooks[event] = others + ours
-            if not hooks[event]:
+        if words and any(shutil.which(_program(each)) or _is_chain(each) for each in _our_commands(old)):
+            continue
+        groups = _without_ours(old) + (
+            [_group(name, words, events[event])] if words and event in events else []
+        )
+        if groups != old:
+            had, hooks[event] = True, groups
+            if not groups:
                 del hooks[event]
-    if hooks:
+    if hooks and had:
         if name == "cursor":
             settings.setdefault("version", 1)
         settings["hooks"] = hooks
@@ -153,12 +151,30 @@ def _group(name: str, words: list[str], tools: str | None) -> dict[str, Any]:
     return matcher | (hook if name == "cursor" else {"hooks": [{"type": "command", **hook}]})
 
 
+def _our_commands(groups: object) -> list[str]:
+    found = []
+    for group in map(_table, groups if isinstance(groups, list) else ()):
+        line = str(group.get("command"))
+        found += [line] if _RUNS_US.search(line) else _our_commands(group.get("hooks"))
+    return found
+
+
+def _program(line: str) -> str:
+    quoted = re.match(r"""(["'])(.*?)\1""", line)
+    return quoted[2] if quoted else line.split()[0]
+
+
+def _is_chain(line: str) -> bool:
+    """It runs something of the user's too, so it is never removed."""
+    return bool(re.search(r"[;&|\n]", line))
+
+
 def _without_ours(groups: list[Any]) -> list[Any]:
     kept = []
     for group in groups:
-        inner = _table(group).get("hooks")
+        inner, line = _table(group).get("hooks"), str(_table(group).get("command"))
         if isinstance(inner, list) and (left := _without_ours(inner)) != inner:
             kept += [group | {"hooks": left}] if left else []
-        elif not _OUR_HOOK.search(str(_table(group).get("command"))):
+        elif not _RUNS_US.search(line) or _is_chain(line):
             kept.append(group)
     return kept

@@ -9,7 +9,7 @@ from decisis.cli.app import app, example, json_option, ledger_option, located
 from decisis.cli.output import DONE, FOUND, is_terminal, print_json, warn
 from decisis.cli.progress import TerminalProgress
 from decisis.location import project_of
-from decisis.records.errors import ModelError
+from decisis.records.errors import InputError, ModelError
 from decisis.records.text import printable
 
 _AGENTS = click.Choice(["claude-code", "cursor", "codex"])
@@ -48,9 +48,8 @@ def hook(ledger: str | None, agent: str | None) -> int:
 @click.option("--remove", is_flag=True, help="Take out what setup put in. The ledger stays.")
 @click.option("--dry-run", is_flag=True, help="Only show the change.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask, even on a terminal.")
-@ledger_option
 @json_option
-def setup(agent: str, remove: bool, dry_run: bool, yes: bool, ledger: str | None, as_json: bool) -> int:
+def setup(agent: str, remove: bool, dry_run: bool, yes: bool, as_json: bool) -> int:
     """Give a coding agent the tools, hooks and skill.
 
     It edits that agent's settings in this project, keeps all else in them, and fetches the models.
@@ -58,7 +57,9 @@ def setup(agent: str, remove: bool, dry_run: bool, yes: bool, ledger: str | None
     from decisis.agents.setup import AGENTS, command, plan
     from decisis.store.folder import create
 
-    location = located(ledger)
+    if click.get_current_context().obj:
+        raise InputError("An agent finds its ledger as any command does; set DECISIS_LEDGER where it runs.")
+    location = located(None)
     edits = plan(agent, project_of(location.folder), remove=remove)
     for edit in () if as_json else edits:
         click.echo(printable(edit.diff) + "\n")

@@ -26,10 +26,12 @@ _SECTIONS = {
     "Findings": ("findings", "signals", "explain", "acknowledge", "tools"),
     "Look up": ("search", "list", "show", "log", "export"),
     "Coding agents": ("setup", "mcp", "hook"),
-    "Set up": ("doctor", "models", "completion"),
+    "Set up": ("doctor", "migrate", "models", "completion"),
 }
 ledger_option = click.option(
-    "--ledger", metavar="FOLDER", help="The ledger. Default: $DECISIS_LEDGER, or the nearest .decisis."
+    "--ledger",
+    metavar="WHERE",
+    help="A folder or a postgresql:// URL. Default: $DECISIS_LEDGER, or the nearest .decisis.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object; never prompt.")
 # What each coding agent sets for the commands that it runs.

@@ -5,6 +5,7 @@ from typing import Literal
 
 import click
 
+from decisis.cli import branches
 from decisis.cli.app import Call, command, entry_ids
 from decisis.cli.output import DONE, FAILED, FOUND, escaped, warn
 from decisis.cli.writing import topic_option
@@ -75,11 +76,35 @@ def _audit_aloud(call: Call, paths: tuple[str, ...]) -> Audit:
     return result
 
 
-@command('check "Keep sessions alive for 8 hours"')
-@click.argument("texts", metavar="TEXT...", nargs=-1, required=True)
+@command('check "Keep sessions alive for 8 hours"', "check --base origin/main --format github")
+@click.argument("texts", metavar="[TEXT]...", nargs=-1)
 @topic_option
-def check(call: Call, texts: tuple[str, ...], topic: str | None) -> int:
-    """Check a statement or a plan, and write nothing."""
+@click.option("--base", metavar="GIT_REF", help="Check what the working tree adds to this commit.")
+@click.option(
+    "--path", "paths", multiple=True, help="With --base, look for records only here. May be repeated."
+)
+@click.option("--format", "form", type=click.Choice(branches.FORMS), help="With --base.  [default: text]")
+@click.option(
+    "--summary", type=click.Path(dir_okay=False, path_type=Path), help="With --base, append Markdown here."
+)
+def check(
+    call: Call,
+    texts: tuple[str, ...],
+    topic: str | None,
+    base: str | None,
+    paths: tuple[str, ...],
+    form: str | None,
+    summary: Path | None,
+) -> int:
+    """Check a statement, a plan or a branch, and write nothing."""
+    if bool(texts) == (base is not None) or (texts and (paths or form or summary)) or (topic and not texts):
+        raise InputError(
+            "Give a text, or else --base GIT_REF; --path, --format and --summary go with --base."
+        )
+    if base is not None:
+        branch = call.ledger.check_base(base, paths=paths)
+        branches.show(call, branch, "json" if call.as_json else form or "text", summary)
+        return _status(call, branch.report and branch.report.conflicts, branch.unchecked)
     result = call.ledger.check(texts, topic=topic)
     conflicts = result.report.conflicts if result.report else []
     if call.as_json:

@@ -1,11 +1,14 @@
 """Commands that prepare the machine."""
 
+from dataclasses import asdict, replace
+
 import click
 from click.shell_completion import get_completion_class
 
-from decisis.cli.app import Call, app, command, example
+from decisis.cli.app import Call, app, command, example, json_option
 from decisis.cli.output import DONE, print_json
-from decisis.records.errors import ModelError
+from decisis.cli.progress import TerminalProgress
+from decisis.records.errors import InputError, ModelError
 from decisis.records.text import printable
 
 
@@ -13,8 +16,6 @@ from decisis.records.text import printable
 @click.option("--download", is_flag=True, help="Fetch and verify what is missing, even if downloads are off.")
 def models(call: Call, download: bool) -> int:
     """Show where the local models are, or download them."""
-    from dataclasses import replace
-
     from decisis.config import model_files
     from decisis.models.files import EMBEDDER, ENTAILMENT
 
@@ -55,4 +56,33 @@ def completion(shell: str) -> int:
     completer = get_completion_class(shell)
     assert completer is not None
     click.echo(completer(app, {}, "decisis", "_DECISIS_COMPLETE").source())
+    return DONE
+
+
+@app.command(epilog=example("decisis migrate .decisis postgresql://db.example.com/decisions"))
+@click.argument("source", metavar="FROM")
+@click.argument("target", metavar="TO")
+@json_option
+def migrate(source: str, target: str, as_json: bool) -> int:
+    """Copy a whole ledger to another store, and verify it.
+
+    Run it in the repository, on its default branch. FROM is left as it is.
+    """
+    from decisis.ledger import Ledger
+
+    if not source or not target:
+        raise InputError("FROM and TO are each a folder or a postgresql:// address.")
+    with (
+        TerminalProgress() as progress,
+        Ledger.open(source, progress=progress) as old,
+        Ledger.open(target, progress=progress) as new,
+    ):
+        result = old.migrate_to(new)
+        if as_json:
+            print_json(result)
+        else:
+            sizes = ", ".join(f"{name}: {size:,}" for name, size in asdict(result).items())
+            click.echo(
+                printable(f"Copied to {new.place}, and verified ({sizes}).\nPoint DECISIS_LEDGER at it.")
+            )
     return DONE

@@ -1,13 +1,15 @@
-"""Findings as SARIF 2.1.0, for code scanning."""
+"""Findings and conflicts as SARIF 2.1.0, for code scanning."""
 
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from urllib.parse import quote
 
+from decisis.export.pulls import remarks
 from decisis.records.entries import Entry, Source
 from decisis.records.graph import Evidence
+from decisis.records.results import BranchChecked
 from decisis.records.signals import Failure, Finding
-from decisis.records.text import short, shorten
+from decisis.records.text import digest, short, shorten
 
 _LEVELS = {"low": "note", "medium": "warning", "high": "error", "critical": "error"}
 
@@ -23,16 +25,36 @@ def sarif(findings: Sequence[Finding], failures: Sequence[Failure], entries: Map
         )
         for each in findings
     }
+    results = [_result(each, cited[each.id]) for each in findings]
+    return _log(rules, results, [each.reason for each in failures])
+
+
+def branch_sarif(result: BranchChecked) -> Json:
+    rules = {"conflict": _text("Two decisions conflict"), "possible": _text("Two decisions may conflict")}
+    results: list[Json] = [
+        {
+            "ruleId": "conflict" if each.is_sure else "possible",
+            "level": "error" if each.is_sure else "note",
+            "message": _text(f"{each.title}\n{each.text}"),
+            "locations": [_location(each.place)] if each.place else [],
+            "partialFingerprints": {"claims/v1": digest(each.conflict.prior_claim, each.conflict.new_claim)},
+        }
+        for each in remarks(result)
+    ]
+    return _log(rules, results, [result.unchecked] if result.unchecked else [])
+
+
+def _log(rules: Mapping[str, Json], results: list[Json], failures: Sequence[str]) -> Json:
     driver = {
         "name": "decisis",
         "version": version("decisis"),
         "rules": [{"id": key, "shortDescription": text} for key, text in rules.items()],
     }
-    notifications = [{"level": "error", "message": _text(each.reason)} for each in failures]
+    notifications = [{"level": "error", "message": _text(each)} for each in failures]
     run = {
         "tool": {"driver": driver},
         "invocations": [{"executionSuccessful": not failures, "toolExecutionNotifications": notifications}],
-        "results": [_result(each, cited[each.id]) for each in findings],
+        "results": results,
     }
     return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
 

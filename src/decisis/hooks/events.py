@@ -1,6 +1,7 @@
 """A hook event of Claude Code, Codex or Cursor, and the reply that its sender understands."""
 
 import json
+import os
 import re
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -46,18 +47,20 @@ def parse(given: bytes) -> Event:
     if not isinstance(fields, dict) or not (name := _text(fields, "hook_event_name")):
         raise InputError("Its input has no hook_event_name.")
     roots = fields.get("workspace_roots")
-    folder = Path(
-        _text(fields, "cwd") or (str(roots[0]) if isinstance(roots, list) and roots else ".")
-    ).absolute()
+    paths = _paths(tool := _text(fields, "tool_name"), fields.get("tool_input"))
+    folders = [Path(str(each)) for each in roots] if isinstance(roots, list) and roots else [Path()]
+    holder = next((each for each in folders if paths and Path(paths[0]).is_relative_to(each)), folders[0])
+    folder = Path(_text(fields, "cwd") or holder).absolute()
+    found = [folder / path for path in paths]
     # A subagent has a context of its own, which has seen nothing that its parent was told.
     conversation = _text(fields, "session_id", "conversation_id") + _text(fields, "agent_id")
     return Event(
         name,
-        _kind(name, _text(fields, "tool_name")),
+        _kind(name, tool),
         conversation,
         folder,
         _text(fields, "prompt"),
-        [folder / path for path in _paths(fields.get("tool_input"))],
+        [path for path in found if tool != "Bash" or os.path.isfile(path)],  # noqa: PTH113 (it never raises)
         _text(fields, "transcript_path"),
         from_cursor="cursor_version" in fields,
         resumed=fields.get("source") == "resume",
@@ -73,18 +76,20 @@ def _kind(name: str, tool: str) -> Kind | None:
         case "PreToolUse" if tool in _EDITS:
             return "edit"
         # What is added to an edit arrives with its result. Agents read a file first, and that is in time.
-        case "PostToolUse" | "postToolUse" if tool == "Read" or tool in _EDITS:
+        case "PostToolUse" | "postToolUse" if tool in ("Read", "Bash", *_EDITS):
             return "edit"
         case "Stop" | "SessionEnd" | "stop" | "sessionEnd":
             return "end"
     return None
 
 
-def _paths(arguments: object) -> list[str]:
+def _paths(tool: str, arguments: object) -> list[str]:
     if not isinstance(arguments, dict):
         return []
-    named = _text(arguments, *_PATH_KEYS)
-    found = [named] if named else _PATCHED.findall(_text(arguments, "command", "patch", "input"))
+    named, command = _text(arguments, *_PATH_KEYS), _text(arguments, "command", "patch", "input")
+    # Codex reads files through the shell.
+    words = re.findall(r"[^\s;|&<>()\"']+", command[:2000]) if tool == "Bash" else _PATCHED.findall(command)
+    found = [named] if named else list(dict.fromkeys(words))
     return [path for path in found[:100] if "\0" not in path]
 
 

@@ -90,6 +90,9 @@ class Listener:
     def close(self) -> None:
         self._server.shutdown()
         self._server.server_close()
+        self.withdraw()
+
+    def withdraw(self) -> None:
         with suppress(OSError):
             self._card.unlink()
 

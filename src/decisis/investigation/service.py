@@ -11,9 +11,9 @@ import msgspec
 from decisis.investigation.inquiry import Analyzer, Inquiry
 from decisis.investigation.worker import Worker
 from decisis.records.analyses import Analysis, Explanation
-from decisis.records.errors import DecisisError, InputError
+from decisis.records.errors import DecisisError, InputError, Unreachable
 from decisis.records.shares import Options
-from decisis.records.signals import Request, Watched
+from decisis.records.signals import Failure, Request, Watched
 from decisis.sentry.desk import Desk, resolve
 from decisis.store.state import State
 from decisis.watch.system import System
@@ -58,6 +58,12 @@ def evaluate(
     return system.news()
 
 
+def investigate_one(system: System) -> bool:
+    """False if no job is due."""
+    system.desk.store.catch_up()
+    return (state := system.state) is not None and worker_for(system, state).step()
+
+
 @contextmanager
 def watching(
     system: System, another: Callable[[], Desk] | None, retry: bool
@@ -66,24 +72,26 @@ def watching(
     stop, errors = threading.Event(), list[DecisisError]()
 
     def work(desk: Desk) -> None:
-        own = System(desk)
-        try:
-            while not stop.is_set():
-                desk.store.catch_up()
-                if not ((state := own.state) and worker_for(own, state).step()):
-                    stop.wait(_IDLE_SECONDS)
-        except DecisisError as error:
-            errors.append(error)
-        finally:
-            own.close()
-            desk.close()
+        busy = False
+        with closing(desk), closing(System(desk)) as own:
+            while not stop.is_set() and not errors:
+                try:
+                    busy = investigate_one(own)
+                except Unreachable:
+                    busy = False  # `poll` reports it.
+                except DecisisError as error:
+                    errors.append(error)
+                stop.wait(0 if busy else _IDLE_SECONDS)
 
     def poll() -> Watched:
         if errors:
             raise errors[0]
-        system.desk.store.catch_up()
-        system.detect()
-        return system.news()
+        try:
+            system.desk.store.catch_up()
+            system.detect()
+            return system.news()
+        except Unreachable as error:
+            return Watched(failures=[Failure("store", f"{str(error).rstrip('.')}; trying again")])
 
     if (state := system.detect(retry=True)) and retry:
         state.queue.revive()

@@ -123,9 +123,8 @@ class Service:
 
     async def _use(self, context: Context, channel: str, work: Callable[["Ledger"], T]) -> T:
         client = context.session.client_params
-        author = Author(
-            channel, client.client_info.name if client else "an agent", self._caller(context).name
-        )
+        agent = client.client_info.name.removesuffix("-mcp-client") if client else "an agent"
+        author = Author(channel, agent, self._caller(context).name)
 
         def run() -> T:
             with self._pool.lend(author) as ledger:

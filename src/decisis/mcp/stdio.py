@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import sys
 import threading
 from contextlib import closing
@@ -65,5 +66,13 @@ def serve(location: Location) -> None:
         async with stdio_server() as (incoming, outgoing):
             await service.server.run(incoming, outgoing, service.server.create_initialization_options())
 
-    with closing(pool), closing(Listener(location, briefer.answer)):
+    with closing(pool), closing(listener := Listener(location, briefer.answer)):
+
+        def leave(*_: object) -> None:
+            """Agents stop a server with a signal and do not wait. Each write is whole or absent."""
+            listener.withdraw()
+            os._exit(0)
+
+        for each in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(each, leave)
         anyio.run(run)

@@ -39,6 +39,10 @@ _JUDGE = (
     "The local judge can miss a conflict. If one of `possible` or `nearby` really contradicts {}, "
     "{} `flag` with both ids, and the user will be asked."
 )
+_UNRULED = (
+    "The user was to be asked directly, and no ruling came back, so nothing was ruled. "
+    "Mention both sides once. The question waits in `decisis review`."
+)
 _RELAY = (
     "These questions are the user's to rule on. "
     "Show both sides and the options, then pass their choice to `answer`."
@@ -55,7 +59,9 @@ def listing(elicits: bool) -> list[types.Tool]:
             input_schema=_schema(call),
             output_schema=_with_next(_schema(call.result)),
             annotations=types.ToolAnnotations(
-                read_only_hint=name not in WRITING, destructive_hint=name == "answer", open_world_hint=False
+                read_only_hint=name not in WRITING,
+                destructive_hint=name == "answer" and not elicits,
+                open_world_hint=False,
             ),
             _meta=_CONFIRM if name == "answer" and not elicits else None,
         )
@@ -79,7 +85,7 @@ def _with_next(schema: dict[str, Any]) -> dict[str, Any]:
 
 
 def success(name: str, result: object, *, put_off: bool = False) -> types.CallToolResult:
-    """`put_off` means that the user was asked, and left a question open."""
+    """`put_off` means that the client was asked for a ruling. One with no user declines by itself."""
     fields = msgspec.json.decode(msgspec.json.encode(result))
     advice = _advice(name, fields, put_off)
     for key in ("questions", "findings"):
@@ -100,7 +106,7 @@ def _advice(name: str, fields: dict[str, Any], put_off: bool) -> list[str]:
     if unchecked := fields.get("unchecked"):
         advice.append(f"Not fully checked, so a conflict may have been missed: {unchecked}.")
     if fields.get("questions"):
-        advice.append("The user left this open for now; it waits in `decisis review`." if put_off else _RELAY)
+        advice.append(_UNRULED if put_off else _RELAY)
     elif name == "check" and report.get("conflicts"):
         advice.append("The plan goes against a decision. The user should hear that before work goes on.")
     if report.get("possible") or report.get("nearby"):

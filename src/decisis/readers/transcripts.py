@@ -79,8 +79,8 @@ def has_corrections(path: Path, start: int) -> tuple[bool, int]:
             found = False
             while raw := file.readline(MAX_PIECE_BYTES):
                 end = file.tell() if raw.endswith(b"\n") else end
-                if not found and (b'"user' in raw or b'"queued_command"' in raw):
-                    turn = _turn("\n\n".join(_typed(_row(raw.decode(errors="replace")))), 0, None)
+                if not found and _may_be_typed(line := raw.decode(errors="replace")):
+                    turn = _turn("\n\n".join(_typed(_row(line))), 0, None)
                     found = turn is not None and any(find_corrections(turn.text))
             return found, end
     except OSError as error:
@@ -151,8 +151,7 @@ def _json_turns(lines: Iterable[tuple[int, str]], ref: str) -> Iterator[Turn]:
     known, count = False, 0
     for number, line in lines:
         count += bool(line.strip())
-        # Most of a transcript is the assistant's, and need not be parsed.
-        if known and '"user' not in line and '"queued_command"' not in line:
+        if known and not _may_be_typed(line):
             continue
         row = _row(line)
         known = known or "type" in row or "role" in row
@@ -160,6 +159,11 @@ def _json_turns(lines: Iterable[tuple[int, str]], ref: str) -> Iterator[Turn]:
             yield replace(turn, line=number)
     if count > 1 and not known:
         raise Unreadable(ref, 'it is not a transcript, which has one JSON object with a "type" on each line')
+
+
+def _may_be_typed(line: str) -> bool:
+    """Most of a transcript is the assistant's, and need not be parsed."""
+    return any(mark in line for mark in ('"user"', '"user_message"', '"UserMessage"', '"queued_command"'))
 
 
 def _row(line: str) -> dict[str, Any]:
@@ -181,7 +185,9 @@ def _typed(row: dict[str, Any]) -> Iterator[str]:
         content = queued.get("prompt")  # Typed while the agent was busy.
     elif row.get("type") == "event_msg":  # Codex. Its other user messages hold injected context too.
         said = _object(row.get("payload"))
-        content = said.get("message") if said.get("type") == "user_message" else None
+        item = _object(said.get("item"))
+        older = said.get("message") if said.get("type") == "user_message" else None
+        content = item.get("content") if item.get("type") == "UserMessage" else older
     elif row.get("type", row.get("role")) == "user" and message.get("role", "user") == "user":
         content = message.get("content")
     else:

@@ -21,6 +21,10 @@ class StoreError(DecisisError):
     """The ledger cannot be read or written."""
 
 
+class Unreachable(StoreError):
+    """The database server cannot be reached. It may be back in a moment."""
+
+
 class NewerFormat(StoreError):
     def __init__(self, what: str, found: int, known: int) -> None:
         super().__init__(

@@ -66,6 +66,25 @@ class Checked:
 
 
 @dataclass(frozen=True)
+class BranchChecked(Checked):
+    """`changed` has each entry that the working tree adds or changes, with the file that does so."""
+
+    changed: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Migrated:
+    """What was copied, and found to be the same on both sides."""
+
+    writes: int
+    entries: int
+    questions: int
+    facts: int
+    findings: int
+    tokens: int
+
+
+@dataclass(frozen=True)
 class Preflight:
     entries: list[Entry]
     report: Report | None

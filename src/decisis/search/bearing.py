@@ -19,8 +19,10 @@ from decisis.store.glance import Gist, Glance
 WEIGHTS = Path(__file__).with_name("bearing.json")
 MOST = 5
 _CANDIDATES, _PROMPT_CHARS, _CLAIMS, _POSTINGS = 16, 2000, 24, 3000
+# Chosen on the development prompts, for 4 or 5 needless answers in 100.
+_ENOUGH = {"warm": 0.085, "cold": 0.15}
 # Once one decision is worth the interruption, a second costs only a line.
-_COMPANION = 0.1
+_COMPANION = 0.015
 
 Meaning = Callable[[Sequence[str], Iterable[int], int], dict[int, list[float]] | None]
 Features = dict[str, float]
@@ -36,13 +38,13 @@ def bearing(prompt: str, glance: Glance, meaning: Meaning | None = None) -> list
     found = candidates(prompt, glance, meaning, _fitted()["everyday"])
     if not found:
         return []
-    model = _fitted()["warm" if "cosine" in found[0][1] else "cold"]
+    mode = "warm" if "cosine" in found[0][1] else "cold"
     ranked = sorted(
-        ((chance(model["weights"], each), gist) for gist, each in found), key=lambda each: -each[0]
+        ((chance(_fitted()[mode], each), gist) for gist, each in found), key=lambda each: -each[0]
     )
-    if ranked[0][0] < model["threshold"]:
+    if ranked[0][0] < _ENOUGH[mode]:
         return []
-    return [gist for score, gist in ranked[:MOST] if score >= _COMPANION * model["threshold"]]
+    return [gist for score, gist in ranked[:MOST] if score >= _COMPANION]
 
 
 def chance(weights: Mapping[str, float], features: Features) -> float:

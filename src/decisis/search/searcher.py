@@ -4,12 +4,14 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from decisis.models.embedder import MiniLM
 from decisis.models.runtime import Floats
 from decisis.records.states import EntryState
 from decisis.records.words import terms
 from decisis.search.matrix import Matrix
 from decisis.search.vectors import Vectors
 from decisis.store.index import Index
+from decisis.store.neighbours import Neighbours
 
 TOP_K = 10
 MIN_CONFIDENCE = 0.25
@@ -31,7 +33,9 @@ def blend(cosine: float | None, coverage: float) -> float:
 class Searcher:
     def __init__(self, index: Index, vectors: Vectors) -> None:
         self.index, self._vectors = index, vectors
-        self._matrix = Matrix()
+        # A database has room for the standard model's vectors only.
+        shared = index.fulltext.neighbours(vectors.model) if vectors.model == MiniLM.id else None
+        self._matrix: Neighbours = shared or Matrix()
 
     def search(
         self,
@@ -122,7 +126,7 @@ class Searcher:
 
     def _load(self) -> bool:
         """Bring in the vectors of new passages. Returns whether a search by meaning is possible."""
-        if fresh := self.index.fulltext.passages_after(self._matrix.last):
+        if fresh := self.index.fulltext.passages_after(last := self._matrix.last):
 
             def texts(missing: set[str]) -> dict[str, str]:
                 wanted = {passage: key for passage, key in fresh if key in missing}
@@ -134,4 +138,4 @@ class Searcher:
             if vectors is None:
                 return False
             self._matrix.extend([passage for passage, _ in fresh], vectors)
-        return self._matrix.size > 0
+        return bool(last or fresh)

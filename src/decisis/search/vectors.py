@@ -26,6 +26,10 @@ class Vectors:
         self._recent: dict[str, bytes] = {}
         self.failure: str | None = None
 
+    @property
+    def model(self) -> str:
+        return self._embedder.id
+
     def of(self, texts: Sequence[str], *, keep: bool = True) -> Floats | None:
         """Without `keep` they stay out of the cache, which suits a query that will not come again."""
         hashes = [digest(text) for text in texts]

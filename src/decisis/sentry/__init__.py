@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 __all__ = [
     "answering",
     "auditing",
+    "branches",
     "capture",
     "changes",
     "checking",
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from decisis.sentry import (
         answering,
         auditing,
+        branches,
         capture,
         changes,
         checking,

@@ -6,7 +6,6 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from decisis.readers.links import resolve
 from decisis.records.documents import Document, Problem, ProblemKind, Skipped
 from decisis.records.results import Audit
 from decisis.records.states import EntryState
@@ -33,7 +32,7 @@ def audit_files(desk: Desk, material: Material) -> Audit:
     ties = snapshot.ties
     known = desk.index.get(tie.target for tie in ties) | snapshot.entries
     documents = list(plan.files.documents.values()) if plan.files else []
-    audit = _overview(states, _problems(states, known, documents, ties))
+    audit = _overview(states, _problems(desk, states, known, documents, ties))
     audit = replace(audit, skipped=material.skipped, warnings=material.warnings)
     desk.progress.surveyed(audit)
     with closing(Index.of(states)) as index:
@@ -44,13 +43,15 @@ def audit_files(desk: Desk, material: Material) -> Audit:
 
 def audit_ledger(desk: Desk) -> Audit:
     """Each conflict that nobody has been asked about becomes a question."""
+    if refusal := desk.tracker.offer(desk.store):
+        desk.progress.notice(f"This checkout's files were not read. {refusal}")
     moves.follow(desk)
     index = desk.index
     states = [state for state in index.entries() if not state.private]
     ties, documents = index.readings.ties(), index.readings.documents()
     known = {state.id: state for state in states}
     unreadable = [Skipped(ref, error) for ref, error in index.readings.errors().items()]
-    problems = _problems(states, known, documents, ties) + _untracked(desk, documents)
+    problems = _problems(desk, states, known, documents, ties) + _untracked(desk, documents)
     audit = _overview(states, problems + purging.leftovers(desk, states))
     audit = replace(audit, skipped=unreadable, warnings=Material(documents).warnings)
     desk.progress.surveyed(audit)
@@ -100,13 +101,14 @@ def _with_questions(desk: Desk, audit: Audit) -> Audit:
 
 
 def _problems(
+    desk: Desk,
     states: Sequence[EntryState],
     known: dict[str, EntryState],
     documents: Sequence[Document],
     ties: Iterable[Tie],
 ) -> list[Problem]:
     refs = {state.ref for state in states}
-    problems = [problem for problem in resolve(documents)[1] if problem.ref in refs]
+    problems = [problem for problem in desk.tracker.links(documents)[1] if problem.ref in refs]
     cited: dict[str, list[EntryState]] = {}
     for tie in sorted(ties):
         if tie.target in known:
@@ -141,7 +143,8 @@ def _points_at_retired(cited: list[EntryState], known: dict[str, EntryState]) ->
 def _untracked(desk: Desk, documents: Sequence[Document]) -> list[Problem]:
     """ADRs that were written beside the tracked ones since the last ingest."""
     tracked = desk.index.readings.stamps().keys()
-    folders = {str(PurePosixPath(document.ref).parent) for document in documents if document.kind == "adr"}
+    own = (desk.tracker.own(document.ref) for document in documents if document.kind == "adr")
+    folders = {str(PurePosixPath(ref).parent) for ref in own if ref}
     return [
         Problem("untracked", ref, None, "this ADR is not in the ledger; add it with `decisis ingest`")
         for folder in sorted(folders)

@@ -33,7 +33,7 @@ def brief(occasion: Occasion, glance: Glance, meaning: Meaning | None = None) ->
         found, subject = bearing(occasion.prompt, glance, meaning), "may bear on this request"
     else:
         found = [gist for gist in glance.tied_to(list(occasion.refs)) if gist.id not in occasion.known]
-        subject = f"are tied to {shorten(', '.join(occasion.refs), 200)}"
+        subject = f"are tied to {shorten(', '.join(occasion.refs[:3]), 200)}"
     if not found:
         return Briefing()
     wanted = set(terms(occasion.prompt[:2000]))

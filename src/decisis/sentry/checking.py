@@ -63,7 +63,7 @@ def compare(desk: Desk, pairs: Sequence[tuple[str, str]]) -> list[Comparison]:
 
 def preflight(desk: Desk, topic: str, refs: Sequence[str]) -> Preflight:
     """Every open question comes back, whatever the topic, so that a dropped session loses none."""
-    found = reconcile(desk, [], topic, Snapshot())
+    found, refs = reconcile(desk, [], topic, Snapshot()), _by_both_names(desk, refs)
     tied = (
         [state.entry for state in desk.index.with_paths() if governs(state.entry.paths, refs)] if refs else []
     )
@@ -83,7 +83,15 @@ def _open_conflicts(desk: Desk, entries: list[Entry]) -> list[Conflict]:
     return [questions.conflict_of(each, states) for each in waiting]
 
 
+def _by_both_names(desk: Desk, refs: Sequence[str]) -> tuple[str, ...]:
+    """In a shared ledger, a rule's globs name its repository and a statement's name none."""
+    return tuple(dict.fromkeys([*refs, *map(desk.tracker.keyed, refs)]))
+
+
 def brief(desk: Desk, occasion: Occasion) -> Briefing:
+    occasion = occasion._replace(refs=_by_both_names(desk, occasion.refs))
     return briefing.brief(
-        occasion, Glance(desk.index.database, desk.store.open_findings), desk.searcher.meaning
+        occasion,
+        Glance(desk.index.database, desk.index.fulltext, desk.store.open_findings),
+        desk.searcher.meaning,
     )

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 from decisis.config import Settings
 from decisis.llm.client import Llm
+from decisis.location import Location
 from decisis.models.classifier import Classifier
 from decisis.models.embedder import Embedder
-from decisis.records.errors import InputError, NotFound
+from decisis.records.errors import InputError, NotFound, StoreError
 from decisis.records.events import Add, Ask, Edit, Event, Ruling, Track, Write, subjects
 from decisis.records.progress import Progress
 from decisis.records.states import EntryState, QuestionState
@@ -18,8 +19,9 @@ from decisis.records.text import shorten
 from decisis.search.searcher import Searcher
 from decisis.search.vectors import Vectors
 from decisis.store.cache import Cache
-from decisis.store.folder import Store
+from decisis.store.folder import FolderStore
 from decisis.store.index import Index
+from decisis.store.store import Store
 from decisis.tracking import Tracker
 
 if TYPE_CHECKING:
@@ -42,7 +44,7 @@ class Desk:
     @classmethod
     def at(
         cls,
-        folder: Path,
+        location: Location,
         user_cache: Path,
         embedder: Embedder,
         classifier: Classifier,
@@ -50,12 +52,14 @@ class Desk:
         progress: Progress,
         llm: Llm | None = None,
     ) -> "Desk":
-        tracker = Tracker(folder.parent, progress)
-        store = Store(folder, tracker, clock, progress)
+        settings = Settings.load(location.folder)
+        tracker, store = (
+            _shared(location, clock, progress) if location.url else _local(location, clock, progress)
+        )
         # Reads never create a ledger, so until there is one the cache is the user's.
-        cache = Cache(lambda: (store.local if store.on_disk else user_cache) / "cache.sqlite", progress)
+        cache = Cache(lambda: (store.cache_folder or user_cache) / "cache.sqlite", progress)
         vectors = Vectors(embedder, cache, progress)
-        return cls(store, tracker, vectors, classifier, cache, Settings.load(folder), progress, llm)
+        return cls(store, tracker, vectors, classifier, cache, settings, progress, llm)
 
     def refresh(self) -> None:
         """Begin a call that needs the ledger, and so what others have written to it."""
@@ -126,6 +130,24 @@ class Desk:
             elif isinstance(each.event, Edit):
                 origins[f"text of {each.event.entry}"] = each.write
         return self.store.draft(command, events, [*origins.values(), *also_after])
+
+
+def _local(location: Location, clock: Callable[[], datetime], progress: Progress) -> tuple[Tracker, Store]:
+    tracker = Tracker(location.folder.parent, progress)
+    return tracker, FolderStore(location.folder, tracker, clock, progress)
+
+
+def _shared(location: Location, clock: Callable[[], datetime], progress: Progress) -> tuple[Tracker, Store]:
+    from decisis.repository import RepositoryTracker
+
+    try:
+        from decisis.store.postgres.store import PostgresStore
+    except ImportError as error:
+        raise StoreError(
+            "A PostgreSQL ledger needs an extra; run `pip install 'decisis[postgres]'`."
+        ) from error
+    tracker = RepositoryTracker(location.folder.parent, progress)
+    return tracker, PostgresStore(location.url or "", location.folder, tracker, clock, progress)
 
 
 def resolve(prefix: str, what: str, *finders: Callable[[str], list[str]]) -> str:

@@ -19,15 +19,16 @@ def standing(desk: Desk, form: str) -> str:
 def write_adr(desk: Desk, prefix: str, folder: Path | None) -> Path:
     from decisis.export.adr import new_adr
 
-    state, adrs, root = desk.entry(prefix), desk.index.of_kind("adr"), desk.tracker.root
+    state, root = desk.entry(prefix), desk.tracker.root
+    adrs = {ref: adr for adr in desk.index.of_kind("adr") if (ref := desk.tracker.own(adr.ref or ""))}
     if not state.claims:
         raise InputError(f"Entry {short(state.id)} has no text any more.")
     if folder is None:
-        folders = Counter(PurePosixPath(adr.ref or "").parent for adr in adrs if adr.claims)
+        folders = Counter(PurePosixPath(ref).parent for ref, adr in adrs.items() if adr.claims)
         if not folders:
             raise InputError("The ledger follows no ADR folder; name one with --into.")
         folder = root / folders.most_common(1)[0][0]
-    replaced = [root / adr.ref for adr in adrs if adr.ref and state.id in adr.entry.superseded_by]
+    replaced = [root / ref for ref, adr in adrs.items() if state.id in adr.entry.superseded_by]
     made = new_adr(state.entry, folder, desk.store.today(), replaced)
     try:
         made.path.parent.mkdir(parents=True, exist_ok=True)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import msgspec
 
 from decisis.records.documents import Statement
+from decisis.records.errors import InputError
 from decisis.records.events import Add, Ask, Track
 from decisis.records.results import Written
 from decisis.records.states import EntryState
@@ -22,6 +23,8 @@ from decisis.tracking import Material
 def record(desk: Desk, command: str, material: Material, topic: str | None, *, check: bool = True) -> Written:
     if not material.documents:  # With them, the write itself records what moved.
         moves.follow(desk)
+    elif refusal := desk.tracker.offer(desk.store, material.documents):
+        raise InputError(refusal)
     names = Names(desk, judging=check)
     missed = capture.extend_minutes(desk, material) if check else None
     result = take(desk, command, lambda: plan_for(desk, material, names), topic, check=check)

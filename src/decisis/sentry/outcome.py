@@ -72,9 +72,12 @@ def _name(state: EntryState) -> str:
 
 def _patch(desk: Desk, state: EntryState) -> str | None:
     successor = next(iter(desk.index.get(state.entry.superseded_by).values()), None)
-    if state.entry.kind != "adr" or not state.ref or successor is None:
+    ref = state.ref and desk.tracker.own(state.ref)
+    if state.entry.kind != "adr" or not ref or successor is None:
         return None
     if successor.entry.kind == "adr":
-        return status_patch(desk.tracker.root / state.ref, state.ref, successor.entry.label, successor.ref)
+        return status_patch(
+            desk.tracker.root / ref, ref, successor.entry.label, desk.tracker.own(successor.ref or "")
+        )
     label = f"decision {short(successor.id)}: {shorten(successor.entry.text, 100)}"
-    return status_patch(desk.tracker.root / state.ref, state.ref, label, None)
+    return status_patch(desk.tracker.root / ref, ref, label, None)

@@ -17,6 +17,7 @@ from decisis.sentry.desk import Desk, resolve
 from decisis.sentry.outcome import written
 from decisis.store.drafts import PURGED
 
+_BACKUPS = "The database's backups, replicas and write-ahead log may still hold the text."
 _AGAIN = "it holds purged text; run `decisis purge {}` again"
 
 
@@ -38,17 +39,20 @@ def purge(desk: Desk, prefix: str) -> Written:
         if write:
             store.commit(write)
         desk.cache.forget(digest(part) for text in texts for part in (text, *sentences(text)))
-        names = []
+        rewritten = {}
         for name in desk.index.log.files_about(entry):
-            old = store.journal.read(name)
+            old = store.read(name)
             if (events := tuple(_erased(event, entry) for event in old.events)) != old.events:
-                store.rewrite(name, msgspec.structs.replace(old, events=events))
-                names.append(name)
-        store.catch_up()
+                rewritten[name] = msgspec.structs.replace(old, events=events)
+        store.put(rewritten)
         desk.index.database.wipe_free_space()
         store.erase_from_state([entry])
     result = written(desk, write, {entry: "same"})
-    return replace(result, notes=[_git_history(store.journal.folder, names)] if names else [])
+    if not rewritten:
+        return result
+    return replace(
+        result, notes=[_git_history(store.folder, list(rewritten)) if store.has_branches else _BACKUPS]
+    )
 
 
 def leftovers(desk: Desk, states: Sequence[EntryState]) -> list[Problem]:
@@ -60,7 +64,7 @@ def leftovers(desk: Desk, states: Sequence[EntryState]) -> list[Problem]:
         for state in states
         if state.entry.purged
         for name in desk.index.log.files_about(state.id)
-        if any(_erased(event, state.id) != event for event in desk.store.journal.read(name).events)
+        if any(_erased(event, state.id) != event for event in desk.store.read(name).events)
     ]
 
 

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from decisis.records.progress import Progress
-from decisis.store.database import AMONG, Damaged, Database, Unusable, listed
+from decisis.store.database import AMONG, Damaged, Unusable, listed
+from decisis.store.sqlite import Sqlite
 
 _VERSION = 1
 _SCHEMA = """
@@ -19,7 +20,7 @@ class Cache:
     def __init__(self, path: Callable[[], Path], progress: Progress) -> None:
         """`path` is asked when the cache is first used."""
         self._path, self._progress = path, progress
-        self._opened: Database | None = None
+        self._opened: Sqlite | None = None
 
     def close(self) -> None:
         if self._opened:
@@ -49,21 +50,21 @@ class Cache:
         database.rows(f"DELETE FROM results WHERE hash {AMONG}", listed(hashes))
         database.wipe_free_space()
 
-    def _database(self) -> Database:
+    def _database(self) -> Sqlite:
         if self._opened is None:
             try:
                 path = self._path()
                 path.parent.mkdir(parents=True, exist_ok=True)
-                self._opened = Database(path, _SCHEMA, _VERSION)
+                self._opened = Sqlite(path, _SCHEMA, _VERSION)
             except (Unusable, OSError) as error:
                 return self._recover(error)
         return self._opened
 
-    def _recover(self, error: Exception) -> Database:
+    def _recover(self, error: Exception) -> Sqlite:
         if isinstance(error, Damaged) and self._opened:
             self._opened.replace()
             return self._opened
         self.close()
         self._progress.notice(f"{str(error).rstrip('.')}. Results will not be cached.")
-        self._opened = Database(None, _SCHEMA, _VERSION)
+        self._opened = Sqlite(None, _SCHEMA, _VERSION)
         return self._opened

@@ -1,165 +1,63 @@
-"""One SQLite file, with its failures put into words."""
+"""What the tables need of a database. Their SQL is what SQLite and PostgreSQL share, with `?` for values."""
 
-import json
-import sqlite3
-import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Self
 
-from decisis.records.errors import NewerFormat, StoreError, cause
+from decisis.records.errors import StoreError
 
-_PATIENCE = 120.0
-AMONG = "IN (SELECT value FROM json_each(?))"
+AMONG = "IN ?"
 """Tests against a list of any length, passed as `listed(values)`."""
 
 
 class Unusable(StoreError):
-    """SQLite failed: the disk is full or read-only, or the file stayed locked."""
+    """The database failed: the disk is full or read-only, or it stayed locked."""
 
 
 class Damaged(Unusable):
     """The file is not a sound database."""
 
 
-def listed(values: Iterable[str | int]) -> str:
-    return json.dumps(list(values))
+def listed(values: Iterable[str | int]) -> list[str | int]:
+    return list(values)
 
 
-class Database:
-    """If it is disposable, a file in an older format is emptied, and a damaged one is replaced."""
+class Database(ABC):
+    DIFFERS = "IS DISTINCT FROM"
+    HOLDS = "position(? IN {}) > 0"
+    """Whether a column of bytes holds some others."""
+    SKIP_LOCKED = ""
+    """Ends a SELECT that must pass over rows which another worker is taking."""
 
-    def __init__(self, path: Path | None, schema: str, version: int, *, disposable: bool = True) -> None:
-        """With no path, the database lives in memory."""
-        self.path, self._schema, self._version, self._disposable = path, schema, version, disposable
-        try:
-            self._open()
-        except Damaged:
-            if not disposable:
-                raise
-            self.replace()
+    @abstractmethod
+    def rows(self, sql: str, *arguments: Any) -> list[Any]: ...
 
-    @classmethod
-    def to_read(cls, path: Path, version: int) -> "Database":
-        """For one who cannot wait: it creates and mends nothing, and a lock is an error at once."""
-        database = cls.__new__(cls)
-        database.path, database._disposable = path, True
-        database._connect(f"{path.as_uri()}?mode=rw", patience=0.1)
-        try:
-            if database.column("PRAGMA user_version")[0] != version:
-                raise Unusable(f"{path} was made by another version of decisis.")
-        except StoreError:
-            database.close()
-            raise
-        return database
+    @abstractmethod
+    def many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None: ...
 
-    def replace(self) -> None:
-        self.close()
-        try:
-            for suffix in ("-wal", "-shm", "") if self.path else ():
-                Path(f"{self.path}{suffix}").unlink(missing_ok=True)
-        except OSError as error:
-            raise Unusable(f"Cannot replace {self.path}: {cause(error)}.") from error
-        self._open()
+    @abstractmethod
+    def transaction(self) -> AbstractContextManager[None]:
+        """They take turns, so what one numbers is never committed after a higher number. They nest."""
 
-    def close(self) -> None:
-        self._connection.close()
+    @abstractmethod
+    def pinned(self) -> Self:
+        """Another connection, which sees only what is committed at this moment."""
 
-    def rows(self, sql: str, *arguments: Any) -> list[Any]:
-        try:
-            return self._connection.execute(sql, arguments).fetchall()
-        except sqlite3.Error as error:
-            raise self._translated(error) from error
+    @abstractmethod
+    def wipe_free_space(self) -> None:
+        """Leave as little trace of deleted rows as this database can."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def renumber(self, table: str) -> None:  # noqa: B027 (SQLite does it unasked)
+        """After rows were copied in with their numbers, go on counting from the highest."""
 
     def column(self, sql: str, *arguments: Any) -> list[Any]:
         return [row[0] for row in self.rows(sql, *arguments)]
 
-    def many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
-        try:
-            self._connection.executemany(sql, rows)
-        except sqlite3.Error as error:
-            raise self._translated(error) from error
-
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        self.rows("BEGIN IMMEDIATE")
-        try:
-            yield
-            self.rows("COMMIT")
-        finally:
-            if self._connection.in_transaction:
-                self._connection.rollback()
-
-    def pin(self, origin: "Database") -> None:
-        """From now on, see only what the origin holds at this moment."""
-        if self.path is None:
-            origin._connection.backup(self._connection)
-        self.rows("BEGIN")
-        self.rows("SELECT count(*) FROM sqlite_master")
-
-    def wipe_free_space(self) -> None:
-        """Leave no trace of deleted rows in the file or its log."""
-        self.rows("VACUUM")
-        if self.path and self.column("PRAGMA wal_checkpoint(TRUNCATE)")[0]:
-            raise StoreError(f"Another process is reading {self.path}; stop it and run the command again.")
-
-    def _connect(self, uri: str, patience: float) -> None:
-        try:
-            self._connection = sqlite3.connect(
-                uri, uri=True, timeout=patience, isolation_level=None, check_same_thread=False
-            )
-        except sqlite3.Error as error:
-            raise self._translated(error) from error
-
-    def _open(self) -> None:
-        self._connect(self.path.absolute().as_uri() if self.path else ":memory:", _PATIENCE)
-        try:
-            self._prepare()
-        except StoreError:
-            self.close()
-            raise
-
-    def _prepare(self) -> None:
-        if (found := self.column("PRAGMA user_version")[0]) > self._version:
-            raise NewerFormat(str(self.path), found, self._version)
-        self.rows("PRAGMA synchronous = NORMAL")
-        self.rows("PRAGMA secure_delete = ON")
-        self.rows("PRAGMA mmap_size = 268435456")
-        if found == self._version:
-            return
-        if found and not self._disposable:
-            raise StoreError(f"{self.path} is in format {found}, which this decisis cannot migrate.")
-        self._use_log()
-        with self.transaction():
-            if self.column("PRAGMA user_version")[0] == self._version:
-                return
-            # Virtual tables first: dropping one drops the tables behind it.
-            tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
-            for name in self.column(f"{tables} ORDER BY rootpage"):
-                self.rows(f'DROP TABLE IF EXISTS "{name}"')
-            for statement in self._schema.split(";"):
-                self.rows(statement)
-            self.rows(f"PRAGMA user_version = {self._version}")
-
-    def _use_log(self) -> None:
-        """Switching to write-ahead logging ignores the busy timeout, and processes may start together."""
-        deadline = time.monotonic() + _PATIENCE
-        while True:
-            try:
-                self._connection.execute("PRAGMA journal_mode = WAL").fetchall()
-                return
-            except sqlite3.Error as error:
-                if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                    raise self._translated(error) from error
-                time.sleep(0.01)
-
-    def _translated(self, error: sqlite3.Error) -> StoreError:
-        if _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            then = "it will be rebuilt" if self._disposable else "observe each source again"
-            return Damaged(f"{self.path} is damaged ({error}); delete it, and {then}.")
-        return Unusable(f"Cannot use {self.path or 'the index'}: {error}.")
-
-
-def _code(error: sqlite3.Error) -> int:
-    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
+    def starting_with(self, table: str, prefix: str, column: str = "id") -> list[str]:
+        """Enough to tell whether a prefix is unique."""
+        sql = f"SELECT DISTINCT {column} FROM {table} WHERE {column} >= ? AND {column} < ? LIMIT 6"
+        return self.column(sql, prefix, f"{prefix}~")

@@ -16,7 +16,7 @@ SIGNAL_AGE = timedelta(days=7)
 SIGNALS = 50_000
 CLOSED_FINDINGS = 10_000
 # An invalidated finding is about to come back or to be resolved, and neither is known yet.
-_UNTOLD = "told IS NOT status AND status != 'invalidated'"
+_UNTOLD = "told {} status AND status != 'invalidated'"
 
 
 class Tested(NamedTuple):
@@ -44,8 +44,12 @@ class Cases:
     def put(self, tested: Tested) -> None:
         guard, case, matched, error = tested
         if matched or error:
-            row = (guard, case.fact.id, matched, error, canonical(case))
-            self._db.rows("INSERT OR REPLACE INTO cases VALUES (?, ?, ?, ?, ?)", *row)
+            row = (guard, case.fact.id, bool(matched), error, canonical(case))
+            self._db.rows(
+                """INSERT INTO cases VALUES (?, ?, ?, ?, ?) ON CONFLICT (guard, fact)
+                   DO UPDATE SET matched = excluded.matched, error = excluded.error, body = excluded.body""",
+                *row,
+            )
         else:
             self._db.rows("DELETE FROM cases WHERE guard = ? AND fact = ?", guard, case.fact.id)
 
@@ -65,7 +69,9 @@ class SignalTable:
 
     def add(self, signals: Sequence[Signal], now: datetime) -> None:
         rows = [(each.id, now.timestamp(), canonical(each)) for each in signals]
-        self._db.many("INSERT OR IGNORE INTO signals VALUES (NULL, ?, ?, 0, ?)", rows)
+        self._db.many(
+            "INSERT INTO signals (id, at, told, body) VALUES (?, ?, FALSE, ?) ON CONFLICT DO NOTHING", rows
+        )
         self._db.rows("DELETE FROM signals WHERE at < ? AND told", (now - SIGNAL_AGE).timestamp())
         self._db.rows("DELETE FROM signals WHERE number <= (SELECT max(number) FROM signals) - ?", SIGNALS)
 
@@ -78,23 +84,22 @@ class SignalTable:
         )
 
     def all(self) -> list[Signal]:
-        return self._signals("1")
+        return self._signals("TRUE")
 
     def get(self, ids: Iterable[str]) -> list[Signal]:
         return self._signals(f"id {AMONG}", listed(ids))
 
     def starting_with(self, prefix: str) -> list[str]:
-        sql = "SELECT id FROM signals WHERE id >= ?1 AND id < ?1 || '~' LIMIT 6"
-        return self._db.column(sql, f"signal:sha256:{prefix}")
+        return self._db.starting_with("signals", f"signal:sha256:{prefix}")
 
     def unjudged(self) -> list[Signal]:
-        return self._signals("""instr(body, CAST('"disposition":"unjudged"' AS BLOB))""")
+        return self._signals(self._db.HOLDS.format("body"), b'"disposition":"unjudged"')
 
     def untold(self) -> list[Signal]:
         return self._signals("NOT told")
 
     def tell(self) -> None:
-        self._db.rows("UPDATE signals SET told = 1 WHERE NOT told")
+        self._db.rows("UPDATE signals SET told = TRUE WHERE NOT told")
 
     def _signals(self, condition: str, *arguments: object) -> list[Signal]:
         found = self._db.column(f"SELECT body FROM signals WHERE {condition} ORDER BY number", *arguments)
@@ -105,7 +110,7 @@ class FindingTable:
     """`told` is the status that a `watch` last reported. Acknowledgements are in the journal, not here."""
 
     def __init__(self, database: Database) -> None:
-        self._db = database
+        self._db, self._untold = database, _UNTOLD.format(database.DIFFERS)
 
     def open(self, finding: Finding, signals: Sequence[Signal], grounds: Iterable[str] = ()) -> None:
         """It is invalidated when one of its `grounds` changes. One that continues another is not news."""
@@ -115,8 +120,14 @@ class FindingTable:
             "DELETE FROM findings WHERE cause = ? AND status != 'open' OR id = ?", finding.cause, finding.id
         )
         row = (finding.id, finding.cause, told, canonical(signals), canonical(finding))
-        self._db.rows("INSERT INTO findings VALUES (NULL, ?, ?, 'open', ?, ?, ?)", *row)
-        self._db.many("INSERT OR IGNORE INTO grounds VALUES (?, ?)", [(each, finding.id) for each in grounds])
+        self._db.rows(
+            "INSERT INTO findings (id, cause, status, told, signals, body) VALUES (?, ?, 'open', ?, ?, ?)",
+            *row,
+        )
+        self._db.many(
+            "INSERT INTO grounds VALUES (?, ?) ON CONFLICT DO NOTHING",
+            [(each, finding.id) for each in grounds],
+        )
 
     def close(self, finding: Finding, status: FindingStatus, note: str) -> None:
         body = canonical(replace(finding, status=status, note=note))
@@ -131,7 +142,7 @@ class FindingTable:
         )
 
     def invalidated(self) -> list[Finding]:
-        return self._findings("told IS NOT status AND status = 'invalidated'")
+        return self._findings(f"told {self._db.DIFFERS} status AND status = 'invalidated'")
 
     def all(self, *, open_only: bool = False) -> list[Finding]:
         return self._findings("status = 'open' OR NOT ?", open_only)
@@ -148,20 +159,18 @@ class FindingTable:
         return self._findings(f"id IN (SELECT finding FROM grounds WHERE ground {AMONG})", listed(grounds))
 
     def starting_with(self, prefix: str) -> list[str]:
-        sql = "SELECT id FROM findings WHERE id >= ?1 AND id < ?1 || '~' LIMIT 6"
-        return self._db.column(sql, f"finding:sha256:{prefix}")
+        return self._db.starting_with("findings", f"finding:sha256:{prefix}")
 
     def untold(self) -> tuple[list[Finding], list[Finding]]:
         """Those that are new, and the known ones that have closed."""
-        return self._findings(f"{_UNTOLD} AND told IS NOT 'open'"), self._findings(
-            f"{_UNTOLD} AND told = 'open'"
+        return self._findings(f"{self._untold} AND coalesce(told, '') != 'open'"), self._findings(
+            f"{self._untold} AND told = 'open'"
         )
 
     def tell(self) -> None:
-        if self._db.rows(f"UPDATE findings SET told = status WHERE {_UNTOLD} RETURNING 1"):
-            closed = (
-                "SELECT number FROM findings WHERE status != 'open' ORDER BY number DESC LIMIT -1 OFFSET ?"
-            )
+        if self._db.rows(f"UPDATE findings SET told = status WHERE {self._untold} RETURNING 1"):
+            closed = """SELECT number FROM findings WHERE status != 'open'
+                        ORDER BY number DESC LIMIT 1000000 OFFSET ?"""
             self._db.rows(f"DELETE FROM findings WHERE number IN ({closed})", CLOSED_FINDINGS)
 
     def _findings(self, condition: str, *arguments: object) -> list[Finding]:

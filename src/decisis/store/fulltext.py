@@ -10,6 +10,7 @@ from decisis.store.database import AMONG, Database, listed
 
 if TYPE_CHECKING:
     from decisis.records.states import EntryState
+    from decisis.store.neighbours import Neighbours
 
 
 def searchable(state: "EntryState") -> str:
@@ -38,7 +39,8 @@ class FullText:
             "INSERT INTO fulltext (rowid, terms) VALUES (?, ?)", [(n, " ".join(t)) for n, t in found.items()]
         )
         self._db.many(
-            "INSERT INTO terms VALUES (?, ?) ON CONFLICT DO UPDATE SET entries = entries + excluded.entries",
+            """INSERT INTO terms VALUES (?, ?)
+               ON CONFLICT (term) DO UPDATE SET entries = terms.entries + excluded.entries""",
             change.items(),
         )
         self._db.many(
@@ -53,6 +55,10 @@ class FullText:
     def compact(self) -> None:
         """FTS5 keeps the terms of a deleted row until it is rebuilt."""
         self._db.rows("INSERT INTO fulltext (fulltext) VALUES ('rebuild')")
+
+    def neighbours(self, model: str) -> "Neighbours | None":
+        """The passages' vectors, if this database can search them itself."""
+        return None
 
     def size(self) -> int:
         return int(self._db.column("SELECT entries FROM totals")[0])

@@ -10,6 +10,7 @@ from decisis.records.paths import governs
 from decisis.store import schema, stamps
 from decisis.store.database import AMONG, Database, listed
 from decisis.store.fulltext import FullText
+from decisis.store.sqlite import Sqlite
 
 
 class Gist(NamedTuple):
@@ -34,9 +35,9 @@ class Waiting(NamedTuple):
 
 
 class Glance:
-    def __init__(self, index: Database, open_findings: Callable[[], list[bytes]]) -> None:
+    def __init__(self, index: Database, fulltext: FullText, open_findings: Callable[[], list[bytes]]) -> None:
         self._db, self._open_findings = index, open_findings
-        self.fulltext = FullText(index)
+        self.fulltext = fulltext
 
     def standing(self, numbers: Iterable[int]) -> dict[int, Gist]:
         sql = f"SELECT number, state FROM entries WHERE number {AMONG} AND stands ORDER BY number"
@@ -96,12 +97,16 @@ def files_behind(folder: Path, reader_version: int) -> int:
 def glance_at(folder: Path) -> Iterator[Glance | None]:
     """None if there is no index. It creates and mends nothing."""
     with _index_in(folder) as index:
-        yield Glance(index, lambda: open_findings_in(folder / "local/state.sqlite")) if index else None
+        yield (
+            Glance(index, FullText(index), lambda: open_findings_in(folder / "local/state.sqlite"))
+            if index
+            else None
+        )
 
 
 def _index_in(folder: Path) -> AbstractContextManager[Database | None]:
     path = folder / "local/index.sqlite"
-    return closing(Database.to_read(path, schema.VERSION)) if path.exists() else nullcontext()
+    return closing(Sqlite.to_read(path, schema.VERSION)) if path.exists() else nullcontext()
 
 
 def open_findings(state: Database) -> list[bytes]:
@@ -111,7 +116,7 @@ def open_findings(state: Database) -> list[bytes]:
 def open_findings_in(path: Path) -> list[bytes]:
     if not path.exists():
         return []
-    with closing(Database.to_read(path, schema.STATE_VERSION)) as state:
+    with closing(Sqlite.to_read(path, schema.STATE_VERSION)) as state:
         return open_findings(state)
 
 

@@ -98,7 +98,9 @@ class Graph:
         gone = self._db.column(f"DELETE FROM {table} WHERE id {AMONG} RETURNING fingerprint", ids)
         for each in (*gone, *(row[4] for row in rows)):
             total ^= int(each, 16)
-        self._db.many(f"INSERT INTO {table} VALUES (?, ?, ?, ?, ?, ?)", rows)
+        self._db.many(
+            f"INSERT INTO {table} (id, type, tail, head, fingerprint, body) VALUES (?, ?, ?, ?, ?, ?)", rows
+        )
         self._db.rows(f"UPDATE {table}_digest SET digest = ?", f"{total:x}")
         self._db.rows(f"DELETE FROM {table}_keys WHERE resource {AMONG}", ids)
         resources = [change.after for change in changes if isinstance(change.after, Resource)]

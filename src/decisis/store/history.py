@@ -26,14 +26,20 @@ class History:
                 count.add(known.count)
                 windows += known.windows
             body = canonical(Baseline(key, each.from_, each.to, each.operation, count, windows))
-            self._db.rows("INSERT INTO baselines VALUES (NULL, ?, ?, ?, ?)", key, each.from_, each.to, body)
+            self._db.rows(
+                "INSERT INTO baselines (id, tail, head, body) VALUES (?, ?, ?, ?)",
+                key,
+                each.from_,
+                each.to,
+                body,
+            )
         if sightings:
             oldest = "SELECT number FROM baselines ORDER BY number DESC LIMIT 1 OFFSET ?"
             self._db.rows(f"DELETE FROM baselines WHERE number <= ({oldest})", BASELINES)
 
     def record(self, moments: Sequence[Moment]) -> None:
         rows = [(each.anchors[0], each.anchors[-1], canonical(each)) for each in moments[-MOMENTS:]]
-        self._db.many("INSERT INTO timeline VALUES (NULL, ?, ?, ?)", rows)
+        self._db.many("INSERT INTO timeline (tail, head, body) VALUES (?, ?, ?)", rows)
         self._db.rows("DELETE FROM timeline WHERE number <= (SELECT max(number) FROM timeline) - ?", MOMENTS)
 
     def baselines(self, anchors: Iterable[str], limit: int = BASELINES) -> list[Baseline]:

@@ -1,7 +1,7 @@
 """The current state of every entry and question, for look-up. It can be deleted at any time."""
 
+import os
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 import msgspec
 
@@ -14,15 +14,17 @@ from decisis.store.fulltext import FullText, searchable
 from decisis.store.log import Log
 from decisis.store.readings import Readings
 from decisis.store.replay import Files, Snapshot, replay
+from decisis.store.sqlite import Sqlite
 
 _ENTRY = msgspec.json.Decoder(EntryState)
 _QUESTION = msgspec.json.Decoder(QuestionState)
 
 
 class Index:
-    def __init__(self, path: Path | None = None) -> None:
-        self.database = self._db = Database(path, schema.SCHEMA, schema.VERSION)
-        self.log, self.readings, self.fulltext = Log(self._db), Readings(self._db), FullText(self._db)
+    def __init__(self, database: Database | None = None, fulltext: type[FullText] = FullText) -> None:
+        """With no database it lives in memory."""
+        self.database = self._db = database or Sqlite(None, schema.SCHEMA, schema.VERSION)
+        self.log, self.readings, self.fulltext = Log(self._db), Readings(self._db), fulltext(self._db)
 
     @classmethod
     def of(cls, entries: Iterable[EntryState]) -> "Index":
@@ -43,7 +45,7 @@ class Index:
         """Replay the entries that may have changed, and all that they are tied to."""
         connected, snapshot = self._replay(touched, (), None)
         self._put(snapshot, connected)
-        self._db.rows("UPDATE generation SET mark = random()")
+        self._db.rows("UPDATE generation SET mark = ?", int.from_bytes(os.urandom(7)))
 
     def generation(self) -> int:
         return int(self._db.column("SELECT mark FROM generation")[0])
@@ -90,16 +92,26 @@ class Index:
         self._db.rows(f"DELETE FROM questions WHERE id {AMONG}", listed(asked))
         questions = snapshot.questions.values()
         self._db.many(
-            "INSERT OR REPLACE INTO questions VALUES (?, ?, ?)",
+            """INSERT INTO questions VALUES (?, ?, ?)
+               ON CONFLICT (id) DO UPDATE SET phase = excluded.phase, state = excluded.state""",
             [(each.id, each.phase, msgspec.json.encode(each)) for each in questions],
         )
         self._db.many(
-            "INSERT OR IGNORE INTO asked_of VALUES (?, ?)",
+            "INSERT INTO asked_of VALUES (?, ?) ON CONFLICT DO NOTHING",
             [(entry, each.id) for each in questions for entry in each.ask.entries],
         )
 
     def entries(self, *, standing: bool = False) -> list[EntryState]:
         return self._entries("stands OR NOT ?", standing)
+
+    def page(self, standing: bool, offset: int, limit: int) -> tuple[list[EntryState], int]:
+        """Some of the entries, the latest first, and how many there are in all."""
+        source = "FROM entries WHERE stands OR NOT ?"
+        sql = f"SELECT number {source} ORDER BY seq DESC, position DESC, id LIMIT ? OFFSET ?"
+        found = self.numbered(numbers := self._db.column(sql, standing, limit, offset))
+        return [found[n] for n in numbers if n in found], self._db.column(
+            f"SELECT count(*) {source}", standing
+        )[0]
 
     def get(self, ids: Iterable[str]) -> dict[str, EntryState]:
         return {state.id: state for state in self._entries(f"id {AMONG}", listed(ids))}
@@ -138,7 +150,7 @@ class Index:
         return dict(self._db.rows(sql))
 
     def starting_with(self, prefix: str) -> list[str]:
-        return self._db.column("SELECT id FROM entries WHERE id >= ?1 AND id < ?1 || '~' LIMIT 6", prefix)
+        return self._db.starting_with("entries", prefix)
 
     def _entries(self, condition: str, *arguments: object) -> list[EntryState]:
         sql = f"SELECT state FROM entries WHERE {condition} ORDER BY seq, position, id"
@@ -157,7 +169,7 @@ class Index:
         return self._questions(f"id IN (SELECT question FROM asked_of WHERE entry {AMONG})", listed(entries))
 
     def questions_starting_with(self, prefix: str) -> list[str]:
-        return self._db.column("SELECT id FROM questions WHERE id >= ?1 AND id < ?1 || '~' LIMIT 6", prefix)
+        return self._db.starting_with("questions", prefix)
 
     def _questions(self, condition: str, *arguments: object) -> list[QuestionState]:
         found = self._db.column(f"SELECT state FROM questions WHERE {condition}", *arguments)

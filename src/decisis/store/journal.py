@@ -8,7 +8,7 @@ import msgspec
 
 from decisis.records.errors import NewerFormat, StoreError, cause
 from decisis.records.events import FORMAT, Write
-from decisis.store.stamps import PRIVATE, SHARED
+from decisis.store.stamps import PRIVATE
 
 _MERGE_MARKER = re.compile(rb"^(?:<{7}|>{7})", re.M)
 _BOM = b"\xef\xbb\xbf"
@@ -16,6 +16,20 @@ _BOM = b"\xef\xbb\xbf"
 
 class _Versioned(msgspec.Struct):
     format: int
+
+
+def decoded(data: bytes, what: str) -> Write:
+    """Raises StoreError, naming `what`, unless it is a whole write in a known format."""
+    data = data.removeprefix(_BOM)
+    if _MERGE_MARKER.search(data):
+        raise StoreError(f"{what} holds merge markers; keep one side of it, and run the command again.")
+    try:
+        if (found := msgspec.json.decode(data, type=_Versioned).format) > FORMAT:
+            raise NewerFormat(what, found, FORMAT)
+        return msgspec.json.decode(data, type=Write)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        remedy = "restore it with git, or move it out of the journal"
+        raise StoreError(f"{what} is damaged ({error}); {remedy}.") from error
 
 
 class Journal:
@@ -27,28 +41,14 @@ class Journal:
         self._scratch = scratch
 
     def read(self, name: str) -> Write:
-        """Raises StoreError, naming the file, unless it is a whole write in a known format."""
         path = self.folder / name
-        remedy = "restore it with git, or move it out of the journal"
         try:
-            data = path.read_bytes().removeprefix(_BOM)
+            return decoded(path.read_bytes(), str(path))
         except OSError as error:
             raise StoreError(f"Cannot read {path}: {cause(error)}.") from error
-        if _MERGE_MARKER.search(data):
-            raise StoreError(f"{path} holds merge markers; keep one side of it, and run the command again.")
-        try:
-            if (found := msgspec.json.decode(data, type=_Versioned).format) > FORMAT:
-                raise NewerFormat(str(path), found, FORMAT)
-            return msgspec.json.decode(data, type=Write)
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            raise StoreError(f"{path} is damaged ({error}); {remedy}.") from error
-
-    def append(self, write: Write, *, private: bool) -> None:
-        """Commit the write. It is whole or absent, whatever happens."""
-        self.put(f"{PRIVATE if private else SHARED}/{write.at:%Y%m%dT%H%M%S}-{write.id}.json", write)
 
     def put(self, name: str, write: Write) -> None:
-        """Call it under the writers' lock, which is what makes one draft name enough."""
+        """It is whole or absent, whatever happens. The writers' lock is what makes one draft name enough."""
         draft, path = self._scratch / "draft.tmp", self.folder / name
         try:
             path.parent.mkdir(exist_ok=True)

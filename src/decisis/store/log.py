@@ -31,7 +31,9 @@ class Log:
             held -= set(self._db.column(f"SELECT write FROM journal_files WHERE write {AMONG}", listed(held)))
         replaced = held | set(self.effects(writes))
         touched = self._subjects_of(replaced)
-        for table, column in (("writes", "id"), ("events", "write"), ("subjects", "write")):
+        for table, column in (
+            (("writes", "id"), ("events", "write"), ("subjects", "write")) if replaced else ()
+        ):
             self._db.rows(f"DELETE FROM {table} WHERE {column} {AMONG}", listed(replaced))
         headers = [header(write) for write in writes.values()]
         # Nearly every write follows nothing and undoes nothing, and cannot change another's effect.
@@ -50,7 +52,7 @@ class Log:
             [(write.id, each.position, type(each.event).__name__, encode(each)) for each in events],
         )
         self._db.many(
-            "INSERT OR IGNORE INTO subjects VALUES (?, ?, ?)",
+            "INSERT INTO subjects VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
             [(entry, write.id, each.position) for each in events for entry in subjects(each.event)],
         )
 
@@ -80,16 +82,15 @@ class Log:
         return dict(self._db.rows(f"SELECT id, effect FROM writes WHERE id {AMONG}", listed(writes)))
 
     def private(self, writes: Iterable[str]) -> set[str]:
-        sql = f"SELECT write FROM journal_files WHERE name GLOB '{PRIVATE}/*' AND write {AMONG}"
-        return set(self._db.column(sql, listed(writes)))
+        sql = f"SELECT write FROM journal_files WHERE name > ? AND name < ? AND write {AMONG}"
+        return set(self._db.column(sql, f"{PRIVATE}/", f"{PRIVATE}0", listed(writes)))
 
     def starting_with(self, prefix: str) -> list[str]:
-        return self._db.column("SELECT id FROM writes WHERE id >= ?1 AND id < ?1 || '~' LIMIT 6", prefix)
+        return self._db.starting_with("writes", prefix)
 
     def entries_starting_with(self, prefix: str) -> list[str]:
         """Those of undone writes too."""
-        sql = "SELECT DISTINCT entry FROM subjects WHERE entry >= ?1 AND entry < ?1 || '~' LIMIT 6"
-        return self._db.column(sql, prefix)
+        return self._db.starting_with("subjects", prefix, "entry")
 
     def latest(self, count: int) -> list[str]:
         return self._db.column("SELECT id FROM writes ORDER BY seq DESC, id DESC LIMIT ?", count)
@@ -99,7 +100,7 @@ class Log:
 
     def about(self, entries: Iterable[str], *, active_only: bool = True) -> list[Recorded]:
         return self._decoded(
-            f"""SELECT body FROM (SELECT DISTINCT write, position FROM subjects WHERE entry {AMONG})
+            f"""SELECT body FROM (SELECT DISTINCT write, position FROM subjects WHERE entry {AMONG}) AS wanted
                 JOIN events USING (write, position) JOIN writes ON writes.id = write
                 WHERE effect = 'active' OR NOT ?""",
             listed(entries),
@@ -108,16 +109,16 @@ class Log:
 
     def tracks(self) -> list[Track]:
         found = self._decoded(
-            """SELECT body FROM events CROSS JOIN writes ON id = write
-               WHERE kind = 'Track' AND effect = 'active'"""
+            """SELECT body FROM events CROSS JOIN writes
+               WHERE id = write AND kind = 'Track' AND effect = 'active'"""
         )
         return [each.event for each in found if isinstance(each.event, Track)]
 
     def of_the_system(self) -> list[Event]:
         """Guards and acknowledgements, in order."""
         found = self._decoded(
-            """SELECT body FROM events CROSS JOIN writes ON id = write
-               WHERE kind IN ('SetGuard', 'Unguard', 'Acknowledge') AND effect = 'active'"""
+            """SELECT body FROM events CROSS JOIN writes
+               WHERE id = write AND kind IN ('SetGuard', 'Unguard', 'Acknowledge') AND effect = 'active'"""
         )
         return [each.event for each in found]
 

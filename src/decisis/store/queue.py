@@ -34,7 +34,7 @@ class Queue:
         """It joins the untouched requests that share an anchor with it, as far as there is room."""
         sql = f"""SELECT number, size FROM jobs
                   WHERE number IN (SELECT job FROM job_anchors WHERE anchor {AMONG})
-                  AND attempts = 0 AND size <= ? ORDER BY number"""
+                  AND attempts = 0 AND size <= ? ORDER BY number {self._db.SKIP_LOCKED}"""
         for number, size in self._db.rows(
             sql, listed(request.anchors), REQUEST_SIGNALS - len(request.signals)
         ):
@@ -51,19 +51,21 @@ class Queue:
 
     def claim(self, now: datetime, until: datetime) -> Job | None:
         """The job of highest risk that is due. One whose worker died is due again when its lease ends."""
-        found = self._db.column(
-            """UPDATE jobs SET lease = ?, due = ?, attempts = attempts + 1 WHERE number =
-               (SELECT number FROM jobs WHERE dead = 0 AND due <= ? ORDER BY risk DESC, number LIMIT 1)
-               RETURNING number""",
+        found = self._db.rows(
+            f"""UPDATE jobs SET lease = ?, due = ?, attempts = attempts + 1 WHERE number = (
+                    SELECT number FROM jobs WHERE dead = 0 AND due <= ? ORDER BY risk DESC, number LIMIT 1
+                    {self._db.SKIP_LOCKED}
+                ) RETURNING number, body, attempts, lease, error""",
             os.urandom(8).hex(),
             until.timestamp(),
             now.timestamp(),
         )
-        return self._jobs("number = ?", found[0])[0] if found else None
+        return _job(*found[0]) if found else None
 
     def finish(self, job: Job) -> bool:
         """False if another worker has taken the job over."""
-        if held := bool(self._jobs("number = ? AND lease = ?", job.number, job.lease)):
+        sql = "DELETE FROM jobs WHERE number = ? AND lease = ? RETURNING 1"
+        if held := bool(self._db.rows(sql, job.number, job.lease)):
             self._delete(job.number)
         return held
 
@@ -73,12 +75,14 @@ class Queue:
                  SET lease = NULL, due = ?, dead = ?, error = coalesce(?, error), attempts = attempts - ?
                  WHERE number = ? AND lease = ? RETURNING 1"""
         due = until.timestamp() if until else 0
-        return bool(self._db.rows(sql, due, until is None, error, error is None, job.number, job.lease))
+        return bool(
+            self._db.rows(sql, due, int(until is None), error, int(error is None), job.number, job.lease)
+        )
 
     def revive(self) -> None:
         self._db.rows(
             """UPDATE jobs SET dead = 0, due = 0, attempts = 0, error = NULL
-               WHERE error NOT NULL AND lease IS NULL"""
+               WHERE error IS NOT NULL AND lease IS NULL"""
         )
 
     def waiting(self) -> int:
@@ -88,7 +92,7 @@ class Queue:
         return self._jobs("dead = 0")
 
     def troubled(self) -> list[Job]:
-        return self._jobs("error NOT NULL")
+        return self._jobs("error IS NOT NULL")
 
     def _delete(self, number: int) -> None:
         self._db.rows("DELETE FROM jobs WHERE number = ?", number)
@@ -98,7 +102,11 @@ class Queue:
         rows = self._db.rows(
             f"SELECT number, body, attempts, lease, error FROM jobs WHERE {condition}", *arguments
         )
-        return [Job(number, msgspec.json.decode(body, type=Request), *rest) for number, body, *rest in rows]
+        return [_job(*row) for row in rows]
+
+
+def _job(number: int, body: bytes, attempts: int, lease: str | None, error: str | None) -> Job:
+    return Job(number, msgspec.json.decode(body, type=Request), attempts, lease, error)
 
 
 def _may_join(old: Request, new: Request) -> bool:
@@ -135,9 +143,11 @@ class Analyses:
 
     def add(self, body: bytes, subjects: Iterable[str], now: datetime) -> None:
         [number] = self._db.column(
-            "INSERT INTO analyses VALUES (NULL, ?, ?) RETURNING number", now.timestamp(), body
+            "INSERT INTO analyses (at, body) VALUES (?, ?) RETURNING number", now.timestamp(), body
         )
-        self._db.many("INSERT OR IGNORE INTO analysed VALUES (?, ?)", [(each, number) for each in subjects])
+        self._db.many(
+            "INSERT INTO analysed VALUES (?, ?) ON CONFLICT DO NOTHING", [(each, number) for each in subjects]
+        )
         needed = "SELECT analysis FROM findings JOIN analysed ON subject = id"
         self._delete(f"at < ? AND number NOT IN ({needed})", (now - SIGNAL_AGE).timestamp())
 
@@ -158,7 +168,8 @@ class Analyses:
         """These were found harmless."""
         self._db.rows("DELETE FROM cleared WHERE at <= ?", (now - timedelta(hours=1)).timestamp())
         self._db.many(
-            "INSERT OR REPLACE INTO cleared VALUES (?, ?)", [(key, now.timestamp()) for key in keys]
+            "INSERT INTO cleared VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET at = excluded.at",
+            [(key, now.timestamp()) for key in keys],
         )
 
     def cleared_in_last_hour(self, keys: Iterable[str], now: datetime) -> set[str]:

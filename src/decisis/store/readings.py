@@ -61,15 +61,19 @@ class Readings:
 
     def record(self, refs: Iterable[str], readings: Mapping[str, Reading]) -> None:
         """`refs` are all that is tracked. A file that is gone or unreadable keeps its last documents."""
-        self._db.rows(f"DELETE FROM readings WHERE ref NOT {AMONG}", listed(refs))
+        self._db.rows(f"DELETE FROM readings WHERE NOT (ref {AMONG})", listed(refs))
         self._db.many(
-            """INSERT INTO readings VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+            """INSERT INTO readings VALUES (?, ?, ?, ?) ON CONFLICT (ref) DO UPDATE SET
                stamp = excluded.stamp, error = excluded.error,
-               documents = iif(excluded.error IS NULL AND excluded.stamp != 'absent',
-                               excluded.documents, documents)
+               documents = CASE WHEN excluded.error IS NULL AND excluded.stamp != 'absent'
+                                THEN excluded.documents ELSE readings.documents END
             """,
             [(ref, r.stamp, r.error, msgspec.json.encode(r.documents)) for ref, r in readings.items()],
         )
+
+    def all(self) -> dict[str, Reading]:
+        rows = self._db.rows("SELECT ref, stamp, documents, error FROM readings")
+        return {ref: Reading(stamp, _DOCUMENTS.decode(body), error) for ref, stamp, body, error in rows}
 
     def documents(self, *, absent: bool = False) -> list[Document]:
         """Those of the files that are there, or the last that was read of those that are gone."""

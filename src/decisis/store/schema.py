@@ -1,6 +1,6 @@
 """The tables of the index. It is rebuilt from the journal, so a change needs only a new version."""
 
-VERSION = 3
+VERSION = 4
 STATE_VERSION = 1
 
 SCHEMA = """
@@ -35,6 +35,7 @@ CREATE TABLE entries (
     seq INTEGER NOT NULL, position INTEGER NOT NULL,
     group_name TEXT, name TEXT, paths TEXT, wording TEXT NOT NULL, state BLOB NOT NULL
 );
+CREATE INDEX entries_in_order ON entries (seq, position, id, stands);
 CREATE INDEX entries_by_wording ON entries (wording);
 CREATE INDEX entries_by_kind ON entries (kind, status);
 CREATE INDEX entries_by_group ON entries (group_name, stands) WHERE group_name IS NOT NULL;

@@ -51,4 +51,10 @@ class Shares:
         return found[0] if found else None
 
     def _put(self, source: str, layer: str, value: object) -> None:
-        self._db.rows("INSERT OR REPLACE INTO shares VALUES (?, ?, ?)", source, layer, canonical(value))
+        self._db.rows(
+            """INSERT INTO shares VALUES (?, ?, ?)
+               ON CONFLICT (source, layer) DO UPDATE SET body = excluded.body""",
+            source,
+            layer,
+            canonical(value),
+        )

@@ -16,6 +16,7 @@ from decisis.store.outbox import Outbox
 from decisis.store.queue import Analyses, Queue
 from decisis.store.schema import STATE_VERSION
 from decisis.store.shares import Shares
+from decisis.store.sqlite import Sqlite
 
 _GRAPH = """
 CREATE TABLE {0} (
@@ -88,10 +89,14 @@ CREATE TABLE cleared (key TEXT PRIMARY KEY, at REAL NOT NULL) WITHOUT ROWID
 """
 
 
+def state_file(path: Path | None) -> Sqlite:
+    return Sqlite(path, _SCHEMA, STATE_VERSION, disposable=False)
+
+
 class State:
-    def __init__(self, path: Path | None = None) -> None:
-        """With no path it lives in memory."""
-        self.database = db = Database(path, _SCHEMA, STATE_VERSION, disposable=False)
+    def __init__(self, database: Database | None = None) -> None:
+        """With no database it lives in memory."""
+        self.database = db = database or state_file(None)
         self.shares, self.graph, self.outbox = Shares(db), Graph(db, "graph"), Outbox(db)
         self.seen, self.cases, self.history = Graph(db, "seen"), Cases(db), History(db)
         self.signals, self.findings = SignalTable(db), FindingTable(db)
@@ -112,9 +117,8 @@ class State:
     @contextmanager
     def pinned(self) -> Iterator["State"]:
         """The state as it is now, whatever is written meanwhile."""
-        other = State(self.database.path)
+        other = State(self.database.pinned())
         try:
-            other.database.pin(self.database)
             yield other
         finally:
             other.close()

@@ -1,22 +1,18 @@
 """The same paths, read from a git commit and from the working tree."""
 
-import io
-import os
-import subprocess
 import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from decisis import git
 from decisis.readers.system.folders import SUFFIXES
 from decisis.readers.system.inputs import Reader, Reading
 from decisis.readers.system.streams import STDIN
-from decisis.records.errors import InputError, cause
+from decisis.records.errors import InputError
 from decisis.records.limits import MAX_MANIFEST_BYTES
 from decisis.records.shares import Options, Share
 from decisis.tracking import Tracker
-
-_LINK = "120000"
 
 
 def read_both(
@@ -26,15 +22,8 @@ def read_both(
     if any(str(path) == STDIN for path in paths):
         raise InputError("Standard input has no earlier version; name files that git tracks.")
     head = Reader(tracker.root, tracker.ref, options, ()).read(paths)
-    root = Path(_git(Path.cwd(), "rev-parse", "--show-toplevel").decode().strip()).resolve()
-    try:
-        commit = (
-            _git(root, "rev-parse", "--verify", "--end-of-options", f"{base}^{{commit}}").decode().strip()
-        )
-    except InputError as error:
-        raise InputError(
-            f"Git does not know the commit {base!r}; in a shallow clone, fetch it first."
-        ) from error
+    root = git.root_of(Path.cwd())
+    commit = git.known_commit(root, base)
     inside = [_inside(path, root) for path in paths]
     with tempfile.TemporaryDirectory() as scratch:
         old = Path(scratch).resolve()
@@ -70,59 +59,21 @@ def _inside(path: Path, root: Path) -> Path:
 
 def _check_out(root: Path, commit: str, paths: Sequence[Path], into: Path) -> None:
     """Only what a reader could want. No filter or hook is run, and no link leads out of the commit."""
-    files, links = dict[Path, str](), dict[Path, str]()
-    for line in _listed(root, "ls-tree", "-rlz", commit):
-        facts, _, name = line.partition("\t")
-        (mode, _, blob, size), path = facts.split(), Path(name)
-        asked_for = path in paths or (
-            path.suffix.lower() in SUFFIXES and any(map(path.is_relative_to, paths))
-        )
-        if (
-            size.isdigit()
-            and int(size) <= MAX_MANIFEST_BYTES
-            and ".." not in path.parts
-            and (asked_for or _may_be_included(path))
-        ):
-            (links if mode == _LINK else files)[path] = blob
-    contents = _blobs(root, files)
-    for path, target in _blobs(root, links).items():
-        if (body := contents.get(Path(os.path.normpath(path.parent / os.fsdecode(target))))) is not None:
-            contents[path] = body
+
+    def is_wanted(path: Path) -> bool:
+        below = path.suffix.lower() in SUFFIXES and any(map(path.is_relative_to, paths))
+        return path in paths or below or _may_be_included(path)
+
+    blobs = (each for each in git.tree(root, commit) if each.size <= MAX_MANIFEST_BYTES)
+    contents = git.contents(root, (each for each in blobs if is_wanted(Path(each.path))))
     # An ignored `.env` is the same for both sides.
-    for path in map(Path, _listed(root, "ls-files", "-oiz", "--exclude-standard", "--directory")):
-        if "env" in path.name.lower() and (root / path).is_file():
-            contents.setdefault(path, (root / path).read_bytes())
-    for path, body in contents.items():
-        (into / path).parent.mkdir(parents=True, exist_ok=True)
-        (into / path).write_bytes(body)
-
-
-def _listed(root: Path, *arguments: str) -> list[str]:
-    return [each for each in os.fsdecode(_git(root, *arguments)).split("\0") if each]
-
-
-def _blobs(root: Path, wanted: dict[Path, str]) -> dict[Path, bytes]:
-    stream = io.BytesIO(
-        _git(root, "cat-file", "--batch", given="".join(f"{each}\n" for each in wanted.values()))
-    )
-    return {path: stream.read(int(stream.readline().split()[2]) + 1)[:-1] for path in wanted}
+    for name in git.listed(root, "ls-files", "-oiz", "--exclude-standard", "--directory"):
+        if "env" in Path(name).name.lower() and (root / name).is_file():
+            contents.setdefault(name, (root / name).read_bytes())
+    git.write_out(contents, into)
 
 
 def _may_be_included(path: Path) -> bool:
     return (
         path.suffix.lower() in (".yaml", ".yml", ".conf", ".properties") or "env" in path.as_posix().lower()
     )
-
-
-def _git(folder: Path, *arguments: str, given: str = "") -> bytes:
-    try:
-        done = subprocess.run(
-            ["git", *arguments], cwd=folder, input=given.encode(), capture_output=True, check=False
-        )
-    except OSError as error:
-        raise InputError(f"Git could not be run: {cause(error)}.") from error
-    if done.returncode:
-        raise InputError(
-            f"Git failed: {done.stderr.decode(errors='replace').strip().removeprefix('fatal: ')}"
-        )
-    return done.stdout

@@ -27,16 +27,13 @@ from decisis.watch.wording import describe, named, places_of
 
 def follow_ledger(state: State, decisions: Decisions, now: datetime) -> None:
     """A pull or a switch of branch adds only its net difference to the outbox."""
-    with state.database.transaction():
-        changes = state.graph.replace(decisions.facts(), Decision, Guard)
-        state.outbox.append(changes, state.graph.digest, now)
+    changes = state.graph.replace(decisions.facts(), Decision, Guard)
+    state.outbox.append(changes, state.graph.digest, now)
 
 
-def catch_up(state: State, decisions: Decisions, now: datetime) -> None:
-    while state.outbox.cursor < state.outbox.head:
-        with state.database.transaction():
-            if window := read_window(state, now):
-                evaluate(state, window, decisions, now)
+def take_window(state: State, decisions: Decisions, now: datetime) -> None:
+    if window := read_window(state, now):
+        evaluate(state, window, decisions, now)
 
 
 def retry_failed_guards(state: State, decisions: Decisions, now: datetime) -> None:

@@ -53,8 +53,7 @@ class System:
     @property
     def state(self) -> State | None:
         """None until something has been observed."""
-        if self._state is None and self.desk.store.state_file.exists():
-            self._state = State(self.desk.store.state_file)
+        self._state = self._state or self.desk.store.open_state()
         return self._state
 
     @property
@@ -73,12 +72,17 @@ class System:
     def take(self, source: str, reading: "Reading") -> Observed:
         from decisis.watch.observing import observe
 
-        if (state := self.state) is None:
-            with self.desk.store.writing():
-                state = self._state = State(self.desk.store.state_file)
+        state = self._created()
         # First, so that a guard sees every change that came after it.
         self._follow_ledger(state)
         return observe(state, source, reading, self.desk.store.now())
+
+    def _created(self) -> State:
+        if self.state is None:
+            with self.desk.store.writing():
+                self._state = self.desk.store.open_state(create=True)
+        assert self._state is not None
+        return self._state
 
     def forget(self, source: str) -> Observed:
         from decisis.watch.observing import forget
@@ -92,15 +96,21 @@ class System:
         """Catch up with the ledger and the outbox. With `retry`, guards that failed are tested again."""
         if state := self.state:
             self._follow_ledger(state)
-            pipeline.catch_up(state, self.decisions, self.desk.store.now())
+            while state.outbox.cursor < state.outbox.head:
+                # The decisions are read once the turn is ours, or they might be older than the window.
+                with state.database.transaction():
+                    pipeline.take_window(state, self.decisions, self.desk.store.now())
             if retry:
                 pipeline.retry_failed_guards(state, self.decisions, self.desk.store.now())
         return state
 
     def _follow_ledger(self, state: State) -> None:
         if self._followed != (self.decisions.generation, state.outbox.head):
-            pipeline.follow_ledger(state, self.decisions, self.desk.store.now())
-            self._followed = self.decisions.generation, state.outbox.head
+            with state.database.transaction():
+                decisions = self.decisions
+                pipeline.follow_ledger(state, decisions, self.desk.store.now())
+                followed = decisions.generation, state.outbox.head
+            self._followed = followed
 
     def news(self) -> Watched:
         """What no `watch` has returned yet, whichever process detected it."""

@@ -1,0 +1,156 @@
+"""A base commit's records, and the records as they would be if the working tree were merged into it."""
+
+import tempfile
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from decisis import git
+from decisis.readers.decoding import NotARecord, Unreadable
+from decisis.readers.files import find_files, read_documents
+from decisis.readers.minutes import read_minutes
+from decisis.readers.names import is_agent_file, is_records_folder, markup_of
+from decisis.records.documents import Document, Skipped
+from decisis.records.errors import StoreError
+from decisis.records.events import Write
+from decisis.records.limits import MAX_DOCUMENT_BYTES
+from decisis.store.journal import decoded
+from decisis.store.stamps import SHARED, journal_names
+from decisis.tracking import Tracker
+
+
+class Branch:
+    """Nothing is merged for real, so the base may have moved on since the branch left it."""
+
+    def __init__(self, tracker: Tracker, base: str) -> None:
+        self._tracker, self.root = tracker, git.root_of(Path.cwd())
+        self.unreadable: list[Skipped] = []
+        # The first commit of a repository has nothing before it, and a commit hook still asks about HEAD.
+        unborn = base == "HEAD" and not git.commit_of(self.root, "HEAD")
+        commit = None if unborn else self._commit(base)
+        self._fork = commit and self._fork_from(commit)
+        self.is_guess = bool(commit and not self._fork)
+        self._base = {each.path: each for each in git.tree(self.root, commit)} if commit else {}
+        self._at_fork = {each.path: each for each in git.tree(self.root, self._fork)} if self._fork else {}
+        changed = git.listed(self.root, "ls-files", "-oz", "--exclude-standard", *["-c"] * unborn)
+        if commit:
+            changed += git.listed(
+                self.root, "diff", "--name-only", "--no-renames", "-z", self._fork or commit, "--"
+            )
+        self._changed = sorted(filter(_may_be_a_record, set(changed)))
+
+    def _commit(self, base: str) -> str:
+        if (
+            not git.commit_of(self.root, base)
+            and git.ask(self.root, "rev-parse", "--is-shallow-repository") == "true"
+        ):
+            raise StoreError(
+                f"This shallow clone lacks the commit {base!r}, so nothing was checked; fetch it first."
+            )
+        return git.known_commit(self.root, base)
+
+    def _fork_from(self, commit: str) -> str | None:
+        """A shallow clone hides a commit's parents from `merge-base`, but the commit still names them."""
+        header = (git.ask(self.root, "cat-file", "commit", "HEAD") or "").partition("\n\n")[0]
+        # During a merge the working tree already holds the other side.
+        merging = filter(None, [git.commit_of(self.root, "MERGE_HEAD")])
+        found = git.ask(self.root, "merge-base", commit, "HEAD", *merging)
+        return found or (commit if f"\nparent {commit}" in header else None)
+
+    def journals(self, folder: Path) -> tuple[dict[str, Write], dict[str, Write]]:
+        """A write that the branch once had and has removed was reverted."""
+        prefix = (folder.relative_to(self.root) / SHARED).as_posix() + "/"
+        blobs = (
+            blob for path, blob in self._base.items() if path.startswith(prefix) and path.endswith(".json")
+        )
+        base = {
+            path: decoded(body, f"{path} in the base")
+            for path, body in git.contents(self.root, blobs).items()
+        }
+        names = (name for name in journal_names(folder) if name.startswith(f"{SHARED}/"))
+        own = {
+            prefix + Path(name).name: decoded((folder / name).read_bytes(), str(folder / name))
+            for name in names
+        }
+        return base, {path: write for path, write in base.items() if path not in self._at_fork} | own
+
+    def changes(self, tracked: Collection[str], within: Collection[str]) -> dict[str, list[Document]]:
+        """The records in each file that the branch has changed. One that it removed has none."""
+        wanted = [path for path in self._changed if _is_within(path, within)]
+        present = [path for path in wanted if self._is_own_file(path, tracked)]
+        removed = [] if self.is_guess else [path for path in wanted if not (self.root / path).exists()]
+        found = self._read({path: self._merged(path) for path in present}, tracked, report=True)
+        return {path: found.get(path, []) for path in (*present, *removed)}
+
+    def base_documents(self, tracked: Collection[str], within: Collection[str]) -> dict[str, list[Document]]:
+        blobs = [
+            blob
+            for path, blob in self._base.items()
+            if _may_be_a_record(path) and _is_within(path, within) and blob.size <= MAX_DOCUMENT_BYTES
+        ]
+        links = {blob.path for blob in blobs if blob.is_link and self._ref(blob.path) not in tracked}
+        files = {path: body for path, body in git.contents(self.root, blobs).items() if path not in links}
+        return self._read(files, tracked, report=False)
+
+    def is_in_base(self, path: str) -> bool:
+        return path in self._base
+
+    def _is_own_file(self, path: str, tracked: Collection[str]) -> bool:
+        """CLAUDE.md is often a link to AGENTS.md. A link that leads out of the repository is not followed."""
+        file = self.root / path
+        followed = self._ref(path) in tracked and file.resolve().is_relative_to(self.root)
+        return file.is_file() and (followed or not file.is_symlink())
+
+    def _merged(self, path: str) -> bytes:
+        with (self.root / path).open("rb") as file:
+            ours = file.read(MAX_DOCUMENT_BYTES + 1)
+        theirs, old = self._base.get(path), self._at_fork.get(path)
+        if (
+            theirs is None
+            or theirs == old
+            or theirs.is_link
+            or b"\0" in ours
+            or not (old or is_agent_file(path))
+        ):
+            return ours
+        others = [git.contents(self.root, [each]).get(path, b"") if each else b"" for each in (old, theirs)]
+        versions = dict(zip(("ours", "old", "theirs"), (ours, *others), strict=True))
+        with tempfile.TemporaryDirectory() as scratch:
+            git.write_out(
+                {name: body.replace(b"\r\n", b"\n") for name, body in versions.items()}, Path(scratch)
+            )
+            return git.run(Path(scratch), "merge-file", "--stdout", "--union", *versions)
+
+    def _read(
+        self, files: Mapping[str, bytes], tracked: Collection[str], report: bool
+    ) -> dict[str, list[Document]]:
+        found = {}
+        with tempfile.TemporaryDirectory() as scratch:
+            (copy := Path(scratch) / self.root.name).mkdir()
+            git.write_out(files, copy)
+            paths = [file.relative_to(copy).as_posix() for file in find_files(copy)]
+            for path in dict.fromkeys([*paths, *(each for each in files if self._ref(each) in tracked)]):
+                named = self._ref(path) in tracked
+                try:
+                    if named or not read_minutes(copy / path, path, named=False):
+                        documents = read_documents(copy / path, path, named=named)
+                        found[path] = [replace(each, ref=self._ref(path)) for each in documents]
+                except NotARecord:
+                    continue
+                except Unreadable as error:
+                    expected = (
+                        named or is_agent_file(path) or is_records_folder(str(PurePosixPath(path).parent))
+                    )
+                    self.unreadable += [Skipped(path, error.reason)] if report and expected else []
+        return found
+
+    def _ref(self, path: str) -> str:
+        return self._tracker.keyed(self._tracker.ref(self.root / path))
+
+
+def _may_be_a_record(path: str) -> bool:
+    return bool(markup_of(path) or is_agent_file(path)) and path.isprintable()
+
+
+def _is_within(path: str, folders: Collection[str]) -> bool:
+    return not folders or any(PurePosixPath(path).is_relative_to(each) for each in folders)

@@ -1,0 +1,34 @@
+"""The check of a branch, in each of its forms."""
+
+from pathlib import Path
+
+import click
+
+from decisis.cli.app import Call
+from decisis.cli.output import print_json
+from decisis.records.results import BranchChecked
+
+FORMS = ("text", "json", "sarif", "github", "markdown")
+
+
+def show(call: Call, result: BranchChecked, form: str, summary: Path | None) -> None:
+    from decisis.export import pulls, sarif
+
+    if form == "json":
+        call.print_json(result)
+    elif form == "sarif":
+        print_json(sarif.branch_sarif(result))
+    elif form == "github":
+        click.echo(f"{pulls.annotations(result)}{pulls.tally(result)}.".encode())
+    elif form == "markdown":
+        click.echo(pulls.summary(result).encode(), nl=False)
+    else:
+        from decisis.cli import screen, views
+
+        views.report(result.report)
+        screen.say("\n" * bool(result.report), f"{pulls.tally(result)}.")
+        if result.report and result.report.conflicts:
+            screen.say(pulls.TO_RULE)
+    if summary:
+        with summary.open("a", encoding="utf-8") as file:
+            file.write(pulls.summary(result))

@@ -1,0 +1,112 @@
+"""A branch's conflicts, for a pull request: as annotations and as a summary."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from decisis.records.entries import Conflict, Entry, Source
+from decisis.records.results import BranchChecked
+from decisis.records.text import counted, printable, short, shorten
+
+_SUMMARISED = 50
+TO_RULE = (
+    "To rule: merge the base, `decisis ingest` any new files, then `decisis audit` and `decisis review`."
+)
+
+
+class Remark(NamedTuple):
+    """`place` is where the branch makes its side of the conflict."""
+
+    conflict: Conflict
+    is_sure: bool
+    place: Source | None
+
+    @property
+    def title(self) -> str:
+        return f"{'Conflict' if self.is_sure else 'Possible conflict'}: {shorten(self.conflict.reason, 200)}"
+
+    @property
+    def sides(self) -> list[tuple[str, str, str]]:
+        """The label, claim and origin of each."""
+        found = self.conflict
+        return [
+            ("Prior", shorten(found.prior_claim, 400), _origin(found.prior, found.prior_source)),
+            ("New", shorten(found.new_claim, 400), _origin(found.new, found.new_source)),
+        ]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(f"{label}: {claim} ({origin})" for label, claim, origin in self.sides)
+
+
+def remarks(result: BranchChecked) -> Iterator[Remark]:
+    for is_sure, tier in (
+        ((True, result.report.conflicts), (False, result.report.possible)) if result.report else ()
+    ):
+        for found in tier:
+            sides = ((found.new, found.new_source), (found.prior, found.prior_source))
+            places = (
+                Source(path, source.line if source and entry.kind != "statement" else 1)
+                for entry, source in sides
+                if (path := result.changed.get(entry.id or ""))
+            )
+            yield Remark(found, is_sure, next(places, None))
+
+
+def _origin(entry: Entry, source: Source | None) -> str:
+    return ", ".join(str(each) for each in (short(entry.id or ""), source, entry.decided_on) if each)
+
+
+def annotations(result: BranchChecked) -> str:
+    """GitHub's workflow commands, one on each line."""
+    lines = []
+    for each in remarks(result):
+        place = {"file": each.place.ref, "line": str(each.place.line or 1)} if each.place else {}
+        lines.append(_command("error" if each.is_sure else "notice", each.text, **place, title=each.title))
+    if result.unchecked:
+        lines.append(_command("error", result.unchecked, title="decisis could not check everything"))
+    return "".join(lines)
+
+
+def _command(level: str, message: str, **properties: str) -> str:
+    def escaped(text: str, marks: str) -> str:
+        return re.sub(f"[{marks}]", lambda match: f"%{ord(match.group()):02X}", printable(text))
+
+    listed = ",".join(f"{name}=" + escaped(value, "%\n:,") for name, value in properties.items())
+    return f"::{level} {listed}::" + escaped(message, "%\n") + "\n"
+
+
+def tally(result: BranchChecked) -> str:
+    found = len(result.report.conflicts) if result.report else 0
+    judged = counted(len(result.changed), "new or changed decision")
+    if result.unchecked:
+        return f"The check of {judged} is incomplete" + f", and found {counted(found, 'conflict')}" * bool(
+            found
+        )
+    if not result.changed:
+        return "No decision is new or changed"
+    return f"{counted(found, 'conflict') if found else 'No conflict'} in {judged}"
+
+
+def summary(result: BranchChecked) -> str:
+    found = list(remarks(result))
+    lines = [f"## decisis: {tally(result)}", ""]
+    lines += [f"**Not fully checked:** {_code(result.unchecked)}", ""] if result.unchecked else []
+    for each in found[:_SUMMARISED]:
+        lines += [f"**{'Conflict' if each.is_sure else 'Possible'}:** {_code(each.conflict.reason)}", ""]
+        lines += [
+            *(f"- {label}: {_code(claim)} in {_code(origin)}" for label, claim, origin in each.sides),
+            "",
+        ]
+    if len(found) > _SUMMARISED:
+        lines += [f"There are {len(found) - _SUMMARISED:,} more.", ""]
+    if any(each.is_sure for each in found):
+        lines += [TO_RULE, ""]
+    return "\n".join(lines)
+
+
+def _code(text: str) -> str:
+    """Only a code span is safe: GitHub makes links and mentions even of escaped text."""
+    line = printable(shorten(text, 500))
+    fence = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
+    return f"{fence} {line} {fence}"

@@ -1,0 +1,147 @@
+"""Copies a whole ledger from one store to another, and verifies the copy. The source is never changed."""
+
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from dataclasses import replace
+
+import msgspec
+
+from decisis.records.errors import InputError, StoreError
+from decisis.records.events import FORMAT, Track, Write
+from decisis.records.graph import Relation, Resource
+from decisis.records.results import Migrated
+from decisis.records.text import counted, digest, shorten
+from decisis.repository import RepositoryTracker, renamed, split
+from decisis.sentry.desk import Desk
+from decisis.store import copying
+from decisis.store.readings import Places
+from decisis.store.stamps import SHARED
+
+Rename = Callable[[str], str]
+
+
+def migrate(source: Desk, target: Desk) -> Migrated:
+    """It can be run again after an interruption, or to carry over what was written since."""
+    if source.store.place == target.store.place:
+        raise InputError("A ledger cannot be migrated to itself.")
+    if not source.index.log.last_seq() and not _sources(source):
+        raise InputError(f"There is no ledger in {source.store.place}.")
+    rename = _renaming(source, target)
+    with source.store.writing(), target.store.writing():
+        writes = {name: source.store.read(name) for name in source.index.log.stamps()} | _untracked(source)
+        writes = {name: _with_refs(write, rename) for name, write in writes.items()}
+        if target.index.log.stamps().keys() - writes.keys() or _sources(target) - _sources(source):
+            raise InputError(f"{target.store.place} already holds another ledger; name an empty one.")
+        readings = {
+            rename(ref): reading._replace(documents=[renamed(each, rename) for each in reading.documents])
+            for ref, reading in source.index.readings.all().items()
+        }
+        target.store.put(writes, readings)
+        facts, findings = _copy_state(source, target)
+        tokens = _copy_tokens(source, target)
+        if any(target.store.read(name) != write for name, write in writes.items()):
+            raise StoreError(
+                f"The journal in {target.store.place} differs from the source's; run this again."
+            )
+        return Migrated(len(writes), *_compared(source, target, rename), facts, findings, tokens)
+
+
+def _sources(desk: Desk) -> set[str]:
+    if (state := desk.store.open_state()) is None:
+        return set()
+    with closing(state):
+        return set(state.shares.sources())
+
+
+def _renaming(source: Desk, target: Desk) -> Rename:
+    """A folder's files become this repository's. Another repository's are looked for beside it."""
+    if isinstance(shared := target.tracker, RepositoryTracker):
+        if isinstance(source.tracker, RepositoryTracker):
+            return lambda ref: ref
+        shared = RepositoryTracker(source.tracker.root, source.progress)
+        refs = [shared.keyed(ref) for ref in source.index.readings.stamps()]
+        if refs and (refusal := shared.refusal(refs)):
+            raise InputError(refusal)
+        return shared.keyed
+    if isinstance(source.tracker, RepositoryTracker):
+        own = RepositoryTracker(target.tracker.root, source.progress).own
+        return lambda ref: own(ref) or f"../{split(ref)[0].rpartition('/')[2]}/{split(ref)[1]}"
+    return lambda ref: ref
+
+
+def _untracked(source: Desk) -> dict[str, Write]:
+    """A rule that was typed into a tracked file has an id from its path alone, and the path may change."""
+    log = source.index.log
+    places = Places(log.tracks())
+    tracks = [
+        Track(entry=key, ref=document.ref, key=document.key)
+        for document in source.index.readings.documents()
+        if (key := places.id_of(document)) not in places.of
+    ]
+    if not tracks:
+        return {}
+    key, last = digest(*(track.entry for track in tracks)), log.events_of(log.latest(1)[0])[0]
+    write = Write(
+        format=FORMAT, id=key, seq=last.seq + 1, at=last.at, command="migrate", after=(), events=tuple(tracks)
+    )
+    return {f"{SHARED}/migrate-{key}.json": write}
+
+
+def _with_refs(write: Write, rename: Rename) -> Write:
+    change = msgspec.structs.replace
+    events = (
+        change(each, ref=rename(each.ref)) if isinstance(each, Track) else each for each in write.events
+    )
+    return change(write, events=tuple(events))
+
+
+def _copy_state(source: Desk, target: Desk) -> tuple[int, int]:
+    with ExitStack() as stack:
+        if (state := source.store.open_state()) is None:
+            return 0, 0
+        pinned = stack.enter_context(stack.enter_context(closing(state)).pinned())
+        copy = target.store.open_state(create=True)
+        assert copy is not None
+        copying.copy_tables(pinned.database, stack.enter_context(closing(copy)).database, copying.STATE)
+        return copy.graph.count(Resource) + copy.graph.count(Relation), len(copy.findings.all())
+
+
+def _copy_tokens(source: Desk, target: Desk) -> int:
+    if (tokens := source.store.open_tokens()) is None:
+        return 0
+    with closing(tokens.database):
+        if count := len(tokens.all()):
+            copy = target.store.open_tokens(create=True)
+            assert copy is not None
+            with closing(copy.database):
+                copying.copy_tables(tokens.database, copy.database, copying.TOKENS)
+        return count
+
+
+def _compared(source: Desk, target: Desk, rename: Rename) -> tuple[int, int]:
+    ours, theirs = ({state.id: state for state in desk.index.entries()} for desk in (source, target))
+    differing = []
+    for key, state in ours.items():
+        entry, copy = state.entry, theirs.get(key)
+        if copy and state.ref:
+            sources = [replace(each, ref=rename(each.ref)) for each in entry.sources]
+            entry = replace(
+                entry, sources=sources, paths=copy.entry.paths, recorded_at=copy.entry.recorded_at
+            )
+        if copy is None or copy.entry != entry:
+            differing.append(rename(state.ref) if state.ref else shorten(entry.text))
+    asked = [
+        {each.id: (each.phase, each.key) for each in desk.index.questions_about(ours)}
+        for desk in (source, target)
+    ]
+    if differing or ours.keys() != theirs.keys() or asked[0] != asked[1]:
+        what = (
+            f"{counted(len(differing), 'entry', 'entries')}, such as {differing[0]}"
+            if differing
+            else "its files' entries"
+        )
+        raise StoreError(
+            f"The copy in {target.store.place} differs in {what}. The source is unchanged. Check that the "
+            "tracked files are there as the source has them, and run this again."
+        )
+    return len(ours), len(asked[0])

@@ -1,0 +1,19 @@
+"""Who may do what on a server."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+Role = Literal["reader", "writer", "reviewer"]
+ROLES: tuple[Role, ...] = ("reader", "writer", "reviewer")
+"""Each may do all that those before it may."""
+
+
+@dataclass(frozen=True)
+class Token:
+    name: str
+    role: Role
+    created_at: datetime | None = None
+
+    def may(self, needed: Role) -> bool:
+        return ROLES.index(self.role) >= ROLES.index(needed)

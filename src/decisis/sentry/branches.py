@@ -1,0 +1,152 @@
+"""Judge only what a working tree adds to a base commit."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from decisis.branching import Branch
+from decisis.records.documents import Claim, Document
+from decisis.records.entries import Conflict
+from decisis.records.errors import InputError
+from decisis.records.events import Recorded, Track, Write, recorded, subjects
+from decisis.records.results import BranchChecked, Report
+from decisis.records.states import EntryState
+from decisis.search.searcher import Searcher
+from decisis.sentry import questions
+from decisis.sentry.desk import Desk
+from decisis.sentry.reconcile import few
+from decisis.sentry.survey import Settled, Surveyor, is_judged
+from decisis.store.effect import effects, header
+from decisis.store.index import Index
+from decisis.store.readings import Places
+from decisis.store.replay import Snapshot, replay
+
+_GUESS = "This clone has no commit in common with the base, so files that it removed still count; fetch more."
+
+
+def check_base(desk: Desk, base: str, paths: Sequence[Path]) -> BranchChecked:
+    branch, folder = Branch(desk.tracker, base), desk.store.folder.resolve()
+    within = [_inside(path, branch.root) for path in paths]
+    if branch.is_guess:
+        desk.progress.notice(f"Warning: {_GUESS}")
+    in_git = desk.store.has_branches and folder.is_relative_to(branch.root)
+    old_writes, new_writes = branch.journals(folder) if in_git else ({}, {})
+    old_events, new_events = (_active(each.values()) for each in (old_writes, new_writes))
+    if not in_git:
+        old_events = new_events = _about_files(desk)
+    tracked = Places(_tracks([*old_events, *new_events])).refs
+    changes = branch.changes(tracked, within)
+    if old_writes == new_writes and not any(
+        found or branch.is_in_base(path) for path, found in changes.items()
+    ):
+        return BranchChecked(None, _unread(branch))
+    old_files = branch.base_documents(tracked, within)
+    before, after = _replayed(desk, old_events, old_files), _replayed(desk, new_events, old_files | changes)
+    if not in_git:  # The ledger's statements are there only because rulings name them.
+        after = replace(after, entries={key: state for key, state in after.entries.items() if state.ref})
+    report, changed, unchecked = _judge(desk, before, after)
+    by_ref = {each.ref: path for path, found in (old_files | changes).items() for each in found}
+    by_entry = {
+        key: path
+        for path, write in new_writes.items()
+        if path not in old_writes
+        for event in write.events
+        for key in subjects(event)
+    }
+    places = {each.id: by_ref.get(each.ref or "") or by_entry.get(each.id, "") for each in changed}
+    return BranchChecked(report, unchecked or _unread(branch), places)
+
+
+def _judge(
+    desk: Desk, before: Snapshot, after: Snapshot
+) -> tuple[Report | None, list[EntryState], str | None]:
+    """It goes by claims, so that a file which is renamed, or edited elsewhere, brings up no old conflict."""
+    known = {
+        (claim.hash, stands)
+        for s in before.entries.values()
+        if is_judged(s)
+        for claim in s.binding
+        for stands in (False, s.stands)
+    }
+
+    def is_new(claim: Claim, state: EntryState) -> bool:
+        return (claim.hash, state.stands) not in known
+
+    states = [state for state in after.entries.values() if is_judged(state)]
+    fresh = {state.id for state in states if any(is_new(claim, state) for claim in state.binding)}
+    states = [replace(state, order=(int(state.id in fresh), at)) for at, state in enumerate(states)]
+    incoming = [state for state in states if state.id in fresh]
+    with closing(Index.of(states if incoming else ())) as index:
+        settled = Settled(after.questions.values(), after.ties)
+        survey = Surveyor(desk.judge, [Searcher(index, desk.vectors)], settled, desk.progress).survey(
+            incoming, {}
+        )
+    raised = _raised(before, after)
+    pairs = {frozenset((each.prior.id, each.new.id)) for each in raised}
+    conflicts, possible = (
+        [
+            each
+            for each in survey.tier(tier)
+            if (is_new(each.prior_claim, each.prior) or is_new(each.new_claim, each.new))
+            and frozenset((each.prior.id, each.new.id)) not in pairs
+        ]
+        for tier in ("conflicts", "possible")
+    )
+    found = [*raised, *(each.conflict() for each in conflicts)]
+    report = Report(conflicts=found, possible=[each.conflict() for each in few(possible, len(incoming))])
+    reopened = [
+        after.entries[each.new.id or ""] for each in raised if not fresh & {each.prior.id, each.new.id}
+    ]
+    return report if found or possible else None, [*incoming, *reopened], survey.unchecked
+
+
+def _raised(before: Snapshot, after: Snapshot) -> list[Conflict]:
+    """Questions that the branch leaves open: it raised them, or it ruled against the base's ruling."""
+    found = []
+    for key, question in after.questions.items():
+        was_open = key in before.questions and before.questions[key].waits
+        present = after.entries.keys() >= set(question.ask.entries)
+        if question.waits and question.ask.kind == "supersession" and present and not was_open:
+            conflict = questions.conflict_of(question, after.entries)
+            found.append(
+                replace(conflict, reason=". ".join(filter(None, (conflict.reason, question.reopened))))
+            )
+    return found
+
+
+def _active(writes: Iterable[Write]) -> list[Recorded]:
+    unique = {write.id: write for write in writes}
+    effect = effects(map(header, unique.values()))
+    events = (each for write in unique.values() if effect[write.id] == "active" for each in recorded(write))
+    return sorted(events, key=lambda each: each.order)
+
+
+def _about_files(desk: Desk) -> list[Recorded]:
+    log = desk.index.log
+    files = {track.entry for track in log.tracks() if desk.tracker.own(track.ref)}
+    return log.about(files | {entry for each in log.about(files) for entry in subjects(each.event)})
+
+
+def _tracks(events: Iterable[Recorded]) -> list[Track]:
+    return [each.event for each in events if isinstance(each.event, Track)]
+
+
+def _replayed(desk: Desk, events: list[Recorded], files: Mapping[str, list[Document]]) -> Snapshot:
+    """Its entries are in the order of the journal, and then of the files."""
+    documents = [document for found in files.values() for document in found]
+    documents.sort(key=lambda document: document.kind == "rule")
+    read = Places(_tracks(events)).files(documents, desk.tracker.edges(documents))
+    snapshot, position = replay(events, read), {key: at for at, key in enumerate(read.documents)}
+    states = sorted(snapshot.entries.values(), key=lambda s: (s.order[0], position.get(s.id, s.order[1])))
+    return replace(snapshot, entries={state.id: state for state in states})
+
+
+def _unread(branch: Branch) -> str | None:
+    return next((f"{each.ref} could not be read: {each.reason}" for each in branch.unreadable), None)
+
+
+def _inside(path: Path, root: Path) -> str:
+    if not path.exists() or not path.resolve().is_relative_to(root):
+        raise InputError(f"{path} is not in the git repository.")
+    return path.resolve().relative_to(root).as_posix()

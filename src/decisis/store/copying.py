@@ -1,0 +1,62 @@
+"""Copies the tables that cannot be rebuilt from one database to another, of either kind."""
+
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from decisis.records.errors import StoreError
+from decisis.store.database import Database
+
+_GRAPH = {
+    "{}": "id type tail head fingerprint body",
+    "{}_keys": "key resource strength",
+    "{}_digest": "digest",
+}
+STATE = {
+    "shares": "source layer body",
+    **{table.format(name): columns for name in ("graph", "seen") for table, columns in _GRAPH.items()},
+    "outbox": "seq body",
+    "checkpoints": "seq body",
+    "positions": "cursor head",
+    "cases": "guard fact matched error body",
+    "signals": "number id at told body",
+    "findings": "number id cause status told signals body",
+    "grounds": "ground finding",
+    "baselines": "number id tail head body",
+    "timeline": "number tail head body",
+    "jobs": "number risk size attempts due lease dead error body",
+    "job_anchors": "anchor job",
+    "analyses": "number at body",
+    "analysed": "subject analysis",
+    "cleared": "key at",
+}
+TOKENS = {"tokens": "name role created_at hash"}
+_TRUTHS = {("cases", "matched"), ("signals", "told")}
+
+
+def copy_tables(source: Database, target: Database, tables: Mapping[str, str]) -> None:
+    """All or nothing. Each table is read back before the copy is committed."""
+    with target.transaction():
+        for table, names in tables.items():
+            columns = names.split()
+            rows = _rows(source, table, columns)
+            target.rows(f"DELETE FROM {table}")
+            target.many(
+                f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})", rows
+            )
+            target.renumber(table)
+            if _digests(_rows(target, table, columns)) != _digests(rows):
+                raise StoreError(f"The copy of the table {table} differs from its source, and was not kept.")
+
+
+def _rows(database: Database, table: str, columns: Sequence[str]) -> list[list[Any]]:
+    """SQLite has numbers where PostgreSQL has truth values."""
+    truths = [(table, column) in _TRUTHS for column in columns]
+    rows = database.rows(f"SELECT {', '.join(columns)} FROM {table}")
+    return [
+        [bool(value) if truth else value for value, truth in zip(row, truths, strict=True)] for row in rows
+    ]
+
+
+def _digests(rows: Iterable[list[Any]]) -> list[bytes]:
+    return sorted(hashlib.sha256(repr(row).encode()).digest() for row in rows)

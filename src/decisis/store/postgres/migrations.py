@@ -1,0 +1,59 @@
+"""The schema, as numbered files that are applied once each. A released file is never changed."""
+
+from pathlib import Path
+
+from decisis.records.errors import NewerFormat, StoreError
+from decisis.store.database import Unusable
+from decisis.store.postgres.connection import Connection, Postgres
+
+STEPS = sorted(Path(__file__).parent.glob("*.sql"))
+_OLDEST_PGVECTOR = (0, 8)
+
+
+def version(database: Postgres) -> int:
+    """0 if there is no ledger yet. It reads the catalogue as a table: a cached answer may be out of date."""
+    if not database.rows("SELECT 1 FROM pg_tables WHERE schemaname = 'decisis' AND tablename = 'migrations'"):
+        return 0
+    return int(database.column("SELECT coalesce(max(number), 0) FROM decisis.migrations")[0])
+
+
+def migrate(connection: Connection) -> None:
+    """Processes may start together, so they take turns, and each looks again when its turn has come."""
+    database = Postgres(connection, "migrations")
+    if _checked(version(database), connection) == len(STEPS):
+        return
+    with connection.locked("migrations"), database.transaction():
+        if not (done := _checked(version(database), connection)):
+            _prepare(database, connection.place)
+        for number, step in enumerate(STEPS[done:], done + 1):
+            with connection.used() as raw:
+                raw.execute(step.read_bytes())
+            database.rows("INSERT INTO migrations VALUES (?)", number)
+
+
+def _checked(found: int, connection: Connection) -> int:
+    if found > len(STEPS):
+        raise NewerFormat(connection.place, found, len(STEPS))
+    return found
+
+
+def _prepare(database: Postgres, place: str) -> None:
+    if database.column("SHOW server_encoding") != ["UTF8"]:
+        raise StoreError(f"{place} is not encoded in UTF-8; create the database with `createdb -E UTF8`.")
+    sql = """SELECT coalesce(installed_version, default_version)
+             FROM pg_available_extensions WHERE name = 'vector'"""
+    found = database.column(sql)
+    if not found or tuple(map(int, found[0].split(".")[:2])) < _OLDEST_PGVECTOR:
+        raise StoreError(
+            f"The server of {place} lacks the extension pgvector, 0.8 or later; install it there."
+        )
+    try:
+        database.rows("CREATE EXTENSION IF NOT EXISTS vector SCHEMA public")
+    except Unusable as error:
+        advice = "have an administrator run `CREATE EXTENSION vector` in that database"
+        raise StoreError(f"{str(error).rstrip('.')}; {advice}.") from error
+    if not database.rows("SELECT 1 FROM pg_namespace WHERE nspname = 'decisis'"):
+        database.rows("CREATE SCHEMA decisis")
+    database.rows(
+        "CREATE TABLE migrations (number integer PRIMARY KEY, at timestamptz NOT NULL DEFAULT now())"
+    )
