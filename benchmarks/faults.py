@@ -87,6 +87,7 @@ def storm(where: str, server: postgres.Server | None, seconds: int) -> bool:
             time.sleep(1)
             if second % 2:
                 at = rng.randrange(len(roles))
+                assert all(each.poll() is None for each in running), "a process has died by itself"
                 running[at].kill()
                 running[at].wait()
                 running[at], kills = start(roles[at]), kills + 1

@@ -57,7 +57,8 @@ def searches(where: str, texts: list[str], queries: list[str]) -> list[set[str]]
     with Ledger.open(where) as ledger:
         first = timed(lambda: ledger.search(queries[0]))
         print(
-            f"  {len(texts):,} entries load in {seconds:.0f} s; a search takes {warm * 1000:.1f} ms, the first {first:.2f} s",
+            f"  {len(texts):,} entries load in {seconds:.0f} s; "
+            f"a search takes {warm * 1000:.1f} ms, the first {first:.2f} s",
             flush=True,
         )
         with mock.patch.object(matrix, "EXACT_BELOW", 10**9):

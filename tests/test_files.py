@@ -238,3 +238,19 @@ def test_short_sentences_and_settings_of_a_bullet_are_kept(offline):
     rules = ["Failed jobs are retried. Max 3.", "Indent with tabs. Not spaces.", "Database: PostgreSQL"]
     offline.ingest(write("AGENTS.md", "".join(f"- {rule}\n" for rule in rules)), check=False)
     assert texts(offline) == set(rules)
+
+
+def test_an_undated_adr_that_is_ingested_later_by_itself_is_the_new_one(offline):
+    offline.ingest(adr("adr/0001-exports.md", "Exports", QUOTAS[0].format(10)))
+    [question] = offline.ingest(adr("adr/0002-exports.md", "Exports", QUOTAS[0].format(20))).questions
+    assert question.conflict.reason == "10 MB ≠ 20 MB"
+
+
+@pytest.mark.parametrize(
+    ("titles", "sure"),
+    [(("Log retention", "Cost savings"), True), (("Orders database", "Analytics database"), False)],
+)
+def test_titles_are_scopes_unless_one_is_the_claims_subject(ledger, titles, sure):
+    for number, title in enumerate(titles, 1):
+        adr(f"adr/000{number}-record.md", title, f"Logs are kept for {number}0 days.")
+    assert bool(ledger.audit("adr").conflicts) == sure

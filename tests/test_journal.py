@@ -47,6 +47,7 @@ def test_a_write_is_one_readable_file(offline):
         "at": written.entries[0].recorded_at.isoformat().replace("+00:00", "Z"),
         "command": "add",
         "after": [],
+        "by": {"channel": "python"},
         "events": [
             {
                 "event": "add",

@@ -13,7 +13,7 @@ from decisis.location import Location, locate
 from decisis.models.absent import Absent
 from decisis.models.classifier import Classifier, Deberta
 from decisis.models.embedder import Embedder, MiniLM
-from decisis.readers.statements import clean_text, make_statement, parse_day
+from decisis.readers.statements import clean_text, make_statement, parse_day, statement_of
 from decisis.records.entries import Entry, Hit, Question
 from decisis.records.errors import InputError
 from decisis.records.events import Author
@@ -24,7 +24,9 @@ from decisis.records.results import (
     BranchChecked,
     Checked,
     Comparison,
+    Lag,
     Migrated,
+    Page,
     Preflight,
     Shown,
     Step,
@@ -39,6 +41,7 @@ from decisis.tracking import Material
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager
 
+    from decisis.access import Access
     from decisis.records.analyses import Explanation
     from decisis.records.shares import Options
     from decisis.records.signals import (
@@ -121,6 +124,13 @@ class Ledger:
         return self._desk.settings.guided_mode
 
     @property
+    def access(self) -> "Access":
+        """The server's tokens."""
+        from decisis.access import Access
+
+        return Access(self._desk.store)
+
+    @property
     def usage(self) -> Usage | None:
         """What the last call asked of the LLM, if it asked anything."""
         llm = self._desk.llm
@@ -162,6 +172,11 @@ class Ledger:
         return sentry.intake.record(
             desk, "ingest", desk.tracker.gather(paths), _label(topic, "topic"), check=check
         )
+
+    def add_all(self, rows: Sequence[Mapping[str, object]], *, topic: str | None = None) -> Written:
+        """Record several statements in one write. Each has the fields of a JSON line."""
+        material = Material([], [statement_of(row) for row in rows])
+        return sentry.intake.record(self._current(), "ingest", material, _label(topic, "topic"))
 
     def corrections(self, transcript: StrPath) -> Written:
         """Propose what the user laid down as lasting in a conversation. Proposals stay out of git."""
@@ -298,6 +313,25 @@ class Ledger:
         """The live and pending entries, or `all` of them, or those that held on a day."""
         return sentry.history.entries(self._current().index, all, _day(as_of))
 
+    def page(
+        self,
+        *,
+        query: str | None = None,
+        status: str = "standing",
+        kind: str | None = None,
+        group: str | None = None,
+        as_of: Day = None,
+        offset: int = 0,
+        limit: int = 50,
+    ) -> Page:
+        """Some of the entries: the latest first, or the closest to a query. `status` may also be `all`."""
+        wanted = sentry.browsing.Filter(status, kind, group, _day(as_of))
+        return sentry.browsing.page(self._current(), _label(query, "query"), wanted, offset, limit)
+
+    def groups(self) -> dict[str, int]:
+        """The number of standing entries in each."""
+        return self._current().index.groups()
+
     def cited(self, ids: Iterable[str]) -> dict[str, Entry]:
         """The entries that findings, guards or the graph refer to, by their whole ids."""
         return {key: state.entry for key, state in self._desk.index.get(ids).items()}
@@ -312,6 +346,17 @@ class Ledger:
     ) -> "Observed":
         """Read manifests, Compose files, traces or graph lines as one source's share: all, or none."""
         return self._watched().observe(_paths(paths), source, _options(namespace, profiles, env_files))
+
+    def observe_text(self, text: str, *, source: str, namespace: str | None = None) -> "Observed":
+        """The same for Kubernetes objects or graph lines in a string. It reads no file."""
+        return self._watched().observe_text(text, source, _options(namespace, (), ()))
+
+    def observe_spans(self, request: bytes, *, source: str, protobuf: bool = False) -> "Observed":
+        """The same for one OTLP request. Its spans meet those of the source's earlier requests."""
+        return self._watched().observe_spans(request, source, protobuf)
+
+    def lag(self) -> Lag:
+        return self._watched().lag()
 
     def forget(self, source: str) -> "Observed":
         return self._watched().forget(source)
@@ -354,12 +399,17 @@ class Ledger:
         return evaluate(self._watched(), detect_only=detect_only, retry=retry)
 
     def watching(
-        self, *, detect_only: bool = False, retry: bool = False
+        self, *, detect_only: bool = False, retry: bool = False, quiet: bool = False
     ) -> "AbstractContextManager[Callable[[], Watched]]":
-        """Gives a function to call in a loop. It only detects, while a thread investigates."""
-        from decisis.investigation.service import watching
+        """Gives a function to call in a loop. It only detects, while a thread investigates.
 
-        return watching(self._watched(), None if detect_only else self._make_desk, retry)
+        A `quiet` one returns only failures, and leaves the news for another watch.
+        """
+        from decisis.investigation.service import watching
+        from decisis.watch.system import System
+
+        self._system = self._system or System(self._desk)
+        return watching(self._system, None if detect_only else self._make_desk, retry, quiet)
 
     def preview(
         self,

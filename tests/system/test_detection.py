@@ -1,5 +1,6 @@
 import shutil
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -26,6 +27,8 @@ from systems import (
 
 from decisis import InputError, Ledger, StoreError
 from decisis.store import history, outbox
+from decisis.store.postgres.connection import Postgres
+from decisis.store.sqlite import Sqlite
 
 pytestmark = pytest.mark.contract
 
@@ -326,19 +329,20 @@ class Crash(BaseException):
 class Crasher:
     """Stops the program at the nth statement that it sends to a database."""
 
-    def __init__(self, patch, database):
+    def __init__(self, patch):
         self.left = None
-        for name in ("rows", "many"):
-            patch.setattr(database, name, self._counting(getattr(database, name)))
+        for kind, name in product((Sqlite, Postgres), ("rows", "many")):
+            patch.setattr(kind, name, self._counting(getattr(kind, name)))
 
     def _counting(self, method):
-        def counted(*arguments):
-            if self.left is not None:
+        def counted(database, *arguments):
+            name = getattr(database, "_name", None) or (database.path and database.path.stem)
+            if self.left is not None and name == "state":
                 self.left -= 1
                 if self.left < 0:
                     self.left = None
                     raise Crash
-            return method(*arguments)
+            return method(database, *arguments)
 
         return counted
 
@@ -348,7 +352,7 @@ def test_the_cursor_advances_only_after_the_sinks_record_the_evaluation(offline,
     deploy(offline, shop())
     detect(offline)
     deploy(offline, [*shop(), EXPOSURE])
-    state, crasher, seen = offline._system.state, Crasher(monkeypatch, offline._system.state.database), set()
+    state, crasher, seen = offline._system.state, Crasher(monkeypatch), set()
     for step in range(200):
         crasher.left = step
         with suppress(Crash):

@@ -6,7 +6,7 @@ import traceback
 
 import click
 
-from decisis.cli import agents, asking, reading, setup, system, writing  # noqa: F401 (each adds its commands)
+from decisis.cli import agents, asking, reading, server, setup, system, writing  # noqa: F401 (each adds commands)
 from decisis.cli.app import app
 from decisis.cli.output import BAD_INPUT, FAILED, INTERRUPTED, warn
 from decisis.records.errors import DecisisError, InputError, cause

@@ -25,6 +25,7 @@ _SECTIONS = {
     "Watch the system": ("observe", "graph", "guard", "watch", "preview", "forget"),
     "Findings": ("findings", "signals", "explain", "acknowledge", "tools"),
     "Look up": ("search", "list", "show", "log", "export"),
+    "Server": ("serve", "token"),
     "Coding agents": ("setup", "mcp", "hook"),
     "Set up": ("doctor", "migrate", "models", "completion"),
 }
@@ -95,7 +96,9 @@ class Call:
         return not self.as_json and self.ledger.guided and is_terminal()
 
 
-def command(*examples: str, name: str | None = None) -> Callable[[Callable[..., int]], click.Command]:
+def command(
+    *examples: str, name: str | None = None, group: click.Group = app
+) -> Callable[[Callable[..., int]], click.Command]:
     """Make a command of a function that takes a Call and returns an exit status."""
 
     def decorate(function: Callable[..., int]) -> click.Command:
@@ -108,7 +111,7 @@ def command(*examples: str, name: str | None = None) -> Callable[[Callable[..., 
                 opened.sign("terminal" if is_terminal() else "command", agent=agent)
                 return function(Call(opened, as_json, progress), **arguments)
 
-        made = app.command(name, epilog=example(*(f"decisis {each}" for each in examples)))(run)
+        made = group.command(name, epilog=example(*(f"decisis {each}" for each in examples)))(run)
         return ledger_option(json_option(made))
 
     return decorate

@@ -77,20 +77,13 @@ def _ask_about(ledger: "Ledger", entry: str) -> str:
     return _read_key({"a", "r", "e", _LATER, _QUIT})
 
 
-def _keys(question: Question) -> dict[str, str]:
-    """The option that each key chooses."""
-    if question.kind == "naming":
-        return {str(number): option.key for number, option in enumerate(question.options, 1)}
-    return {option.key[0]: option.key for option in question.options}
-
-
 def _ask(question: Question, left: int, can_undo: bool) -> str:
     views.question(question, "Conflict" if left == 1 else f"Conflict ({left} to go)")
-    keys = _keys(question)
+    keys = question.shortcuts
     say()
     screen.grid(
         (plain(f"[{key}]", "bold"), option.label + " (recommended)" * (option.key == question.recommended))
-        for key, option in zip(keys, question.options, strict=True)
+        for key, option in keys.items()
     )
     extra = {_LATER: "later"}
     extra |= (
@@ -110,16 +103,16 @@ def _read_key(allowed: set[str]) -> str:
 
 
 def _answer(ledger: "Ledger", question: Question, key: str) -> Written:
-    keys = _keys(question)
+    keys = question.shortcuts
     if key == _EACH:
         groups = {}
         for entry in question.entries:
             say(f"  {shorten(ledger.show(entry).entry.label)}", dim(f"  [1-{len(keys)}]"))
-            chosen = keys[_read_key(set(keys))]
+            chosen = keys[_read_key(set(keys))].key
             groups[entry] = _typed("Group") if chosen == "other" else chosen
         return ledger.answer(question.id, question.options[0].key, overrides=groups)
-    text = _typed("Group" if question.kind == "naming" else "Driver") if keys[key] == "other" else None
-    return ledger.answer(question.id, keys[key], text=text)
+    text = _typed("Group" if question.kind == "naming" else "Driver") if keys[key].key == "other" else None
+    return ledger.answer(question.id, keys[key].key, text=text)
 
 
 def _typed(what: str) -> str:

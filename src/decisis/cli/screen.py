@@ -1,22 +1,18 @@
 """The pieces that results are printed from. Users' text goes through `plain`, so it is never markup."""
 
-import re
 import sys
 from collections.abc import Iterable
-from difflib import SequenceMatcher
 
 from rich.console import Console, RenderableType
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from decisis.records.differences import differing
 from decisis.records.entries import Conflict, Entry, Source
 from decisis.records.text import printable, short, shorten
-from decisis.records.words import CJK, STOP_WORDS, stem
 
 _SIDE_BY_SIDE_FROM = 100
-_WORD = re.compile(rf"[{CJK}]|[^\W{CJK}]+(?:[.,:'’-][^\W{CJK}]+)*")
-_UNMARKED = STOP_WORDS - {"no", "nor", "not", "only", "all", "before", "after"}
 _STATUS_STYLE = {"collision_pending": "red", "context_pending": "yellow", "proposed": "yellow"}
 
 
@@ -125,13 +121,8 @@ def _side(entry: Entry, source: Source | None, claim: Text, ids: bool) -> tuple[
 
 def _marked(prior: str, new: str) -> tuple[Text, Text]:
     texts = plain(prior), plain(new)
-    words = [list(_WORD.finditer(text.plain)) for text in texts]
-    keys = [[stem(word.group().casefold()) for word in side] for side in words]
-    # Between two sentences with little in common everything differs, and marks would say nothing.
-    if SequenceMatcher(None, keys[0], keys[1]).ratio() < 0.1 and max(map(len, keys)) > 12:
-        return texts
-    for text, side, own, other, style in zip(texts, words, keys, keys[::-1], ("red", "green"), strict=True):
-        for word, key in zip(side, own, strict=True):
-            if key not in other and word.group().casefold() not in _UNMARKED:
-                text.stylize(f"bold {style}", *word.span())
+    spans = differing(texts[0].plain, texts[1].plain)
+    for text, own, style in zip(texts, spans, ("red", "green"), strict=True):
+        for span in own:
+            text.stylize(f"bold {style}", *span)
     return texts

@@ -48,14 +48,18 @@ def evaluate(
     system: System, *, detect_only: bool, retry: bool = False, analyzer: Analyzer | None = None
 ) -> Watched:
     """Detect, then investigate inline until nothing is due."""
-    if (state := system.detect(retry=True)) and not detect_only:
-        if retry:
-            state.queue.revive()
+    if (state := _begin(system, retry and not detect_only)) and not detect_only:
         worker = worker_for(system, state, analyzer)
         while worker.step():
             system.desk.store.catch_up()
             system.detect()
     return system.news()
+
+
+def _begin(system: System, revive: bool) -> State | None:
+    if (state := system.detect(retry=True)) and revive:
+        state.queue.revive()
+    return state
 
 
 def investigate_one(system: System) -> bool:
@@ -66,10 +70,10 @@ def investigate_one(system: System) -> bool:
 
 @contextmanager
 def watching(
-    system: System, another: Callable[[], Desk] | None, retry: bool
+    system: System, another: Callable[[], Desk] | None, retry: bool, quiet: bool
 ) -> Iterator[Callable[[], Watched]]:
     """Yields a function that detects and returns the news. A thread investigates at `another` desk."""
-    stop, errors = threading.Event(), list[DecisisError]()
+    stop, errors, begun = threading.Event(), list[DecisisError](), False
 
     def work(desk: Desk) -> None:
         busy = False
@@ -84,17 +88,19 @@ def watching(
                 stop.wait(0 if busy else _IDLE_SECONDS)
 
     def poll() -> Watched:
+        nonlocal begun
         if errors:
             raise errors[0]
         try:
             system.desk.store.catch_up()
+            if not begun:
+                _begin(system, retry)
+                begun = True
             system.detect()
-            return system.news()
+            return Watched() if quiet else system.news()
         except Unreachable as error:
             return Watched(failures=[Failure("store", f"{str(error).rstrip('.')}; trying again")])
 
-    if (state := system.detect(retry=True)) and retry:
-        state.queue.revive()
     thread = (
         threading.Thread(target=work, args=(another(),), name="decisis-worker", daemon=True)
         if another

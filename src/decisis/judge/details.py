@@ -73,7 +73,21 @@ def conflicts(
             elif (
                 (sign := rules.compare(pair[2].text, pair[3].text)) and sign.sure and comparison.score >= 0.5
             ):
-                yield Weighing(*pair, comparison, "possible")
+                if _one_title_is_the_subject(*pair):
+                    yield Weighing(*pair, replace(comparison, verdict="conflict", score=CHANCE), "conflicts")
+                else:
+                    yield Weighing(*pair, comparison, "possible")
+
+
+def _one_title_is_the_subject(prior: EntryState, new: EntryState, old: Claim, young: Claim) -> bool:
+    """Two titles are usually two scopes. Under "Log retention", though, "Logs are…" is about all logs."""
+    subject = terms(old.text)[:1]
+    titled = [set(subject) <= set(terms(each.entry.title or "")) for each in (prior, new)]
+    return (
+        subject == terms(young.text)[:1]
+        and titled[0] != titled[1]
+        and rules.amounts_differ(old.text, young.text)
+    )
 
 
 def _bar(one: Claim, other: Claim) -> float:

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, TypeVar
 
-import anyio
 from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
@@ -14,6 +13,7 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from decisis.mcp import tools
 from decisis.mcp.asking import Sitting
+from decisis.records.access import Token
 from decisis.records.entries import Question
 from decisis.records.errors import DecisisError, InputError
 from decisis.records.events import Author
@@ -37,19 +37,15 @@ Context = ServerRequestContext[Any, Any]
 Result = types.CallToolResult | types.InputRequiredResult
 
 
-class Caller:
-    """On stdio it is the user, who may do anything. Over HTTP a token says who it is."""
-
-    name: str | None = None
-
-    def refusal(self, tool: str) -> str | None:
-        return None
+def _the_user(_: Context) -> Token:
+    """On stdio the caller is whoever started the server."""
+    return Token("", "reviewer")
 
 
 class Service:
-    def __init__(self, pool: Pool, caller: Callable[[Context], Caller] = lambda _: Caller()) -> None:
+    def __init__(self, pool: Pool, caller: Callable[[Context], Token] = _the_user) -> None:
         self._pool, self._caller = pool, caller
-        self._sittings: dict[tuple[str | None, str], Sitting] = {}
+        self._sittings: dict[tuple[str, str], Sitting] = {}
         self.on_listed: Callable[[], None] = lambda: None
         self.server: Server[Any] = Server(
             "decisis",
@@ -77,10 +73,9 @@ class Service:
         name, caller = params.name, self._caller(context)
         if name not in tools.TOOLS:
             raise InputError(f"There is no tool {name!r}. The tools are: {', '.join(tools.TOOLS)}.")
-        if refusal := caller.refusal(name):
-            raise InputError(refusal)
+        caller.require(tools.TOOLS[name].role)
         call = calls.parse(tools.TOOLS[name], params.arguments or {})
-        may_ask = name in tools.WRITING and _elicits(context) and not caller.refusal("answer")
+        may_ask = name in tools.WRITING and _elicits(context) and caller.may("reviewer")
         if may_ask and (sitting := self._sittings.pop((caller.name, params.request_state or ""), None)):
             asked = sitting.question
             reply = (params.input_responses or {}).get(asked.id if asked else "")
@@ -89,7 +84,7 @@ class Service:
             question = await self._use(context, "mcp", lambda ledger: ledger.question(call.question))
             sitting = Sitting(Written(None, questions=[question]), proposed=_label(question, call))
         else:
-            result = await self._use(context, "mcp", call.run)
+            result = await self._use(context, "mcp", call.run, call.slow)
             if not may_ask:
                 return tools.success(name, result)
             sitting = Sitting(result)
@@ -121,16 +116,13 @@ class Service:
             heard = reply or types.ElicitResult(action="cancel")
             await self._use(context, "elicitation", lambda ledger: sitting.hear(ledger, question, heard))
 
-    async def _use(self, context: Context, channel: str, work: Callable[["Ledger"], T]) -> T:
+    async def _use(
+        self, context: Context, channel: str, work: Callable[["Ledger"], T], slow: bool = True
+    ) -> T:
         client = context.session.client_params
         agent = client.client_info.name.removesuffix("-mcp-client") if client else "an agent"
         author = Author(channel, agent, self._caller(context).name)
-
-        def run() -> T:
-            with self._pool.lend(author) as ledger:
-                return work(ledger)
-
-        return await anyio.to_thread.run_sync(run)
+        return await self._pool.run(work, author, slow=slow)
 
 
 def _label(question: Question, call: calls.Answer) -> str:

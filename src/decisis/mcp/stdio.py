@@ -15,16 +15,10 @@ from decisis.hooks.relay import Listener
 from decisis.location import Location
 from decisis.mcp.server import Service
 from decisis.records.errors import DecisisError
-from decisis.records.progress import Progress
-from decisis.remote.pool import Pool
+from decisis.remote.pool import Logged, Pool
 
 _log = logging.getLogger(__name__)
 _AFTER_HANDSHAKE = 0.2
-
-
-class _Logged(Progress):
-    def notice(self, message: str) -> None:
-        _log.warning("%s", message)
 
 
 class Briefer:
@@ -58,7 +52,7 @@ class Briefer:
 def serve(location: Location) -> None:
     debug = os.environ.get("DECISIS_DEBUG", "0") not in ("", "0")
     logging.basicConfig(stream=sys.stderr, level=logging.DEBUG if debug else logging.WARNING)
-    pool = Pool(location, _Logged())
+    pool = Pool(location, Logged())
     service, briefer = Service(pool), Briefer(pool)
     service.on_listed = briefer.warm_up
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
@@ -71,6 +71,15 @@ def make_statement(
 def read_statements(path: Path, ref: str) -> list[Statement]:
     """All of the file's statements, or an InputError that names the first bad line."""
     return _read_lines(path, ref, lambda row, line: _statement(row, ref, line))
+
+
+def statement_of(row: Mapping[str, Any]) -> Statement:
+    """From the fields of a JSON line that no file holds."""
+    fields = {key: row.get(key) for key in ("name", "group", "driver", "source")}
+    paths, is_open = row.get("paths") or (), bool(row.get("open"))
+    return make_statement(
+        row.get("text", ""), decided_on=row.get("date"), paths=paths, open=is_open, **fields
+    )
 
 
 def read_pairs(path: Path, ref: str) -> list[tuple[str, str]]:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from decisis.records.errors import Forbidden
+
 Role = Literal["reader", "writer", "reviewer"]
 ROLES: tuple[Role, ...] = ("reader", "writer", "reviewer")
 """Each may do all that those before it may."""
@@ -17,3 +19,7 @@ class Token:
 
     def may(self, needed: Role) -> bool:
         return ROLES.index(self.role) >= ROLES.index(needed)
+
+    def require(self, needed: Role) -> None:
+        if not self.may(needed):
+            raise Forbidden(f"This needs the role {needed}, and {self.name} has the role {self.role}.")

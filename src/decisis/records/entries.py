@@ -121,3 +121,10 @@ class Question:
     conflict: Conflict | None = None
     reopened: str | None = None
     version: str = ""
+
+    @property
+    def shortcuts(self) -> dict[str, Option]:
+        """The key on the keyboard for each option."""
+        if self.kind == "naming":
+            return {str(number): option for number, option in enumerate(self.options, 1)}
+        return {option.key[0]: option for option in self.options}

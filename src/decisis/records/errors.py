@@ -13,6 +13,10 @@ class NotFound(InputError):
     """No id starts with what was given."""
 
 
+class Forbidden(InputError):
+    """The caller's role does not allow it."""
+
+
 class Changed(InputError):
     """The question is no longer the one that the person saw."""
 

@@ -133,3 +133,22 @@ class Shown:
     history: list[Step]
     links: list[Entry] = field(default_factory=list)
     linked_from: list[Entry] = field(default_factory=list)
+    lineage: list[Entry] = field(default_factory=list)
+    """The entries that replaced or amended one another, this one among them. Empty if it stands alone."""
+
+
+@dataclass(frozen=True)
+class Page:
+    """Some of the entries that pass a filter, of which there are `total`."""
+
+    entries: list[Entry]
+    total: int
+
+
+@dataclass(frozen=True)
+class Lag:
+    """The changes that no watcher has read, the age of the oldest, and the investigations to come."""
+
+    changes: int = 0
+    seconds: float = 0.0
+    investigations: int = 0

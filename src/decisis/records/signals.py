@@ -174,6 +174,7 @@ class Observed(Struct, frozen=True):
     first_sight: bool = False
     skipped: list[Skipped] = []
     warnings: list[str] = []
+    invalid_spans: int = 0
 
 
 class Watched(Struct, frozen=True):

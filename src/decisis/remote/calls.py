@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 import msgspec
 from msgspec import Meta, Struct
 
+from decisis.records.access import Role
 from decisis.records.entries import Hit, Question
 from decisis.records.errors import InputError
 from decisis.records.results import Checked, Preflight, Written
@@ -17,9 +18,21 @@ if TYPE_CHECKING:
 
 class Call(Struct, kw_only=True, forbid_unknown_fields=True):
     result: ClassVar[type]
+    role: ClassVar[Role] = "reader"
+    slow: ClassVar[bool] = False
 
     def run(self, ledger: "Ledger") -> Any:
         raise NotImplementedError
+
+
+class Writing(Call, kw_only=True):
+    result: ClassVar[type] = Written
+    role: ClassVar[Role] = "writer"
+    slow = True
+
+
+class Ruling(Writing, kw_only=True):
+    role = "reviewer"
 
 
 def parse(kind: type[Call], arguments: object, *, strict: bool = True) -> Call:
@@ -56,7 +69,7 @@ class RunPreflight(Call, kw_only=True):
 class Check(Call, kw_only=True):
     """Check a plan or a statement against the team's decisions. Writes nothing."""
 
-    result = Checked
+    result, slow = Checked, True
     text: Annotated[str, Meta(description="What would be done, in plain sentences.")]
     topic: str | None = None
 
@@ -64,10 +77,9 @@ class Check(Call, kw_only=True):
         return ledger.check(self.text, topic=self.topic)
 
 
-class Record(Call, kw_only=True):
+class Record(Writing, kw_only=True):
     """Record a lasting decision that the user has made, and check it. A conflict is put to the user."""
 
-    result = Written
     text: Annotated[str, Meta(description="One decision, in a sentence that stands alone.")]
     name: Annotated[str | None, Meta(description="A key under which compatible statements merge.")] = None
     topic: Annotated[str | None, Meta(description="A few words, from which the group is chosen.")] = None
@@ -96,10 +108,9 @@ class Search(Call, kw_only=True):
         return Hits(ledger.search(**msgspec.structs.asdict(self)))
 
 
-class Answer(Call, kw_only=True):
+class Answer(Ruling, kw_only=True):
     """Pass on the user's own ruling on a question. Never choose for them."""
 
-    result = Written
     question: Annotated[str, Meta(description="Its id.")]
     key: Annotated[str, Meta(description="The key of the option that the user chose.")]
     text: Annotated[str | None, Meta(description="The name or driver, for the key 'other'.")] = None
@@ -110,10 +121,9 @@ class Answer(Call, kw_only=True):
         return ledger.answer(**msgspec.structs.asdict(self))
 
 
-class Flag(Call, kw_only=True):
+class Flag(Writing, kw_only=True):
     """Report that two recorded decisions contradict each other. The user is asked to rule."""
 
-    result = Written
     prior: Annotated[str, Meta(description="The id of the earlier one.")]
     new: Annotated[str, Meta(description="The id of the later one.")]
 

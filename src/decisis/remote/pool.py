@@ -1,39 +1,61 @@
 """Ledgers for a server's threads. They share one copy of the models, and never download."""
 
+import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from anyio import CapacityLimiter, to_thread
 
 from decisis.location import Location
 from decisis.records.events import Author
 from decisis.records.progress import Progress
+from decisis.records.text import printable
 
 if TYPE_CHECKING:
     from decisis.ledger import Ledger
 
+T = TypeVar("T")
+
+
+class Logged(Progress):
+    def notice(self, message: str) -> None:
+        logging.getLogger("decisis").warning("%s", printable(message))
+
 
 class Pool:
-    def __init__(self, location: Location, progress: Progress, size: int = 4, **options: Any) -> None:
+    def __init__(self, location: Location, progress: Progress, **options: Any) -> None:
         """Nothing is opened until it is needed. `options` go to `Ledger.open`."""
         self.location, self._progress, self._options = location, progress, options
         self._idle: list[Ledger] = []
-        self._room, self._opening = threading.Semaphore(size), threading.Lock()
+        self._opening = threading.Lock()
+        self._lanes = {False: CapacityLimiter(4), True: CapacityLimiter(2)}
+
+    async def run(
+        self, work: Callable[["Ledger"], T], author: Author | None = None, *, slow: bool = False
+    ) -> T:
+        """Work that judges or writes is `slow`. It has its own lane, so no search queues behind it."""
+
+        def lent() -> T:
+            with self.lend(author) as ledger:
+                return work(ledger)
+
+        return await to_thread.run_sync(lent, limiter=self._lanes[slow])
 
     @contextmanager
     def lend(self, author: Author | None = None) -> Iterator["Ledger"]:
         """The one that was used last, since it is the warmest."""
-        with self._room:
-            with self._opening:
-                ledger = self._idle.pop() if self._idle else None
-            ledger = ledger or self.open()
-            try:
-                if author:
-                    ledger.sign(author.channel, agent=author.agent, who=author.who)
-                yield ledger
-            finally:
-                self._idle.append(ledger)
+        with self._opening:
+            ledger = self._idle.pop() if self._idle else None
+        ledger = ledger or self.open()
+        try:
+            if author:
+                ledger.sign(author.channel, agent=author.agent, who=author.who)
+            yield ledger
+        finally:
+            self._idle.append(ledger)
 
     def open(self) -> "Ledger":
         """One more, which is the caller's to close."""

@@ -41,7 +41,7 @@ def entries(index: Index, everything: bool, day: date | None) -> list[Entry]:
         for state in index.entries()
         if state.held_on(day) or (everything and state.since and state.since <= day)
     ]
-    return [_as_of(state, day) if state.held_on(day) else state.entry for state in known]
+    return [as_of(state, day) if state.held_on(day) else state.entry for state in known]
 
 
 def search(desk: Desk, query: str, top_k: int, min_confidence: float, day: date | None) -> list[Hit]:
@@ -52,11 +52,11 @@ def search(desk: Desk, query: str, top_k: int, min_confidence: float, day: date 
     if failure := desk.vectors.failure:
         desk.progress.notice(f"Searched by words only: {failure}.")
     return [
-        Hit(**(_as_of(s, day) if day else s.entry).as_fields(), score=round(score, 3)) for s, score in matches
+        Hit(**(as_of(s, day) if day else s.entry).as_fields(), score=round(score, 3)) for s, score in matches
     ]
 
 
-def _as_of(state: EntryState, day: date) -> Entry:
+def as_of(state: EntryState, day: date) -> Entry:
     """An entry that held on the day, without what came after."""
     entry = state.entry
     if text := next((text for changed, text in state.earlier if day < changed), None):
@@ -71,7 +71,21 @@ def show(index: Index, state: EntryState) -> Shown:
         _steps(index, [(each, _summary(each.event)) for each in events]),
         links=[each.entry for each in index.named(*linked_names(entry.text))],
         linked_from=[each.entry for each in index.linking_to(name_key(entry.name))] if entry.name else [],
+        lineage=_lineage(index, state.id),
     )
+
+
+def _lineage(index: Index, key: str) -> list[Entry]:
+    tied = {state.id: state.entry for state in index.preview([key], (), None).entries.values()}
+    steps = [
+        {old, new}
+        for old, entry in tied.items()
+        for new in (*entry.superseded_by, *(each.by for each in entry.amendments))
+    ]
+    family = {key}
+    while more := {each for step in steps if step & family for each in step} - family:
+        family |= more
+    return [state.entry for state in index.get(family).values()] if len(family) > 1 else []
 
 
 def latest(index: Index, count: int) -> list[Step]:

@@ -1,5 +1,6 @@
 """A ledger in a folder: the journal is the truth, and the index follows it and the tracked files."""
 
+import math
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -44,7 +45,8 @@ class FolderStore(Store):
         self._journal, self._state_file = Journal(folder, self._local), self._local / "state.sqlite"
         self._file: Sqlite | None = None
         self._attached = False
-        self._scanned: tuple[tuple[int, ...], float] | None = None
+        self._seen: tuple[int, ...] | None = None
+        self._scanned_at = -math.inf
 
     @property
     def cache_folder(self) -> Path | None:
@@ -90,9 +92,11 @@ class FolderStore(Store):
             yield
 
     def put(self, writes: Mapping[str, Write], readings: Mapping[str, Reading] | None = None) -> None:
+        if self.index.log.effects(write.id for write in writes.values()):
+            self._scanned_at = -math.inf
         for name, write in writes.items():
             self._journal.put(name, write)
-        self._scanned = None
+        self._seen = None
         self.catch_up()
 
     def read(self, name: str) -> Write:
@@ -132,39 +136,43 @@ class FolderStore(Store):
 
     def _use(self, file: Sqlite | None) -> None:
         self.index.close()
-        self.index, self._file, self._scanned = Index(file), file, None
+        self.index, self._file, self._scanned_at = Index(file), file, -math.inf
 
     def _catch_up(self) -> None:
+        """A folder's own time shows files that came or went. An edit in place takes a full scan to find."""
         changed_at = stamps.changed_at(self.folder)
-        # A folder's own time shows files that came or went. An edit in place takes a scan to find.
-        recent = self._scanned is not None and time.monotonic() - self._scanned[1] < _RESCAN_SECONDS
-        skip = recent and self._scanned is not None and self._scanned[0] == changed_at
         settled = all(map(stamps.is_settled, changed_at))
-        behind = not skip and stamps.of_journal(self.folder) != self.index.log.stamps()
+        full = time.monotonic() - self._scanned_at > _RESCAN_SECONDS
+        behind = (full or changed_at != self._seen) and self._differences(full) != (set(), {})
         if behind or self._stale_files():
             with self.index.database.transaction():
-                purged = self._follow()
+                purged = self._follow(full)
             if purged:
                 self.index.database.wipe_free_space()
                 self.erase_from_state(each.id for each in self.index.entries() if each.entry.purged)
-        if not skip:
-            self._scanned = (changed_at, time.monotonic()) if settled else None
+        self._seen = changed_at if settled else None
+        self._scanned_at = time.monotonic() if full else self._scanned_at
+
+    def _differences(self, full: bool) -> tuple[set[str], dict[str, str]]:
+        """The files that are gone, and the stamps of those to read."""
+        known = self.index.log.stamps()
+        present = stamps.of_journal(self.folder, trusted={} if full else known)
+        return known.keys() - present.keys(), dict(present.items() - known.items())
 
     def _stale_files(self) -> list[str]:
         known = self.index.readings.stamps()
         return [ref for ref, old in known.items() if not old or self._reader.stamp(ref) != old]
 
-    def _follow(self) -> bool:
+    def _follow(self, full: bool) -> bool:
         """Returns whether a purge arrived. It lists the journal anew, now that the index is locked."""
-        known, present = self.index.log.stamps(), stamps.of_journal(self.folder)
-        arrived = [
-            (name, stamp, self.read(name)) for name, stamp in present.items() if known.get(name) != stamp
-        ]
-        fresh = {ref: self._reader.read(ref) for ref in self._stale_files()}
-        self._absorb(known.keys() - present.keys(), arrived, fresh)
-        purged = any(
-            name in known or any(isinstance(event, Purge) for event in write.events)
-            for name, _, write in arrived
+        gone, changed = self._differences(full)
+        arrived = [(name, stamp, self.read(name)) for name, stamp in changed.items()]
+        if not full and any(isinstance(event, Purge) for _, _, write in arrived for event in write.events):
+            return self._follow(full=True)  # A purge comes with files that it has rewritten.
+        rewritten = self.index.log.effects(write.id for _, _, write in arrived)
+        self._absorb(gone, arrived, {ref: self._reader.read(ref) for ref in self._stale_files()})
+        purged = bool(rewritten) or any(
+            isinstance(event, Purge) for _, _, write in arrived for event in write.events
         )
         if purged:
             self.index.fulltext.compact()

@@ -67,6 +67,8 @@ class Index:
             documents, ties = {**files.documents, **documents}, ties | files.ties
             start = {entry for each in events.values() for entry in subjects(each.event)}
             start |= {entry for tie in ties if tie.relation == "supersedes" for entry in tie[1:]}
+        # An entry whose events were not read would pass for a new one, with no rulings.
+        documents = {key: each for key, each in documents.items() if key in connected}
         return connected, replay(events.values(), Files(documents, frozenset(ties)))
 
     def _put(self, snapshot: Snapshot, replaced: set[str]) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Mapping
 from pathlib import Path
 
 from decisis.records.errors import StoreError, cause
@@ -22,14 +23,11 @@ def journal_names(folder: Path) -> set[str]:
     return {f"{part}/{each.name}" for part in _parts(folder) for each in _writes(folder / part)}
 
 
-def of_journal(folder: Path) -> dict[str, str]:
-    """Each journal file's name, with its stamp."""
+def of_journal(folder: Path, trusted: Mapping[str, str]) -> dict[str, str]:
+    """Each journal file's name, with its stamp. Files that have a `trusted` one are not looked at."""
     try:
-        return {
-            f"{part}/{each.name}": _stamp(each.stat())
-            for part in _parts(folder)
-            for each in _writes(folder / part)
-        }
+        files = {f"{part}/{each.name}": each for part in _parts(folder) for each in _writes(folder / part)}
+        return {name: trusted.get(name) or _stamp(each.stat()) for name, each in files.items()}
     except OSError as error:
         raise StoreError(f"Cannot read {error.filename or folder}: {cause(error)}.") from error
 

@@ -5,7 +5,7 @@ import secrets
 from datetime import datetime
 
 from decisis.records.access import Role, Token
-from decisis.records.errors import InputError, NotFound
+from decisis.records.errors import InputError
 from decisis.store.database import Database
 
 VERSION = 1
@@ -27,9 +27,8 @@ class Tokens:
             raise InputError(f"A token is already named {name!r}; revoke it first, or choose another name.")
         return secret
 
-    def revoke(self, name: str) -> None:
-        if not self._db.rows("DELETE FROM tokens WHERE name = ? RETURNING 1", name):
-            raise NotFound(f"No token is named {name!r}; `decisis token list` shows them.")
+    def revoke(self, name: str) -> bool:
+        return bool(self._db.rows("DELETE FROM tokens WHERE name = ? RETURNING 1", name))
 
     def all(self) -> list[Token]:
         return self._tokens("TRUE")

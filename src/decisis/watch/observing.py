@@ -42,9 +42,11 @@ def observe(state: State, source: str, reading: Reading, now: datetime) -> Obser
         changes = _relink(state) if relink else _add_calls(state, source, fresh)
         counts = reading.traffic.counts if reading.traffic else {}
         state.outbox.append([*changes, *_sightings(state, counts)], state.graph.digest, now, first_sight)
-        spans = reading.traffic.spans if reading.traffic else 0
+        spans, invalid = (reading.traffic.spans, reading.traffic.invalid) if reading.traffic else (0, 0)
         sizes = state.graph.count(Resource), state.graph.count(Relation)
-    return Observed(len(changes), source, *sizes, spans, first_sight, reading.skipped, reading.warnings)
+    return Observed(
+        len(changes), source, *sizes, spans, first_sight, reading.skipped, reading.warnings, invalid
+    )
 
 
 def forget(state: State, source: str, now: datetime) -> Observed:

@@ -11,6 +11,7 @@ from decisis.records.errors import InputError
 from decisis.records.events import Acknowledge, Event, SetGuard, Unguard
 from decisis.records.graph import CALLS, RISKS, Guard, GuardKind, Relation, Resource, Risk
 from decisis.records.limits import MAX_LABEL_CHARS
+from decisis.records.results import Lag
 from decisis.records.secrets import mask
 from decisis.records.shares import Options
 from decisis.records.signals import (
@@ -68,6 +69,26 @@ class System:
         source, tracker = _label(source, "source"), self.desk.tracker
         remembered = self.state.shares.hops(source) if self.state else []
         return self.take(source, Reader(tracker.root, tracker.ref, options, remembered).read(paths))
+
+    def observe_text(self, text: str, source: str, options: Options) -> Observed:
+        from decisis.readers.system.inputs import read_sent
+
+        return self.take(_label(source, "source"), read_sent(text, options.namespace))
+
+    def observe_spans(self, request: bytes, source: str, protobuf: bool) -> Observed:
+        from decisis.readers.system.inputs import read_request, traffic_of
+
+        source, batches, state = _label(source, "source"), read_request(request, protobuf), self._created()
+        # In one turn, or two requests at once would each forget the other's spans.
+        with state.database.transaction():
+            return self.take(source, traffic_of(batches, state.shares.hops(source)))
+
+    def lag(self) -> Lag:
+        if (state := self.state) is None:
+            return Lag()
+        cursor, oldest = state.outbox.cursor, state.outbox.next_checkpoint()
+        seconds = max(0.0, (self.desk.store.now() - oldest.at).total_seconds()) if oldest else 0.0
+        return Lag(state.outbox.head - cursor, round(seconds, 1), state.queue.waiting())
 
     def take(self, source: str, reading: "Reading") -> Observed:
         from decisis.watch.observing import observe

@@ -1,5 +1,6 @@
 """Tells what each path holds, and reads it all or nothing."""
 
+import io
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -14,7 +15,7 @@ from decisis.readers.system.layers import Layers, is_compose
 from decisis.readers.system.lines import read_lines
 from decisis.readers.system.nodes import Broken, Node, parse
 from decisis.readers.system.objects import is_object
-from decisis.readers.system.spans import json_batches, protobuf_batches
+from decisis.readers.system.spans import Batch, json_batches, protobuf_batches
 from decisis.readers.system.streams import HEAD, STDIN, opened
 from decisis.readers.system.traffic import Traffic
 from decisis.readers.system.variables import Variables
@@ -24,6 +25,7 @@ from decisis.records.limits import MAX_MANIFEST_BYTES
 from decisis.records.shares import Hop, Options, Share
 from decisis.records.text import counted
 
+_SENT = "the request"
 _TRACES = re.compile(rb'"(?:resource(?:Spans|Metrics|Logs)|batches)"\s*:\s*\[|"(?:traceID|processes)"\s*:')
 
 
@@ -37,6 +39,40 @@ class Reading:
     passed_over: set[str] = field(default_factory=set)
     """The skipped files, and those that were not worth a mention."""
     warnings: list[str] = field(default_factory=list)
+
+
+def read_sent(text: str, namespace: str | None) -> Reading:
+    """Not Compose, which names other files to be read: a sender must not choose those."""
+    reading = Reading()
+    text = decode(text.encode(errors="replace"), _SENT)
+    if _is_graph_lines(text):
+        reading.declared = read_lines(text, _SENT, namespace or "")
+    elif (documents := _flattened(parse(text, _SENT))) and all(map(is_object, documents)):
+        reading.declared = read_cluster(documents, namespace, reading.warnings.append)
+    if not reading.declared or reading.declared == Share():
+        raise InputError("The text must be Kubernetes objects or graph lines that describe a system.")
+    return reading
+
+
+def read_request(request: bytes, protobuf: bool) -> list[Batch]:
+    """Whole, so that a broken one is refused before anything is stored."""
+    batches = (protobuf_batches if protobuf else json_batches)(io.BytesIO(request), _SENT)
+    return [batch._replace(spans=list(batch.spans), line=0) for batch in batches]
+
+
+def traffic_of(batches: Sequence[Batch], remembered: Sequence[Hop]) -> Reading:
+    traffic = Traffic(remembered, "")
+    for batch in batches:
+        traffic.take(batch, _SENT)
+    return Reading(traffic=traffic)
+
+
+def _is_graph_lines(text: str) -> bool:
+    return bool(re.match(r'\s*\{(?!.*"apiVersion").*"(?:resource|from|to)"\s*:', text[:HEAD]))
+
+
+def _flattened(documents: list[Node]) -> list[Node]:
+    return [each for d in documents for each in (d.value if isinstance(d.value, list) else [d])]
 
 
 class Reader:
@@ -101,13 +137,13 @@ class Reader:
             if len(raw := stream.read(MAX_MANIFEST_BYTES + 1)) > MAX_MANIFEST_BYTES:
                 raise Broken(ref, 0, f"it is larger than {MAX_MANIFEST_BYTES >> 20} MB")
         text = decode(raw, ref)
-        if is_json and re.match(r'\s*\{(?!.*"apiVersion").*"(?:resource|from|to)"\s*:', text[:HEAD]):
+        if _is_graph_lines(text):
             self._declare(read_lines(text, ref, self._options.namespace or ""))
             return True
         return self._documents(parse(text, ref), path, ref, named=named)
 
     def _documents(self, documents: list[Node], path: Path, ref: str, *, named: bool) -> bool:
-        documents = [each for d in documents for each in (d.value if isinstance(d.value, list) else [d])]
+        documents = _flattened(documents)
         if not named and path.stem.lower() == "kustomization":
             for document in documents:
                 refuse_transforms(document, self._options.namespace)

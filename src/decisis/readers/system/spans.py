@@ -2,7 +2,7 @@
 
 import base64
 import binascii
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import IO, Any, NamedTuple
 
 import msgspec
@@ -39,7 +39,7 @@ class Batch(NamedTuple):
     """The spans of one process."""
 
     process: Attributes
-    spans: Iterator[Span]
+    spans: Iterable[Span]
     line: int = 0
 
 

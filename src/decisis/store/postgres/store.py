@@ -75,6 +75,7 @@ class PostgresStore(Store):
         return None
 
     def open_tokens(self, *, create: bool = False) -> Tokens | None:
+        self.catch_up()
         return Tokens(Postgres(self._connection, "tokens")) if self._attached else None
 
     def open_findings(self) -> list[bytes]:

@@ -1,0 +1,42 @@
+"""The entries, a page at a time."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from decisis.records.results import Page
+from decisis.records.states import EntryState
+from decisis.sentry.desk import Desk
+from decisis.sentry.history import as_of
+
+_SEARCHED = 100
+
+
+@dataclass(frozen=True)
+class Filter:
+    """`status` is one status, or `standing`, or `all`. On a given `day` it is that of those that held."""
+
+    status: str = "standing"
+    kind: str | None = None
+    group: str | None = None
+    day: date | None = None
+
+    def keeps(self, state: EntryState) -> bool:
+        entry = state.entry
+        has_status = self.status in ("all", entry.status) or (self.status == "standing" and state.stands)
+        fits = self.kind in (None, entry.kind) and self.group in (None, entry.group)
+        return fits and (state.held_on(self.day) if self.day else has_status)
+
+
+def page(desk: Desk, query: str | None, wanted: Filter, offset: int, limit: int) -> Page:
+    """The closest to the query first, or else the latest."""
+    if not query and wanted in (Filter(), Filter("all")):
+        states, total = desk.index.page(wanted.status == "standing", offset, limit)
+        return Page([state.entry for state in states], total)
+    if query:
+        states = [
+            match.state for match in desk.searcher.search(query, wanted.keeps, _SEARCHED, remember=False)
+        ]
+    else:
+        states = [state for state in desk.index.entries()[::-1] if wanted.keeps(state)]
+    shown = states[offset : offset + limit]
+    return Page([as_of(state, wanted.day) if wanted.day else state.entry for state in shown], len(states))

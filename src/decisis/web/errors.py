@@ -1,0 +1,58 @@
+"""One shape for every error."""
+
+import logging
+from collections.abc import Mapping
+from http import HTTPStatus
+
+import msgspec
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.responses import Response
+
+from decisis.records.errors import Changed, DecisisError, Forbidden, InputError, NotFound
+from decisis.records.text import printable
+
+_STATUSES = {NotFound: 404, Forbidden: 403, Changed: 409, InputError: 400, DecisisError: 503}
+_CODES = {400: "bad_input", 409: "changed", 413: "too_large", 503: "unavailable"}
+log = logging.getLogger("decisis.web")
+
+
+class Refused(DecisisError):
+    def __init__(self, status: int, message: str, headers: Mapping[str, str] | None = None) -> None:
+        super().__init__(message)
+        self.status, self.headers = status, dict(headers or {})
+
+
+class Error(msgspec.Struct):
+    code: str
+    message: str
+
+
+class Failed(msgspec.Struct):
+    error: Error
+
+
+def refusal_for(error: Exception) -> Refused:
+    match error:
+        case Refused():
+            return error
+        case HTTPException():
+            return Refused(error.status_code, f"{error.detail.capitalize()}.", error.headers)
+        case ClientDisconnect():
+            return Refused(400, "The request was cut short.")
+        case DecisisError():
+            status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
+            if status == 503:
+                log.error("%s", printable(str(error)))
+            return Refused(status, str(error), {"Retry-After": "5"} if status == 503 else None)
+    return Refused(500, "decisis failed unexpectedly; the server's log has the cause.")
+
+
+def error_response(refused: Refused) -> Response:
+    code = _CODES.get(refused.status) or HTTPStatus(refused.status).name.lower()
+    message = str(refused).encode(errors="replace").decode()
+    return json_response(Failed(Error(code, message)), refused.status, refused.headers)
+
+
+def json_response(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    return Response(msgspec.json.encode(value), status, headers, "application/json")

@@ -1,0 +1,45 @@
+"""The watcher and one worker, inside the server."""
+
+import threading
+
+from decisis.records.errors import DecisisError
+from decisis.records.text import printable
+from decisis.remote.pool import Pool
+from decisis.web.errors import log
+
+_POLL_SECONDS, _RETRY_SECONDS = 1.0, 5.0
+
+
+class Watcher:
+    def __init__(self, pool: Pool) -> None:
+        self._pool, self._stop = pool, threading.Event()
+        self._thread = threading.Thread(target=self._run, name="decisis-watcher", daemon=True)
+        self._error: str | None = None
+
+    @property
+    def is_working(self) -> bool:
+        return self._thread.is_alive() and self._error is None
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        """A window that is cut short is rolled back, and read again at the next start."""
+        self._stop.set()
+        self._thread.join(10)
+
+    def _run(self) -> None:
+        while not self._stop.is_set():
+            try:
+                with self._pool.open() as ledger, ledger.watching(quiet=True) as poll:
+                    while not self._stop.is_set():
+                        self._note(next((each.reason for each in poll().failures), None))
+                        self._stop.wait(_POLL_SECONDS)
+            except DecisisError as error:
+                self._note(str(error))
+                self._stop.wait(_RETRY_SECONDS)
+
+    def _note(self, error: str | None) -> None:
+        if error and error != self._error:
+            log.error("The watcher cannot work: %s", printable(error))
+        self._error = error
