@@ -6,9 +6,13 @@ BIN := .venv/bin
 demo: .venv/.installed
 	@PATH="$(CURDIR)/$(BIN):$$PATH" sh examples/demo.sh
 
-test: .venv/.installed-dev
+test: .venv/.installed-dev tests/node_modules
 	$(BIN)/decisis models --download
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2
+
+# Without Node.js, the tests that need these packages skip.
+tests/node_modules: tests/package.json
+	@if command -v npm >/dev/null; then cd tests && npm install --silent --no-package-lock --ignore-scripts; fi
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

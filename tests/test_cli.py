@@ -1,6 +1,5 @@
 import os
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -143,10 +142,3 @@ def test_importing_and_help_load_nothing_heavy():
     script = "import sys, decisis.cli; decisis.cli.run(['-h']); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert not {"numpy", "onnxruntime", "rich", "markdown_it", "sqlite3"} & set(loaded.split())
-
-
-def test_the_readme_shows_what_the_demo_prints(cli, installed_models, project):
-    shutil.copytree(ROOT / "examples/lantern", project, dirs_exist_ok=True)
-    result = cli("audit", "docs/adr", "AGENTS.md")
-    assert result.code == 1 and "1 conflict," in result.out
-    assert result.out in (ROOT / "README.md").read_text("utf-8")

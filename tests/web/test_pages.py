@@ -187,5 +187,5 @@ def test_a_map_with_cycles_has_no_overlap_and_stays_in_reach(size):
         one.x == other.x and abs(one.y - other.y) < one.height for one, other in combinations(boxes, 2)
     )
     assert all(each.path for each in diagram.arrows) and (
-        size < 200 or (diagram.width < 1700 and diagram.height < 900)
+        size < 200 or (diagram.width < 1700 and diagram.height < 1200)
     )

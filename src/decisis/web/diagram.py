@@ -14,7 +14,7 @@ from statistics import fmean
 
 from decisis.records.text import shorten
 
-_LARGE, _ROWS, _LARGE_COLUMNS = 45, 28, 7
+_LARGE, _ROWS, _TIERS = 45, 44, 6
 _LETTER, _MARGIN, _LANE = 7.2, 12, 12
 
 
@@ -57,7 +57,7 @@ def lay_out(boxes: Sequence[Box], arrows: Sequence[Arrow], letters: int, left_ou
     arrows = [
         each for each in arrows if each.tail in by_key and each.head in by_key and each.tail != each.head
     ]
-    depth = _depths(list(by_key), arrows, _LARGE_COLUMNS if large else len(boxes))
+    depth = _tiers(boxes, arrows) if large else _depths(list(by_key), arrows)
     routes = [_route(number, each, depth, lanes=not large) for number, each in enumerate(arrows)]
     columns = _ordered(depth, routes)
     if large:
@@ -70,17 +70,14 @@ def lay_out(boxes: Sequence[Box], arrows: Sequence[Arrow], letters: int, left_ou
     for box in boxes:
         box.text = shorten(box.label, 18 if large else letters)
         box.height = 20 if large else 48 if box.note else 30
-    spots, width, height = _place(columns, by_key, gap=(22, 6) if large else (56, 14))
+    spots, width, height = _place(columns, by_key, gap=(26, 4) if large else (56, 14))
     for arrow, route in zip(arrows, routes, strict=True):
         arrow.path = _path([spots[key] for key in route])
-    # Drawn last is drawn on top.
-    return Diagram(
-        by_key, sorted(arrows, key=lambda each: "flagged" in each.marks), width, height, large, left_out
-    )
+    return Diagram(by_key, arrows, width, height, large, left_out)
 
 
-def _depths(keys: list[str], arrows: Sequence[Arrow], most: int) -> dict[str, int]:
-    """The longest way to each, once every cycle has been opened, squeezed into at most so many columns."""
+def _depths(keys: list[str], arrows: Sequence[Arrow]) -> dict[str, int]:
+    """The longest way to each, once every cycle has been opened."""
     before: dict[str, list[str]] = {key: [] for key in keys}
     for arrow in arrows:
         before[arrow.head].append(arrow.tail)
@@ -101,7 +98,23 @@ def _depths(keys: list[str], arrows: Sequence[Arrow], most: int) -> dict[str, in
             (depth[head] - 1 for head in keys if key in before[head]), default=last + bool(arrows)
         )
     ranks = sorted(set(depth.values()))
-    return {key: ranks.index(depth[key]) * min(most, len(ranks)) // len(ranks) for key in keys}
+    return {key: ranks.index(depth[key]) for key in keys}
+
+
+def _tiers(boxes: Sequence[Box], arrows: Sequence[Arrow]) -> dict[str, int]:
+    """The shortest way to each, since the longest is as long as the system is large. Stores come last."""
+    heads, pointed = defaultdict(set), {arrow.head for arrow in arrows}
+    for arrow in arrows:
+        heads[arrow.tail].add(arrow.head)
+    tier: dict[str, int] = {}
+    for start in sorted((box.key for box in boxes), key=pointed.__contains__):
+        fresh, number = {start} - tier.keys(), int(bool(tier))
+        while fresh:
+            tier |= dict.fromkeys(sorted(fresh), min(number, _TIERS - 1))
+            fresh, number = {head for key in fresh for head in heads[key]} - tier.keys(), number + 1
+    tier |= {box.key: _TIERS for box in boxes if {"store", "external"}.intersection(box.marks)}
+    ranks = sorted(set(tier.values()))
+    return {box.key: ranks.index(tier[box.key]) for box in boxes}
 
 
 def _route(number: int, arrow: Arrow, depth: dict[str, int], lanes: bool) -> list[str]:
