@@ -8,6 +8,7 @@ import argparse
 import multiprocessing
 import os
 import random
+import shutil
 import tempfile
 import time
 from contextlib import closing
@@ -15,9 +16,14 @@ from pathlib import Path
 from unittest import mock
 
 from benchmarks.timing import load, median, sentences, spliced, timed
-from decisis import Ledger
+from decisis import Ledger, Progress
+from decisis.config import model_files
 from decisis.location import locate
+from decisis.models.embedder import MiniLM
+from decisis.records.text import sentences as split
 from decisis.search import matrix
+from decisis.search.vectors import Vectors
+from decisis.store.cache import Cache
 from tests import postgres
 
 SECONDS = 8
@@ -51,6 +57,9 @@ def writes_a_second(where: str, texts: list[str], writers: int) -> float:
 
 
 def searches(where: str, texts: list[str], queries: list[str]) -> list[set[str]]:
+    if "://" not in where:  # Both stores find the vectors already made, so that a load times the store.
+        (Path(where) / "local").mkdir()
+        shutil.copy(model_files().cache / "cache.sqlite", Path(where) / "local")
     with Ledger.open(where) as ledger:
         seconds = timed(lambda: load(ledger, texts, Path()))
         warm = median(ledger.search, queries)
@@ -69,8 +78,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--entries", type=int, default=100_000)
     args, rng = parser.parse_args(), random.Random(0)
-    texts, fresh = sentences(rng)
+    (texts, fresh), files = sentences(rng), model_files()
     large, found = spliced(texts[:10_000], args.entries, rng)[: args.entries], []
+    with closing(Cache(lambda: files.cache / "cache.sqlite", Progress())) as cache:
+        Vectors(MiniLM(files, Progress()), cache, Progress()).of(
+            [part for text in large for part in split(text)]
+        )
     server = postgres.Server(postgres.programs(), durable=True)
     with closing(server), tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)

@@ -54,6 +54,9 @@ def models():
 def installed_models(models, monkeypatch):
     """For commands and other processes, which load the real models themselves."""
     monkeypatch.setenv("DECISIS_MODELS", str(FILES.folder))
+    for pattern in ("judge-*.onnx", "search-*", "verified"):  # Preparing them again takes ten seconds.
+        for prepared in FILES.cache.glob(pattern):
+            Path(os.environ["DECISIS_CACHE"], prepared.name).symlink_to(prepared)
 
 
 @pytest.fixture

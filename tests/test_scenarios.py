@@ -13,6 +13,8 @@ from helpers import COMMAND, add, adr, by_file, commit, git, holders, jsonl, now
 from decisis import Ledger
 from decisis.records.words import terms
 
+pytestmark = pytest.mark.contract
+
 
 class HashingEmbedder:
     """Another model: its vectors mean nothing in MiniLM's space."""
@@ -99,6 +101,7 @@ def test_embedder_same_size(ledger, models):
     assert "Avatars are stored in S3." in embedder.seen
 
 
+@pytest.mark.folder_only
 def test_same_number(ledger):
     git("init", "-q", "-b", "main")
     git("commit", "-qm", "Start", "--allow-empty")
@@ -161,6 +164,7 @@ def test_package_link(ledger):
     assert (by_file(ledger, "20240101-store.md").superseded_by, successor.status) == ([successor.id], "live")
 
 
+@pytest.mark.folder_only
 def test_one_sided_supersede(ledger):
     adr("adr/0002-mocha.md", "Mocha", "Unit tests use Mocha.")
     adr("adr/0006-vitest.md", "Vitest", "Unit tests use Vitest.", "Accepted. Replaces ADR 2.")
@@ -193,6 +197,7 @@ def test_partial_supersede(ledger):
     assert not ledger.check("Format the reports as Parquet.").report.conflicts
 
 
+@pytest.mark.folder_only
 def test_stale_agent_file(ledger):
     adr("adr/0003-requests.md", "Requests", "HTTP calls use requests.", "Superseded by ADR 5")
     adr("adr/0005-httpx.md", "httpx", "HTTP calls use httpx.")
@@ -225,8 +230,6 @@ def test_pasted_secret(project, models, cli):
 def test_parallel_writers(offline, project):
     script = """
 import sys, decisis
-
-pytestmark = pytest.mark.contract
 with decisis.Ledger.open() as ledger:
     for number in range(25):
         ledger.add(f"{sys.argv[1]}x{number}")

@@ -307,3 +307,37 @@ def test_audit_asks_about_what_was_never_checked_once(ledger):
     ledger.ingest(jsonl("all.jsonl", [QUOTAS[0].format(10), QUOTAS[0].format(20)]), check=False)
     assert len(ledger.audit().questions) == len(ledger.audit().questions) == 1
     assert [step.command for step in ledger.log()] == ["audit", "ingest"]
+
+
+def test_saying_again_what_went_unchecked_checks_it(offline):
+    offline.add(QUOTAS[0].format(10))
+    path = jsonl("more.jsonl", [QUOTAS[0].format(20)])
+    assert not offline.ingest(path, check=False).questions
+    [question] = offline.ingest(path).questions
+    assert offline.add(QUOTAS[0].format(20)).questions == [question]
+
+
+def test_an_open_point_comes_back_on_any_topic_and_an_audit_finds_its_answer(ledger):
+    point = add(ledger, "Support tickets are deleted eventually; when is not decided yet.", open=True)
+    assert [each.id for each in ledger.preflight("font licences").open_points] == [point.id]
+    ledger.ingest(jsonl("more.jsonl", ["Support tickets are deleted after two years."]), check=False)
+    [question] = ledger.audit().questions
+    ledger.answer(question.id, "no")
+    assert question.kind == "context" and not ledger.audit().questions
+
+
+@pytest.mark.parametrize("check", [True, False])
+def test_an_ambiguous_group_is_asked_about_and_then_its_driver(offline, check):
+    offline.ingest(
+        jsonl(
+            "rules.jsonl",
+            ["Codes are hashed.", "Balances are audited."],
+            group="Gift Card Rules",
+            driver="PCI",
+        )
+    )
+    offline.add("The artwork is seasonal.", group="Gift Card Design")
+    [naming] = offline.ingest(
+        jsonl("more.jsonl", ["Top-ups are allowed."]), topic="gift cards", check=check
+    ).questions
+    assert [each.kind for each in offline.answer(naming.id, "Gift Card Rules").questions] == ["driver"]

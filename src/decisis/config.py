@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -37,6 +38,9 @@ class Settings:
         settings = cls(**_read(folder / "config.toml"))
         for name in ("BICAMERAL_GUIDED_MODE", "DECISIS_GUIDED_MODE"):
             settings = replace(settings, guided_mode=_switch(environment, name, settings.guided_mode))
+        for key in ("sample_rate", "investigations_per_hour"):
+            if given := environment.get(name := f"DECISIS_{key.upper()}", "").strip():
+                settings = replace(settings, **{key: _number(name, key, given)})
         if (analyzer := environment.get("DECISIS_ANALYZER") or "local") not in ("local", "llm"):
             raise InputError(f"DECISIS_ANALYZER must be local or llm, not {analyzer!r}.")
         return replace(settings, analyzer=analyzer)
@@ -61,6 +65,14 @@ def cache_folder(environment: Mapping[str, str] = os.environ) -> Path:
     from platformdirs import user_cache_path
 
     return user_cache_path("decisis", appauthor=False)
+
+
+def _number(name: str, key: str, given: str) -> Any:
+    is_valid, wanted = _SETTINGS[key]
+    with suppress(ValueError):
+        if is_valid(value := int(given) if given.isdigit() else float(given)):
+            return value
+    raise InputError(f"{name} must be {wanted}, not {given!r}.")
 
 
 def _switch(environment: Mapping[str, str], name: str, default: bool) -> bool:

@@ -5,7 +5,6 @@ import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from importlib.util import find_spec
 from typing import Literal
 
 from decisis import config
@@ -18,6 +17,7 @@ from decisis.models.embedder import MiniLM
 from decisis.records.errors import DecisisError
 from decisis.records.progress import Progress
 from decisis.records.text import counted
+from decisis.store.folder import REBUILT
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def _ledger(location: Location) -> Diagnosis:
             counted(len(ledger.entries()), "entry", "entries"),
             counted(len(ledger.questions()), "question"),
         )
-        problems = [each for each in heard.notices if "is being rebuilt" not in each]
+        problems = [each for each in heard.notices if not each.endswith(REBUILT)]
         if not location.url and not os.access(location.folder, os.W_OK):
             problems.append(f"{location.folder} is read-only")
         if problems:
@@ -98,8 +98,6 @@ def _judge_model() -> Diagnosis:
 def _llm() -> Diagnosis:
     if (llm := Llm.from_environment()) is None:
         return Diagnosis("", "absent", "none is configured, and none is needed")
-    if not find_spec("pydantic_ai"):
-        return Diagnosis("", "fault", "its extra is not installed", "run `pip install 'decisis[llm]'`")
     llm.ask("Reply with the word ok.")
     return Diagnosis("", "ok", f"{llm.model} answers")
 

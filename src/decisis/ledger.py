@@ -8,16 +8,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self, TypeVar
 
 from decisis import config, sentry
+from decisis.files.tracking import Material
 from decisis.llm.client import Llm
 from decisis.location import Location, locate
 from decisis.models.absent import Absent
 from decisis.models.classifier import Classifier, Deberta
 from decisis.models.embedder import Embedder, MiniLM
-from decisis.readers.statements import clean_text, make_statement, parse_day, statement_of
+from decisis.readers.statements import clean_label, clean_text, make_statement, parse_day, statement_of
 from decisis.records.entries import Entry, Hit, Question
 from decisis.records.errors import InputError
 from decisis.records.events import Author
 from decisis.records.graph import Guard, GuardKind, Risk
+from decisis.records.limits import MIN_CONFIDENCE, TOP_K
 from decisis.records.progress import Progress
 from decisis.records.results import (
     Audit,
@@ -34,9 +36,7 @@ from decisis.records.results import (
 )
 from decisis.records.text import shorten
 from decisis.records.usage import Usage
-from decisis.search.searcher import MIN_CONFIDENCE, TOP_K
 from decisis.sentry.desk import Desk
-from decisis.tracking import Material
 
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager
@@ -137,8 +137,12 @@ class Ledger:
         return llm.usage if llm and llm.usage.requests else None
 
     def sign(self, channel: str, *, agent: str | None = None, who: str | None = None) -> None:
-        """Say how the next writes come about. Each records it, and `show` gives it."""
+        """Say how the next writes come about. Each records it, and `show` gives it.
+
+        `who` is for a server's caller, whose paths are never looked up on this disk.
+        """
         self._desk.store.author = Author(channel, _name(agent), _name(who))
+        self._desk.tracker.is_remote = bool(who)
 
     def add(
         self,
@@ -213,15 +217,13 @@ class Ledger:
     def preflight(self, topic: str, *, paths: Sequence[StrPath] = ()) -> Preflight:
         """What bears on a topic or on some files, and every question that waits."""
         desk = self._current()
-        refs = [desk.tracker.ref(Path(path)) for path in ([paths] if isinstance(paths, str) else paths)]
+        refs = [desk.tracker.named(os.fspath(path)) for path in _listed(paths)]
         return sentry.checking.preflight(desk, clean_text(topic, "topic"), refs)
 
     def search(
         self, query: str, *, top_k: int = TOP_K, min_confidence: float = MIN_CONFIDENCE, as_of: Day = None
     ) -> list[Hit]:
         """The standing entries closest to the query, or those that held on a day."""
-        if top_k < 1 or not 0 <= min_confidence <= 1:
-            raise InputError("top-k must be 1 or more, and min-confidence between 0 and 1.")
         return sentry.history.search(
             self._current(), clean_text(query, "query"), top_k, min_confidence, _day(as_of)
         )
@@ -271,8 +273,10 @@ class Ledger:
 
         With the `version` that the person saw, the answer is refused if the question has changed since.
         """
-        groups = {entry: clean_text(group, "group") for entry, group in (overrides or {}).items()}
-        return sentry.answering.answer(self._current(), question, key, _label(text, "text"), groups, version)
+        groups = {entry: clean_label(group, "group") for entry, group in (overrides or {}).items()}
+        return sentry.answering.answer(
+            self._current(), question, key, text if text is None else clean_text(text), groups, version
+        )
 
     def flag(self, prior: str, new: str) -> Written:
         """Raise the usual question for two entries that the judge let pass."""
@@ -326,7 +330,9 @@ class Ledger:
     ) -> Page:
         """Some of the entries: the latest first, or the closest to a query. `status` may also be `all`."""
         wanted = sentry.browsing.Filter(status, kind, group, _day(as_of))
-        return sentry.browsing.page(self._current(), _label(query, "query"), wanted, offset, limit)
+        return sentry.browsing.page(
+            self._current(), query and clean_text(query, "query"), wanted, offset, limit
+        )
 
     def groups(self) -> dict[str, int]:
         """The number of standing entries in each."""
@@ -406,10 +412,8 @@ class Ledger:
         A `quiet` one returns only failures, and leaves the news for another watch.
         """
         from decisis.investigation.service import watching
-        from decisis.watch.system import System
 
-        self._system = self._system or System(self._desk)
-        return watching(self._system, None if detect_only else self._make_desk, retry, quiet)
+        return watching(self._watched(current=False), None if detect_only else self._make_desk, retry, quiet)
 
     def preview(
         self,
@@ -450,11 +454,12 @@ class Ledger:
 
         serve_tools(self._watched(), id)
 
-    def _watched(self) -> "System":
+    def _watched(self, *, current: bool = True) -> "System":
         from decisis.watch.system import System
 
         self._system = self._system or System(self._desk)
-        self._desk.refresh()
+        if current:
+            self._desk.refresh()
         return self._system
 
     def _current(self) -> Desk:
@@ -479,7 +484,7 @@ def _options(namespace: str | None, profiles: Sequence[str], env_files: Sequence
 
 
 def _label(text: str | None, what: str) -> str | None:
-    return None if text is None else clean_text(text, what)
+    return None if text is None else clean_label(text, what)
 
 
 def _name(text: str | None) -> str | None:

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import msgspec
 
+from decisis.files.repository import RepositoryTracker, renamed, split
 from decisis.records.errors import InputError, StoreError
 from decisis.records.events import FORMAT, Track, Write
 from decisis.records.graph import Relation, Resource
 from decisis.records.results import Migrated
 from decisis.records.text import counted, digest, shorten
-from decisis.repository import RepositoryTracker, renamed, split
 from decisis.sentry.desk import Desk
 from decisis.store import copying
 from decisis.store.readings import Places

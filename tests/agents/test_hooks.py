@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from helpers import COMMAND, QUOTAS, Notices, add, adr, conflict, jsonl, write
 
-from decisis.hooks import running
+from decisis.hooks import relay, running
 from decisis.hooks.relay import Listener
 from decisis.location import locate
 from decisis.mcp.stdio import Briefer
@@ -21,6 +21,7 @@ RULE = "Invoice totals are rounded to 2 decimal places."
 @pytest.fixture(autouse=True)
 def patient(monkeypatch):
     monkeypatch.setattr(running, "DEADLINE", 120)
+    monkeypatch.setattr(relay, "_PATIENCE", 120)
 
 
 def event(name, **fields):

@@ -24,10 +24,8 @@ def python():
     yield from (f"export {name}" for name in decisis.__all__)
     for kind in (decisis.Ledger, decisis.Consolidator, decisis.Progress):
         for name, member in inspect.getmembers(kind):
-            if (
-                (name == "__init__"
-                and kind is decisis.Consolidator)
-                or not (name[0] == "_" or name in INTERNAL)
+            if (name == "__init__" and kind is decisis.Consolidator) or not (
+                name[0] == "_" or name in INTERNAL
             ):
                 yield f"python {kind.__name__}.{name}"
                 yield from (f"python {kind.__name__}.{name}({each})" for each in parameters(member))
@@ -90,5 +88,6 @@ def test_nothing_promised_is_gone_and_nothing_is_promised_by_accident():
     )
     assert not promised - present
     if os.environ.get("UPDATE_SURFACE"):
-        PROMISED.write_text("".join(f"{line}\n" for line in sorted(promised := present)), "utf-8")
+        promised = present
+        PROMISED.write_text("".join(f"{line}\n" for line in sorted(promised)), "utf-8")
     assert not present - promised, "to promise these, run this test with UPDATE_SURFACE=1"

@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 import time
@@ -190,3 +191,37 @@ def test_health_tells_of_lag_and_of_a_broken_store(served, ledger, project):
         "unavailable",
     ) and "broken.json" not in reply.text
     assert served.client("reader").get("/api/entries").status_code == 503
+
+
+def test_the_receiver_takes_all_that_the_protocol_allows(served):
+    client, whole = served.client("writer"), request("a", 1, 1) | {"data": 1}
+    whole["resourceSpans"][0]["scopeSpans"][0]["spans"][0] |= {"kind": None, "startTimeUnixNano": None}
+    body = json.dumps(whole).replace('"a"}', '"a"}\n')
+    assert client.post("/v1/traces", content=body, headers={"Content-Type": "application/json"}).json() == {}
+    replies = (
+        client.post("/v1/traces", content=each, headers={"Content-Type": "application/x-protobuf"})
+        for each in (b"\x10\x01", bytes(400))
+    )
+    assert [each.status_code for each in replies] == [200, 400]
+
+
+def test_nothing_goes_into_files_that_were_cleaned_away_under_the_server(served, ledger, project):
+    ledger.add(PRIOR)
+    served.client("writer").post("/v1/traces", json=request("a", 1, 1))
+    shutil.rmtree(project / ".decisis/local")
+    client = served.client(ledger.access.create("again", "writer"))
+    for half in (request("b", 2, 1), request("c", 2, 2, f"{1:016x}")):
+        client.post("/v1/traces", json=half)
+    assert calls(ledger) == {("b", "c")} and client.get("/api/entries").json()["total"] == 1
+
+
+def test_a_callers_paths_tell_it_nothing_of_the_disk(served, project):
+    (project / "loop").symlink_to("loop")
+    (project / "link").symlink_to("hidden")
+    client, path = served.client("writer"), str(project / "link/notes.md")
+    [entry] = client.post("/api/entries", json={"text": PRIOR, "source": path}).json()["entries"]
+    assert (entry["sources"][0]["ref"], entry["who"]) == (path, "writer")
+    assert (
+        client.post("/api/preflight", json={"topic": "exports", "path": ["a\0/b", "loop/x"]}).status_code
+        == 200
+    )

@@ -189,3 +189,12 @@ def test_a_map_with_cycles_has_no_overlap_and_stays_in_reach(size):
     assert all(each.path for each in diagram.arrows) and (
         size < 200 or (diagram.width < 1700 and diagram.height < 1200)
     )
+
+
+def test_an_entrys_page_settles_an_open_point_and_undoes_an_old_ruling(page, ledger):
+    point = add(ledger, "Tickets are deleted; when is not decided.", open=True)
+    for button, status in (("Accept", "live"), ("Undo", "context_pending")):
+        page.goto(f"/decisions/{point.id}")
+        with page.expect_navigation():
+            page.get_by_role("button", name=button).click()
+        assert now(ledger, point).status == status

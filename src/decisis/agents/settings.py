@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from decisis.readers.decoding import decode
-from decisis.records.errors import InputError, StoreError, cause
+from decisis.records.errors import DecisisError, InputError, cause
 
 Table = dict[str, Any]
 
@@ -50,7 +50,7 @@ class Edit:
             finally:
                 draft.unlink(missing_ok=True)
         except OSError as error:
-            raise StoreError(f"Cannot write {self.ref}: {cause(error)}.") from error
+            raise DecisisError(f"Cannot write {self.ref}: {cause(error)}.") from error
 
     def _remove_empty_folders(self) -> None:
         for folder in self.path.parents[: self.ref.count("/")]:

@@ -43,6 +43,7 @@ def walk(ledger: "Ledger", questions: list[Question] | None = None) -> int:
                 answered.append(left[0].id)
                 say(dim(f"  Saved. To take it back: decisis undo {short(left[0].id)}"))
                 views.notes(result)
+                _warn_if_unchecked(result)
         except InputError as error:
             warn(f"  {error}")
     if mine:
@@ -64,15 +65,19 @@ def walk_proposals(ledger: "Ledger") -> bool:
         if key != _LATER:
             result = ledger.accept(entry) if key == "a" else ledger.retire(entry)
             say(dim(f"  Saved. To take it back: decisis undo {short(result.id or '')}"))
-            if result.unchecked:
-                warn(f"  Not fully checked: {result.unchecked}.")
+            _warn_if_unchecked(result)
     return True
+
+
+def _warn_if_unchecked(result: Written) -> None:
+    if result.unchecked:
+        warn(f"  Not fully checked: {result.unchecked}.")
 
 
 def _ask_about(ledger: "Ledger", entry: str) -> str:
     proposal = ledger.show(entry).entry
     screen.heading("Proposed")
-    screen.grid([(proposal.text,), (dim(screen.where(proposal)),)])
+    screen.grid([(proposal.text,), (dim(proposal.origin()),)])
     say(plain("  [a] accept   [r] reject   [e] edit", "bold"), dim("   [l] later   [q] quit"))
     return _read_key({"a", "r", "e", _LATER, _QUIT})
 
@@ -110,9 +115,9 @@ def _answer(ledger: "Ledger", question: Question, key: str) -> Written:
             say(f"  {shorten(ledger.show(entry).entry.label)}", dim(f"  [1-{len(keys)}]"))
             chosen = keys[_read_key(set(keys))].key
             groups[entry] = _typed("Group") if chosen == "other" else chosen
-        return ledger.answer(question.id, question.options[0].key, overrides=groups)
+        return ledger.answer(question.id, question.options[0].key, overrides=groups, version=question.version)
     text = _typed("Group" if question.kind == "naming" else "Driver") if keys[key].key == "other" else None
-    return ledger.answer(question.id, keys[key].key, text=text)
+    return ledger.answer(question.id, keys[key].key, text=text, version=question.version)
 
 
 def _typed(what: str) -> str:

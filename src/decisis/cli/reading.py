@@ -11,6 +11,7 @@ from decisis.cli.output import DONE, FAILED, FOUND, escaped, warn
 from decisis.cli.writing import topic_option
 from decisis.records.entries import Conflict
 from decisis.records.errors import InputError
+from decisis.records.limits import MIN_CONFIDENCE, TOP_K
 from decisis.records.results import Audit
 from decisis.records.text import printable
 
@@ -138,6 +139,9 @@ def preflight(call: Call, topic: str, paths: tuple[str, ...]) -> int:
             screen.say("No decision bears on this.")
         screen.entries(result.entries, indent=0)
         views.report(result.report, conflicts=False)
+        views.section(
+            "Other open points", [each for each in result.open_points if each not in result.entries]
+        )
         views.waiting(result.questions)
     return DONE
 
@@ -149,14 +153,13 @@ def preflight(call: Call, topic: str, paths: tuple[str, ...]) -> int:
 )
 def compare(call: Call, texts: tuple[str, ...], pairs: Path | None) -> int:
     """Ask the judge about two statements."""
-    from decisis.judge.cascade import UNREADABLE
     from decisis.readers.statements import read_pairs
+    from decisis.sentry.checking import failure_among
 
     if len(texts) != (0 if pairs else 2):
         raise InputError("Give two statements, or --pairs FILE.")
     results = call.ledger.compare_pairs(read_pairs(pairs, str(pairs)) if pairs else [(texts[0], texts[1])])
-    # For text that the model cannot read, `unsure` is the whole answer. A missing model is a failure.
-    unchecked = next((each.unchecked for each in results if each.unchecked not in (None, *UNREADABLE)), None)
+    unchecked = failure_among(results)
     if call.as_json:
         call.print_json({"results": results, "unchecked": unchecked})
     else:
@@ -168,8 +171,8 @@ def compare(call: Call, texts: tuple[str, ...], pairs: Path | None) -> int:
 
 @command('search "refund window" --as-of 2025-06-01')
 @click.argument("query")
-@click.option("--top-k", default=10, show_default=True, help="The most results to give.")
-@click.option("--min-confidence", default=0.25, show_default=True, help="The lowest score to give.")
+@click.option("--top-k", default=TOP_K, show_default=True, help="The most results to give.")
+@click.option("--min-confidence", default=MIN_CONFIDENCE, show_default=True, help="The lowest score to give.")
 @_as_of
 def search(call: Call, query: str, top_k: int, min_confidence: float, as_of: str | None) -> int:
     """Search by words and by meaning."""

@@ -58,19 +58,13 @@ def _print(renderable: RenderableType) -> None:
     sys.stdout.flush()
 
 
-def where(entry: Entry, source: Source | None = None) -> str:
-    source = source or next(iter(entry.sources), None)
-    parts = (source, entry.decided_on, entry.agent and f"recorded by {entry.agent}")
-    return ", ".join(str(part) for part in parts if part)
-
-
 def entry_row(entry: Entry) -> tuple[Text, Text]:
     status = "" if entry.status == "live" else entry.status.replace("_", " ")
     status = status or ("contested" if entry.contested else "")
     line = plain(shorten(entry.label, 160))
     if status:
         line.append(f"  ({status})", _STATUS_STYLE.get(entry.status, "red" if entry.contested else "dim"))
-    if place := where(entry):
+    if place := entry.origin():
         line.append_text(dim(f"  {place}"))
     return plain(short(entry.id or "-"), "cyan"), line
 
@@ -112,8 +106,7 @@ def conflict(found: Conflict, label: str = "Conflict", *, ids: bool = True) -> N
 def _side(entry: Entry, source: Source | None, claim: Text, ids: bool) -> tuple[Text, Text, Text]:
     titled = entry.kind == "adr" and entry.title and entry.title != claim.plain
     facts = (
-        short(entry.id) if ids and entry.id else "",
-        where(entry, source),
+        entry.origin(source, with_id=ids),
         "proposed" * (entry.status == "proposed"),
     )
     return plain(entry.title or "", "bold") if titled else Text(), claim, dim(", ".join(filter(None, facts)))

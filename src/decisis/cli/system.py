@@ -173,7 +173,7 @@ def watch(call: Call, once: bool, detect_only: bool, retry: bool, form: Form, fa
             warn("Watching. Stop with Ctrl-C.")
             while True:
                 result = poll()
-                failing = [each for each in result.failures if each.subject]
+                failing = [each for each in result.failures if each.is_fault]
                 if result.signals or result.findings or result.resolved or failing != known:
                     known = failing
                     _reported(call, result, form, None)

@@ -9,7 +9,7 @@ from rich.text import Text
 from decisis.cli import screen
 from decisis.cli.screen import dim, plain, say
 from decisis.records.entries import Entry
-from decisis.records.graph import CALLS, EXTERNAL, FURNITURE, Guard, Relation, Resource
+from decisis.records.graph import CALLS, EXTERNAL, Guard, Relation, Resource
 from decisis.records.signals import LOOK_AGAIN, Finding, Findings, Signal, SystemGraph, Watched, short_id
 from decisis.records.text import counted, short, shorten
 
@@ -25,30 +25,26 @@ def graph(system: SystemGraph, entries: Entries) -> None:
     kinds = Counter("outside host" if each.kind == EXTERNAL else each.kind for each in system.resources)
     sizes = ", ".join(counted(number, kind, _PLURALS.get(kind)) for kind, number in kinds.most_common())
     say(f"{sizes}; from {', '.join(system.sources)}.")
-    parts = {each.id: each for each in system.resources if each.kind not in FURNITURE}
+    parts = system.parts
     leaving: dict[str, list[Relation]] = {}
     for relation in (each for each in system.relations if each.to in parts):
         leaving.setdefault(relation.from_, []).append(relation)
     for part in sorted(parts.values(), key=lambda each: (each.kind == EXTERNAL, not each.public, each.id)):
         say()
-        say(plain(_label(part), "bold"), dim(f"  {_traits(part)}".rstrip()))
+        say(plain(part.label, "bold"), dim(f"  {_traits(part)}".rstrip()))
         by_verb: dict[str, list[str]] = {"public through": list(part.exposure)}
         for relation in leaving.get(part.id, ()):
             verb = (
                 "is set to call" if (relation.kind, relation.basis) == (CALLS, "declared") else relation.kind
             )
             blocked = " (blocked by policy)" * (relation.id in system.blocked)
-            by_verb.setdefault(verb.replace("_", " "), []).append(_label(parts[relation.to]) + blocked)
+            by_verb.setdefault(verb.replace("_", " "), []).append(parts[relation.to].label + blocked)
         rows: list[tuple[Text, str | Text]] = [
             (dim(verb), ", ".join(names)) for verb, names in by_verb.items() if names
         ]
         rows += [(dim("decision"), _decision(entries[key])) for key in system.governing.get(part.id, ())]
         if rows:
             screen.grid(rows)
-
-
-def _label(resource: Resource) -> str:
-    return resource.id if "/" in resource.id else resource.name
 
 
 def _traits(part: Resource) -> str:

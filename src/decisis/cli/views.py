@@ -31,6 +31,7 @@ def written(result: Written, verb: str) -> None:
     skipped(result.skipped)
     for each in result.report.possible if result.report else ():
         screen.conflict(each, "Possible")
+    _forks(result.report.forks if result.report and len(result.entries) == 1 else [])
     notes(result)
 
 
@@ -83,9 +84,7 @@ def report(found: Report | None, *, conflicts: bool = True) -> None:
     for each in found.possible:
         screen.conflict(each, "Possible")
     section("Waiting for context", found.context_for)
-    if found.forks:
-        heading("Options already turned down")
-        screen.grid((plain(short(entry.id or ""), "cyan"), _fork(entry)) for entry in found.forks)
+    _forks(found.forks)
     if (naming := found.naming) and (naming.existing or naming.driver):
         heading("Naming")
         known = "reuse" if naming.recommended in naming.existing else "new"
@@ -95,6 +94,12 @@ def report(found: Report | None, *, conflicts: bool = True) -> None:
             "driver": naming.driver,
         }
         screen.grid((dim(name), value) for name, value in rows.items() if value)
+
+
+def _forks(found: list[Entry]) -> None:
+    if found:
+        heading("Options already turned down")
+        screen.grid((plain(short(entry.id or ""), "cyan"), _fork(entry)) for entry in found[:5])
 
 
 def _fork(entry: Entry) -> str:
@@ -118,7 +123,7 @@ def overview(audit: Audit) -> None:
     if audit.replaced:
         heading("No longer standing")
         rows = [
-            (dim(entry.status), plain(shorten(entry.label, 90)) + dim(f"  {screen.where(entry)}"))
+            (dim(entry.status), plain(shorten(entry.label, 90)) + dim(f"  {entry.origin()}"))
             for entry in audit.replaced
         ]
         for status, line in rows[:_LISTED]:
@@ -151,7 +156,7 @@ def shown(result: Shown) -> None:
         "superseded by": ", ".join(map(short, entry.superseded_by)),
         "decided": entry.decided_on,
         "recorded": entry.recorded_at and f"{entry.recorded_at:%Y-%m-%d %H:%M} UTC",
-        "recorded by": entry.agent,
+        "recorded by": entry.recorder,
         "name": entry.name,
         "confidence": entry.name and f"{entry.confidence}, stated {counted(entry.occurrences or 0, 'time')}",
         "group": entry.group,

@@ -4,13 +4,13 @@ import re
 from collections.abc import Mapping
 
 from decisis.records.entries import Entry
-from decisis.records.graph import CALLS, EXTERNAL, FURNITURE, Resource
+from decisis.records.graph import CALLS, EXTERNAL, Resource
 from decisis.records.signals import SystemGraph
 from decisis.records.text import short, shorten
 
 
 def mermaid(graph: SystemGraph, entries: Mapping[str, Entry]) -> str:
-    parts = [each for each in graph.resources if each.kind not in FURNITURE]
+    parts = graph.parts.values()
     nodes = {each.id: f"r{number}" for number, each in enumerate(parts)}
     lines = [f"{nodes[each.id]}{_shape(each)}" for each in parts]
     if public := [nodes[each.id] for each in parts if each.public]:
@@ -32,7 +32,7 @@ def mermaid(graph: SystemGraph, entries: Mapping[str, Entry]) -> str:
 
 
 def _shape(resource: Resource) -> str:
-    label = _quoted(resource.id if "/" in resource.id else resource.name)
+    label = _quoted(resource.label)
     return f"[({label})]" if resource.store else f"([{label}])" if resource.kind == EXTERNAL else f"[{label}]"
 
 

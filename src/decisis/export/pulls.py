@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from decisis.records.entries import Conflict, Entry, Source
+from decisis.records.entries import Conflict, Source
 from decisis.records.results import BranchChecked
-from decisis.records.text import counted, printable, short, shorten
+from decisis.records.text import counted, printable, shorten
 
 _SUMMARISED = 50
 TO_RULE = (
@@ -30,8 +30,8 @@ class Remark(NamedTuple):
         """The label, claim and origin of each."""
         found = self.conflict
         return [
-            ("Prior", shorten(found.prior_claim, 400), _origin(found.prior, found.prior_source)),
-            ("New", shorten(found.new_claim, 400), _origin(found.new, found.new_source)),
+            ("Prior", shorten(found.prior_claim, 400), found.prior.origin(found.prior_source, with_id=True)),
+            ("New", shorten(found.new_claim, 400), found.new.origin(found.new_source, with_id=True)),
         ]
 
     @property
@@ -51,10 +51,6 @@ def remarks(result: BranchChecked) -> Iterator[Remark]:
                 if (path := result.changed.get(entry.id or ""))
             )
             yield Remark(found, is_sure, next(places, None))
-
-
-def _origin(entry: Entry, source: Source | None) -> str:
-    return ", ".join(str(each) for each in (short(entry.id or ""), source, entry.decided_on) if each)
 
 
 def annotations(result: BranchChecked) -> str:

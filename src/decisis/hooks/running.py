@@ -10,7 +10,7 @@ from decisis.hooks import relay
 from decisis.hooks.events import Event, parse
 from decisis.hooks.memory import Memory
 from decisis.location import Location, locate
-from decisis.records.errors import DecisisError, StoreError
+from decisis.records.errors import DecisisError
 from decisis.records.text import counted, printable
 
 if TYPE_CHECKING:
@@ -18,8 +18,6 @@ if TYPE_CHECKING:
     from decisis.sentry.briefing import Briefing, Occasion
 
 DEADLINE = 3.0
-_FEW_CHANGES = 25
-"""So many changed files are read at once. More would be a rebuild, which is no job for a hook."""
 _PROMPT_CHARS = 100_000
 
 
@@ -146,8 +144,9 @@ def _behind(location: Location) -> int:
 
 
 def _opened(location: Location, behind: int | None) -> "Ledger":
-    if behind and (behind > _FEW_CHANGES or not (location.folder / "local/index.sqlite").exists()):
-        raise StoreError("Its index is out of date; any decisis command, such as `decisis list`, renews it.")
+    from decisis.store.glance import refuse_rebuilding
+
+    refuse_rebuilding(location.folder, behind or 0)
     from decisis.ledger import Ledger
 
     return Ledger.without_models(location)

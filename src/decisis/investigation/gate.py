@@ -15,7 +15,7 @@ class Invalid(DecisisError):
     """The message says what to repair."""
 
 
-class Ruling(NamedTuple):
+class Gated(NamedTuple):
     outcome: Literal["promoted", "rejected", "suppressed"]
     reason: str
 
@@ -51,16 +51,16 @@ def _faults(found: Assessment, inquiry: Inquiry) -> Iterator[str]:
             yield "each claim's supportingIds must hold one of signalIds"
 
 
-def suppression(inquiry: Inquiry) -> Ruling | None:
+def suppression(inquiry: Inquiry) -> Gated | None:
     """These need no analyzer."""
     if inquiry.packet.topology_change == "baseline":
-        return Ruling("suppressed", "baseline")
+        return Gated("suppressed", "baseline")
     if not any(at_least(each.risk, "medium") for each in inquiry.packet.signals):
-        return Ruling("suppressed", "no_investigation_signal")
+        return Gated("suppressed", "no_investigation_signal")
     return None
 
 
-def promote(found: Assessment, inquiry: Inquiry) -> Ruling:
+def promote(found: Assessment, inquiry: Inquiry) -> Gated:
     """The first failure is the reason."""
     anchors = {anchor for key in found.signal_ids for anchor in inquiry.signals[key].anchors}
     failures = {
@@ -74,7 +74,7 @@ def promote(found: Assessment, inquiry: Inquiry) -> Ruling:
         "no_eligible_candidate_selected": not eligible(found, inquiry),
     }
     reason = next((reason for reason, failed in failures.items() if failed), None)
-    return Ruling("rejected", reason) if reason else Ruling("promoted", "evidence_backed_signal")
+    return Gated("rejected", reason) if reason else Gated("promoted", "evidence_backed_signal")
 
 
 def eligible(found: Assessment, inquiry: Inquiry) -> list[str]:

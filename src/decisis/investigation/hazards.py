@@ -4,6 +4,7 @@ import re
 from typing import Literal, NamedTuple
 
 from decisis.investigation.inquiry import Inquiry
+from decisis.investigation.views import facet_id
 from decisis.records.analyses import Category, FactView, Intent, ResourceView, SignalView
 
 _KEEPS_SECRETS = re.compile(
@@ -64,7 +65,7 @@ def hazard(signal: SignalView, inquiry: Inquiry) -> Hazard | None:
 
 
 def _facet(inquiry: Inquiry, subject: str, name: str) -> FactView | None:
-    return inquiry.facts.get(f"facet:{name}:{subject}")
+    return inquiry.facts.get(facet_id(subject, name))
 
 
 def _ungoverned_path(call: FactView, inquiry: Inquiry) -> Hazard | None:

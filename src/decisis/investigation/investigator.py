@@ -5,7 +5,7 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from decisis.investigation import gate, promotion
-from decisis.investigation.gate import Invalid, Ruling
+from decisis.investigation.gate import Gated, Invalid
 from decisis.investigation.inquiry import Analyzer, Inquiry
 from decisis.records.analyses import Analysis, Assessment
 from decisis.records.secrets import mask
@@ -43,14 +43,14 @@ def investigate(
     return analysis, finding
 
 
-def _assess(inquiry: Inquiry, analyzer: Analyzer) -> tuple[Ruling, Assessment | None, str | None]:
+def _assess(inquiry: Inquiry, analyzer: Analyzer) -> tuple[Gated, Assessment | None, str | None]:
     answer, fault = analyzer.analyze(inquiry), None
     try:
         assessment = gate.validate(answer, inquiry)
     except Invalid as error:
         fault = str(error)
         if inquiry.truncated and isinstance(answer, dict) and answer.get("decision") == "candidate_finding":
-            return Ruling("rejected", "candidate_context_truncated"), None, None
+            return Gated("rejected", "candidate_context_truncated"), None, None
         try:
             assessment = gate.validate(analyzer.repair(inquiry, answer, fault), inquiry)
         except Invalid as again:

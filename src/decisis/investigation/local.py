@@ -10,6 +10,7 @@ from decisis.investigation.breaches import Breach, breaches
 from decisis.investigation.gate import Invalid
 from decisis.investigation.hazards import hazard
 from decisis.investigation.inquiry import Inquiry
+from decisis.investigation.views import facet_id
 from decisis.judge.cascade import Cascade
 from decisis.judge.conduct import Conduct, Party
 from decisis.judge.language import is_english
@@ -64,7 +65,7 @@ class LocalAnalyzer:
 
     def _against_decisions(self, signals: list[SignalView], inquiry: Inquiry) -> Assessment | None:
         key = signals[0].fact
-        fact = inquiry.facts.get(key) or inquiry.facts.get(f"facet:exposure:{key}")
+        fact = inquiry.facts.get(key) or inquiry.facts.get(facet_id(key, "exposure"))
         if fact is None or not inquiry.packet.decisions:
             return None
         ends = [inquiry.resources[each] for each in fact.resources]

@@ -4,8 +4,8 @@ from msgspec.structs import replace
 
 from decisis.investigation.related import related
 from decisis.investigation.views import Viewer
-from decisis.records.analyses import ChangeView, Packet, SignalView, Token
-from decisis.records.graph import Relation, sha256
+from decisis.records.analyses import AnalysisToken, ChangeView, Packet, SignalView
+from decisis.records.graph import Relation, ends, sha256
 from decisis.records.signals import Change, Request
 from decisis.store.graph import Graph, differs
 from decisis.watch.decisions import Decisions
@@ -16,15 +16,18 @@ _CHANGES, _RESOURCES, _RELATIONS, _FACETS, _DECISIONS = 500, 100, 250, 250, 64
 def build(request: Request, graph: Graph, decisions: Decisions, viewer: Viewer) -> Packet:
     """It holds no time and nothing of this process, so the same inputs give the same bytes anywhere."""
     signals = sorted(request.signals, key=lambda each: each.id)
-    first = {anchor for each in signals for anchor in each.anchors[:2]}
-    anchors = sorted(
-        graph.resources(request.anchors).values(), key=lambda each: (each.id not in first, each.id)
-    )
-    shown = anchors[:_RESOURCES]
-    ids = {each.id for each in shown}
     relations = [
         each for each in graph.get(each.fact for each in signals).values() if isinstance(each, Relation)
     ]
+    # An end that left the graph is dropped from a signal's anchors, and may have come back since.
+    first = {anchor for each in signals for anchor in each.anchors[:2]} | {
+        end for each in relations for end in ends(each)
+    }
+    anchors = sorted(
+        graph.resources(request.anchors | first).values(), key=lambda each: (each.id not in first, each.id)
+    )
+    shown = anchors[:_RESOURCES]
+    ids = {each.id for each in shown}
     facets = [facet for each in shown for facet in viewer.facets(each)]
     changes = sorted({(each.id, each.verb) for each in request.changes if not _is_telemetry(each)})
     concerning = related(decisions, shown, graph)
@@ -51,8 +54,8 @@ def build(request: Request, graph: Graph, decisions: Decisions, viewer: Viewer) 
     )
 
 
-def token_of(packet: Packet) -> Token:
-    return Token(f"analysis:sha256:{sha256(packet)}", packet.graph_digest)
+def token_of(packet: Packet) -> AnalysisToken:
+    return AnalysisToken(f"analysis:sha256:{sha256(packet)}", packet.graph_digest)
 
 
 def _is_telemetry(change: Change) -> bool:

@@ -8,7 +8,7 @@ from typing import cast
 from decisis.investigation.gate import cited, eligible
 from decisis.investigation.inquiry import Inquiry
 from decisis.records.analyses import Assessment, Suggestion
-from decisis.records.graph import Guard, GuardKind, Relation, Resource, Risk, ends, sha256
+from decisis.records.graph import GUARD_ARGUMENTS, Guard, GuardKind, Relation, Resource, Risk, ends, sha256
 from decisis.records.secrets import mask
 from decisis.records.signals import Case, Finding, Remedy
 from decisis.records.text import short
@@ -20,7 +20,6 @@ _ADVICE = {
     "transport.require-mutual-tls": "Require mutual TLS for calls to {}.",
     "gateway.prevent-route-delivery": "Stop sending outside traffic to {}.",
 }
-_ARGUMENTS = {"no-call": 2, "only-caller": 2, "not-public": 1}
 
 
 def finding_id(signals: Sequence[str], graph_digest: str) -> str:
@@ -93,7 +92,9 @@ def _holds_up(suggestion: Suggestion, found: Assessment, inquiry: Inquiry) -> bo
 def _offered_guard(found: Assessment, facts: Sequence[Resource | Relation], graph: Graph) -> tuple[str, ...]:
     """Only one that would have caught this."""
     offer = found.guard
-    if not offer or not found.entry_ids or len(offer.arguments) != _ARGUMENTS.get(offer.kind):
+    if not offer or not found.entry_ids or offer.kind == "cel":
+        return ()
+    if len(offer.arguments) != GUARD_ARGUMENTS.get(offer.kind):
         return ()
     if not all(each.isprintable() and len(each) < 500 and mask(each) == each for each in offer.arguments):
         return ()

@@ -10,7 +10,7 @@ from mcp.server.stdio import stdio_server
 
 from decisis.investigation.inquiry import Inquiry
 from decisis.investigation.tools import TOOLS, Refusal
-from decisis.records.analyses import Token
+from decisis.records.analyses import AnalysisToken
 from decisis.records.graph import canonical
 
 TOKEN = "decisis/token"
@@ -36,7 +36,7 @@ def server_for(inquiry: Inquiry) -> "Server[Any]":
     async def call_tool(_: object, params: types.CallToolRequestParams) -> types.CallToolResult:
         try:
             given = dict(params.meta or {}).get(TOKEN)
-            token = inquiry.token if given is None else msgspec.convert(given, Token)
+            token = inquiry.token if given is None else msgspec.convert(given, AnalysisToken)
             body = canonical(inquiry.provider.retrieve(token, params.name, params.arguments or {}))
         except (Refusal, msgspec.ValidationError) as error:
             return types.CallToolResult(content=[types.TextContent(text=f"Refused: {error}.")], is_error=True)

@@ -11,7 +11,7 @@ import msgspec
 from decisis.investigation.inquiry import Analyzer, Inquiry
 from decisis.investigation.worker import Worker
 from decisis.records.analyses import Analysis, Explanation
-from decisis.records.errors import DecisisError, InputError, Unreachable
+from decisis.records.errors import InputError, Unreachable
 from decisis.records.shares import Options
 from decisis.records.signals import Failure, Request, Watched
 from decisis.sentry.desk import Desk, resolve
@@ -73,7 +73,7 @@ def watching(
     system: System, another: Callable[[], Desk] | None, retry: bool, quiet: bool
 ) -> Iterator[Callable[[], Watched]]:
     """Yields a function that detects and returns the news. A thread investigates at `another` desk."""
-    stop, errors, begun = threading.Event(), list[DecisisError](), False
+    stop, errors, begun = threading.Event(), list[Exception](), False
 
     def work(desk: Desk) -> None:
         busy = False
@@ -83,7 +83,7 @@ def watching(
                     busy = investigate_one(own)
                 except Unreachable:
                     busy = False  # `poll` reports it.
-                except DecisisError as error:
+                except Exception as error:  # noqa: BLE001 (the thread's boundary: `poll` raises it)
                     errors.append(error)
                 stop.wait(0 if busy else _IDLE_SECONDS)
 

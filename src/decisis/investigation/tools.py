@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from decisis.investigation.related import related
 from decisis.investigation.views import Viewer
-from decisis.records.analyses import DecisionView, FactView, Retrieval, Token
+from decisis.records.analyses import AnalysisToken, DecisionView, FactView, Retrieval
 from decisis.records.errors import DecisisError
 from decisis.records.graph import CALLS, Relation, Resource
 from decisis.records.signals import Request
@@ -56,13 +56,13 @@ class Found(NamedTuple):
 
 class Provider:
     def __init__(
-        self, state: State, decisions: Decisions, request: Request, viewer: Viewer, token: Token
+        self, state: State, decisions: Decisions, request: Request, viewer: Viewer, token: AnalysisToken
     ) -> None:
         """`state` is pinned."""
         self._graph, self._history, self._decisions = state.seen, state.history, decisions
         self._request, self._viewer, self.token = request, viewer, token
 
-    def retrieve(self, token: Token, tool: str, arguments: object) -> Retrieval:
+    def retrieve(self, token: AnalysisToken, tool: str, arguments: object) -> Retrieval:
         """Raises Refusal."""
         if token != self.token:
             raise Refusal("this token belongs to another analysis")

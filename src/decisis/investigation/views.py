@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from decisis.records.analyses import FactType, FactView, ResourceView
 from decisis.records.graph import Evidence, Relation, Resource, sha256
-from decisis.records.secrets import without_secrets
+from decisis.records.secrets import is_secret_key, key_words, without_secrets
 from decisis.records.signals import Baseline, Moment
 from decisis.watch.novelty import is_write
 from decisis.watch.wording import places_of
@@ -22,7 +22,7 @@ class Viewer:
 
     def resource(self, each: Resource) -> ResourceView:
         names = tuple(_cut(name, _NAME_BYTES) for name in (each.name, *each.aliases)[:_NAMES])
-        attributes = {key: value for key, value in each.attributes.items() if key not in _PROVIDERS_OWN}
+        attributes = {key: value for key, value in each.attributes.items() if _may_show(key)}
         return ResourceView(each.id, each.kind, names, each.public, each.store, _bounded(attributes))
 
     def relation(self, each: Relation) -> FactView:
@@ -81,6 +81,14 @@ class Viewer:
         handles = {place.handle: place for place in list(places)[:_HANDLES]}
         self.places |= handles
         return FactView(key, type, resources, _bounded(properties), tuple(handles))
+
+
+def _may_show(key: str) -> bool:
+    """Stricter than the readers: here a key that only mentions a credential is left out too."""
+    words = key_words(key)
+    return key not in _PROVIDERS_OWN and not any(
+        is_secret_key(" ".join(words[:end])) for end in range(len(words))
+    )
 
 
 def facet_id(subject: str, name: str) -> str:

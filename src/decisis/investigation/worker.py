@@ -1,5 +1,6 @@
 """Drains the queue, apart from detection: an analyzer that fails costs a retry and nothing else."""
 
+import traceback
 from collections.abc import Sequence
 from datetime import timedelta
 
@@ -53,7 +54,11 @@ class Worker:
         except DecisisError as error:
             self._fail(job, str(error))
         except Exception as error:  # noqa: BLE001 (the job's boundary: it is recorded, and shown as a failure)
-            self._fail(job, f"the analyzer crashed with {type(error).__name__}")
+            # The place, and not the message, which may quote what the analyzer was reading.
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            self._fail(
+                job, f"the analyzer crashed with {type(error).__name__} in {frame.name}, line {frame.lineno}"
+            )
         return True
 
     def _run(self, job: Job, pinned: State) -> None:
@@ -62,16 +67,21 @@ class Worker:
         skipped = self._skips(request, keys, pinned.seen)
         live = _within(pinned.seen, [each for each in request.signals if each.id not in skipped])
         if live and self._is_over_budget():
-            if request.insists or any(at_least(each.risk, "high") for each in live):
+            if request.insists or job.error or any(at_least(each.risk, "high") for each in live):
                 state.queue.postpone(job, self._now() + BUDGET_WAIT, None)
                 return
             skipped, live = skipped | {each.id: "budget" for each in live}, []
         request = replace(request, signals=tuple(live))
         decisions = self._system.decisions
-        analysis, finding = (
-            investigate(request, self._analyzer, pinned, decisions, self._now()) if live else (None, None)
-        )
+        try:
+            analysis, finding = (
+                investigate(request, self._analyzer, pinned, decisions, self._now()) if live else (None, None)
+            )
+        except Exception:
+            self._count_fruitless()
+            raise
         if analysis and self._is_overtaken(analysis, pinned, decisions):
+            self._count_fruitless()
             state.queue.postpone(job, self._now(), None)
             return
         with state.database.transaction():
@@ -114,6 +124,10 @@ class Worker:
             elif keys[each.id] in cleared:
                 skipped[each.id] = "duplicate"
         return skipped
+
+    def _count_fruitless(self) -> None:
+        with self._state.database.transaction():
+            self._state.analyses.add_fruitless(self._now())
 
     def _is_over_budget(self) -> bool:
         return 0 < self._per_hour <= self._state.analyses.in_last_hour(self._now())

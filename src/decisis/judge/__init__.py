@@ -1,1 +1,1 @@
-"""Verdicts: model-free checks first, then the local model, claim by claim."""
+"""Verdicts: model-free checks first, then the local model, then an LLM if one is configured."""

@@ -9,9 +9,9 @@ import numpy as np
 from decisis.judge.cascade import CONFLICT, Cascade, Pair
 from decisis.judge.weighing import Tier, Weighing
 from decisis.records.documents import Claim
+from decisis.records.limits import MIN_CONFIDENCE
 from decisis.records.results import Comparison
 from decisis.records.states import EntryState
-from decisis.search.searcher import MIN_CONFIDENCE
 from decisis.search.vectors import Vectors
 
 INTERRUPT = CONFLICT

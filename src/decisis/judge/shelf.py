@@ -101,17 +101,14 @@ class Shelf:
 
     def ended(self, prior: int, new: int) -> float:
         """How much of what the prior chose the new one says that it removes or replaces."""
-        return max(
-            self._ends(prior, said) * (1 if said.claim.role in ("title", "decision") else 0.5)
-            for said in self._said[new]
-        )
+        return max(self._ends(prior, said) * (1 if said.claim.binds else 0.5) for said in self._said[new])
 
     def telling(self, prior: int, new: int) -> Telling | None:
         """Sentences that both share hide where they differ. None if the new one decides nothing else."""
         olds, youngs = self._said[prior], self._said[new]
         shared = {said.claim.text for said in olds} & {said.claim.text for said in youngs}
         olds, youngs = ([said for said in side if said.claim.text not in shared] for side in (olds, youngs))
-        binding = [said for said in youngs if said.claim.role in ("title", "decision")]
+        binding = [said for said in youngs if said.claim.binds]
         if not binding or not any(said.claim.role != "title" for said in youngs + olds):
             return None
         asides = [said for said in youngs if said.claim.role == "context"]
@@ -191,7 +188,7 @@ def _read(adr: EntryState, repeats: Counter[str]) -> list[_Said]:
     own = [claim for claim in adr.claims if claim.role == "title" or repeats[claim.text] < 3] or list(
         adr.claims
     )
-    binding = [claim for claim in own if claim.role in ("title", "decision")][: _MOST_CLAIMS // 2]
+    binding = [claim for claim in own if claim.binds][: _MOST_CLAIMS // 2]
     kept = {*binding, *own[: _MOST_CLAIMS - len(binding)]}
     return [
         _Said(claim, _rare(claim.text), tuple(_rare(each.target) for each in endings(claim.text)))

@@ -10,6 +10,7 @@ from typing import Any
 from decisis.llm.conversation import Conversation, Reply
 from decisis.llm.endpoint import Endpoint, read_endpoint
 from decisis.llm.errors import BusyError, LlmError, UnavailableError
+from decisis.records.errors import missing_extra
 from decisis.records.secrets import mask
 from decisis.records.text import counted
 from decisis.records.usage import Usage
@@ -130,9 +131,7 @@ def _load_request() -> _Request:
     try:
         from decisis.llm.providers import request
     except ImportError as error:
-        raise UnavailableError(
-            "the llm extra is not installed; run `pip install '.[llm]'` in your clone of decisis"
-        ) from error
+        raise UnavailableError(missing_extra("llm")) from error
     return request
 
 

@@ -76,6 +76,7 @@ class Sitting:
             notes=[*old.notes, note, *ruled.notes],
             group=ruled.group if question.kind == "naming" else old.group,
             dropped=[*old.dropped, *(each for each in ruled.dropped if each not in old.dropped)],
+            unchecked=old.unchecked or ruled.unchecked,
             patch=(old.patch or "") + (ruled.patch or "") or None,
         )
 
@@ -94,5 +95,4 @@ def _message(question: Question) -> str:
 
 
 def _side(claim: str, entry: Entry, source: Source | None) -> str:
-    facts = (short(entry.id or ""), source, entry.decided_on, entry.agent and f"recorded by {entry.agent}")
-    return f"{shorten(claim, 400)} ({', '.join(str(each) for each in facts if each)})"
+    return f"{shorten(claim, 400)} ({entry.origin(source, with_id=True)})"

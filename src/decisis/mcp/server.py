@@ -19,7 +19,7 @@ from decisis.records.errors import DecisisError, InputError
 from decisis.records.events import Author
 from decisis.records.results import Written
 from decisis.remote import calls
-from decisis.remote.pool import Pool
+from decisis.remote.pool import Lane, Pool
 
 if TYPE_CHECKING:
     from decisis.ledger import Ledger
@@ -84,7 +84,7 @@ class Service:
             question = await self._use(context, "mcp", lambda ledger: ledger.question(call.question))
             sitting = Sitting(Written(None, questions=[question]), proposed=_label(question, call))
         else:
-            result = await self._use(context, "mcp", call.run, call.slow)
+            result = await self._use(context, "mcp", call.run, call.lane)
             if not may_ask:
                 return tools.success(name, result)
             sitting = Sitting(result)
@@ -117,12 +117,12 @@ class Service:
             await self._use(context, "elicitation", lambda ledger: sitting.hear(ledger, question, heard))
 
     async def _use(
-        self, context: Context, channel: str, work: Callable[["Ledger"], T], slow: bool = True
+        self, context: Context, channel: str, work: Callable[["Ledger"], T], lane: Lane = "writing"
     ) -> T:
         client = context.session.client_params
         agent = client.client_info.name.removesuffix("-mcp-client") if client else "an agent"
         author = Author(channel, agent, self._caller(context).name)
-        return await self._pool.run(work, author, slow=slow)
+        return await self._pool.run(work, author, lane=lane)
 
 
 def _label(question: Question, call: calls.Answer) -> str:

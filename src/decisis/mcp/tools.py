@@ -32,6 +32,7 @@ _EXTRAS = (
     "confidence",
     "occurrences",
     "agent",
+    "who",
 )
 _ADR_CHARS, _STATEMENT_CHARS, _LISTED = 500, 2000, 12
 
@@ -88,10 +89,10 @@ def success(name: str, result: object, *, put_off: bool = False) -> types.CallTo
     """`put_off` means that the client was asked for a ruling. One with no user declines by itself."""
     fields = msgspec.json.decode(msgspec.json.encode(result))
     advice = _advice(name, fields, put_off)
-    for key in ("questions", "findings"):
+    for key, command in (("questions", "questions"), ("findings", "findings"), ("open_points", "list")):
         if len(found := fields.get(key, ())) > _LISTED:
             fields[key] = found[:_LISTED]
-            advice.append(f"{counted(len(found) - _LISTED, 'more is', 'more are')} in `decisis {key}`.")
+            advice.append(f"{counted(len(found) - _LISTED, 'more is', 'more are')} in `decisis {command}`.")
     fields = _trimmed(fields) | ({"next": advice} if advice else {})
     text = msgspec.json.encode(fields).decode()
     return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=fields)

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from decisis.readers.blocks import LABEL_SCHEME, Block
 from decisis.readers.names import SERIES, markup_of, parse_name
-from decisis.records.documents import Link, Relation
+from decisis.records.documents import Link, LinkKind
 from decisis.records.text import shorten
 
 _NUMBER = r"(?P<number>\d{1,6})(?![^\W_]|[-./]\d)"
@@ -39,7 +39,7 @@ class Reference:
     target: str | None = None
     number: int | None = None
 
-    def link(self, relation: Relation, block: Block) -> Link:
+    def link(self, relation: LinkKind, block: Block) -> Link:
         line = block.line + block.text.count("\n", 0, self.start)
         return Link(relation, line, shorten(self.label, 200), self.target, self.number)
 

@@ -15,10 +15,10 @@ from decisis.readers.names import Name, parse_name
 from decisis.readers.references import CITATION, Reference, find_references
 from decisis.readers.sections import Placed
 from decisis.readers.status import PARTLY, SUPERSEDED, is_template_status
-from decisis.records.documents import FileStatus, Link, Relation
+from decisis.records.documents import FileStatus, Link, LinkKind
 
 _RECORD = r"(?:adr|decision|record|document|proposal|decision record|one|rfc|oep|design)"
-_VERBS: dict[Relation, str] = {
+_VERBS: dict[LinkKind, str] = {
     "superseded_by": (
         rf"{SUPERSEDED}|(?:obsoleted?|deprecated|invalidated|reversed|reverted|retired|revoked)(?= by)"
         r"|(?:deprecated?|rejected|retired|abandoned|withdrawn|dropped|obsoleted?) in favou?r of"
@@ -76,8 +76,8 @@ _PARTIAL_AFTER = re.compile(
     rf"|on the|section|step|point|in (?:the area|respect|so ?far))\b|[^§]{{0,80}}?\b(?:{PARTLY}|only"
     r"|except)\b"
 )
-_PARTIAL: dict[Relation, Relation] = {"supersedes": "amends", "superseded_by": "amended_by"}
-_OPPOSITE: dict[Relation, Relation] = {
+_PARTIAL: dict[LinkKind, LinkKind] = {"supersedes": "amends", "superseded_by": "amended_by"}
+_OPPOSITE: dict[LinkKind, LinkKind] = {
     "supersedes": "superseded_by",
     "superseded_by": "supersedes",
     "amends": "amended_by",
@@ -220,9 +220,9 @@ def _is_own(reference: Reference, name: Name) -> bool:
     return reference.number == name.number and series == (name.series or "adr")
 
 
-def _relations(skeleton: str, passage: _Passage) -> dict[int, Relation]:
+def _relations(skeleton: str, passage: _Passage) -> dict[int, LinkKind]:
     """The relation to each reference that has one, by the reference's position."""
-    found: dict[int, Relation] = {}
+    found: dict[int, LinkKind] = {}
     metadata = passage.metadata
     skeleton = _CONDITIONAL_ON_ACCEPTANCE.sub("", skeleton)
     for verb in _VERB.finditer(skeleton):
@@ -258,7 +258,7 @@ def _relations(skeleton: str, passage: _Passage) -> dict[int, Relation]:
     return found
 
 
-def _subject(before: str, relation: Relation, passage: _Passage, *, ours: bool) -> str | None:
+def _subject(before: str, relation: LinkKind, passage: _Passage, *, ours: bool) -> str | None:
     """Whether the subject is this `whole` record or a `part` of it. `ours`: no other record is in play."""
     if _OWN_SUBJECT.search(before):
         return "whole"
@@ -274,7 +274,7 @@ def _subject(before: str, relation: Relation, passage: _Passage, *, ours: bool) 
     return "part" if relation.endswith("_by") and _PART_AS_SUBJECT.match(before) else None
 
 
-def _reaches(relation: Relation, between: str, verb: str, metadata: bool) -> bool:
+def _reaches(relation: LinkKind, between: str, verb: str, metadata: bool) -> bool:
     """Whether a verb governs a reference that comes several words later."""
     if relation.endswith("_by"):
         return metadata and between.startswith((" by", " in", " with"))
@@ -283,6 +283,6 @@ def _reaches(relation: Relation, between: str, verb: str, metadata: bool) -> boo
     )
 
 
-def _limited(relation: Relation, before: str, after: str, *, whole: bool = True) -> Relation:
+def _limited(relation: LinkKind, before: str, after: str, *, whole: bool = True) -> LinkKind:
     partial = not whole or _PARTIAL_BEFORE.search(before) or _PARTIAL_AFTER.match(after)
     return _PARTIAL.get(relation, relation) if partial else relation

@@ -33,6 +33,11 @@ def clean_text(text: str, what: str = "text") -> str:
     return _clean(text, what, MAX_TEXT_CHARS)
 
 
+def clean_label(text: str, what: str) -> str:
+    """The same for a name, a group or the like, which is shorter."""
+    return _clean(text, what, MAX_LABEL_CHARS)
+
+
 def parse_day(text: str) -> date:
     """Raises InputError for anything but YYYY-MM-DD."""
     match = re.fullmatch(r"(\d{4})-(\d\d)-(\d\d)", text.strip(), re.A)
@@ -75,11 +80,7 @@ def read_statements(path: Path, ref: str) -> list[Statement]:
 
 def statement_of(row: Mapping[str, Any]) -> Statement:
     """From the fields of a JSON line that no file holds."""
-    fields = {key: row.get(key) for key in ("name", "group", "driver", "source")}
-    paths, is_open = row.get("paths") or (), bool(row.get("open"))
-    return make_statement(
-        row.get("text", ""), decided_on=row.get("date"), paths=paths, open=is_open, **fields
-    )
+    return _statement(dict(row), "", 0)
 
 
 def read_pairs(path: Path, ref: str) -> list[tuple[str, str]]:
@@ -103,7 +104,7 @@ def _clean(text: str, what: str, limit: int) -> str:
 
 
 def _label(text: str | None, what: str) -> str | None:
-    return None if text is None else _clean(text, what, MAX_LABEL_CHARS)
+    return None if text is None else clean_label(text, what)
 
 
 def _shown(value: object) -> str:
@@ -176,11 +177,11 @@ def _statement(row: dict[str, Any], ref: str, line: int) -> Statement:
         paths=paths,
         open=_flag(_optional(row, "open")),
     )
-    if statement.source is None:
+    if statement.source is None and ref:
         statement = replace(statement, source=ref, line=line)
     elif type(row.get("line")) is int and 0 < row["line"] < 2**31:
         statement = replace(statement, line=row["line"])
-    return replace(statement, warnings=(f"{ref}:{line}: {doubt}",)) if doubt else statement
+    return replace(statement, warnings=(f"{ref}:{line}: {doubt}" if ref else doubt,)) if doubt else statement
 
 
 def _flag(value: object) -> bool:

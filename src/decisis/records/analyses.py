@@ -97,13 +97,13 @@ class Packet(_Shown, frozen=True):
     omitted: dict[str, int] = {}
 
 
-class Token(_Shown, frozen=True):
+class AnalysisToken(_Shown, frozen=True):
     analysis_id: str
     graph_digest: str
 
 
 class Retrieval(_Shown, frozen=True):
-    token: Token
+    token: AnalysisToken
     closure: Literal["untruncated", "truncated"]
     resources: tuple[ResourceView, ...] = ()
     facts: tuple[FactView, ...] = ()

@@ -8,7 +8,7 @@ from decisis.records.text import digest, normalise
 
 FileStatus = Literal["live", "proposed", "rejected", "retired", "superseded"]
 Role = Literal["title", "decision", "context", "consequence", "option"]
-Relation = Literal["supersedes", "superseded_by", "amends", "amended_by", "mentions"]
+LinkKind = Literal["supersedes", "superseded_by", "amends", "amended_by", "mentions"]
 ProblemKind = Literal[
     "outdated_status", "broken_link", "repeated_number", "stale_rule", "untracked", "purged_text"
 ]
@@ -23,6 +23,10 @@ class Claim:
     role: Role = "decision"
 
     @property
+    def binds(self) -> bool:
+        return self.role in ("title", "decision")
+
+    @property
     def hash(self) -> str:
         return digest(normalise(self.text))
 
@@ -31,7 +35,7 @@ class Claim:
 class Link:
     """A reference to another record, as written. Neither its target nor its number is trusted alone."""
 
-    relation: Relation
+    relation: LinkKind
     line: int
     label: str = ""
     target: str | None = None

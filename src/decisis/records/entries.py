@@ -4,6 +4,8 @@ from dataclasses import dataclass, field, fields
 from datetime import date, datetime
 from typing import Any, Literal
 
+from decisis.records.text import short
+
 Status = Literal[
     "live", "proposed", "rejected", "retired", "superseded", "dropped", "collision_pending", "context_pending"
 ]
@@ -38,7 +40,7 @@ class Entry:
     """One decision or fact. The id is None for a statement that is only being checked.
 
     Only a named entry has `confidence` and `occurrences`, the number of times that it was stated.
-    `agent` names the coding agent that recorded it, if one did.
+    `agent` names the coding agent that recorded it, if one did, and `who` the server's token.
     """
 
     id: str | None
@@ -62,11 +64,23 @@ class Entry:
     confidence: float | None = None
     occurrences: int | None = None
     agent: str | None = None
+    who: str | None = None
 
     @property
     def label(self) -> str:
         """What names the entry in a list."""
         return self.title if self.kind == "adr" and self.title else self.text
+
+    @property
+    def recorder(self) -> str:
+        return " with ".join(filter(None, (self.who, self.agent)))
+
+    def origin(self, source: Source | None = None, *, with_id: bool = False) -> str:
+        """Where and when it was decided. `source` is that of one claim."""
+        source = source or next(iter(self.sources), None)
+        agent = self.recorder and f"recorded by {self.recorder}"
+        parts = (with_id and short(self.id or ""), source, self.decided_on, agent)
+        return ", ".join(str(part) for part in parts if part)
 
     def as_fields(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(Entry)}

@@ -44,3 +44,7 @@ def cause(error: OSError) -> str:
     """The system's own words for a failure, without its number and path."""
     text = error.strerror or str(error)
     return text[:1].lower() + text[1:]
+
+
+def missing_extra(name: str) -> str:
+    return f"the {name} extra is not installed; run `pip install '.[{name}]'` in your clone of decisis"

@@ -6,7 +6,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from decisis.records.entries import QuestionKind
-from decisis.records.graph import GuardKind, Risk
+from decisis.records.graph import GUARD_ARGUMENTS, GuardKind, Risk
 
 FORMAT = 1
 
@@ -136,7 +136,7 @@ class SetGuard(_Event, frozen=True, kw_only=True, tag="guard"):
     shadow: bool = False
 
     def __post_init__(self) -> None:
-        if len(self.arguments) != (2 if self.kind in ("no-call", "only-caller") else 1):
+        if len(self.arguments) != GUARD_ARGUMENTS[self.kind]:
             raise ValueError(f"a {self.kind} guard has the wrong number of arguments")
 
 

@@ -23,7 +23,7 @@ def forks_in(claims: Iterable[Claim]) -> tuple[str | None, list[str]]:
     """The option that was chosen, where the text says so, and those that were turned down."""
     chosen, forks = None, []
     for claim in claims:
-        if claim.role in ("title", "decision") and _HINT.search(claim.text):
+        if claim.binds and _HINT.search(claim.text):
             match = next(filter(None, (pattern.search(claim.text) for pattern in _PATTERNS)), None)
             if match:
                 chosen = chosen or match.groupdict().get("chosen")

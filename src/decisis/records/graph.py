@@ -11,6 +11,7 @@ Basis = Literal["declared", "observed"]
 Risk = Literal["low", "medium", "high", "critical"]
 RISKS: tuple[Risk, ...] = ("low", "medium", "high", "critical")
 GuardKind = Literal["no-call", "only-caller", "not-public", "cel"]
+GUARD_ARGUMENTS = {"no-call": 2, "only-caller": 2, "not-public": 1, "cel": 1}
 CallOutcome = Literal["ok", "denied", "error"]
 
 WORKLOAD, EXTERNAL = "workload", "external"
@@ -118,6 +119,10 @@ class Resource(_Fact, frozen=True, kw_only=True):
     labels: dict[str, str] = {}
     policy: Policy | None = None
     evidence: tuple[Evidence, ...] = ()
+
+    @property
+    def label(self) -> str:
+        return self.id if "/" in self.id else self.name
 
 
 class Relation(_Fact, frozen=True, kw_only=True):

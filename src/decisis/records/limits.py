@@ -13,3 +13,6 @@ MAX_TRACE_MESSAGE_BYTES = 256 * 1024 * 1024
 MAX_OPERATIONS = 64
 """For one relation. Paths that carry names would otherwise be new for ever."""
 MAX_EXPRESSION_CHARS = 8192
+
+TOP_K, MIN_CONFIDENCE = 10, 0.25
+"""How many results a search gives, and how close they are, unless it is told otherwise."""

@@ -86,10 +86,13 @@ class Migrated:
 
 @dataclass(frozen=True)
 class Preflight:
+    """`open_points` are all the entries that wait for context, whatever the topic."""
+
     entries: list[Entry]
     report: Report | None
     questions: list[Question]
     unchecked: str | None = None
+    open_points: list[Entry] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from decisis.records.documents import Skipped
-from decisis.records.graph import Evidence, Fact, Guard, Operation, Relation, Resource, Risk
+from decisis.records.graph import FURNITURE, Evidence, Fact, Guard, Operation, Relation, Resource, Risk
 from decisis.records.shares import Count
 
 Origin = Literal["rule", "shadow", "novelty"]
@@ -164,6 +164,11 @@ class Failure(Struct, frozen=True):
     subject: str
     reason: str
 
+    @property
+    def is_fault(self) -> bool:
+        """False for the remark that nothing has been observed yet."""
+        return bool(self.subject)
+
 
 class Observed(Struct, frozen=True):
     changes: int
@@ -223,6 +228,11 @@ class SystemGraph(Struct, frozen=True):
     governing: dict[str, list[str]] = {}
     blocked: list[str] = []
     sources: list[str] = []
+
+    @property
+    def parts(self) -> dict[str, Resource]:
+        """The resources that people think of as the system, by id."""
+        return {each.id: each for each in self.resources if each.kind not in FURNITURE}
 
 
 def short_id(identifier: str) -> str:

@@ -37,7 +37,7 @@ class EntryState:
 
     @property
     def binding(self) -> list[Claim]:
-        return [claim for claim in self.claims if claim.role in ("title", "decision")]
+        return [claim for claim in self.claims if claim.binds]
 
     @property
     def passages(self) -> list[str]:

@@ -9,8 +9,10 @@ from msgspec import Meta, Struct
 from decisis.records.access import Role
 from decisis.records.entries import Hit, Question
 from decisis.records.errors import InputError
+from decisis.records.limits import MIN_CONFIDENCE, TOP_K
 from decisis.records.results import Checked, Preflight, Written
 from decisis.records.signals import Findings
+from decisis.remote.pool import Lane
 
 if TYPE_CHECKING:
     from decisis.ledger import Ledger
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
 class Call(Struct, kw_only=True, forbid_unknown_fields=True):
     result: ClassVar[type]
     role: ClassVar[Role] = "reader"
-    slow: ClassVar[bool] = False
+    lane: ClassVar[Lane] = "reading"
 
     def run(self, ledger: "Ledger") -> Any:
         raise NotImplementedError
@@ -28,11 +30,11 @@ class Call(Struct, kw_only=True, forbid_unknown_fields=True):
 class Writing(Call, kw_only=True):
     result: ClassVar[type] = Written
     role: ClassVar[Role] = "writer"
-    slow = True
+    lane: ClassVar[Lane] = "judging"
 
 
-class Ruling(Writing, kw_only=True):
-    role = "reviewer"
+class Reviewing(Writing, kw_only=True):
+    role, lane = "reviewer", "writing"
 
 
 def parse(kind: type[Call], arguments: object, *, strict: bool = True) -> Call:
@@ -69,7 +71,7 @@ class RunPreflight(Call, kw_only=True):
 class Check(Call, kw_only=True):
     """Check a plan or a statement against the team's decisions. Writes nothing."""
 
-    result, slow = Checked, True
+    result, lane = Checked, "judging"
     text: Annotated[str, Meta(description="What would be done, in plain sentences.")]
     topic: str | None = None
 
@@ -100,15 +102,15 @@ class Search(Call, kw_only=True):
 
     result = Hits
     query: str
-    top_k: Annotated[int, Meta(ge=1, le=100)] = 10
-    min_confidence: Annotated[float, Meta(ge=0, le=1)] = 0.25
+    top_k: Annotated[int, Meta(ge=1, le=100)] = TOP_K
+    min_confidence: Annotated[float, Meta(ge=0, le=1)] = MIN_CONFIDENCE
     as_of: Annotated[Day | None, Meta(description="What held on that day.")] = None
 
     def run(self, ledger: "Ledger") -> Hits:
         return Hits(ledger.search(**msgspec.structs.asdict(self)))
 
 
-class Answer(Ruling, kw_only=True):
+class Answer(Reviewing, kw_only=True):
     """Pass on the user's own ruling on a question. Never choose for them."""
 
     question: Annotated[str, Meta(description="Its id.")]

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from anyio import CapacityLimiter, to_thread
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from decisis.ledger import Ledger
 
 T = TypeVar("T")
+Lane = Literal["reading", "writing", "judging"]
 
 
 class Logged(Progress):
@@ -31,18 +32,22 @@ class Pool:
         self.location, self._progress, self._options = location, progress, options
         self._idle: list[Ledger] = []
         self._opening = threading.Lock()
-        self._lanes = {False: CapacityLimiter(4), True: CapacityLimiter(2)}
+        self._lanes = {
+            "reading": CapacityLimiter(4),
+            "writing": CapacityLimiter(2),
+            "judging": CapacityLimiter(2),
+        }
 
     async def run(
-        self, work: Callable[["Ledger"], T], author: Author | None = None, *, slow: bool = False
+        self, work: Callable[["Ledger"], T], author: Author | None = None, *, lane: Lane = "reading"
     ) -> T:
-        """Work that judges or writes is `slow`. It has its own lane, so no search queues behind it."""
+        """Each kind of work has its own lane, so a search or a ruling never queues behind a long check."""
 
         def lent() -> T:
             with self.lend(author) as ledger:
                 return work(ledger)
 
-        return await to_thread.run_sync(lent, limiter=self._lanes[slow])
+        return await to_thread.run_sync(lent, limiter=self._lanes[lane])
 
     @contextmanager
     def lend(self, author: Author | None = None) -> Iterator["Ledger"]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from decisis.models.embedder import MiniLM
 from decisis.models.runtime import Floats
+from decisis.records.limits import MIN_CONFIDENCE, TOP_K
 from decisis.records.states import EntryState
 from decisis.records.words import terms
 from decisis.search.matrix import Matrix
@@ -13,8 +14,6 @@ from decisis.search.vectors import Vectors
 from decisis.store.index import Index
 from decisis.store.neighbours import Neighbours
 
-TOP_K = 10
-MIN_CONFIDENCE = 0.25
 _MAX_TERMS = 64
 # Ranking by words costs time for each row that holds a term, and common terms tell little.
 _POSTINGS = 1500

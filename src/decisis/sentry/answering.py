@@ -13,6 +13,7 @@ from decisis.sentry import asking, naming, questions
 from decisis.sentry.desk import Desk, resolve
 from decisis.sentry.intake import rechecked
 from decisis.sentry.outcome import with_file_notes, written
+from decisis.sentry.planning import Plan, preview
 
 
 def answer(
@@ -28,6 +29,10 @@ def answer(
         events: list[Event] = [ruling]
         if ruling.key == "keep_all":
             events += [_bare_ruling(member, "keep_both") for member in members]
+        if question.ask.kind == "naming":  # Only now is it known whose driver to ask about.
+            ahead = preview(desk, Plan(events, dict.fromkeys(question.ask.entries, "same")))
+            named = [ahead.entries[each] for each in question.ask.entries if each in ahead.entries]
+            events += [ask for ask in asking.driver(desk.index, named) if ask.question not in ahead.questions]
         replaced = _replaced_by(desk, question.ask.entries)
         write = desk.draft("answer", events, question.rulings)
         desk.store.commit(write)
@@ -118,7 +123,9 @@ def flag(desk: Desk, prior_prefix: str, new_prefix: str) -> Written:
     """Raise the usual question for a pair that the judge let pass."""
     pair = by_decision_date(*_two_standing(desk, prior_prefix, new_prefix))
     [weighing] = desk.judge.weigh([pair])
-    weighing = replace(weighing, comparison=replace(weighing.comparison, reason="flagged as a conflict"))
+    flagger = desk.store.author.who or desk.store.author.agent
+    reason = "flagged as a conflict" + (f" by {flagger}" if flagger else "")
+    weighing = replace(weighing, comparison=replace(weighing.comparison, reason=reason))
     with desk.store.writing():
         _, new = _two_standing(desk, prior_prefix, new_prefix)
         ids = {state.id for state in pair}

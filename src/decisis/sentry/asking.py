@@ -1,4 +1,4 @@
-"""Phase 2: which questions a reconciliation raises. Whatever can be settled mechanically raises none."""
+"""Which questions a reconciliation raises. Whatever can be settled mechanically raises none."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence

@@ -6,7 +6,9 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+from decisis.files.tracking import Material
 from decisis.records.documents import Document, Problem, ProblemKind, Skipped
+from decisis.records.events import Ask
 from decisis.records.results import Audit
 from decisis.records.states import EntryState
 from decisis.records.text import counted
@@ -15,11 +17,10 @@ from decisis.sentry import asking, moves, purging, questions
 from decisis.sentry.desk import Desk
 from decisis.sentry.outcome import outdated
 from decisis.sentry.planning import plan_for, preview
-from decisis.sentry.reconcile import few
+from decisis.sentry.reconcile import answers_in, few
 from decisis.sentry.survey import Settled, Survey, Surveyor
 from decisis.store.index import Index
 from decisis.store.replay import Tie
-from decisis.tracking import Material
 
 
 def audit_files(desk: Desk, material: Material) -> Audit:
@@ -42,7 +43,7 @@ def audit_files(desk: Desk, material: Material) -> Audit:
 
 
 def audit_ledger(desk: Desk) -> Audit:
-    """Each conflict that nobody has been asked about becomes a question."""
+    """Each conflict, or likely answer to an open point, that nobody was asked about becomes a question."""
     if refusal := desk.tracker.offer(desk.store):
         desk.progress.notice(f"This checkout's files were not read. {refusal}")
     moves.follow(desk)
@@ -59,10 +60,16 @@ def audit_ledger(desk: Desk) -> Audit:
     survey = Surveyor(desk.judge, [desk.searcher], settled, desk.progress).survey(states, {})
     if unreadable and not survey.unchecked:
         survey.unchecked = f"{counted(len(unreadable), 'tracked file')} could not be read"
-    found = survey.tier("conflicts")
-    if asking.conflicts(found, index.waiting_questions()):
+
+    def unasked() -> list[Ask]:
+        points = asking.context(answers_in(survey, known))
+        asked = desk.index.questions(ask.question for ask in points)
+        conflicts = asking.conflicts(survey.tier("conflicts"), desk.index.waiting_questions())
+        return conflicts + [ask for ask in points if ask.question not in asked]
+
+    if unasked():
         with desk.store.writing():
-            if asks := asking.conflicts(found, desk.index.waiting_questions()):
+            if asks := unasked():
                 desk.store.commit(desk.draft("audit", asks))
     return _with_questions(desk, _with_survey(audit, survey))
 

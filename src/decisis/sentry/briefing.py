@@ -64,8 +64,13 @@ def _place(gist: Gist) -> str:
 
 
 def _waiting(glance: Glance) -> str:
-    questions, findings, proposals = glance.questions(), glance.findings(), glance.proposals()
-    sizes = ((len(questions), "open question"), (len(findings), "open finding"), (proposals, "proposal"))
+    questions, findings = glance.questions(), glance.findings()
+    sizes = (
+        (len(questions), "open question"),
+        (len(findings), "open finding"),
+        (glance.statements("proposed"), "proposal"),
+        (glance.statements("context_pending"), "open point"),
+    )
     if not (sums := [counted(size, noun) for size, noun in sizes if size]):
         return ""
     gists = glance.get(

@@ -13,7 +13,7 @@ _SEARCHED = 100
 
 @dataclass(frozen=True)
 class Filter:
-    """`status` is one status, or `standing`, or `all`. On a given `day` it is that of those that held."""
+    """`status` is one status, or `standing`, or `all`. A `day` leaves only those that held on it."""
 
     status: str = "standing"
     kind: str | None = None
@@ -22,9 +22,10 @@ class Filter:
 
     def keeps(self, state: EntryState) -> bool:
         entry = state.entry
-        has_status = self.status in ("all", entry.status) or (self.status == "standing" and state.stands)
+        stood = state.held_on(self.day) if self.day else state.stands
+        has_status = stood if self.status == "standing" else self.status in ("all", entry.status)
         fits = self.kind in (None, entry.kind) and self.group in (None, entry.group)
-        return fits and (state.held_on(self.day) if self.day else has_status)
+        return fits and has_status and (stood or not self.day)
 
 
 def page(desk: Desk, query: str | None, wanted: Filter, offset: int, limit: int) -> Page:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
+from decisis.files.tracking import NO_RESOLUTION, Material
 from decisis.llm import tasks
 from decisis.llm.client import LlmError
 from decisis.readers.statements import make_statement
@@ -17,7 +18,6 @@ from decisis.sentry.desk import Desk
 from decisis.sentry.planning import Plan, fresh_id, statement_id
 from decisis.sentry.reconcile import reconcile
 from decisis.store.index import Index
-from decisis.tracking import NO_RESOLUTION, Material
 
 
 def extend_minutes(desk: Desk, material: Material) -> str | None:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from decisis.files.tracking import Material
+from decisis.judge.cascade import UNREADABLE
 from decisis.records.documents import Statement
 from decisis.records.entries import Conflict, Entry
 from decisis.records.paths import governs
@@ -15,7 +17,6 @@ from decisis.sentry.planning import plan_for, preview
 from decisis.sentry.reconcile import reconcile
 from decisis.store.glance import Glance
 from decisis.store.replay import Snapshot
-from decisis.tracking import Material
 
 
 def check_statements(desk: Desk, statements: Sequence[Statement], topic: str | None) -> Checked:
@@ -23,10 +24,10 @@ def check_statements(desk: Desk, statements: Sequence[Statement], topic: str | N
     plan = plan_for(desk, Material(statements=list(statements)))
     ahead = preview(desk, plan)
     incoming = [ahead.entries[entry] for entry in plan.outcomes]
-    repeated = [state.entry for state in incoming if state.id not in plan.incoming]
+    repeated = [state.entry for state in incoming if plan.outcomes[state.id] == "same"]
     unsaved = [
         replace(state, entry=replace(state.entry, id=None, recorded_at=None))
-        if state.id in plan.incoming
+        if plan.outcomes[state.id] != "same"
         else state
         for state in incoming
     ]
@@ -61,8 +62,13 @@ def compare(desk: Desk, pairs: Sequence[tuple[str, str]]) -> list[Comparison]:
     return results
 
 
+def failure_among(results: Sequence[Comparison]) -> str | None:
+    """For text that the model cannot read, `unsure` is the whole answer. A missing model is a failure."""
+    return next((each.unchecked for each in results if each.unchecked not in (None, *UNREADABLE)), None)
+
+
 def preflight(desk: Desk, topic: str, refs: Sequence[str]) -> Preflight:
-    """Every open question comes back, whatever the topic, so that a dropped session loses none."""
+    """Every open question and point comes back, whatever the topic, so that a dropped session loses none."""
     found, refs = reconcile(desk, [], topic, Snapshot()), _by_both_names(desk, refs)
     tied = (
         [state.entry for state in desk.index.with_paths() if governs(state.entry.paths, refs)] if refs else []
@@ -73,7 +79,8 @@ def preflight(desk: Desk, topic: str, refs: Sequence[str]) -> Preflight:
     asked = questions.worded(desk.index, desk.index.open_questions())
     asked.sort(key=lambda question: not ids.intersection(question.entries))
     report = found.report and replace(found.report, conflicts=_open_conflicts(desk, entries))
-    return Preflight(entries, report, asked, found.survey.unchecked or _out_of_reach(desk))
+    pending = [state.entry for state in desk.index.open_points()]
+    return Preflight(entries, report, asked, found.survey.unchecked or _out_of_reach(desk), pending)
 
 
 def _open_conflicts(desk: Desk, entries: list[Entry]) -> list[Conflict]:

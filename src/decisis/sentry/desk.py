@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from decisis.config import Settings
+from decisis.files.tracking import Tracker
 from decisis.llm.client import Llm
 from decisis.location import Location
 from decisis.models.classifier import Classifier
 from decisis.models.embedder import Embedder
-from decisis.records.errors import InputError, NotFound, StoreError
+from decisis.records.errors import InputError, NotFound, StoreError, missing_extra
 from decisis.records.events import Add, Ask, Edit, Event, Ruling, Track, Write, subjects
 from decisis.records.progress import Progress
 from decisis.records.states import EntryState, QuestionState
@@ -22,7 +23,6 @@ from decisis.store.cache import Cache
 from decisis.store.folder import FolderStore
 from decisis.store.index import Index
 from decisis.store.store import Store
-from decisis.tracking import Tracker
 
 if TYPE_CHECKING:
     from decisis.judge.judge import Judge
@@ -138,14 +138,12 @@ def _local(location: Location, clock: Callable[[], datetime], progress: Progress
 
 
 def _shared(location: Location, clock: Callable[[], datetime], progress: Progress) -> tuple[Tracker, Store]:
-    from decisis.repository import RepositoryTracker
+    from decisis.files.repository import RepositoryTracker
 
     try:
         from decisis.store.postgres.store import PostgresStore
     except ImportError as error:
-        raise StoreError(
-            "A PostgreSQL ledger needs an extra; run `pip install 'decisis[postgres]'`."
-        ) from error
+        raise StoreError(f"For a PostgreSQL ledger, {missing_extra('postgres')}.") from error
     tracker = RepositoryTracker(location.folder.parent, progress)
     return tracker, PostgresStore(location.url or "", location.folder, tracker, clock, progress)
 

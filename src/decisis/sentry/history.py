@@ -7,6 +7,7 @@ from datetime import date
 from msgspec.structs import astuple
 
 from decisis.records.entries import Entry, Hit
+from decisis.records.errors import InputError
 from decisis.records.events import (
     Accept,
     Acknowledge,
@@ -45,6 +46,9 @@ def entries(index: Index, everything: bool, day: date | None) -> list[Entry]:
 
 
 def search(desk: Desk, query: str, top_k: int, min_confidence: float, day: date | None) -> list[Hit]:
+    if top_k < 1 or not 0 <= min_confidence <= 1:
+        raise InputError("top-k must be 1 or more, and min-confidence between 0 and 1.")
+
     def keep(state: EntryState) -> bool:
         return state.held_on(day) if day else state.stands
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import msgspec
 
+from decisis.files.tracking import Material
 from decisis.records.documents import Statement
 from decisis.records.errors import InputError
 from decisis.records.events import Add, Ask, Track
@@ -17,7 +18,6 @@ from decisis.sentry.named import Names
 from decisis.sentry.outcome import written
 from decisis.sentry.planning import Plan, plan_for, preview
 from decisis.sentry.reconcile import Reconciliation, reconcile, refreshed
-from decisis.tracking import Material
 
 
 def record(desk: Desk, command: str, material: Material, topic: str | None, *, check: bool = True) -> Written:
@@ -98,9 +98,15 @@ def take(
 def _examine(desk: Desk, plan: Plan, topic: str | None, check: bool) -> Reconciliation | None:
     """Completes the plan with its group and its questions."""
     if not check:
-        if topic:
-            _set_group(plan, naming.choose(topic, desk.index.groups(), ()).recommended)
-        plan.events += asking.conflicts(plan.disputed, (), set(plan.incoming))
+        choice = naming.choose(topic, desk.index.groups(), ()) if topic else None
+        if choice and choice.ambiguous:
+            fresh = (
+                state for key, state in preview(desk, plan).entries.items() if plan.outcomes.get(key) == "new"
+            )
+            plan.events += asking.naming(choice, [state for state in fresh if not state.entry.group])
+        elif choice:
+            _set_group(plan, choice.recommended)
+        plan.events += asking.conflicts(plan.disputed, (), plan.arriving)
         return None
     ahead = preview(desk, plan)
     incoming = [ahead.entries[entry] for entry in plan.incoming if entry in ahead.entries]
@@ -108,7 +114,7 @@ def _examine(desk: Desk, plan: Plan, topic: str | None, check: bool) -> Reconcil
     if found.choice and not found.choice.ambiguous:
         _set_group(plan, found.choice.recommended)
         incoming = [_in_group(state, found.choice.recommended) for state in incoming]
-    asks = asking.conflicts(found.conflicts, ahead.questions.values(), set(plan.incoming))
+    asks = asking.conflicts(found.conflicts, ahead.questions.values(), plan.arriving)
     asks += _other_questions(desk, found, incoming, plan, room=asking.CAP - len(asks))
     plan.events += [ask for ask in asks if ask.question not in ahead.questions]
     for each in found.conflicts:
@@ -125,7 +131,7 @@ def _other_questions(
     if not desk.index.fulltext.size():  # A first ingest must not greet its user with a questionnaire.
         return asks[: max(0, room)]
     created = {event.entry for event in plan.events if isinstance(event, Add | Track)}
-    fresh = [state for state in incoming if state.id in created]
+    fresh = [state for state in incoming if state.id in created and plan.outcomes[state.id] != "same"]
     if found.choice:
         asks += asking.naming(found.choice, [state for state in fresh if not state.entry.group])
     return asks + asking.driver(desk.index, fresh)

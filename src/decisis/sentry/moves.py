@@ -1,5 +1,6 @@
 """Tracked files that have moved. Until the ledger follows them, their decisions look removed."""
 
+from decisis.records.errors import InputError
 from decisis.records.events import Track
 from decisis.sentry.desk import Desk
 from decisis.store.readings import Places
@@ -8,7 +9,12 @@ from decisis.store.stamps import ABSENT
 
 def follow(desk: Desk) -> None:
     """For a command that may write."""
-    if _find(desk):
+    try:
+        found = _find(desk)
+    except InputError as error:
+        desk.progress.notice(f"Warning: {_unsought(error)}.")
+        return
+    if found:
         with desk.store.writing():
             if tracks := _find(desk):
                 desk.store.commit(desk.draft("move", tracks))
@@ -16,8 +22,15 @@ def follow(desk: Desk) -> None:
 
 def unfollowed(desk: Desk) -> str | None:
     """For a command that may not: why its result is incomplete, if it is."""
-    tracks = _find(desk)
+    try:
+        tracks = _find(desk)
+    except InputError as error:
+        return _unsought(error)
     return f"a tracked file has moved to {tracks[0].ref}; `decisis audit` follows it" if tracks else None
+
+
+def _unsought(error: InputError) -> str:
+    return f"a tracked file is gone, and could not be looked for ({str(error).rstrip('.')})"
 
 
 def _find(desk: Desk) -> list[Track]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 
+from decisis.files.tracking import Material
 from decisis.judge.weighing import Weighing
 from decisis.records.documents import Statement
 from decisis.records.entries import Outcome
@@ -15,7 +16,6 @@ from decisis.sentry.desk import Desk
 from decisis.sentry.named import Disputed, Merged, Names, Repeated
 from decisis.store.readings import Places
 from decisis.store.replay import Files, Snapshot
-from decisis.tracking import Material
 
 
 @dataclass
@@ -28,6 +28,11 @@ class Plan:
     files: Files | None = None
     disputed: list[Weighing] = field(default_factory=list)
     """Pairs under one name that could not be merged."""
+
+    @property
+    def arriving(self) -> set[str]:
+        """Those that were entered last, which is what the answer `drop` goes by."""
+        return {each for each in self.incoming if self.outcomes.get(each) != "same"} or set(self.incoming)
 
 
 def preview(desk: Desk, plan: Plan) -> Snapshot:
@@ -86,7 +91,8 @@ class _Statements:
             self._plan.events += events
             if statement.name:
                 self._named[name_key(statement.name)] += events
-        self._plan.incoming = list(dict.fromkeys(self._plan.incoming))
+        # A repeat is checked too: the first time may have gone unchecked.
+        self._plan.incoming = list(self._plan.outcomes)
 
     def _imported_before(self, statement: Statement) -> str | None:
         """Reading a file again must not bring back what was since replaced, dropped, edited or purged."""
@@ -123,7 +129,6 @@ class _Statements:
             )
             self._ids[wording] = entry = same or proposal or fresh_id(self._desk, statement.text)
             self._plan.outcomes.setdefault(entry, "same" if same else "new")
-            self._plan.incoming += [] if same else [entry]
         return self._add(self._ids[wording], statement)
 
     def _under_its_name(self, statement: Statement) -> list[Add | Merge]:
@@ -138,14 +143,12 @@ class _Statements:
                 return [self._add(entry, statement)]
             case Merged(holder, text):
                 plan.outcomes[holder.id] = "merged"
-                plan.incoming.append(holder.id)
                 base, day = digest(holder.entry.text), statement.decided_on
                 merge = Merge(entry=holder.id, addition=statement.text, base=base, text=text, decided_on=day)
                 return [self._add(holder.id, replace(statement, decided_on=None)), merge]
             case Disputed(weighing):
                 self._ids[normalise(statement.text)] = alone.entry
                 plan.outcomes[alone.entry] = "conflict"
-                plan.incoming.append(alone.entry)
                 plan.disputed.append(weighing)
                 return [alone]
         return []

@@ -1,12 +1,12 @@
 """Erase a text: the one write that loses something."""
 
-import subprocess
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 
+from decisis.files import git
 from decisis.records.documents import Problem
 from decisis.records.errors import InputError
 from decisis.records.events import Acknowledge, Add, Ask, Edit, Event, Merge, Purge, Ruling, subjects
@@ -86,12 +86,14 @@ def _erased(event: Event, entry: str) -> Event:
 
 
 def _git_history(folder: Path, names: list[str]) -> str:
-    command = ["git", "log", "--all", "--format=%h", "--", *names]
     try:
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False, timeout=60)
-    except (OSError, subprocess.TimeoutExpired) as error:
-        return f"Git could not be asked ({error}). Any commit of the journal still holds the text."
-    if done.returncode or not (commits := done.stdout.split()):
+        in_git = any((each / ".git").exists() for each in folder.parents)
+        commits = (
+            git.run(folder, "log", "--all", "--format=%h", "--", *names).decode().split() if in_git else []
+        )
+    except InputError as error:
+        return f"{str(error).rstrip('.')}. Any commit of the journal still holds the text."
+    if not commits:
         return "No git commit was found that holds the text. Copies and backups of the ledger may."
     return (
         f"Git history still holds the text, in {counted(len(commits), 'commit')} ({', '.join(commits[:5])}), "

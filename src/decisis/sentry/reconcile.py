@@ -1,4 +1,4 @@
-"""Phase 1, second half: sort what the survey found into the six relationships, and report them."""
+"""Sort what the survey found into conflicts, context, forks and neighbours, and report them."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import closing
@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 
 from decisis.judge.weighing import Weighing
 from decisis.records.entries import Entry
+from decisis.records.limits import TOP_K
 from decisis.records.results import Naming, Report
 from decisis.records.states import EntryState
-from decisis.search.searcher import TOP_K, Match, Searcher
+from decisis.search.searcher import Match, Searcher
 from decisis.sentry import drivers, naming
 from decisis.sentry.desk import Desk
 from decisis.sentry.probes import probes
@@ -57,7 +58,7 @@ def reconcile(
         survey.unchecked = desk.judge.failure
     groups = [state.entry.group for state in results if state.entry.group]
     choice = naming.choose(topic, desk.index.groups(), groups) if topic else None
-    answers = _answers(survey, current)
+    answers = answers_in(survey, current)
     conflicts, possible = survey.tier("conflicts"), few(survey.tier("possible"), len(incoming))
     if not (results or conflicts or possible or answers):
         return Reconciliation(survey, None, [], [], choice)
@@ -105,7 +106,7 @@ def _results(
     return list({match.state.id: match.state for match in ranked}.values())
 
 
-def _answers(survey: Survey, current: dict[str, EntryState]) -> list[tuple[EntryState, EntryState]]:
+def answers_in(survey: Survey, current: dict[str, EntryState]) -> list[tuple[EntryState, EntryState]]:
     verdicts = {frozenset((each.prior.id, each.new.id)): each for each in survey.weighings}
     best: dict[str, tuple[float, EntryState, EntryState]] = {}
     for incoming, matches in survey.matches.items():

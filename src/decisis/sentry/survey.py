@@ -1,4 +1,4 @@
-"""Phase 1: search for what incoming entries touch, and have the judge weigh each pair."""
+"""Search for what incoming entries touch, and have the judge weigh each pair."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace

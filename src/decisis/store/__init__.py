@@ -1,1 +1,1 @@
-"""The journal, the replay of its events, and the local SQLite files. The only place with SQL."""
+"""The journal, the replay of its events, and both stores. The only place with SQL."""

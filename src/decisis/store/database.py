@@ -51,6 +51,11 @@ class Database(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
+    @property
+    def is_lost(self) -> bool:
+        """Whether its file was removed or replaced since it was opened, as `git clean` does."""
+        return False
+
     def renumber(self, table: str) -> None:  # noqa: B027 (SQLite does it unasked)
         """After rows were copied in with their numbers, go on counting from the highest."""
 

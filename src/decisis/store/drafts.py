@@ -7,7 +7,7 @@ from functools import reduce
 
 from decisis.records.documents import Claim, Document
 from decisis.records.entries import STANDING, Amendment, Entry, EntryKind, Source, Status
-from decisis.records.events import Add, Merge, Propose, Track
+from decisis.records.events import Add, Author, Merge, Propose, Track
 from decisis.records.forks import forks_in
 from decisis.records.states import EntryState
 from decisis.records.text import digest, joined, sentences
@@ -44,7 +44,7 @@ class Draft:
     """The statements that were merged. They stay the claims, however the merge worded them."""
     affirmed_on: date | None = None
     edited_from: str = ""
-    agent: str | None = None
+    by: Author | None = None
 
     @property
     def stands(self) -> bool:
@@ -150,7 +150,8 @@ class Draft:
             purged=self.purged,
             confidence=self._confidence() if self.name else None,
             occurrences=self.occurrences if self.name else None,
-            agent=self.agent,
+            agent=self.by.agent if self.by else None,
+            who=self.by.who if self.by else None,
         )
         claims = tuple(claim for claim in self.claims() if not struck or claim.hash not in struck)
         chosen, forks = forks_in(claims)

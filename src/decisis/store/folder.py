@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 _IGNORED = (
     "# The index, caches and observed graph are this machine's own. Commit everything else here.\nlocal/\n"
 )
+REBUILT = "was damaged, and is being rebuilt."
 _RESCAN_SECONDS = 5.0
 
 
@@ -42,7 +43,7 @@ class FolderStore(Store):
     def __init__(self, folder: Path, reader: FileReader, clock: Callable[[], datetime], progress: Progress):
         super().__init__(folder, reader, clock, progress)
         self.place, self._local = str(folder), folder / "local"
-        self._journal, self._state_file = Journal(folder, self._local), self._local / "state.sqlite"
+        self._journal, self._state_file = Journal(folder, self._local), folder / stamps.STATE
         self._file: Sqlite | None = None
         self._attached = False
         self._seen: tuple[int, ...] | None = None
@@ -53,9 +54,10 @@ class FolderStore(Store):
         return self._local if self._file else None
 
     def catch_up(self) -> None:
-        # A checkout of a commit from before the ledger can take the folder away, index and all.
-        lost = self._file is not None and not (self._local / "index.sqlite").exists()
-        if (lost or not self._attached) and stamps.changed_at(self.folder):
+        if self.index.database.is_lost:
+            self._use(None)
+            self._attached = False
+        if not self._attached and stamps.changed_at(self.folder):
             self._attach()
         try:
             try:
@@ -63,7 +65,7 @@ class FolderStore(Store):
             except Damaged:
                 if self._file is None:
                     raise
-                self._progress.notice(f"The index in {self._local} was damaged, and is being rebuilt.")
+                self._progress.notice(f"The index in {self._local} {REBUILT}")
                 self._file.replace()
                 self._attach()
                 self._catch_up()
@@ -115,7 +117,7 @@ class FolderStore(Store):
         path = self._local / "tokens.sqlite"
         if not create and not path.exists():
             return None
-        return tokens.Tokens(Sqlite(path, tokens.SCHEMA, tokens.VERSION, disposable=False))
+        return tokens.Tokens(Sqlite(path, tokens.SCHEMA, tokens.VERSION, loss="create the tokens again"))
 
     def open_findings(self) -> list[bytes]:
         return open_findings_in(self._state_file)
@@ -123,7 +125,7 @@ class FolderStore(Store):
     def _attach(self) -> None:
         try:
             create(self.folder)
-            self._use(Sqlite(self._local / "index.sqlite", schema.SCHEMA, schema.VERSION))
+            self._use(Sqlite(self.folder / stamps.INDEX, schema.SCHEMA, schema.VERSION))
         except (OSError, Unusable) as error:
             self._work_in_memory(error)
         self._attached = True

@@ -6,11 +6,14 @@ from contextlib import AbstractContextManager, closing, contextmanager, nullcont
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from decisis.records.errors import StoreError
 from decisis.records.paths import governs
 from decisis.store import schema, stamps
 from decisis.store.database import AMONG, Database, listed
 from decisis.store.fulltext import FullText
 from decisis.store.sqlite import Sqlite
+
+_FEW_FILES = 25
 
 
 class Gist(NamedTuple):
@@ -74,9 +77,9 @@ class Glance:
             if each["cause"] not in accepted
         ]
 
-    def proposals(self) -> int:
-        sql = "SELECT count(*) FROM entries WHERE kind = 'statement' AND status = 'proposed'"
-        return int(self._db.column(sql)[0])
+    def statements(self, status: str) -> int:
+        sql = "SELECT count(*) FROM entries WHERE kind = 'statement' AND status = ?"
+        return int(self._db.column(sql, status)[0])
 
 
 def files_behind(folder: Path, reader_version: int) -> int:
@@ -93,19 +96,23 @@ def files_behind(folder: Path, reader_version: int) -> int:
     return len(names ^ known) + len(changed)
 
 
+def refuse_rebuilding(folder: Path, behind: int) -> None:
+    """A few files are read at once. More would be a rebuild, which is no job for one who cannot wait."""
+    if behind > _FEW_FILES or (behind and not (folder / stamps.INDEX).exists()):
+        raise StoreError("Its index is out of date; any decisis command, such as `decisis list`, renews it.")
+
+
 @contextmanager
 def glance_at(folder: Path) -> Iterator[Glance | None]:
     """None if there is no index. It creates and mends nothing."""
     with _index_in(folder) as index:
         yield (
-            Glance(index, FullText(index), lambda: open_findings_in(folder / "local/state.sqlite"))
-            if index
-            else None
+            Glance(index, FullText(index), lambda: open_findings_in(folder / stamps.STATE)) if index else None
         )
 
 
 def _index_in(folder: Path) -> AbstractContextManager[Database | None]:
-    path = folder / "local/index.sqlite"
+    path = folder / stamps.INDEX
     return closing(Sqlite.to_read(path, schema.VERSION)) if path.exists() else nullcontext()
 
 

@@ -1,4 +1,4 @@
-"""The current state of every entry and question, for look-up. It can be deleted at any time."""
+"""The current state of every entry and question, for look-up."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -140,6 +140,9 @@ class Index:
 
     def proposals(self) -> list[EntryState]:
         return self._entries("kind = 'statement' AND status = 'proposed'")
+
+    def open_points(self) -> list[EntryState]:
+        return self._entries("kind = 'statement' AND status = 'context_pending'")
 
     def with_paths(self) -> list[EntryState]:
         return self._entries("paths IS NOT NULL AND stands")

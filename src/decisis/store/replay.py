@@ -87,8 +87,8 @@ def _create(ordered: list[Recorded], documents: Mapping[str, Document]) -> dict[
         event = each.event
         if isinstance(event, Add | Track) and not (isinstance(event, Propose) and event.entry in accepted):
             if event.entry not in drafts:
-                agent = each.by.agent if each.by and isinstance(event, Add) else None
-                drafts[event.entry] = Draft(event.entry, (each.seq, each.position), each.at, agent=agent)
+                by = each.by if isinstance(event, Add) else None
+                drafts[event.entry] = Draft(event.entry, (each.seq, each.position), each.at, by=by)
                 if event.entry in documents:
                     drafts[event.entry].read(documents[event.entry])
             if isinstance(event, Add):

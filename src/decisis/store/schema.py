@@ -1,6 +1,6 @@
 """The tables of the index. It is rebuilt from the journal, so a change needs only a new version."""
 
-VERSION = 4
+VERSION = 5
 STATE_VERSION = 1
 
 SCHEMA = """

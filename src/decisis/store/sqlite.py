@@ -20,13 +20,13 @@ class Sqlite(Database):
     DIFFERS = "IS NOT"
     HOLDS = "instr({}, ?)"
 
-    def __init__(self, path: Path | None, schema: str, version: int, *, disposable: bool = True) -> None:
-        """With no path, the database lives in memory."""
-        self.path, self._schema, self._version, self._disposable = path, schema, version, disposable
+    def __init__(self, path: Path | None, schema: str, version: int, *, loss: str | None = None) -> None:
+        """With no path it lives in memory. One that is not disposable has a `loss`: what to do without it."""
+        self.path, self._schema, self._version, self._loss = path, schema, version, loss
         try:
             self._open()
         except Damaged:
-            if not disposable:
+            if loss:
                 raise
             self.replace()
 
@@ -34,7 +34,7 @@ class Sqlite(Database):
     def to_read(cls, path: Path, version: int) -> "Sqlite":
         """For one who cannot wait: it creates and mends nothing, and a lock is an error at once."""
         database = cls.__new__(cls)
-        database.path, database._disposable = path, True
+        database.path, database._loss = path, None
         database._connect(f"{path.as_uri()}?mode=rw", patience=0.1)
         try:
             if database.column("PRAGMA user_version")[0] != version:
@@ -43,6 +43,16 @@ class Sqlite(Database):
             database.close()
             raise
         return database
+
+    @property
+    def is_lost(self) -> bool:
+        return self._identity() != self._opened_as
+
+    def _identity(self) -> int | None:
+        try:
+            return self.path.stat().st_ino if self.path else None
+        except OSError:
+            return None
 
     def replace(self) -> None:
         self.close()
@@ -85,7 +95,7 @@ class Sqlite(Database):
                 self._connection.rollback()
 
     def pinned(self) -> "Sqlite":
-        other = Sqlite(self.path, self._schema, self._version, disposable=self._disposable)
+        other = Sqlite(self.path, self._schema, self._version, loss=self._loss)
         if self.path is None:
             self._connection.backup(other._connection)
         other.rows("BEGIN")
@@ -102,6 +112,7 @@ class Sqlite(Database):
             self._connection = sqlite3.connect(
                 uri, uri=True, timeout=patience, isolation_level=None, check_same_thread=False
             )
+            self._opened_as = self._identity()
         except sqlite3.Error as error:
             raise self._translated(error) from error
 
@@ -121,7 +132,7 @@ class Sqlite(Database):
         self.rows("PRAGMA mmap_size = 268435456")
         if found == self._version:
             return
-        if found and not self._disposable:
+        if found and self._loss:
             raise StoreError(f"{self.path} is in format {found}, which this decisis cannot migrate.")
         self._use_log()
         with self.transaction():
@@ -149,7 +160,7 @@ class Sqlite(Database):
 
     def _translated(self, error: sqlite3.Error) -> StoreError:
         if _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            then = "it will be rebuilt" if self._disposable else "observe each source again"
+            then = self._loss or "it will be rebuilt"
             return Damaged(f"{self.path} is damaged ({error}); delete it, and {then}.")
         return Unusable(f"Cannot use {self.path or 'the index'}: {error}.")
 

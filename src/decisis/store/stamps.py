@@ -8,6 +8,7 @@ from pathlib import Path
 from decisis.records.errors import StoreError, cause
 
 SHARED, PRIVATE = "journal", "proposals"
+INDEX, STATE = "local/index.sqlite", "local/state.sqlite"
 ABSENT = "absent"
 
 

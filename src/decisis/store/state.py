@@ -7,13 +7,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from decisis.store.analyses import Analyses
 from decisis.store.database import Database
 from decisis.store.drafts import PURGED
 from decisis.store.findings import Cases, FindingTable, SignalTable
 from decisis.store.graph import Graph
 from decisis.store.history import History
 from decisis.store.outbox import Outbox
-from decisis.store.queue import Analyses, Queue
+from decisis.store.queue import Queue
 from decisis.store.schema import STATE_VERSION
 from decisis.store.shares import Shares
 from decisis.store.sqlite import Sqlite
@@ -90,7 +91,7 @@ CREATE TABLE cleared (key TEXT PRIMARY KEY, at REAL NOT NULL) WITHOUT ROWID
 
 
 def state_file(path: Path | None) -> Sqlite:
-    return Sqlite(path, _SCHEMA, STATE_VERSION, disposable=False)
+    return Sqlite(path, _SCHEMA, STATE_VERSION, loss="observe each source again")
 
 
 class State:

@@ -21,7 +21,7 @@ class RuleError(DecisisError):
     """A rule cannot be compiled or evaluated. The message is a clause."""
 
 
-class Rule:
+class Expression:
     """It is about relations or about resources, by the variables that it uses."""
 
     def __init__(self, expression: str) -> None:
@@ -47,7 +47,7 @@ class Rule:
         for pattern in re.findall(
             r"""\.matches\(\s*(r?"(?:\\.|[^"])*"|r?'(?:\\.|[^'])*')\s*\)""", self._expression
         ):
-            Rule(f"''.matches({pattern})")._holds({})
+            Expression(f"''.matches({pattern})")._holds({})
 
     def _holds(self, values: dict[str, Any]) -> bool:
         try:

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from decisis import git
+from decisis.files import git
+from decisis.files.tracking import Tracker
 from decisis.readers.system.folders import SUFFIXES
 from decisis.readers.system.inputs import Reader, Reading
+from decisis.readers.system.nodes import Broken
 from decisis.readers.system.streams import STDIN
 from decisis.records.errors import InputError
 from decisis.records.limits import MAX_MANIFEST_BYTES
 from decisis.records.shares import Options, Share
-from decisis.tracking import Tracker
 
 
 def read_both(
@@ -46,7 +47,7 @@ def read_both(
             if present := [old / path for path in inside if (old / path).exists()]:
                 before = Reader(old, ref, replace(options, env_files=files), ()).read(present)
         except InputError as error:
-            reason = str(error).replace(f"{old}/", "").removesuffix(" Nothing was changed.")
+            reason = (error.fault if isinstance(error, Broken) else str(error)).replace(f"{old}/", "")
             warnings.append(f"Everything counts as new, because of the base: {reason}")
     return replace(before, warnings=warnings), head
 

@@ -16,7 +16,7 @@ from decisis.records.text import counted, short, shorten
 from decisis.store.findings import Tested
 from decisis.store.graph import Graph
 from decisis.store.state import State
-from decisis.watch.cel import Rule, RuleError
+from decisis.watch.cel import Expression, RuleError
 from decisis.watch.decisions import Decisions
 from decisis.watch.snapshots import Snapshots
 from decisis.watch.wording import describe, places_of
@@ -55,7 +55,7 @@ def breaks(guard: Guard, case: Case) -> bool:
 @lru_cache(maxsize=512)
 def _rule(expression: str) -> Callable[[Case], bool]:
     try:
-        return Rule(expression).matches
+        return Expression(expression).matches
     except RuleError as error:
         reason = str(error)
 

@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from decisis.readers.statements import clean_text
+from decisis.readers.statements import clean_label, clean_text
 from decisis.records.errors import InputError
 from decisis.records.events import Acknowledge, Event, SetGuard, Unguard
 from decisis.records.graph import CALLS, RISKS, Guard, GuardKind, Relation, Resource, Risk
-from decisis.records.limits import MAX_LABEL_CHARS
 from decisis.records.results import Lag
 from decisis.records.secrets import mask
 from decisis.records.shares import Options
@@ -30,7 +29,7 @@ from decisis.records.text import digest, short
 from decisis.sentry.desk import Desk, resolve
 from decisis.store.state import State
 from decisis.watch import guards, pipeline, reach
-from decisis.watch.cel import Rule, RuleError
+from decisis.watch.cel import Expression, RuleError
 from decisis.watch.decisions import Decisions
 from decisis.watch.wording import places_of
 
@@ -54,6 +53,9 @@ class System:
     @property
     def state(self) -> State | None:
         """None until something has been observed."""
+        if self._state and self._state.database.is_lost:
+            self._state.close()
+            self._state = self._followed = None
         self._state = self._state or self.desk.store.open_state()
         return self._state
 
@@ -66,19 +68,23 @@ class System:
     def observe(self, paths: Sequence[Path], source: str, options: Options) -> Observed:
         from decisis.readers.system.inputs import Reader
 
-        source, tracker = _label(source, "source"), self.desk.tracker
+        source, tracker = clean_label(source, "source"), self.desk.tracker
         remembered = self.state.shares.hops(source) if self.state else []
         return self.take(source, Reader(tracker.root, tracker.ref, options, remembered).read(paths))
 
     def observe_text(self, text: str, source: str, options: Options) -> Observed:
         from decisis.readers.system.inputs import read_sent
 
-        return self.take(_label(source, "source"), read_sent(text, options.namespace))
+        return self.take(clean_label(source, "source"), read_sent(text, options.namespace))
 
     def observe_spans(self, request: bytes, source: str, protobuf: bool) -> Observed:
         from decisis.readers.system.inputs import read_request, traffic_of
 
-        source, batches, state = _label(source, "source"), read_request(request, protobuf), self._created()
+        source, batches, state = (
+            clean_label(source, "source"),
+            read_request(request, protobuf),
+            self._created(),
+        )
         # In one turn, or two requests at once would each forget the other's spans.
         with state.database.transaction():
             return self.take(source, traffic_of(batches, state.shares.hops(source)))
@@ -225,7 +231,7 @@ class System:
         given = (
             (_expression(arguments[0]),)
             if kind == "cel"
-            else tuple(_label(each, "name") for each in arguments)
+            else tuple(clean_label(each, "name") for each in arguments)
         )
         key = digest("guard", state.id, kind, *given)
         guard = Guard(id=key, entry=state.id, kind=kind, arguments=given, severity=severity, shadow=shadow)
@@ -272,17 +278,11 @@ class System:
         return write.id
 
 
-def _label(text: str, what: str) -> str:
-    if len(text) > MAX_LABEL_CHARS:
-        raise InputError(f"The {what} is longer than {MAX_LABEL_CHARS} characters.")
-    return clean_text(text, what)
-
-
 def _expression(text: str) -> str:
     if mask(text) != text:
         raise InputError("The rule seems to hold a secret, and the graph holds none to compare it with.")
     try:
-        Rule(text.encode(errors="replace").decode()).try_out()
+        Expression(text.encode(errors="replace").decode()).try_out()
     except RuleError as error:
         raise InputError(f"The rule cannot be used: {error}.") from error
     return text.encode(errors="replace").decode().strip()

@@ -28,7 +28,7 @@ class Operation(NamedTuple):
         token.require(self.call.role)
         given = await _fields(request) if self.method == "POST" else _query(request)
         call = shared.parse(self.call, given | request.path_params, strict=self.method == "POST")
-        return json_response(await site.pool.run(call.run, Author("api", who=token.name), slow=call.slow))
+        return json_response(await site.pool.run(call.run, Author("api", who=token.name), lane=call.lane))
 
 
 OPERATIONS = [
@@ -93,7 +93,7 @@ async def _fields(request: Request) -> dict[str, Any]:
     try:
         return msgspec.json.decode(body, type=dict[str, Any])
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise InputError(f"The body must be one JSON object: {error}.") from error
+        raise InputError(f"The body must be one JSON object, in valid Unicode: {error}.") from error
 
 
 def openapi() -> dict[str, Any]:

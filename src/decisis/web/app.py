@@ -73,7 +73,7 @@ async def _refuse(request: Request, error: Exception) -> Response:
     refused, path = refusal_for(error), request.scope["path"]
     if path == traces.PATH:
         return traces.status_response(request, refused)
-    is_for_programs = path.startswith(("/api/", "/v1/", "/mcp", "/healthz"))
+    is_for_programs = path.startswith(("/api", "/v1/", "/mcp", "/healthz"))
     return error_response(refused) if is_for_programs else error_page(refused)
 
 

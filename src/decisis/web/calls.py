@@ -12,7 +12,8 @@ from decisis.records.entries import Entry, EntryKind, Question, Status
 from decisis.records.graph import Guard, Risk
 from decisis.records.results import Audit, Comparison, Shown, Step, Written
 from decisis.records.signals import Acknowledged, Failure, Finding, Guarded, Observed, Signal, SystemGraph
-from decisis.remote.calls import Call, Ruling, Writing
+from decisis.remote.calls import Call, Reviewing, Writing
+from decisis.sentry.checking import failure_among
 
 
 class Paged(Struct, kw_only=True):
@@ -50,6 +51,7 @@ class WritePage(Paged):
 
 class Comparisons(Struct):
     results: list[Comparison]
+    unchecked: str | None
 
 
 class Exported(Struct):
@@ -167,7 +169,7 @@ class ShowGraph(Call, kw_only=True):
 class Export(Call, kw_only=True):
     """The standing entries, as JSON lines or as Markdown."""
 
-    result, slow = Exported, True
+    result = Exported
     format: Literal["jsonl", "digest"] = "jsonl"
 
     def run(self, ledger: Ledger) -> Exported:
@@ -177,12 +179,13 @@ class Export(Call, kw_only=True):
 class Compare(Call, kw_only=True):
     """The judge's verdict on two statements."""
 
-    result, slow = Comparisons, True
+    result, lane = Comparisons, "judging"
     prior: str
     new: str
 
     def run(self, ledger: Ledger) -> Comparisons:
-        return Comparisons([ledger.compare(self.prior, self.new)])
+        results = [ledger.compare(self.prior, self.new)]
+        return Comparisons(results, failure_among(results))
 
 
 class Line(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -216,7 +219,7 @@ class RunAudit(Writing, kw_only=True):
 class Observe(Writing, kw_only=True):
     """Replace a source's share of the graph with Kubernetes objects or graph lines."""
 
-    result = Observed
+    result, lane = Observed, "writing"
     source: str
     text: str
     namespace: str | None = None
@@ -225,7 +228,7 @@ class Observe(Writing, kw_only=True):
         return ledger.observe_text(**asdict(self))
 
 
-class Forget(Ruling, kw_only=True):
+class Forget(Reviewing, kw_only=True):
     """Remove a source's share of the graph."""
 
     result = Observed
@@ -235,7 +238,7 @@ class Forget(Ruling, kw_only=True):
         return ledger.forget(self.source)
 
 
-class Accept(Ruling, kw_only=True):
+class Accept(Reviewing, kw_only=True):
     """Make a proposed, waiting or retired entry live."""
 
     id: str
@@ -244,7 +247,7 @@ class Accept(Ruling, kw_only=True):
         return ledger.accept(self.id)
 
 
-class Retire(Ruling, kw_only=True):
+class Retire(Reviewing, kw_only=True):
     """End a decision that nothing replaces, or reject a proposal."""
 
     id: str
@@ -253,7 +256,7 @@ class Retire(Ruling, kw_only=True):
         return ledger.retire(self.id)
 
 
-class Edit(Ruling, kw_only=True):
+class Edit(Reviewing, kw_only=True):
     """Correct a statement."""
 
     id: str
@@ -263,7 +266,7 @@ class Edit(Ruling, kw_only=True):
         return ledger.edit(self.id, self.text)
 
 
-class Supersede(Ruling, kw_only=True):
+class Supersede(Reviewing, kw_only=True):
     """Record that another entry replaces this one."""
 
     id: str
@@ -273,7 +276,7 @@ class Supersede(Ruling, kw_only=True):
         return ledger.supersede(self.id, self.by)
 
 
-class Purge(Ruling, kw_only=True):
+class Purge(Reviewing, kw_only=True):
     """Erase a statement's text. This cannot be undone."""
 
     id: str
@@ -282,7 +285,7 @@ class Purge(Ruling, kw_only=True):
         return ledger.purge(self.id)
 
 
-class Undo(Ruling, kw_only=True):
+class Undo(Reviewing, kw_only=True):
     """Undo a write, or a question's last answer."""
 
     id: str
@@ -291,7 +294,7 @@ class Undo(Ruling, kw_only=True):
         return ledger.undo(self.id)
 
 
-class SetGuard(Ruling, kw_only=True):
+class SetGuard(Reviewing, kw_only=True):
     """Attach one rule to an entry."""
 
     result = Guarded
@@ -307,7 +310,7 @@ class SetGuard(Ruling, kw_only=True):
         return ledger.guard(**asdict(self))
 
 
-class RemoveGuard(Ruling, kw_only=True):
+class RemoveGuard(Reviewing, kw_only=True):
     """Remove a guard."""
 
     result = Guarded
@@ -317,7 +320,7 @@ class RemoveGuard(Ruling, kw_only=True):
         return ledger.remove_guard(self.id)
 
 
-class Acknowledge(Ruling, kw_only=True):
+class Acknowledge(Reviewing, kw_only=True):
     """Accept a finding, with the reason."""
 
     result = Acknowledged

@@ -11,13 +11,13 @@ from contextlib import suppress
 import uvicorn
 
 from decisis.location import Location
-from decisis.records.errors import DecisisError, StoreError, cause
+from decisis.records.errors import DecisisError, cause
 from decisis.remote.pool import Logged, Pool
 from decisis.web.app import application
 from decisis.web.site import Site
 from decisis.web.watcher import Watcher
 
-_GRACE_SECONDS = 10
+_GRACE_SECONDS = 120
 
 
 def serve(
@@ -61,7 +61,9 @@ def _listening(address: tuple[str, int]) -> socket.socket:
         )
     except OSError as error:
         why = cause(error).partition(" (while")[0]
-        raise StoreError(f"Cannot listen on {address[0]}:{address[1]}: {why}; try another --port.") from error
+        raise DecisisError(
+            f"Cannot listen on {address[0]}:{address[1]}: {why}; try another --port."
+        ) from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 

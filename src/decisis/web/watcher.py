@@ -2,7 +2,6 @@
 
 import threading
 
-from decisis.records.errors import DecisisError
 from decisis.records.text import printable
 from decisis.remote.pool import Pool
 from decisis.web.errors import log
@@ -35,8 +34,8 @@ class Watcher:
                     while not self._stop.is_set():
                         self._note(next((each.reason for each in poll().failures), None))
                         self._stop.wait(_POLL_SECONDS)
-            except DecisisError as error:
-                self._note(str(error))
+            except Exception as error:  # noqa: BLE001 (it is logged, and fails the health check)
+                self._note(str(error) or type(error).__name__)
                 self._stop.wait(_RETRY_SECONDS)
 
     def _note(self, error: str | None) -> None:

@@ -1,6 +1,5 @@
 """Tells what each path holds, and reads it all or nothing."""
 
-import io
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -15,7 +14,7 @@ from decisis.readers.system.layers import Layers, is_compose
 from decisis.readers.system.lines import read_lines
 from decisis.readers.system.nodes import Broken, Node, parse
 from decisis.readers.system.objects import is_object
-from decisis.readers.system.spans import Batch, json_batches, protobuf_batches
+from decisis.readers.system.spans import Batch, json_batches, protobuf_batches, request_batches
 from decisis.readers.system.streams import HEAD, STDIN, opened
 from decisis.readers.system.traffic import Traffic
 from decisis.readers.system.variables import Variables
@@ -56,8 +55,8 @@ def read_sent(text: str, namespace: str | None) -> Reading:
 
 def read_request(request: bytes, protobuf: bool) -> list[Batch]:
     """Whole, so that a broken one is refused before anything is stored."""
-    batches = (protobuf_batches if protobuf else json_batches)(io.BytesIO(request), _SENT)
-    return [batch._replace(spans=list(batch.spans), line=0) for batch in batches]
+    batches = request_batches(request, _SENT, protobuf=protobuf)
+    return [batch._replace(spans=list(batch.spans)) for batch in batches]
 
 
 def traffic_of(batches: Sequence[Batch], remembered: Sequence[Hop]) -> Reading:

@@ -24,7 +24,8 @@ RENDER = "it is a template; render it first, as in `helm template CHART | decisi
 class Broken(InputError):
     def __init__(self, ref: str, line: int, reason: str) -> None:
         place = f"{ref}:{line}" if line else ref
-        super().__init__(mask(f"Cannot read {place}: {reason}. Nothing was changed."))
+        self.fault = mask(f"Cannot read {place}: {reason}.")
+        super().__init__(f"{self.fault} Nothing was changed.")
 
 
 @dataclass(slots=True)

@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+import io
 from collections.abc import Iterable, Iterator
 from typing import IO, Any, NamedTuple
 
@@ -58,7 +59,7 @@ class _Attribute(_Json):
 
 
 class _Status(_Json):
-    code: int | str = 0
+    code: int | str | None = 0
 
 
 class _Link(_Json):
@@ -70,8 +71,8 @@ class _Span(_Json):
     trace_id: str = ""
     span_id: str = ""
     parent_span_id: str | None = None
-    kind: int | str = 0
-    start_time_unix_nano: int | float | str = 0
+    kind: int | str | None = 0
+    start_time_unix_nano: int | float | str | None = 0
     attributes: list[_Attribute] | None = None
     status: _Status | None = None
     links: list[_Link] | None = None
@@ -92,8 +93,11 @@ class _ResourceSpans(_Json):
     instrumentation_library_spans: list[_Scope] | None = None
 
 
-class _Message(_Json):
+class _Request(_Json):
     resource_spans: list[_ResourceSpans] | None = None
+
+
+class _Message(_Request):
     batches: list[_ResourceSpans] | None = None
     trace: "_Message | None" = None
     result: "_Message | None" = None
@@ -158,13 +162,30 @@ def json_batches(stream: IO[bytes], ref: str) -> Iterator[Batch]:
                 yield from _jaeger(msgspec.json.decode(trace, type=_JaegerTrace), place)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise Broken(ref, place, f"it is not a trace export ({error})") from error
-        for each in message.resource_spans or message.batches or ():
-            process = _attributes(each.resource.attributes) if each.resource else {}
-            yield Batch(
-                process,
-                _otlp(each.scope_spans or each.instrumentation_library_spans or [], ref, place),
-                place,
-            )
+        yield from _processes(message.resource_spans or message.batches or [], ref, place)
+
+
+def request_batches(body: bytes, ref: str, *, protobuf: bool) -> Iterator[Batch]:
+    """Exactly one OTLP request, with no guess at its form. Unknown fields are ignored."""
+    from google.protobuf.message import DecodeError
+    from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
+
+    try:
+        if not protobuf:
+            return _processes(msgspec.json.decode(body, type=_Request).resource_spans or [], ref, 0)
+        request = ExportTraceServiceRequest.FromString(body)
+    except (DecodeError, msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise Broken(ref, 0, f"it is cut short, or is not an OTLP request for traces ({error})") from error
+    request.DiscardUnknownFields()
+    return protobuf_batches(io.BytesIO(request.SerializeToString()), ref)
+
+
+def _processes(found: list[_ResourceSpans], ref: str, line: int) -> Iterator[Batch]:
+    for each in found:
+        process = _attributes(each.resource.attributes) if each.resource else {}
+        yield Batch(
+            process, _otlp(each.scope_spans or each.instrumentation_library_spans or [], ref, line), line
+        )
 
 
 def _otlp(scopes: list[_Scope], ref: str, line: int) -> Iterator[Span]:

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
-from pgvector import HalfVector
 
 from decisis.records.states import EntryState
 from decisis.store.database import AMONG, Database, listed
@@ -79,4 +78,4 @@ class ServerVectors:
 
 
 def _text(vector: Vector) -> str:
-    return str(HalfVector(vector).to_text())
+    return "[" + ",".join([f"{each:.5g}" for each in vector.tolist()]) + "]"

@@ -31,7 +31,7 @@ def inbox(visit: Visit, problem: InputError | None = None) -> Response:
         questions=questions,
         proposals=proposals,
         findings=findings,
-        failures=[each for each in found.failures if each.subject],
+        failures=[each for each in found.failures if each.is_fault],
         cited=cited,
         problem=problem,
         news=[ledger.show(key) for key in ledger.cited(about)] if changed else [],
@@ -63,8 +63,9 @@ def _accept(visit: Visit) -> tuple[str, Written]:
     return "Accepted.", visit.ledger.accept(visit["id"])
 
 
-def _reject(visit: Visit) -> tuple[str, Written]:
-    return "Rejected.", visit.ledger.retire(visit["id"])
+def _retire(visit: Visit) -> tuple[str, Written]:
+    result = visit.ledger.retire(visit["id"])
+    return f"{result.entries[0].status.capitalize()}.", result
 
 
 def _acknowledge(visit: Visit) -> tuple[str, Written]:
@@ -80,7 +81,7 @@ ROUTES = [
     page("/", inbox),
     page("/questions/{id}/answer", _settling(_answer), "reviewer"),
     page("/decisions/{id}/accept", _settling(_accept), "reviewer"),
-    page("/decisions/{id}/reject", _settling(_reject), "reviewer"),
+    page("/decisions/{id}/retire", _settling(_retire), "reviewer"),
     page("/findings/{id}/acknowledge", _settling(_acknowledge), "reviewer"),
     page("/writes/{id}/undo", _settling(_undo), "reviewer"),
 ]

@@ -18,6 +18,7 @@ from decisis.records.entries import Conflict
 from decisis.records.events import Author
 from decisis.records.signals import short_id
 from decisis.records.text import counted, printable, short, shorten
+from decisis.remote.pool import Lane
 from decisis.web.errors import Refused
 from decisis.web.limits import body_of
 from decisis.web.site import Session, matches, site_of
@@ -59,6 +60,8 @@ class Visit:
 def page(path: str, view: Callable[[Visit], Response], posted_by: Role | None = None) -> Route:
     """With `posted_by` it takes a form from that role, and otherwise any reader may get it."""
 
+    lane: Lane = "reading" if posted_by is None else "judging" if posted_by == "reader" else "writing"
+
     async def respond(request: Request) -> Response:
         site = site_of(request)
         if (session := await site.session(request)) is None:
@@ -72,9 +75,7 @@ def page(path: str, view: Callable[[Visit], Response], posted_by: Role | None = 
         session.token.require(posted_by or "reader")
         given |= request.path_params
         author = Author("web", who=session.token.name)
-        return await site.pool.run(
-            lambda ledger: view(Visit(ledger, session, given)), author, slow=bool(posted_by)
-        )
+        return await site.pool.run(lambda ledger: view(Visit(ledger, session, given)), author, lane=lane)
 
     return Route(path, respond, methods=["POST" if posted_by else "GET"])
 

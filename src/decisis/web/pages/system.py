@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from starlette.responses import Response
 
 from decisis.records.errors import NotFound
-from decisis.records.graph import CALLS, EXTERNAL, FURNITURE, Relation, Resource
+from decisis.records.graph import CALLS, EXTERNAL, Relation, Resource
 from decisis.records.signals import Finding, SystemGraph
 from decisis.web.diagram import Arrow, Box, Diagram, lay_out
 from decisis.web.pages.rendering import Visit, page
@@ -19,7 +19,7 @@ _DRAWN = 400
 def system(visit: Visit) -> Response:
     ledger = visit.ledger
     graph, found = ledger.graph(), ledger.findings()
-    parts = {each.id: each for each in graph.resources if each.kind not in FURNITURE}
+    parts = graph.parts
     calls = _calls(graph, parts)
     named = [
         key
@@ -53,7 +53,7 @@ def system(visit: Visit) -> Response:
         diagram=_map(graph, parts, centre, around, found.findings, focus),
         namespaces=sorted({each.namespace for each in parts.values()} - {""}),
         findings=findings,
-        failures=[each for each in found.failures if each.subject],
+        failures=[each for each in found.failures if each.is_fault],
         governing=governing.values(),
     )
 
@@ -64,7 +64,7 @@ def finding(visit: Visit) -> Response:
     if trail.finding is None:
         raise NotFound("That signal led to no finding.")
     graph, centre = ledger.graph(), trail.finding.resources
-    parts = {each.id: each for each in graph.resources if each.kind not in FURNITURE}
+    parts = graph.parts
     around = [each for each in _calls(graph, parts) if each.from_ in centre or each.to in centre]
     around.sort(key=lambda each: not (each.from_ in centre and each.to in centre))
     return visit.render(

@@ -17,6 +17,8 @@ if (cards.length && !document.querySelector("[role=alert]")) {
   cards[Math.min(Number(sessionStorage.getItem("card")), cards.length - 1)].focus();
 }
 sessionStorage.removeItem("card");
+// A refused form shows the inbox under the form's address, which cannot be opened again.
+if (document.querySelector("main.inbox")) history.replaceState(null, "", "/");
 
 function move(step) {
   const next = cards[Math.min(Math.max(cards.indexOf(current()) + step, 0), cards.length - 1)];

@@ -12,13 +12,13 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from decisis import git
+from decisis.files import git
+from decisis.files.tracking import Material, Tracker, read_file
 from decisis.records.documents import Document, Edge, Problem
 from decisis.records.events import Track
 from decisis.store.readings import Places, Reading
 from decisis.store.stamps import ABSENT
 from decisis.store.store import Store
-from decisis.tracking import Material, Tracker, read_file
 
 _MARK = "::"
 
@@ -127,6 +127,7 @@ class RepositoryTracker(Tracker):
         if named := os.environ.get("DECISIS_DEFAULT_BRANCH") or (remote or "").removeprefix("origin/"):
             return named
         usual = ("origin/main", "origin/master", "main", "master", "trunk")
-        return next(
-            (each.removeprefix("origin/") for each in usual if git.commit_of(self.root, each)), "main"
+        found = next((each for each in usual if git.commit_of(self.root, each)), None)
+        return (found or git.ask(self.root, "symbolic-ref", "--short", "HEAD") or "main").removeprefix(
+            "origin/"
         )

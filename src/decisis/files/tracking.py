@@ -1,6 +1,7 @@
-"""A team's files as the ledger sees them: found, read, and named by a path that is never absolute."""
+"""The files of the working tree: found, read, and named by a path that is never absolute."""
 
 import os
+import posixpath
 import re
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
@@ -47,19 +48,28 @@ class Material:
 class Tracker:
     def __init__(self, root: Path, progress: Progress) -> None:
         self.root, self._progress = root, progress
+        self.is_remote = False
+        """A caller from another machine must learn nothing of this disk, so its paths stay text."""
 
     def ref(self, path: Path) -> str:
+        if "\0" in str(path):
+            raise InputError("A path cannot hold a NUL character.")
         # A linked file keeps its own name: CLAUDE.md is often a link to AGENTS.md.
-        real = path.parent.resolve() / path.name
+        real = Path(os.path.realpath(path.parent)) / path.name
         try:
             return Path(os.path.relpath(real, self.root)).as_posix()
         except ValueError as error:
             raise InputError(f"{path} is on another drive than the ledger.") from error
 
+    def named(self, path: str) -> str:
+        """The ref of a path that a caller names, and that need not exist."""
+        return posixpath.normpath(path) if self.is_remote else self.ref(Path(path))
+
     def relative(self, text: str) -> str:
         """A source or glob as typed, unless it is an absolute path: that means nothing in another clone."""
         path = Path(text)
-        is_path = path.is_absolute() and any(os.path.isdir(each) for each in path.parents[:-1])  # noqa: PTH112
+        folders = path.parents[:-1] if path.is_absolute() and not self.is_remote else ()
+        is_path = any(map(os.path.isdir, folders))  # Unlike Path.is_dir, it never raises.
         return self.ref(path) if is_path else text
 
     def gather(self, paths: Iterable[str | os.PathLike[str]]) -> Material:
@@ -141,14 +151,12 @@ class Tracker:
         ]
 
     def moves(self, places: Places, last_read: Sequence[Document]) -> list[Track]:
-        """The events for the tracked files that are now elsewhere in the repository."""
+        """The events for the tracked files that are now elsewhere. Raises InputError if it cannot look."""
         gone = [place for place in places.of.values() if self.stamp(place[0]) == ABSENT]
         names = {_marks(ref, "", None)[2] for ref, _ in gone} - {""}
         folders = {PurePosixPath(ref).parent for ref, _ in gone}
-        documents, tracked, files = [], places.refs, []
-        with suppress(InputError):  # A tree too large to search. `ingest` of the new place finds the move.
-            files = find_files(self.root)
-        for path in files:
+        documents, tracked = [], places.refs
+        for path in find_files(self.root):
             ref = self.keyed(self.ref(path))
             likely = _marks(ref, "", None)[2] in names or PurePosixPath(ref).parent in folders
             if ref not in tracked and (likely or is_agent_file(ref)):

@@ -5,18 +5,18 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from decisis import git
+from decisis.files import git
+from decisis.files.tracking import Tracker
 from decisis.readers.decoding import NotARecord, Unreadable
 from decisis.readers.files import find_files, read_documents
 from decisis.readers.minutes import read_minutes
 from decisis.readers.names import is_agent_file, is_records_folder, markup_of
 from decisis.records.documents import Document, Skipped
-from decisis.records.errors import StoreError
+from decisis.records.errors import DecisisError
 from decisis.records.events import Write
 from decisis.records.limits import MAX_DOCUMENT_BYTES
 from decisis.store.journal import decoded
 from decisis.store.stamps import SHARED, journal_names
-from decisis.tracking import Tracker
 
 
 class Branch:
@@ -44,7 +44,7 @@ class Branch:
             not git.commit_of(self.root, base)
             and git.ask(self.root, "rev-parse", "--is-shallow-repository") == "true"
         ):
-            raise StoreError(
+            raise DecisisError(
                 f"This shallow clone lacks the commit {base!r}, so nothing was checked; fetch it first."
             )
         return git.known_commit(self.root, base)
