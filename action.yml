@@ -10,6 +10,9 @@ inputs:
   paths:
     description: Where to look for ADRs and agent rules, one on each line. By default, everywhere.
     default: ""
+  ledger:
+    description: The ledger, if it is not .decisis at the root.
+    default: ""
   extras:
     description: Extras to install, such as postgres.
     default: ""
@@ -52,11 +55,13 @@ runs:
       env:
         BASE: ${{ inputs.base }}
         PATHS: ${{ inputs.paths }}
+        LEDGER: ${{ inputs.ledger }}
       run: |
-        if ! git rev-parse --quiet --verify "refs/remotes/origin/$BASE" > /dev/null; then
-          git fetch --quiet --no-tags --depth=200 origin "+refs/heads/$BASE:refs/remotes/origin/$BASE"
+        if ! git merge-base "refs/remotes/origin/$BASE" HEAD > /dev/null 2>&1; then
+          git fetch --quiet --no-tags --depth=500 origin "+refs/heads/$BASE:refs/remotes/origin/$BASE" "$(git rev-parse HEAD)"
         fi
         options=(--base "refs/remotes/origin/$BASE" --format github --summary "$GITHUB_STEP_SUMMARY")
+        if [ -n "$LEDGER" ]; then options+=(--ledger "$LEDGER"); fi
         while IFS= read -r path; do
           if [ -n "$path" ]; then options+=(--path "$path"); fi
         done <<< "$PATHS"

@@ -62,8 +62,9 @@ def test_the_json_of_a_write(cli):
         (["compare", "One."], "two statements"),
         (["list", "--ledger", "good.jsonl"], "is a file"),
         (["list", "--ledger", "mysql://me:s3cret@db.example.test/x"], "not supported"),
+        (["add", "Fine.", "--ledger", "host=db password=s3cret"], "as an address"),
     ],
-    ids=range(16),
+    ids=range(17),
 )
 def test_bad_input_gets_one_sentence_and_writes_nothing(cli, project, arguments, cause):
     jsonl("good.jsonl", ["Fine."])

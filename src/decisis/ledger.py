@@ -204,9 +204,11 @@ class Ledger:
         statements = [make_statement(text) for text in _listed(material)]
         return sentry.checking.check_statements(self._current(), statements, _label(topic, "topic"))
 
-    def check_base(self, base: str, *, paths: Sequence[StrPath] = ()) -> BranchChecked:
+    def check_base(
+        self, base: str, *, paths: Sequence[StrPath] = (), untracked: bool = True
+    ) -> BranchChecked:
         """Judge what the working tree adds to a git commit. `paths` limit where records are looked for."""
-        return sentry.branches.check_base(self._current(), base, [Path(path) for path in _listed(paths)])
+        return sentry.branches.check_base(self._current(), base, list(map(Path, _listed(paths))), untracked)
 
     def migrate_to(self, target: "Ledger") -> Migrated:
         """Copy the whole ledger into an empty one, and verify the copy. This one is left as it is."""

@@ -27,7 +27,9 @@ def project_of(folder: Path) -> Path:
 
 def locate(chosen: str | os.PathLike[str] | None = None, here: Path | None = None) -> Location:
     """The chosen ledger, else the nearest one upwards, else where the first write will create one."""
-    named = os.fspath(chosen or os.environ.get("DECISIS_LEDGER", ""))
+    named = os.fspath(chosen or os.environ.get("DECISIS_LEDGER", "")).strip()
+    if "://" not in named and any(f" {key}=" in f" {named}" for key in ("host", "dbname", "password")):
+        raise InputError("Give a database as an address, such as postgresql://user@host/name.")
     if named and "://" not in named:
         folder = Path(named).expanduser().resolve()
         if folder.exists() and not folder.is_dir():

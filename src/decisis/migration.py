@@ -1,11 +1,13 @@
 """Copies a whole ledger from one store to another, and verifies the copy. The source is never changed."""
 
+import os
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import replace
 
 import msgspec
 
+from decisis.access import Access
 from decisis.files.repository import RepositoryTracker, renamed, split
 from decisis.records.errors import InputError, StoreError
 from decisis.records.events import FORMAT, Track, Write
@@ -15,35 +17,56 @@ from decisis.records.text import counted, digest, shorten
 from decisis.sentry.desk import Desk
 from decisis.store import copying
 from decisis.store.readings import Places
-from decisis.store.stamps import SHARED
+from decisis.store.stamps import ABSENT, SHARED
 
 Rename = Callable[[str], str]
 
 
 def migrate(source: Desk, target: Desk) -> Migrated:
-    """It can be run again after an interruption, or to carry over what was written since."""
-    if source.store.place == target.store.place:
+    """It can be run again after an interruption. It never overwrites what the target has since been given."""
+    if source.store.identity == target.store.identity:
         raise InputError("A ledger cannot be migrated to itself.")
-    if not source.index.log.last_seq() and not _sources(source):
+    if _is_empty(source):
         raise InputError(f"There is no ledger in {source.store.place}.")
     rename = _renaming(source, target)
+    readings = {
+        rename(ref): reading._replace(documents=[renamed(each, rename) for each in reading.documents])
+        for ref, reading in source.index.readings.all().items()
+    }
+    if target.store.has_branches:
+        _refuse_missing_files(target, [ref for ref, reading in readings.items() if reading.stamp != ABSENT])
     with source.store.writing(), target.store.writing():
         writes = {name: source.store.read(name) for name in source.index.log.stamps()} | _untracked(source)
         writes = {name: _with_refs(write, rename) for name, write in writes.items()}
-        if target.index.log.stamps().keys() - writes.keys() or _sources(target) - _sources(source):
-            raise InputError(f"{target.store.place} already holds another ledger; name an empty one.")
-        readings = {
-            rename(ref): reading._replace(documents=[renamed(each, rename) for each in reading.documents])
-            for ref, reading in source.index.readings.all().items()
-        }
-        target.store.put(writes, readings)
+        if target.index.log.stamps().keys() - writes.keys():
+            raise _taken(target)
+        # First, and only into an empty ledger, so that a second run cannot bring back a revoked token.
+        tokens = _copy_tokens(source, target) if _is_empty(target) else len(Access(target.store).tokens())
         facts, findings = _copy_state(source, target)
-        tokens = _copy_tokens(source, target)
+        target.store.put(writes, readings)
         if any(target.store.read(name) != write for name, write in writes.items()):
             raise StoreError(
                 f"The journal in {target.store.place} differs from the source's; run this again."
             )
         return Migrated(len(writes), *_compared(source, target, rename), facts, findings, tokens)
+
+
+def _taken(target: Desk) -> InputError:
+    return InputError(
+        f"{target.store.place} already holds another ledger, or has been used; name an empty one."
+    )
+
+
+def _is_empty(desk: Desk) -> bool:
+    return not desk.index.log.last_seq() and not _sources(desk)
+
+
+def _refuse_missing_files(target: Desk, refs: list[str]) -> None:
+    if missing := [ref for ref in refs if not (target.tracker.root / ref).is_file()]:
+        raise InputError(
+            f"A folder's ledger reads files from the disk, which lacks {counted(len(missing), 'file')}, "
+            f"such as {os.path.normpath(target.tracker.root / missing[0])}; check that repository out there."
+        )
 
 
 def _sources(desk: Desk) -> set[str]:
@@ -63,10 +86,16 @@ def _renaming(source: Desk, target: Desk) -> Rename:
         if refs and (refusal := shared.refusal(refs)):
             raise InputError(refusal)
         return shared.keyed
-    if isinstance(source.tracker, RepositoryTracker):
-        own = RepositoryTracker(target.tracker.root, source.progress).own
-        return lambda ref: own(ref) or f"../{split(ref)[0].rpartition('/')[2]}/{split(ref)[1]}"
-    return lambda ref: ref
+    # A target in a repository is that repository's ledger. Any other points back at this checkout.
+    root = target.tracker.root if (target.tracker.root / ".git").exists() else source.tracker.root
+    own = type(source.tracker)(root, source.progress).own
+
+    def rename(ref: str) -> str:
+        return target.tracker.ref(
+            root / (own(ref) or f"../{split(ref)[0].rpartition('/')[2]}/{split(ref)[1]}")
+        )
+
+    return rename
 
 
 def _untracked(source: Desk) -> dict[str, Write]:
@@ -102,7 +131,11 @@ def _copy_state(source: Desk, target: Desk) -> tuple[int, int]:
         pinned = stack.enter_context(stack.enter_context(closing(state)).pinned())
         copy = target.store.open_state(create=True)
         assert copy is not None
-        copying.copy_tables(pinned.database, stack.enter_context(closing(copy)).database, copying.STATE)
+        stack.enter_context(closing(copy))
+        if not copy.shares.sources():
+            copying.copy_tables(pinned.database, copy.database, copying.STATE)
+        elif not copying.are_alike(pinned.database, copy.database, copying.STATE):
+            raise _taken(target)
         return copy.graph.count(Resource) + copy.graph.count(Relation), len(copy.findings.all())
 
 
@@ -110,6 +143,8 @@ def _copy_tokens(source: Desk, target: Desk) -> int:
     if (tokens := source.store.open_tokens()) is None:
         return 0
     with closing(tokens.database):
+        if set(Access(target.store).tokens()) - set(tokens.all()):
+            raise _taken(target)
         if count := len(tokens.all()):
             copy = target.store.open_tokens(create=True)
             assert copy is not None

@@ -138,6 +138,7 @@ def test_the_actions_own_check_in_a_shallow_clone(
     step = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"][-1]
     given = {
         "BASE": "main",
+        "LEDGER": "",
         "PATHS": "docs\n",
         "RUNNER_TEMP": str(temp),
         "GITHUB_STEP_SUMMARY": str(temp / "out"),
@@ -190,5 +191,41 @@ def test_the_hook_stops_a_commit_through_the_real_pre_commit(installed_models, t
     with pytest.raises(subprocess.CalledProcessError) as refused:
         commit()
     assert "14 days ≠ 30 days" in refused.value.stderr
-    adr(SECOND, "Onboarding", "The welcome tour has five steps.")
+    git("reset", "-q")
+    git("add", write("README.md", "# A shop\n"))
+    git("commit", "-qm", "A draft that git does not know stops nothing")
+
+
+@pytest.mark.parametrize("renamer", ["main", "work"])
+def test_a_rename_on_one_side_meets_an_edit_on_the_other(ledger, renamer):
+    context = "Old invitations are a way in.\n\nSupport has asked for a limit.\n\nMost are used in a day."
+    adr(FIRST, "Invitations", SHORT, context=context)
     commit()
+    git("branch", "work")
+    for branch in ("main", "work"):
+        git("switch", "-q", branch)
+        git("mv", "docs/adr", "docs/decisions") if branch == renamer else adr(
+            FIRST, "Invitations", LONG, context=context
+        )
+        commit()
+    assert not claims(ledger.check_base("main"))
+    adr("docs/decisions/0002-onboarding.md", "Onboarding", QUOTAS[1].format(7))
+    assert [prior for prior, _ in claims(ledger.check_base("main"))] == [LONG]
+
+
+def test_what_it_cannot_see_is_no_all_clear(cli, project, tmp_path_factory, monkeypatch):
+    adr(FIRST, "Invitations", SHORT)
+    commit()
+    git("branch", "work")
+    adr(FIRST, "Invitations", LONG)
+    commit()
+    cli("add", SHORT, "--ledger", "service/.decisis")
+    assert "ledger in service/.decisis" in cli("check", "--base", "main").err
+    clone = tmp_path_factory.mktemp("clone")
+    git("clone", "-q", "--depth=1", "--no-single-branch", "-b", "main", project.as_uri(), clone)
+    monkeypatch.chdir(clone)
+    git("switch", "-q", "--orphan", "apart")
+    adr(FIRST, "Invitations", SHORT)
+    commit()
+    result = cli("check", "--base", "main")
+    assert result.code == 3 and "too shallow" in result.err

@@ -219,6 +219,11 @@ def test_a_checkout_that_is_behind_cannot_set_the_files_back(shared, repository,
     with pytest.raises(InputError, match="pull first"):
         ledger.ingest(path)
     assert LONG in ledger.entries()[0].text
+    git("reset", "-q", "--hard", "ORIG_HEAD")
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2020-01-01T00:00:00")
+    adr(path, "Invitations", SHORT)
+    commit()
+    assert SHORT in ledger.ingest(path).entries[0].text
 
 
 def test_a_whole_ledger_goes_there_and_back(offline, shared, database, repository, cli):
@@ -250,10 +255,32 @@ def test_a_whole_ledger_goes_there_and_back(offline, shared, database, repositor
         )
 
 
-def test_a_copy_that_differs_is_not_called_verified(offline, cli, tmp_path_factory):
-    offline.ingest(adr("docs/adr/0001-invitations.md", "Invitations", SHORT))
-    result = cli("migrate", ".decisis", tmp_path_factory.mktemp("elsewhere") / ".decisis")
+def test_a_target_that_lacks_a_file_is_refused_and_one_that_differs_is_not_verified(
+    offline, cli, tmp_path_factory
+):
+    offline.ingest(path := adr("docs/adr/0001-invitations.md", "Invitations", SHORT))
+    assert cli("migrate", ".decisis", tmp_path_factory.mktemp("backup") / "copy").code == 0
+    (clone := tmp_path_factory.mktemp("clone")).joinpath(".git").mkdir()
+    assert (
+        "lacks 1 file" in cli("migrate", ".decisis", clone / ".decisis").err
+        and not (clone / ".decisis").exists()
+    )
+    adr(clone / path, "Invitations", LONG)
+    result = cli("migrate", ".decisis", clone / ".decisis")
     assert result.code == 3 and "differs in 1 entry, such as docs/adr/0001" in result.err
+
+
+def test_a_second_migration_overwrites_nothing(offline, shared, database, cli):
+    offline.add(SHORT)
+    offline.access.create("old", "writer")
+    offline.observe(manifests(shop()), source="shop")
+    assert cli("migrate", ".decisis", database, "--json").json["tokens"] == 1
+    (remote := shared()).access.revoke("old")
+    assert cli("migrate", ".decisis", database).code == 0 and not remote.access.tokens()
+    remote.observe(manifests(shop(TRESPASS)), source="shop")
+    graph = remote.graph()
+    assert "has been used" in cli("migrate", ".decisis", database).err and remote.graph() == graph
+    assert "to itself" in cli("migrate", database, f"{database}?client_encoding=utf8").err
 
 
 def test_a_hook_reads_a_shared_ledger(shared, database):

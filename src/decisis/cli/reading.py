@@ -84,6 +84,7 @@ def _audit_aloud(call: Call, paths: tuple[str, ...]) -> Audit:
 @click.option(
     "--path", "paths", multiple=True, help="With --base, look for records only here. May be repeated."
 )
+@click.option("--no-untracked", is_flag=True, help="With --base, leave out records that git does not know.")
 @click.option("--format", "form", type=click.Choice(branches.FORMS), help="With --base.  [default: text]")
 @click.option(
     "--summary", type=click.Path(dir_okay=False, path_type=Path), help="With --base, append Markdown here."
@@ -94,16 +95,19 @@ def check(
     topic: str | None,
     base: str | None,
     paths: tuple[str, ...],
+    no_untracked: bool,
     form: str | None,
     summary: Path | None,
 ) -> int:
     """Check a statement, a plan or a branch, and write nothing."""
-    if bool(texts) == (base is not None) or (texts and (paths or form or summary)) or (topic and not texts):
-        raise InputError(
-            "Give a text, or else --base GIT_REF; --path, --format and --summary go with --base."
-        )
+    if (
+        bool(texts) == (base is not None)
+        or (texts and (paths or form or summary or no_untracked))
+        or (topic and not texts)
+    ):
+        raise InputError("Give a text, or else --base GIT_REF; all options but --topic go with --base.")
     if base is not None:
-        branch = call.ledger.check_base(base, paths=paths)
+        branch = call.ledger.check_base(base, paths=paths, untracked=not no_untracked)
         branches.show(call, branch, "json" if call.as_json else form or "text", summary)
         return _status(call, branch.report and branch.report.conflicts, branch.unchecked)
     result = call.ledger.check(texts, topic=topic)

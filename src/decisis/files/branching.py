@@ -7,11 +7,12 @@ from pathlib import Path, PurePosixPath
 
 from decisis.files import git
 from decisis.files.tracking import Tracker
+from decisis.location import FOLDER
 from decisis.readers.decoding import NotARecord, Unreadable
 from decisis.readers.files import find_files, read_documents
 from decisis.readers.minutes import read_minutes
 from decisis.readers.names import is_agent_file, is_records_folder, markup_of
-from decisis.records.documents import Document, Skipped
+from decisis.records.documents import Document
 from decisis.records.errors import DecisisError
 from decisis.records.events import Write
 from decisis.records.limits import MAX_DOCUMENT_BYTES
@@ -22,22 +23,28 @@ from decisis.store.stamps import SHARED, journal_names
 class Branch:
     """Nothing is merged for real, so the base may have moved on since the branch left it."""
 
-    def __init__(self, tracker: Tracker, base: str) -> None:
+    def __init__(self, tracker: Tracker, base: str, *, untracked: bool) -> None:
         self._tracker, self.root = tracker, git.root_of(Path.cwd())
-        self.unreadable: list[Skipped] = []
+        self.gaps: list[str] = []
+        """Why the check may be incomplete."""
         # The first commit of a repository has nothing before it, and a commit hook still asks about HEAD.
         unborn = base == "HEAD" and not git.commit_of(self.root, "HEAD")
         commit = None if unborn else self._commit(base)
-        self._fork = commit and self._fork_from(commit)
-        self.is_guess = bool(commit and not self._fork)
+        fork = commit and self._fork_from(commit)
+        self._is_guess = bool(commit and not fork)
         self._base = {each.path: each for each in git.tree(self.root, commit)} if commit else {}
-        self._at_fork = {each.path: each for each in git.tree(self.root, self._fork)} if self._fork else {}
-        changed = git.listed(self.root, "ls-files", "-oz", "--exclude-standard", *["-c"] * unborn)
-        if commit:
-            changed += git.listed(
-                self.root, "diff", "--name-only", "--no-renames", "-z", self._fork or commit, "--"
-            )
-        self._changed = sorted(filter(_may_be_a_record, set(changed)))
+        self._at_fork = {each.path: each for each in git.tree(self.root, fork)} if fork else {}
+        self._was_at = {new: old for old, new in git.renames(self.root, fork).items()} if fork else {}
+        self._moved_by_base = git.renames(self.root, fork, commit) if fork and commit else {}
+        self._changed = set(
+            git.listed(self.root, "ls-files", "-oz", "--exclude-standard") if untracked else ()
+        )
+        listing = (
+            ("diff", "--name-only", "--no-renames", "-z", fork or commit, "--")
+            if commit
+            else ("ls-files", "-z")
+        )
+        self._changed.update(git.listed(self.root, *listing))
 
     def _commit(self, base: str) -> str:
         if (
@@ -74,13 +81,31 @@ class Branch:
         }
         return base, {path: write for path, write in base.items() if path not in self._at_fork} | own
 
+    def note_other_ledgers(self, folder: Path) -> None:
+        changed = {
+            path.partition(f"/{SHARED}/")[0] for path in self._changed if f"{FOLDER}/{SHARED}/" in path
+        }
+        for other in sorted(changed):
+            if (self.root / other).is_dir() and self.root / other != folder:
+                self.gaps.append(f"the ledger in {other} has changed too; check it with --ledger")
+
     def changes(self, tracked: Collection[str], within: Collection[str]) -> dict[str, list[Document]]:
         """The records in each file that the branch has changed. One that it removed has none."""
-        wanted = [path for path in self._changed if _is_within(path, within)]
+        wanted = sorted(path for path in self._changed if _may_be_a_record(path) and _is_within(path, within))
         present = [path for path in wanted if self._is_own_file(path, tracked)]
-        removed = [] if self.is_guess else [path for path in wanted if not (self.root / path).exists()]
         found = self._read({path: self._merged(path) for path in present}, tracked, report=True)
-        return {path: found.get(path, []) for path in (*present, *removed)}
+        if self._is_guess and (unsure := found.keys() & self._base.keys()):
+            self.gaps.append(
+                f"this clone is too shallow to tell which side changed {min(unsure)}; fetch more"
+            )
+        removed = [] if self._is_guess else [path for path in wanted if not (self.root / path).exists()]
+        gone: dict[str, list[Document]] = {self._in_base(path): [] for path in (*present, *removed)}
+        return gone | {path: found.get(path, []) for path in present}
+
+    def _in_base(self, path: str) -> str:
+        """Either side may have renamed the file."""
+        old = self._was_at.get(path, path)
+        return self._moved_by_base.get(old, old)
 
     def base_documents(self, tracked: Collection[str], within: Collection[str]) -> dict[str, list[Document]]:
         blobs = [
@@ -104,16 +129,18 @@ class Branch:
     def _merged(self, path: str) -> bytes:
         with (self.root / path).open("rb") as file:
             ours = file.read(MAX_DOCUMENT_BYTES + 1)
-        theirs, old = self._base.get(path), self._at_fork.get(path)
+        theirs, old = self._base.get(self._in_base(path)), self._at_fork.get(self._was_at.get(path, path))
         if (
             theirs is None
-            or theirs == old
+            or (old and theirs.id == old.id)
             or theirs.is_link
             or b"\0" in ours
             or not (old or is_agent_file(path))
         ):
             return ours
-        others = [git.contents(self.root, [each]).get(path, b"") if each else b"" for each in (old, theirs)]
+        others = [
+            git.contents(self.root, [each]).get(each.path, b"") if each else b"" for each in (old, theirs)
+        ]
         versions = dict(zip(("ours", "old", "theirs"), (ours, *others), strict=True))
         with tempfile.TemporaryDirectory() as scratch:
             git.write_out(
@@ -141,7 +168,7 @@ class Branch:
                     expected = (
                         named or is_agent_file(path) or is_records_folder(str(PurePosixPath(path).parent))
                     )
-                    self.unreadable += [Skipped(path, error.reason)] if report and expected else []
+                    self.gaps += [f"{path} could not be read: {error.reason}"] if report and expected else []
         return found
 
     def _ref(self, path: str) -> str:

@@ -59,6 +59,12 @@ def known_commit(root: Path, name: str) -> str:
     raise InputError(f"Git does not know the commit {name!r}; in a shallow clone, fetch it first.")
 
 
+def renames(root: Path, *commits: str) -> dict[str, str]:
+    """Each old path's new one. With one commit, up to the working tree."""
+    fields = listed(root, "diff", "--name-status", "--find-renames", "--diff-filter=R", "-z", *commits, "--")
+    return dict(zip(fields[1::3], fields[2::3], strict=True))
+
+
 def tree(root: Path, commit: str) -> Iterator[Blob]:
     for line in listed(root, "ls-tree", "-rlz", "--full-tree", commit):
         facts, _, path = line.partition("\t")

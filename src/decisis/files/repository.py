@@ -6,6 +6,7 @@ branch has committed them; otherwise two checkouts would keep overwriting each o
 
 import os
 import re
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -95,10 +96,17 @@ class RepositoryTracker(Tracker):
         if why := self.refusal([*tracked, *(document.ref for document in documents)]):
             return why
         with store.writing():
-            if not store.advance(self.name, int(git.ask(self.root, "log", "-1", "--format=%ct") or 0)):
+            head, _, at = (git.ask(self.root, "log", "-1", "--format=%H %ct") or " 0").partition(" ")
+            if (last := store.last_taken(self.name)) and self._is_behind(head, int(at), *last):
                 return f"The ledger has the files of a later commit of {self.name}; pull first."
+            store.note_taken(self.name, head, min(int(at), int(time.time())))
             store.put({}, {ref: self.read(ref) for ref in tracked})
         return None
+
+    def _is_behind(self, head: str, at: int, last: str, last_at: int) -> bool:
+        """A shallow or rewritten history cannot tell, and then the commits' times do."""
+        common = git.ask(self.root, "merge-base", head, last) if head and last else None
+        return head != last and (common == head or (common != last and at < last_at))
 
     def refusal(self, refs: Sequence[str]) -> str | None:
         """Why these files are not the default branch's. Until a commit, there is none to differ from."""

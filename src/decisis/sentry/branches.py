@@ -22,25 +22,25 @@ from decisis.store.index import Index
 from decisis.store.readings import Places
 from decisis.store.replay import Snapshot, replay
 
-_GUESS = "This clone has no commit in common with the base, so files that it removed still count; fetch more."
+_FILES_ONLY = "Only this repository's files are compared, and not the ledger's other entries."
 
 
-def check_base(desk: Desk, base: str, paths: Sequence[Path]) -> BranchChecked:
-    branch, folder = Branch(desk.tracker, base), desk.store.folder.resolve()
+def check_base(desk: Desk, base: str, paths: Sequence[Path], untracked: bool) -> BranchChecked:
+    branch, folder = Branch(desk.tracker, base, untracked=untracked), desk.store.folder.resolve()
     within = [_inside(path, branch.root) for path in paths]
-    if branch.is_guess:
-        desk.progress.notice(f"Warning: {_GUESS}")
+    branch.note_other_ledgers(folder)
     in_git = desk.store.has_branches and folder.is_relative_to(branch.root)
     old_writes, new_writes = branch.journals(folder) if in_git else ({}, {})
     old_events, new_events = (_active(each.values()) for each in (old_writes, new_writes))
     if not in_git:
         old_events = new_events = _about_files(desk)
+        desk.progress.notice(_FILES_ONLY)
     tracked = Places(_tracks([*old_events, *new_events])).refs
     changes = branch.changes(tracked, within)
     if old_writes == new_writes and not any(
         found or branch.is_in_base(path) for path, found in changes.items()
     ):
-        return BranchChecked(None, _unread(branch))
+        return BranchChecked(None, next(iter(branch.gaps), None))
     old_files = branch.base_documents(tracked, within)
     before, after = _replayed(desk, old_events, old_files), _replayed(desk, new_events, old_files | changes)
     if not in_git:  # The ledger's statements are there only because rulings name them.
@@ -55,7 +55,7 @@ def check_base(desk: Desk, base: str, paths: Sequence[Path]) -> BranchChecked:
         for key in subjects(event)
     }
     places = {each.id: by_ref.get(each.ref or "") or by_entry.get(each.id, "") for each in changed}
-    return BranchChecked(report, unchecked or _unread(branch), places)
+    return BranchChecked(report, unchecked or next(iter(branch.gaps), None), places)
 
 
 def _judge(
@@ -135,15 +135,11 @@ def _tracks(events: Iterable[Recorded]) -> list[Track]:
 def _replayed(desk: Desk, events: list[Recorded], files: Mapping[str, list[Document]]) -> Snapshot:
     """Its entries are in the order of the journal, and then of the files."""
     documents = [document for found in files.values() for document in found]
-    documents.sort(key=lambda document: document.kind == "rule")
+    documents.sort(key=lambda document: (document.kind == "rule", document.number or 0, document.ref))
     read = Places(_tracks(events)).files(documents, desk.tracker.edges(documents))
     snapshot, position = replay(events, read), {key: at for at, key in enumerate(read.documents)}
     states = sorted(snapshot.entries.values(), key=lambda s: (s.order[0], position.get(s.id, s.order[1])))
     return replace(snapshot, entries={state.id: state for state in states})
-
-
-def _unread(branch: Branch) -> str | None:
-    return next((f"{each.ref} could not be read: {each.reason}" for each in branch.unreadable), None)
 
 
 def _inside(path: Path, root: Path) -> str:

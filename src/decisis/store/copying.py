@@ -49,6 +49,13 @@ def copy_tables(source: Database, target: Database, tables: Mapping[str, str]) -
                 raise StoreError(f"The copy of the table {table} differs from its source, and was not kept.")
 
 
+def are_alike(one: Database, other: Database, tables: Mapping[str, str]) -> bool:
+    return all(
+        _digests(_rows(one, table, names.split())) == _digests(_rows(other, table, names.split()))
+        for table, names in tables.items()
+    )
+
+
 def _rows(database: Database, table: str, columns: Sequence[str]) -> list[list[Any]]:
     """SQLite has numbers where PostgreSQL has truth values."""
     truths = [(table, column) in _TRUTHS for column in columns]

@@ -74,9 +74,17 @@ class Store(ABC):
     def cache_folder(self) -> Path | None:
         return None
 
-    def advance(self, repository: str, committed_at: int) -> bool:
-        """Note that files are taken from a commit of this time. False if a later one's were taken before."""
-        return True
+    @property
+    def identity(self) -> str:
+        """The same for one ledger, however it was addressed."""
+        return self.place
+
+    def last_taken(self, repository: str) -> tuple[str, int] | None:
+        """The id and time of the commit that the repository's files were last taken from."""
+        return None
+
+    def note_taken(self, repository: str, commit: str, at: int) -> None:  # noqa: B027 (a folder takes none)
+        pass
 
     def close(self) -> None:
         self.index.close()

@@ -4,7 +4,7 @@ CREATE DOMAIN ctext AS text COLLATE "C";
 -- The truth: each write, and each repository's files as its default branch last had them.
 CREATE TABLE journal (name ctext PRIMARY KEY, body bytea NOT NULL);
 CREATE TABLE readings (ref ctext PRIMARY KEY, stamp ctext NOT NULL, error ctext, documents bytea NOT NULL);
-CREATE TABLE repositories (name ctext PRIMARY KEY, committed_at bigint NOT NULL);
+CREATE TABLE repositories (name ctext PRIMARY KEY, commit_id ctext NOT NULL, committed_at bigint NOT NULL);
 CREATE TABLE tokens (
     name ctext PRIMARY KEY, role ctext NOT NULL, created_at ctext NOT NULL, hash ctext NOT NULL UNIQUE
 );

@@ -25,7 +25,10 @@ _SETTINGS = {
     "hnsw.iterative_scan": "relaxed_order",
     "hnsw.ef_search": "100",
 }
-_UNREADABLE = "The ledger's address cannot be read; in a password, write @ as %40, / as %2F and % as %25."
+_UNREADABLE = (
+    "The ledger's address cannot be read; check its parameters, "
+    "and in a password write @ as %40, / as %2F and % as %25."
+)
 
 
 class Connection:
@@ -39,7 +42,7 @@ class Connection:
         if "@" in host + name or not all(each.isdigit() for each in port.split(",") if each):
             raise InputError(_UNREADABLE)
         self.url, self.place = url, f"postgresql://{host}{':' * bool(port)}{port}/{name}"
-        self._options: dict[str, Any] = _DEFAULTS | given
+        self._options: dict[str, Any] = _DEFAULTS | given | {"client_encoding": "utf8"}
         self._raw: psycopg.Connection[Any] | None = None
         self._holds = 0
 
@@ -60,7 +63,7 @@ class Connection:
     def used(self) -> Iterator["psycopg.Connection[Any]"]:
         try:
             if self._raw is None:
-                raw = psycopg.connect(**self._options, autocommit=True, client_encoding="utf8")
+                raw = psycopg.connect(**self._options, autocommit=True)
                 sql = "SELECT set_config(k, v, false) FROM unnest(%s::text[], %s::text[]) AS given (k, v)"
                 raw.execute(sql, (list(_SETTINGS), list(_SETTINGS.values())))
                 self._raw = raw

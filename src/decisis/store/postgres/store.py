@@ -81,11 +81,18 @@ class PostgresStore(Store):
     def open_findings(self) -> list[bytes]:
         return open_findings(self._db) if self._attached else []
 
-    def advance(self, repository: str, committed_at: int) -> bool:
-        sql = """INSERT INTO repositories VALUES (?, ?) ON CONFLICT (name)
-                 DO UPDATE SET committed_at = excluded.committed_at
-                 WHERE repositories.committed_at <= excluded.committed_at RETURNING 1"""
-        return bool(self._db.rows(sql, repository, committed_at))
+    @property
+    def identity(self) -> str:
+        return str(self._db.rows("SELECT pg_postmaster_start_time()::text, current_database()::text")[0])
+
+    def last_taken(self, repository: str) -> tuple[str, int] | None:
+        sql = "SELECT commit_id, committed_at FROM repositories WHERE name = ?"
+        return next(iter(self._db.rows(sql, repository)), None)
+
+    def note_taken(self, repository: str, commit: str, at: int) -> None:
+        sql = """INSERT INTO repositories VALUES (?, ?, ?) ON CONFLICT (name)
+                 DO UPDATE SET commit_id = excluded.commit_id, committed_at = excluded.committed_at"""
+        self._db.rows(sql, repository, commit, at)
 
     def _attach(self) -> None:
         migrations.migrate(self._connection)
