@@ -1,4 +1,4 @@
 """Files in, documents and statements out. Readers never touch the store."""
 
 # Readings are cached under this number, so raise it whenever the same file would be read differently.
-READER_VERSION = 3
+READER_VERSION = 4

@@ -165,7 +165,8 @@ def _is_record(
         return False  # Minutes have a "Decisions" section too.
     if "decision" in parts:
         own = any(
-            i.part == "decision" and i.heading and "decision" in words_of(i.heading.text) for i in placed
+            i.part == "decision" and i.heading and "decision" in words_of(i.heading.text[:200])
+            for i in placed
         )
         return own or labelled or bool(status.value) or {"context", "consequence"} <= parts
     if status.value:

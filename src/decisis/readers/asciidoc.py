@@ -44,6 +44,7 @@ class _Scanner:
         self.blocks: list[Block] = []
         self.fields: list[Field] = []
         self.attributes = {"nbsp": " ", "empty": ""}
+        self.room = 5 * MAX_TEXT_CHARS + len(text)
         self.markers: list[str] = []
         self.in_header = False
         self.at = 0
@@ -61,8 +62,14 @@ class _Scanner:
                 self._paragraph()
         return Page(tuple(self.blocks), tuple(self.fields))
 
+    def _expanded(self, reference: re.Match[str]) -> str:
+        """Left as written once attributes have more than doubled the file."""
+        value = self.attributes.get(reference[1], reference[0])
+        self.room -= len(value)
+        return value if self.room >= 0 else reference[0]
+
     def _marked(self, source: str) -> str:
-        source = re.sub(r"\{([\w-]{1,60})\}", lambda m: self.attributes.get(m[1], m[0]), source)
+        source = re.sub(r"\{([\w-]{1,60})\}", self._expanded, source)
         return _INLINE.sub(_inline, source[:MAX_TEXT_CHARS])
 
     def _add(self, kind: Kind, index: int, source: str, level: int = 0) -> None:

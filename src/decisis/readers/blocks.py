@@ -1,11 +1,12 @@
 """The one shape that Markdown, reStructuredText and AsciiDoc are all scanned into."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from decisis.records.limits import MAX_TEXT_CHARS
+from decisis.records.limits import MAX_LABEL_CHARS, MAX_TEXT_CHARS
 from decisis.records.secrets import mask
 from decisis.records.text import sentence_spans
 
@@ -52,10 +53,12 @@ class Block:
         part = self.text[start:end]
         start += len(part) - len(part.lstrip())
         text = part.strip()
+        # Anchors are in order and apart, so a block of many links is not searched once for each part.
+        first = bisect_right(self.anchors, start, key=lambda a: a.end)
+        last = bisect_left(self.anchors, start + len(text), key=lambda a: a.start)
         anchors = tuple(
             Anchor(max(a.start - start, 0), min(a.end - start, len(text)), a.target)
-            for a in self.anchors
-            if a.end > start and a.start < start + len(text)
+            for a in self.anchors[first:last]
         )
         line = self.line + self.text.count("\n", 0, start)
         return Block(self.kind, line, text, self.level, anchors, self.quoted)
@@ -94,7 +97,8 @@ class Page:
 
 def link(label: str, target: str) -> str:
     """A hyperlink in the form that `make_block` understands."""
-    return f"{OPEN}{label}{TARGET}{target}{CLOSE}"
+    # A target may be defined once and used any number of times.
+    return f"{OPEN}{label}{TARGET}{target[:MAX_LABEL_CHARS]}{CLOSE}"
 
 
 def make_block(kind: Kind, line: int, marked: str, level: int = 0) -> Block:
@@ -128,5 +132,5 @@ def quoted(blocks: list[Block]) -> list[Block]:
 
 def field_name(text: str) -> str:
     """`Superseded-By`, `superseded_by` and `supersededBy` are one name."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text.replace("(s)", "s"))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text[:MAX_LABEL_CHARS].replace("(s)", "s"))
     return " ".join(re.findall(r"[^\W_]+", spaced.lower()))

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from decisis.readers.cues import DIRECTIVE, LASTING, is_passing, is_rule
 from decisis.readers.lasting import reads_as_lasting
 from decisis.records.text import sentence_spans
 
 _LONGEST = 500
+# The rest of the sentence is tried as a rule after each one.
+_MOST_CLAUSES = 12
 
 _BULLET = re.compile(r"\s*+(?:[-*+•]|\d{1,2}[.)]|#(?!#)) +")
 _BREAK = r"(?: ?[,.!:;…—–]+ ?| -+ )"
@@ -166,7 +169,7 @@ def _rule(said: str, *, announced: bool, objecting: bool) -> str | None:
         return body if len(body.split()) > 2 or DIRECTIVE.match(body) else None
     if is_rule(said, objecting=objecting) and not _opens_with_chatter(said):
         return said
-    for clause in _CLAUSE.finditer(said):
+    for clause in islice(_CLAUSE.finditer(said), _MOST_CLAUSES):
         before, rest = said[: clause.start()], _trimmed(said[clause.end() :])
         if _LABEL.match(rest):
             return _rule(rest, announced=False, objecting=objecting)

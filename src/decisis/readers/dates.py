@@ -49,6 +49,8 @@ class Spelling:
 def find_date(text: str) -> Spelling | None:
     """The first date in the text."""
     text = " ".join(text[:500].split())
+    if not re.search("[0-9]{2}", text):
+        return None  # Most lines have no year, and need not be searched for each form.
     match = min(filter(None, (form.search(text) for form in _FORMS)), key=re.Match.start, default=None)
     if not match:
         return None

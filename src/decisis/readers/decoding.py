@@ -61,11 +61,15 @@ def read_bytes(path: Path, ref: str, limit: int, *, pipes: bool = False) -> byte
 def decode(raw: bytes, ref: str) -> str:
     """The text with `\\n` line ends and no control characters. Raises Unreadable for a binary file."""
     text = _characters(raw, ref).replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    text = _COLOUR.sub("", text)
+    text = without_colours(text)
     text, controls = _CONTROL.subn(lambda match: "\0" if match.group() == "\0" else "", text)
     if "\0" in text or controls > 3 + len(text) // 50:
         raise Unreadable(ref, "it is a binary file")
     return text.removeprefix("\ufeff")
+
+
+def without_colours(text: str) -> str:
+    return _COLOUR.sub("", text)
 
 
 def plain_spaces(text: str) -> str:

@@ -5,7 +5,7 @@ import re
 import yaml
 
 from decisis.readers.blocks import Field, field_name, link, make_block
-from decisis.records.limits import MAX_TEXT_CHARS
+from decisis.records.limits import MAX_TEXT_CHARS, MAX_YAML_DEPTH
 
 _FENCE = re.compile(r"\s*+(---|\+\+\+)[ \t]*\n")
 _ENTRY = re.compile(r"([\w-][\w -]{0,40}?)[ \t]{0,20}[:=](?!//)(.*)")
@@ -37,19 +37,28 @@ def _linked(value: str) -> str:
 
 def _yaml_entries(header: str) -> list[tuple[str, int, str]] | None:
     """Nodes, not values: they have lines, and `0010` stays ten instead of turning octal."""
+    if header.count("[") + header.count("{") > 5 * MAX_YAML_DEPTH:
+        return None  # The scanner's time grows with the square of the nesting.
     try:
         root = yaml.compose(header, Loader=yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError):
-        return None
+    except (yaml.YAMLError, RecursionError, ValueError, OverflowError):
+        return None  # The last two are for an escape that names no character.
     if not isinstance(root, yaml.MappingNode):
         return None
-    entries = []
+    entries, room = [], 2 * MAX_TEXT_CHARS  # Aliases could repeat a value without end.
     for key, value in root.value:
         items = value.value if isinstance(value, yaml.SequenceNode) else [value]
         texts = [item.value for item in items[:200] if isinstance(item, yaml.ScalarNode)]
+        if (room := room - sum(map(len, texts))) < 0:
+            return None
         if isinstance(key, yaml.ScalarNode):
-            entries.append((key.value, value.start_mark.line, ", ".join(texts)[:MAX_TEXT_CHARS]))
+            entries.append((key.value, value.start_mark.line, _storable(", ".join(texts)[:MAX_TEXT_CHARS])))
     return entries
+
+
+def _storable(text: str) -> str:
+    """JSON writes an emoji as two escapes, which YAML leaves as halves that cannot be encoded."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _line_entries(header: str) -> list[tuple[str, int, str]]:

@@ -9,12 +9,13 @@ from typing import Any
 from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, table
 from markdown_it.rules_inline import StateInline, backtick
 from markdown_it.token import Token
 
 from decisis.readers.blocks import CELL, CLOSE, OPEN, TARGET, Block, Kind, Page, link, make_block, pieces
 from decisis.readers.status import is_status_word
-from decisis.records.limits import MAX_TEXT_CHARS
+from decisis.records.limits import MAX_LABEL_CHARS, MAX_TEXT_CHARS
 
 _TEMPLATE_TAG = re.compile(
     r"<%[^%]{0,2000}+%>|\{%[^%]{0,2000}+%\}|\{\{[<%][^{}]{0,500}+\}\}|\{/\*[^*]{0,2000}+\*/\}"
@@ -36,6 +37,9 @@ _HTML_LINK = re.compile(r"""<a\s[^<>]{0,200}?href=["']([^"'<>]*+)["'][^<>]*+>([^
 _BARE_CODE = re.compile(
     r"__[a-z_]{1,30}__(?=\.\w|\()|\*\*/(?:[\w.-]{1,60}/){0,9}\*\*?|(?<=[\s/])\*(?=\.\w)|(?<=\d)\*(?=\d)"
 )
+_BRACKETS = re.compile(r"(?:!?\[){9,}+")
+# `html.unescape` fails on a number of thousands of digits.
+_NO_CHARACTER = re.compile(r"&#\d{20,};?")
 _ALERT = re.compile(r"\A\s*(?:\[![A-Za-z]+\]|!!! \w+)|\[\^[\w-]{1,30}\]:?")
 
 
@@ -54,12 +58,20 @@ def _parser() -> MarkdownIt:
     parser.core.ruler.disable(["inline", "text_join"])
     parser.inline.ruler.at("backticks", _code_span)
     parser.inline.ruler.before("emphasis", "bare_code", _bare_code)
+    parser.block.ruler.at("table", _table, {"alt": ["paragraph", "reference"]})
     return parser
+
+
+def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Short rows are filled up to the header's width, so a few lines could stand for millions of cells."""
+    return len(state.tokens) < 20_000 + 2 * state.bMarks[start] and table(state, start, end, silent)
 
 
 def _bare_code(state: StateInline, silent: bool) -> bool:
     """People type `__init__.py` and globs without backticks, and do not mean emphasis."""
-    if found := _BARE_CODE.match(state.src, state.pos, state.posMax):
+    place = (state.src, state.pos, state.posMax)
+    # In a run of brackets, the parser would search for a link from each one.
+    if found := _BARE_CODE.match(*place) or _BRACKETS.match(*place):
         state.pending += "" if silent else found.group()
         state.pos = found.end()
     return bool(found)
@@ -124,7 +136,7 @@ def _inline(source: str, definitions: dict[str, Any]) -> str:
         elif struck:
             continue
         elif token.type == "link_open":
-            targets.append(unquote(str(token.attrs["href"])))
+            targets.append(unquote(str(token.attrs["href"])[:MAX_LABEL_CHARS]))
             parts.append(OPEN)
         elif token.type == "link_close" and targets:
             parts.append(TARGET + targets.pop() + CLOSE)
@@ -139,7 +151,7 @@ def _inline(source: str, definitions: dict[str, Any]) -> str:
 
 def _badge(image: Token) -> str:
     """Images are dropped, except for one that shows a status."""
-    address = unquote(str(image.attrs["src"]))
+    address = unquote(str(image.attrs["src"])[:MAX_LABEL_CHARS])
     words = [*re.split("[-?.]", address.partition("/badge/")[2].replace("_", " ")), image.content]
     return next((f"Status: {word} " for word in words if is_status_word(word)), "")
 
@@ -162,5 +174,6 @@ def _html_blocks(line: int, source: str) -> Iterator[Block]:
             kind, level = "row", int("<td" in part.lower())
             marked = CELL.join(re.split(r"(?i)</t[dh]>", marked)[:-1])
         for start, piece in pieces(line, marked):
-            yield make_block(kind, start, html.unescape(_without_tags(piece)), level)
+            text = html.unescape(_NO_CHARACTER.sub("\ufffd", _without_tags(piece)))
+            yield make_block(kind, start, text, level)
         line += part.count("\n")

@@ -36,6 +36,8 @@ _STATUS_TAG = re.compile(r"accepted|proposed|draft|rejected|deprecated|super[sc]
 _KNOWN = (STATUS, RELATION, _DECIDED, _CREATED, _MODIFIED, _OTHER)
 _NAMED = re.compile(r"[^\w\n]{0,4}([^\W\d][\w ()/-]{0,40}?) ?[:：](?!//)|(Date|Status)(?: [-–—=])? (?=\S)")
 _SEPARATOR = re.compile(r"(?: [|·•]|[,;.]| ) (?=(?:Status|Date|Authors?|Deciders)[:：])")
+_MOST_COLUMNS = 30
+_MOST_WRAPPED_LINKS = 50
 _AROUND_A_DATE = re.compile(
     r"\W*(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?)?\W*", re.I
 )
@@ -86,6 +88,7 @@ def _may_hold_fields(item: Placed, from_end: int) -> bool:
 
 def _row_fields(cells: list[Block], columns: list[str]) -> list[Field]:
     """Names run across the top, or down the side, in which case the header row may be a field too."""
+    columns = columns[:_MOST_COLUMNS]
     across = len(columns) > 2 or all(_is_known(name) and not is_status_word(name) for name in columns)
     if across and any(STATUS.fullmatch(name) for name in columns):
         return [Field(name, cell, "row") for name, cell in zip(columns, cells, strict=False) if cell.level]
@@ -108,12 +111,13 @@ def _line_fields(item: Placed) -> tuple[list[Field], list[Placed]]:
     if not any(known):
         return [], [item]
     fields: list[Field] = []
+    last_known = max(index for index, is_known in enumerate(known) if is_known)
     for index, (line, field) in enumerate(zip(lines, found, strict=True)):
         if field:
             fields.append(field)
         elif fields and _runs_on(fields[-1], line):
             fields[-1] = replace(fields[-1], value=_joined(fields[-1].value, line))
-        elif not any(known[index:]):
+        elif index > last_known:
             return fields, [replace(item, block=item.block.cut(_offset(item.block, line)))]
         else:
             fields.append(Field("", line, "line"))
@@ -132,6 +136,8 @@ def _offset(block: Block, line: Block) -> int:
 def _runs_on(field: Field, line: Block) -> bool:
     """Whether a line is the rest of a wrapped value, and not the first sentence after the metadata."""
     value = field.value.text
+    if len(field.value.anchors) > _MOST_WRAPPED_LINKS:
+        return False  # Each line that is joined moves every link before it.
     return not value or value.endswith((",", " by", " and")) or not line.text[:1].isupper()
 
 

@@ -1,6 +1,7 @@
 """Meeting notes to the resolutions that they record."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -45,7 +46,8 @@ def read_minutes(path: Path, ref: str, *, named: bool = False) -> Minutes | None
     meetings = _meetings(remarks)
     found: dict[tuple[object, ...], Statement] = {}
     for point in find_resolutions(remarks):
-        when = next((day for line, day in reversed(meetings) if line <= point.line), held)
+        begun = bisect_right(meetings, point.line, key=lambda meeting: meeting[0])
+        when = meetings[begun - 1][1] if begun else held
         day = when.day if when else None
         statement = make_statement(point.text, source=ref, decided_on=day, open=point.open)
         warnings = (f"{ref}: {when.doubt}",) if when and not day else ()

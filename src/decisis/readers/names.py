@@ -4,6 +4,7 @@ import posixpath
 import re
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from typing import Literal
 
 from decisis.readers.dates import calendar_day
@@ -41,6 +42,7 @@ class Name:
     formal: bool = False
 
 
+@lru_cache(maxsize=4096)  # Each use of a link asks several times.
 def parse_name(ref: str) -> Name:
     folder, file = posixpath.split(ref.rstrip("/"))
     stem = without_extension(file)

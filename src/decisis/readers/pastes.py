@@ -13,6 +13,7 @@ _INJECTED = re.compile(
     r"|document|log)"
     r"(?: [^<>]{0,300})?>"
 )
+_CLOSING = re.compile(r"</([a-z_-]{1,61})>")
 _NOTICE = re.compile(r"</?user_query>|\[(?:Request interrupted|Pasted text|Image)[^\]\n]{0,60}\]")
 _FENCE = re.compile(r'```|~~~|"""')
 _MACHINE = re.compile(
@@ -64,12 +65,13 @@ def _is_machine_text(line: str) -> bool:
 
 
 def _without_injections(text: str) -> str:
-    parts, start, unclosed = [], 0, set()
+    parts, start = [], 0
+    last_closed = {closing[1]: closing.start() for closing in _CLOSING.finditer(text)}
     while opening := _INJECTED.search(text, start):
         tag = opening["tag"]
-        end = -1 if tag in unclosed else text.find(f"</{tag}>", opening.end())
+        end = text.find(f"</{tag}>", opening.end()) if last_closed.get(tag, -1) >= opening.end() else -1
         if end < 0 and tag != "system-reminder":
-            unclosed.add(tag)  # A placeholder, as in "feature/<ticket-id>".
+            # A placeholder, as in "feature/<ticket-id>".
             parts.append(text[start : opening.end()])
             start = opening.end()
             continue

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from decisis.readers.blocks import CELL, Block
 from decisis.readers.sections import Part, Placed, part_named
+from decisis.records.limits import MAX_LABEL_CHARS
 
 _URL = re.compile(r"<?(?:https?|ftp)://[^\s<>]*[^\s<>.,;:!?)\]'\"]>?")
 _LEFT_BY_URL = re.compile(r" ?\((?:see|e\.g\.|cf\.?)?[ :,]{0,4}\)|:? (?=[.,;](?: |$))")
@@ -38,6 +39,7 @@ _FLOWS_ON = re.compile(
 _SHORT_BULLET = 8
 _SHORT_LEAD_IN = 14
 _LONGEST_LEAD_IN = 40
+_LONGEST_COLUMN_NAME = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,7 +127,8 @@ def _aside(text: str, part: Part) -> Part:
 
 
 def _lead_in(last: Sentence, index: int) -> _LeadIn:
-    leads = last.text.endswith((":", "：")) and len(last.text.split()) <= _LONGEST_LEAD_IN
+    brief = len(last.text) <= MAX_LABEL_CHARS and len(last.text.split()) <= _LONGEST_LEAD_IN
+    leads = brief and last.text.endswith((":", "："))
     # A paragraph's last remark on pros and cons says nothing about the list after it.
     part = last.part if leads or last.home.block.kind == "item" else last.home.part
     return _LeadIn(last.home.block.level, last.text if leads else "", part, index)
@@ -159,7 +162,8 @@ def _with_rows_as_prose(placed: Sequence[Placed]) -> Iterator[Placed]:
             continue
         first, *cells = (" ".join(cell.split()) for cell in item.block.text.split(CELL))
         if not item.block.level:
-            columns = cells
+            # Each row repeats the names.
+            columns = [cell if len(cell) <= _LONGEST_COLUMN_NAME else "" for cell in cells]
             continue
         names = columns if len(columns) == len(cells) > 1 else [""] * len(cells)
         values = "; ".join(f"{name} {cell}".strip() for name, cell in zip(names, cells, strict=True) if cell)

@@ -8,6 +8,7 @@ against a skeleton: the sentence in lower case, with `§` in place of each refer
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from decisis.readers.blocks import Block, Field
 from decisis.readers.metadata import RELATION, STATUS
@@ -37,7 +38,7 @@ _HELPERS = (
     r"|effectively|explicitly|directly|a|will|(?:extend|replace|amend|update|supersede)[sd]? and"
     rf"|{PARTLY})[ -])*"
 )
-_CLAUSE = r"(?:^|[,;:(|–—&]| - |\b(?:and|but|so)\b)[^\w§]*"
+_CLAUSE = r"(?:^|[,;:(|–—&]| - |\b(?:and|but|so)\b)[^\w§]{0,20}+"
 _OWN_SUBJECT = re.compile(
     rf"{_CLAUSE}(?:this(?: {_RECORD})?|the (?:current|present) {_RECORD}|we) {_HELPERS}$"
 )
@@ -86,6 +87,8 @@ _OPPOSITE: dict[LinkKind, LinkKind] = {
 _POINTER = re.compile(r"\b(?:see|refer to|use)\b[^\w§]*§[^§]*$|^\W*\w+[^\w§]*§\W*$")
 _BY_TITLE = re.compile(r"(?i)\W*(?:(super[sc]eded by)|super[sc]edes):? [\"“]?([^\"”]{4,200}?)[\"”]?\.?")
 _LONGEST_STATEMENT = 1500
+# Each verb has its whole sentence searched for a subject and a hedge.
+_MOST_VERBS = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,15 +134,13 @@ def _field_passage(field: Field) -> _Passage:
 
 
 def _body_passages(placed: Sequence[Placed]) -> Iterator[_Passage]:
-    lead = Block("paragraph", 0, "")
+    lead, announced = Block("paragraph", 0, ""), ""
     for item in placed:
         block = item.block
         if block.kind == "code":
             continue
         listed = block.kind == "item" and block.level == lead.level + 1
-        opening = f"{lead.sentences()[-1].flat.lower()} " if listed and lead.text.endswith(":") else ""
-        if not _VERB.search(opening) and not _HEDGE.search(opening):
-            opening = ""
+        opening = announced if listed else ""
         # A nested bullet is about its parent, and an option is not what was decided.
         binding = item.part != "option" and (block.level < 2 or bool(opening) or block.kind != "item")
         notice = item.part == "header" and bool(re.search(SUPERSEDED, block.text))
@@ -152,6 +153,15 @@ def _body_passages(placed: Sequence[Placed]) -> Iterator[_Passage]:
             or (block.text.endswith(":") and block.level == 1)
         ):
             lead = replace(block, level=block.level if block.kind == "item" else 0)
+            announced = _announced(lead)
+
+
+def _announced(lead: Block) -> str:
+    """The words of a lead-in that bear on the references listed under it."""
+    opening = f"{lead.sentences()[-1].flat.lower()} " if lead.text.endswith(":") else ""
+    if len(opening) > _LONGEST_STATEMENT:
+        return "perhaps "  # Too long to be sure of, so the list retires nothing.
+    return opening if _VERB.search(opening) or _HEDGE.search(opening) else ""
 
 
 def _links(passage: _Passage, name: Name) -> Iterator[tuple[Link, bool]]:
@@ -225,7 +235,7 @@ def _relations(skeleton: str, passage: _Passage) -> dict[int, LinkKind]:
     found: dict[int, LinkKind] = {}
     metadata = passage.metadata
     skeleton = _CONDITIONAL_ON_ACCEPTANCE.sub("", skeleton)
-    for verb in _VERB.finditer(skeleton):
+    for verb in islice(_VERB.finditer(skeleton), _MOST_VERBS):
         relation = next(relation for relation in _VERBS if verb[relation])
         before, after = skeleton[: verb.start()], skeleton[verb.end() :]
         if _HEDGE.search(before.rpartition(";")[2]) or (relation.endswith("_by") and "will " in before[-20:]):

@@ -13,6 +13,7 @@ _TARGET = re.compile(r"^[ \t]*+\.\. _`?([^`\n]{1,200}?)`?:(?:[ \t]++(\S++))?[ \t
 _FIELD = re.compile(r"\s*+:([^:`]{1,40}):(?: +|$)")
 _SIMPLE_BORDER = re.compile(r"\s*+=++(?: ++=++)++")
 _ADMONITION = re.compile("admonition|attention|caution|danger|error|hint|important|note|tip|warning|topic")
+_NESTED = re.compile(rf"(?:\.\. +(?ai:{_ADMONITION.pattern}) ?::\s*+)++")
 _INLINE = re.compile(
     r"``(?P<literal>[^`]{1,500})``"
     r"|(?::(?P<role>[\w:+-]{1,30}):)?`(?P<text>[^`]{1,500})`(?P<linked>_{0,2})"
@@ -106,7 +107,8 @@ class _Scanner:
         """Comments, targets and most directives hold no prose. An admonition's body is read on."""
         start, directive = self.at, _DIRECTIVE.match(self.lines[self.at])
         if directive and _ADMONITION.fullmatch(directive[1].lower()):
-            self.lines[start] = " " * (_indent(self.lines[start]) + 3) + directive[2] if directive[2] else ""
+            body = directive[2][nested.end() :] if (nested := _NESTED.match(directive[2])) else directive[2]
+            self.lines[start] = " " * (_indent(self.lines[start]) + 3) + body if body else ""
             return
         self.at = self._end_of_indented(start + 1, _indent(self.lines[start]))
         if directive and directive[1] == "list-table":

@@ -139,7 +139,7 @@ def _rule(group: list[Sentence], ref: str, paths: tuple[str, ...]) -> Document:
         line=group[0].source.line,
         text=" ".join(sentence.text for sentence in group),
         claims=tuple(Claim(sentence.text, sentence.source.line) for sentence in group),
-        title=shorten(plain(heading.text), MAX_LABEL_CHARS) if heading else None,
+        title=shorten(plain(heading.text[: 2 * MAX_LABEL_CHARS]), MAX_LABEL_CHARS) if heading else None,
         links=tuple(
             found.link("mentions", source) for source in sources for found in find_references(source)
         ),

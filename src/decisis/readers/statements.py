@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from decisis.readers.blocks import field_name
 from decisis.readers.dates import calendar_day, find_date
-from decisis.readers.decoding import decode, read_bytes
+from decisis.readers.decoding import decode, read_bytes, without_colours
 from decisis.records.documents import Statement
 from decisis.records.errors import InputError
 from decisis.records.limits import MAX_IMPORT_BYTES, MAX_IMPORT_LINES, MAX_LABEL_CHARS, MAX_TEXT_CHARS
@@ -144,6 +144,7 @@ def _row(line: str) -> dict[str, Any]:
         raise InputError("This line holds a number or a nesting too large to read.") from error
     if not isinstance(row, dict):
         raise InputError("This line is not a JSON object; write one object on each line.")
+    row = {key: without_colours(value) if isinstance(value, str) else value for key, value in row.items()}
     # A spreadsheet's "Text" is `text`, but never at the cost of a key that is spelled exactly.
     return {field_name(key): value for key, value in row.items() if key not in _KEYS} | row
 

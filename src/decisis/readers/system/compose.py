@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from decisis.readers.system.nodes import RENDER, Node
-from decisis.readers.system.settings import Setting, dialled, telemetry_names
+from decisis.readers.system.settings import Setting, dialled, image_of, telemetry_names
 from decisis.records.graph import WORKLOAD, Evidence, Resource
 from decisis.records.secrets import mask, without_secrets
 from decisis.records.shares import Link, Name, Part, Share, resource_id
@@ -73,7 +73,7 @@ def _networks(node: Node, others: dict[str, Node]) -> frozenset[str]:
 
 
 def _part(service: _Service, namespace: str, *, sealed: bool) -> Part:
-    node, image = service.node, mask(service.node["image"].text)
+    node, image = service.node, image_of(service.node)
     if "{{" in image or "{{" in service.name:
         raise node.broken(RENDER)
     if not image and node["build"].value is None and not node["provider"]:

@@ -136,7 +136,9 @@ class Reader:
             if len(raw := stream.read(MAX_MANIFEST_BYTES + 1)) > MAX_MANIFEST_BYTES:
                 raise Broken(ref, 0, f"it is larger than {MAX_MANIFEST_BYTES >> 20} MB")
         text = decode(raw, ref)
-        if _is_graph_lines(text):
+        # By its name too, or a fault in the first line would be reported as one of YAML.
+        by_name = named and path.suffix.lower() in (".jsonl", ".ndjson") and "apiVersion" not in text
+        if _is_graph_lines(text) or (by_name and text.strip()):
             self._declare(read_lines(text, ref, self._options.namespace or ""))
             return True
         return self._documents(parse(text, ref), path, ref, named=named)

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from decisis.readers.system.nodes import Node, parse
 from decisis.readers.system.variables import Variables
+from decisis.records.errors import cause
+from decisis.records.limits import MAX_ALIASED_NODES
 
 _REPLACED = frozenset({"command", "entrypoint", "test"})
 _DEPENDENCIES = ("depends_on", "links", "volumes_from")
@@ -24,7 +26,7 @@ class Layers:
     def __init__(self, read: Read, roots: Sequence[Path]) -> None:
         """A Compose file may name other files, but none outside the roots."""
         self._read, self._roots = read, [root.resolve() for root in roots]
-        self._opened = 0
+        self._opened = self._inherited = 0
 
     def project(
         self, layers: Sequence[Node], folder: Path, variables: Variables, trail: tuple[Path, ...] = ()
@@ -78,6 +80,9 @@ class Layers:
         if wanted not in layer["services"].pairs:
             raise extends.broken(f"service {name} extends {wanted}, which is not in {layer.ref}")
         base = self._service(layer, wanted, folder, variables, trail)
+        self._inherited += sum(1 for _ in base.walk())
+        if self._inherited > MAX_ALIASED_NODES:
+            raise extends.broken(f"its services extend more than {MAX_ALIASED_NODES:,} values")
         kept = {key: node for key, node in base.pairs.items() if key not in _DEPENDENCIES}
         return merge(Node(kept, service.ref, service.line), service)
 
@@ -115,7 +120,12 @@ class Layers:
         return found
 
     def _path(self, node: Node, folder: Path, name: str) -> Path:
-        path = (folder / name.replace("\\", "/").replace("\0", "")).resolve()
+        try:
+            path = (folder / name.replace("\\", "/").replace("\0", "")).resolve()
+            path.exists()  # Raises for a name that is too long, or in a folder that may not be read.
+        except (OSError, RuntimeError) as error:
+            reason = cause(error) if isinstance(error, OSError) else "its links form a loop"
+            raise node.broken(f"it names a file that cannot be opened ({reason})") from error
         if not any(map(path.is_relative_to, self._roots)):
             raise node.broken(f"it names {name}, which is outside the project")
         return path

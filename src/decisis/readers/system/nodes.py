@@ -157,8 +157,9 @@ class _Builder:
             self._stack.append(_Open(empty, event.anchor))
         elif isinstance(event, yaml.CollectionEndEvent):
             done = self._stack.pop()
-            for other in done.merged:
-                done.node.value = other.pairs | done.node.pairs
+            if done.merged:
+                sources = (*reversed(done.merged), done.node)
+                done.node.value = {key: node for source in sources for key, node in source.pairs.items()}
             return self._anchored(done)
         elif isinstance(event, yaml.AliasEvent):
             return self._alias(event.anchor or "", line)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from decisis.readers.system.addresses import in_arguments, in_setting
 from decisis.readers.system.nodes import Node
 from decisis.records.graph import CALLS
+from decisis.records.limits import MAX_LABEL_CHARS
 from decisis.records.secrets import mask
 from decisis.records.shares import Link, Name
 
@@ -33,6 +34,13 @@ def dialled(caller: str, namespace: str, settings: Iterable[Setting], commands: 
         )
         for key, address, node in found
     ]
+
+
+def image_of(container: Node) -> str:
+    """Raises Broken for one that no registry would take."""
+    if len(container["image"].text) > MAX_LABEL_CHARS:
+        raise container["image"].broken(f"an image's name has more than {MAX_LABEL_CHARS} characters")
+    return mask(container["image"].text)
 
 
 def telemetry_names(settings: Sequence[Setting]) -> tuple[str, ...]:

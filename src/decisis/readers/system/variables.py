@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from decisis.readers.system.nodes import Node
 
@@ -12,14 +13,25 @@ _START = re.compile(r"\$(?:(\$)|([A-Za-z_]\w*)|\{)")
 _BRACED = re.compile(r"([A-Za-z_]\w*)(?:(:?)([-?+])(.*))?", re.S)
 _BRACE = re.compile("[{}]")
 _DEEPEST, _LONGEST = 20, 1 << 20
+_MOST_EXPANDED = 16 << 20
+
+
+@dataclass(slots=True)
+class _Expanded:
+    """Shared by a whole project, since a long value can be used any number of times."""
+
+    characters: int = 0
 
 
 class Variables:
     def __init__(self, unset: Callable[[str], None], values: dict[str, Node] | None = None) -> None:
         self._unset, self.values = unset, dict(values or {})
+        self._expanded = _Expanded()
 
     def copy(self) -> "Variables":
-        return Variables(self._unset, self.values)
+        copy = Variables(self._unset, self.values)
+        copy._expanded = self._expanded
+        return copy
 
     def load(self, text: str, ref: str) -> dict[str, Node]:
         """Take in a `.env` file, whose values may use earlier ones. Returns what it set."""
@@ -76,6 +88,9 @@ class Variables:
             return self._expand(rest, node, depth + 1)
         if value is None and not operator:
             self._unset(name)
+        self._expanded.characters += len(value or "")
+        if self._expanded.characters > _MOST_EXPANDED:
+            raise node.broken(f"its variables expand to more than {_MOST_EXPANDED >> 20} MB in all")
         return value or ""
 
 

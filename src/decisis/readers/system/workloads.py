@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from decisis.readers.system.nodes import RENDER, Node
 from decisis.readers.system.objects import Object, labels_of, of_set
-from decisis.readers.system.settings import Setting, dialled, telemetry_names
+from decisis.readers.system.settings import Setting, dialled, image_of, telemetry_names
 from decisis.records.graph import WORKLOAD, Evidence, Resource
 from decisis.records.secrets import is_secret_key, mask
 from decisis.records.shares import Link, Name, Part, Share, resource_id
@@ -96,7 +96,7 @@ def _workload(identifier: str, each: Object, template: Node, maps: Maps) -> Shar
         for container in (*containers, *pod["initContainers"].items)
         for setting in _environment(container, each.namespace, template["metadata"]["labels"], maps)
     ]
-    images = [mask(container["image"].text) for container in containers]
+    images = [image_of(container) for container in containers]
     if any("${" in image or "{{" in image for image in images):
         raise containers[0]["image"].broken(RENDER)
     technology = store_kind(each.name, images[0]) if each.kind not in _RUNS_TO_AN_END else ""
@@ -137,9 +137,6 @@ def _environment(container: Node, namespace: str, labels: Node, maps: Maps) -> l
             name = source["prefix"].text + key
             found[name] = Setting(name, node.text, node)
 
-    def expand(match: re.Match[str]) -> str:
-        return found[match[1]].value if match[1] in found else match[0] if match[1] else "$"
-
     for variable in container["env"].items:
         name, wanted = variable["name"].text, variable["valueFrom"]["configMapKeyRef"]
         if mapped := maps.get((namespace, wanted["name"].text), {}).get(wanted["key"].text):
@@ -151,9 +148,21 @@ def _environment(container: Node, namespace: str, labels: Node, maps: Maps) -> l
         elif variable["valueFrom"] or is_secret_key(name):
             found.pop(name, None)
         else:
-            value = _REFERENCE.sub(expand, variable["value"].text[:_LONGEST_VALUE])[:_LONGEST_VALUE]
-            found[name] = Setting(name, value, variable["value"])
+            found[name] = Setting(name, _expanded(variable["value"].text, found), variable["value"])
     return list(found.values())
+
+
+def _expanded(text: str, known: dict[str, Setting]) -> str:
+    """Cut short while it grows, since each of thousands of references may stand for a long value."""
+    room = _LONGEST_VALUE
+
+    def expand(match: re.Match[str]) -> str:
+        nonlocal room
+        value = (known[match[1]].value if match[1] in known else match[0] if match[1] else "$")[:room]
+        room -= len(value)
+        return value
+
+    return _REFERENCE.sub(expand, text[:_LONGEST_VALUE])[:_LONGEST_VALUE]
 
 
 def _exposure(pod: Node) -> Iterator[Evidence]:
