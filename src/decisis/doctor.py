@@ -67,6 +67,7 @@ _REMEDIES = {
 def _ledger(location: Location) -> Diagnosis:
     heard = _Heard()
     with Ledger.without_models(location, heard) as ledger:
+        ledger.verify()
         if not ledger.log(1):
             return Diagnosis(
                 "", "absent", f"nothing is recorded in {ledger.place}", "`decisis ingest docs/adr` begins"

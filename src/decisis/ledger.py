@@ -363,6 +363,10 @@ class Ledger:
         """The same for one OTLP request. Its spans meet those of the source's earlier requests."""
         return self._watched().observe_spans(request, source, protobuf)
 
+    def verify(self) -> None:
+        """Raises StoreError if a file of the ledger is damaged."""
+        self._current().store.verify()
+
     def lag(self) -> Lag:
         return self._watched().lag()
 

@@ -17,7 +17,7 @@ from decisis.web.api import openapi
 
 PROMISED = Path(__file__).with_name("surface.txt")
 # The surfaces need these of a ledger, but they are promised to nobody.
-INTERNAL = {"brief", "cited", "lag", "observe_spans", "serve_tools", "without_models"}
+INTERNAL = {"brief", "cited", "lag", "observe_spans", "serve_tools", "verify", "without_models"}
 
 
 def python():

@@ -27,7 +27,7 @@ def run(arguments: list[str]) -> int:
         error.show()
         return BAD_INPUT
     except click.Abort:
-        warn("Interrupted. What was saved stays, and open questions wait in `decisis questions`.")
+        warn("Interrupted. What was saved before stays, and nothing else was changed.")
         return INTERRUPTED
     except DecisisError as error:
         warn(f"Error: {error}")

@@ -13,7 +13,7 @@ _LISTED = 12
 
 
 def written(result: Written, verb: str) -> None:
-    undo = dim(f"  (undo: {short(result.id)})") if result.id else ""
+    undo = dim(f"  (undo: {short(result.id)})") if result.id and verb != "Purged" else ""
     if len(result.entries) > 3:
         fresh = sum(entry.outcome != "same" for entry in result.entries)
         say(
@@ -31,7 +31,8 @@ def written(result: Written, verb: str) -> None:
     skipped(result.skipped)
     for each in result.report.possible if result.report else ():
         screen.conflict(each, "Possible")
-    _forks(result.report.forks if result.report and len(result.entries) == 1 else [])
+        if each.prior.id and each.new.id:
+            say(dim(f"  If they do conflict: decisis flag {short(each.prior.id)} {short(each.new.id)}"))
     notes(result)
 
 

@@ -81,7 +81,10 @@ def tally(result: BranchChecked) -> str:
         )
     if not result.changed:
         return "No decision is new or changed"
-    return f"{counted(found, 'conflict') if found else 'No conflict'} in {judged}"
+    possible = (
+        f", {len(result.report.possible)} possible," if result.report and result.report.possible else ""
+    )
+    return f"{counted(found, 'conflict') if found or possible else 'No conflict'}{possible} in {judged}"
 
 
 def summary(result: BranchChecked) -> str:

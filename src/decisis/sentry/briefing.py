@@ -55,6 +55,7 @@ def _line(gist: Gist, wanted: set[str]) -> str:
     text = " ".join(claims[at] for at in sorted(kept)) + " […]" * (len(kept) < len(gist.claims))
     doubt = "; contested, and no person has ruled yet" if gist.contested else ""
     doubt = doubt or "; still an open point" * (gist.status == "context_pending")
+    doubt += f"; in part replaced by {', '.join(map(short, gist.amended_by[:3]))}" * bool(gist.amended_by)
     title = f"{shorten(gist.title, 120)}: " if gist.title else ""
     return f"- {title}{text} ({_place(gist)}{doubt})"
 

@@ -8,7 +8,7 @@ import msgspec
 
 from decisis.files import git
 from decisis.records.documents import Problem
-from decisis.records.errors import InputError
+from decisis.records.errors import InputError, StoreError
 from decisis.records.events import Acknowledge, Add, Ask, Edit, Event, Merge, Purge, Ruling, subjects
 from decisis.records.results import Written
 from decisis.records.states import EntryState
@@ -38,15 +38,18 @@ def purge(desk: Desk, prefix: str) -> Written:
         texts += [event.text for event in history if isinstance(event, Merge)]
         if write:
             store.commit(write)
-        desk.cache.forget(digest(part) for text in texts for part in (text, *sentences(text)))
         rewritten = {}
         for name in desk.index.log.files_about(entry):
             old = store.read(name)
             if (events := tuple(_erased(event, entry) for event in old.events)) != old.events:
                 rewritten[name] = msgspec.structs.replace(old, events=events)
-        store.put(rewritten)
-        desk.index.database.wipe_free_space()
-        store.erase_from_state([entry])
+        try:
+            store.put(rewritten)
+            desk.index.database.wipe_free_space()
+            desk.cache.forget(digest(part) for text in texts for part in (text, *sentences(text)))
+            store.erase_from_state([entry])
+        except StoreError as error:
+            raise StoreError(f"{error} The purge is not complete until you run it again.") from error
     result = written(desk, write, {entry: "same"})
     if not rewritten:
         return result

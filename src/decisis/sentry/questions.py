@@ -95,7 +95,7 @@ def _supersession(state: QuestionState, entries: dict[str, EntryState]) -> Quest
     backdated = state.ask.incoming == prior.id
     options = [
         Option("supersede", "Supersede: the new one replaces the prior"),
-        Option("keep_both", "Keep both: they are parallel decisions"),
+        Option("keep_both", "Keep both: they do not conflict"),
         Option(
             "drop",
             "Drop the prior, which was entered last" if backdated else "Drop the new one: the prior stands",
@@ -111,12 +111,12 @@ def _supersession(state: QuestionState, entries: dict[str, EntryState]) -> Quest
     elif state.ask.reason.startswith(UNMERGED) and state.ask.score <= COMPATIBLE:
         recommended = "keep_both"
     else:
-        recommended = "amend" if others and _is_a_detail(prior, new, conflict) else "supersede"
+        recommended = "amend" if others and _is_a_detail(prior, conflict) else "supersede"
     text = f"Does “{shorten(conflict.new_claim, 300)}” replace “{shorten(conflict.prior_claim, 300)}”?"
     return Question(state.id, "supersession", text, list(state.ask.entries), options, recommended, conflict)
 
 
-def _is_a_detail(prior: EntryState, new: EntryState, conflict: Conflict) -> bool:
+def _is_a_detail(prior: EntryState, conflict: Conflict) -> bool:
     """Whether superseding would retire claims that nobody challenged. An ADR's opening claim is its point."""
     decisions = [claim.text for claim in prior.claims if claim.role == "decision"]
-    return not (prior.entry.kind == new.entry.kind == "adr" and conflict.prior_claim in decisions[:1])
+    return not (prior.entry.kind == "adr" and conflict.prior_claim in (*decisions[:1], prior.entry.title))

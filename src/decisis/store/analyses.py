@@ -34,7 +34,9 @@ class Analyses:
 
     def in_last_hour(self, now: datetime) -> int:
         since = (now - timedelta(hours=1)).timestamp()
-        return int(self._db.column("SELECT count(*) FROM analyses WHERE at > ?", since)[0])
+        return int(
+            self._db.column("SELECT count(*) FROM analyses WHERE at > ? AND at < ?", since, since + 7200)[0]
+        )
 
     def forget(self, subject: str) -> list[str]:
         """Returns all the subjects of what was forgotten."""

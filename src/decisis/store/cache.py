@@ -47,8 +47,11 @@ class Cache:
 
     def forget(self, hashes: Iterable[str]) -> None:
         database = self._database()
-        database.rows(f"DELETE FROM results WHERE hash {AMONG}", listed(hashes))
-        database.wipe_free_space()
+        try:
+            database.rows(f"DELETE FROM results WHERE hash {AMONG}", listed(hashes))
+            database.wipe_free_space()
+        except Damaged:
+            database.replace()
 
     def _database(self) -> Sqlite:
         if self._opened is None:

@@ -56,6 +56,9 @@ class Database(ABC):
         """Whether its file was removed or replaced since it was opened, as `git clean` does."""
         return False
 
+    def verify(self) -> None:  # noqa: B027 (a server looks after its own files)
+        """Raises Damaged."""
+
     def renumber(self, table: str) -> None:  # noqa: B027 (SQLite does it unasked)
         """After rows were copied in with their numbers, go on counting from the highest."""
 

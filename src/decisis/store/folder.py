@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -119,6 +119,21 @@ class FolderStore(Store):
             return None
         return tokens.Tokens(Sqlite(path, tokens.SCHEMA, tokens.VERSION, loss="create the tokens again"))
 
+    def verify(self) -> None:
+        if state := self.open_state():
+            with closing(state):
+                state.database.verify()
+        if tokens := self.open_tokens():
+            with closing(tokens.database):
+                tokens.database.verify()
+        if self._file:
+            try:
+                self._file.verify()
+            except Damaged:
+                self._file.replace()
+                self._attach()
+                self.catch_up()
+
     def open_findings(self) -> list[bytes]:
         return open_findings_in(self._state_file)
 
@@ -151,9 +166,16 @@ class FolderStore(Store):
                 purged = self._follow(full)
             if purged:
                 self.index.database.wipe_free_space()
-                self.erase_from_state(each.id for each in self.index.entries() if each.entry.purged)
+                self._erase_purged()
         self._seen = changed_at if settled else None
         self._scanned_at = time.monotonic() if full else self._scanned_at
+
+    def _erase_purged(self) -> None:
+        purged = [each.id for each in self.index.entries() if each.entry.purged]
+        try:
+            self.erase_from_state(purged)
+        except Unusable as error:  # It is no fault of the index.
+            self._warn(f"{error} Until then it may hold purged text.")
 
     def _differences(self, full: bool) -> tuple[set[str], dict[str, str]]:
         """The files that are gone, and the stamps of those to read."""

@@ -26,6 +26,7 @@ class Gist(NamedTuple):
     decided_on: str | None
     status: str
     contested: bool
+    amended_by: list[str]
 
 
 class Waiting(NamedTuple):
@@ -133,5 +134,15 @@ def _gist(body: bytes) -> Gist:
     source = next((f"{s['ref']}:{s['line']}" if s["line"] else s["ref"] for s in entry["sources"]), "")
     source = source or (f"recorded by {entry['agent']}" if entry["agent"] else "the ledger")
     claims = [claim["text"] for claim in state["claims"] if claim["role"] == "decision"]
+    amended_by = [each["by"] for each in entry["amendments"]]
     title = entry["title"] or "" if entry["kind"] == "adr" else ""
-    return Gist(state["id"], title, claims, source, entry["decided_on"], entry["status"], entry["contested"])
+    return Gist(
+        state["id"],
+        title,
+        claims,
+        source,
+        entry["decided_on"],
+        entry["status"],
+        entry["contested"],
+        amended_by,
+    )

@@ -1,7 +1,7 @@
 """The investigations that wait."""
 
 import os
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 import msgspec
@@ -13,6 +13,8 @@ from decisis.store.database import AMONG, Database, listed
 
 REQUEST_SIGNALS = 48
 """So few that a packet always has room for each signal's fact and both its ends."""
+_NEVER_SO_LATE = timedelta(days=1)
+"""A job that is due later than this was put off before the clock was set back."""
 REQUEST_CHANGES, REQUEST_HISTORY = 500, 256
 
 
@@ -51,12 +53,13 @@ class Queue:
         """The job of highest risk that is due. One whose worker died is due again when its lease ends."""
         found = self._db.rows(
             f"""UPDATE jobs SET lease = ?, due = ?, attempts = attempts + 1 WHERE number = (
-                    SELECT number FROM jobs WHERE dead = 0 AND due <= ? ORDER BY risk DESC, number LIMIT 1
-                    {self._db.SKIP_LOCKED}
+                    SELECT number FROM jobs WHERE dead = 0 AND (due <= ? OR due > ?)
+                    ORDER BY risk DESC, number LIMIT 1 {self._db.SKIP_LOCKED}
                 ) RETURNING number, body, attempts, lease, error""",
             os.urandom(8).hex(),
             until.timestamp(),
             now.timestamp(),
+            (now + _NEVER_SO_LATE).timestamp(),
         )
         return _job(*found[0]) if found else None
 

@@ -102,6 +102,10 @@ class Sqlite(Database):
         other.rows("SELECT count(*) FROM sqlite_master")
         return other
 
+    def verify(self) -> None:
+        if self.column("PRAGMA quick_check(1)") != ["ok"]:
+            raise self._damaged("it fails its integrity check")
+
     def wipe_free_space(self) -> None:
         self.rows("VACUUM")
         if self.path and self.column("PRAGMA wal_checkpoint(TRUNCATE)")[0]:
@@ -158,10 +162,14 @@ class Sqlite(Database):
                     raise self._translated(error) from error
                 time.sleep(0.01)
 
+    def _damaged(self, why: str) -> Damaged:
+        return Damaged(
+            f"{self.path} is damaged ({why}); delete it, and {self._loss or 'it will be rebuilt'}."
+        )
+
     def _translated(self, error: sqlite3.Error) -> StoreError:
         if _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            then = self._loss or "it will be rebuilt"
-            return Damaged(f"{self.path} is damaged ({error}); delete it, and {then}.")
+            return self._damaged(str(error))
         return Unusable(f"Cannot use {self.path or 'the index'}: {error}.")
 
 

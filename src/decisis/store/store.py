@@ -86,6 +86,9 @@ class Store(ABC):
     def note_taken(self, repository: str, commit: str, at: int) -> None:  # noqa: B027 (a folder takes none)
         pass
 
+    def verify(self) -> None:  # noqa: B027 (a server looks after its own files)
+        """Read every local file through. Raises StoreError for a damaged one that cannot be rebuilt."""
+
     def close(self) -> None:
         self.index.close()
 
