@@ -254,3 +254,15 @@ def test_titles_are_scopes_unless_one_is_the_claims_subject(ledger, titles, sure
     for number, title in enumerate(titles, 1):
         adr(f"adr/000{number}-record.md", title, f"Logs are kept for {number}0 days.")
     assert bool(ledger.audit("adr").conflicts) == sure
+
+
+def test_a_title_that_repeats_its_claim_does_not_hide_a_swap(ledger):
+    ledger.ingest(
+        adr(
+            "adr/0001-jobs.md",
+            "use resque for asynchronous tasks",
+            "Use Resque for processing asynchronous tasks.",
+        )
+    )
+    [question] = ledger.add("Background jobs run on Solid Queue").questions
+    assert question.conflict.prior.kind == "adr"

@@ -17,6 +17,11 @@ class Location(NamedTuple):
     url: str | None = None
 
 
+def takes_local_files(folder: Path) -> bool:
+    """Whether the folder exists, can be written, and keeps its `local/` out of git."""
+    return (folder / ".gitignore").is_file() and os.access(folder, os.W_OK)
+
+
 def project_of(folder: Path) -> Path:
     """Where the agents' settings are. A ledger may be kept outside the project, but they cannot."""
     here = Path.cwd()

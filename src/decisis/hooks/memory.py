@@ -4,6 +4,7 @@ import os
 import time
 from pathlib import Path
 
+from decisis.location import takes_local_files
 from decisis.records.text import digest
 
 _KEPT_SECONDS = 30 * 24 * 3600
@@ -13,8 +14,7 @@ class Memory:
     """It only appends, since an agent's parallel edits run their hooks at once."""
 
     def __init__(self, folder: Path, conversation: str) -> None:
-        self._local = folder / "local"
-        self._path = self._local / "conversations" / digest(conversation)
+        self._folder, self._path = folder, folder / "local/conversations" / digest(conversation)
 
     def recall(self, what: str) -> list[str]:
         try:
@@ -24,8 +24,8 @@ class Memory:
         return lines.split()
 
     def add(self, what: str, words: tuple[str, ...]) -> None:
-        if words and os.access(self._local, os.W_OK):
-            self._path.parent.mkdir(exist_ok=True)
+        if words and takes_local_files(self._folder):
+            self._path.parent.mkdir(parents=True, exist_ok=True)
             with self._path.with_suffix(f".{what}").open("a", encoding="ascii") as file:
                 file.write("".join(f"{word}\n" for word in words))
 

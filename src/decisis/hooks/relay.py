@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from decisis.location import Location
+from decisis.location import Location, takes_local_files
 from decisis.records.text import digest
 
 _PATIENCE, _LONGEST = 1.0, 1 << 20
@@ -98,7 +98,7 @@ class Listener:
 
     def _announce(self) -> None:
         """Again and again: the ledger may be created later, and `git clean` removes the card."""
-        if self._card.exists() or not os.access(self._location.folder / "local", os.W_OK):
+        if self._card.exists() or not takes_local_files(self._location.folder):
             return
         with suppress(OSError):  # Without the card, hooks work by words alone.
             self._card.parent.mkdir(parents=True, exist_ok=True)

@@ -12,6 +12,7 @@ from decisis.records.documents import Claim
 from decisis.records.limits import MIN_CONFIDENCE
 from decisis.records.results import Comparison
 from decisis.records.states import EntryState
+from decisis.records.words import terms
 from decisis.search.vectors import Vectors
 
 INTERRUPT = CONFLICT
@@ -24,7 +25,17 @@ _PRONOUN = re.compile(r"(?:it|its|they|their|them|this|these|that|those)\b", re.
 
 
 def in_context(prior: EntryState, new: EntryState, old: Claim, young: Claim) -> Pair:
-    return Pair(old.text, young.text, _context(prior, old), _context(new, young))
+    contexts = [_context(prior, old), _context(new, young)]
+    if (prior.entry.kind == "adr") != (new.entry.kind == "adr"):
+        # A title that only repeats its claim makes the model take the claim for a narrow one.
+        contexts = [
+            "" if _repeats(each, claim) else each for each, claim in zip(contexts, (old, young), strict=True)
+        ]
+    return Pair(old.text, young.text, *contexts)
+
+
+def _repeats(context: str, claim: Claim) -> bool:
+    return set(terms(context)) - {"use"} <= set(terms(claim.text))
 
 
 def _context(state: EntryState, claim: Claim) -> str:

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, date, datetime
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self, TypeVar
+from typing import TYPE_CHECKING, Literal, Self
 
 from decisis import config, sentry
 from decisis.files.tracking import Material
+from decisis.ledger.system import StrPath, SystemMethods, listed
 from decisis.llm.client import Llm
 from decisis.location import Location, locate
 from decisis.models.absent import Absent
@@ -16,9 +17,7 @@ from decisis.models.classifier import Classifier, Deberta
 from decisis.models.embedder import Embedder, MiniLM
 from decisis.readers.statements import clean_label, clean_text, make_statement, parse_day, statement_of
 from decisis.records.entries import Entry, Hit, Question
-from decisis.records.errors import InputError
 from decisis.records.events import Author
-from decisis.records.graph import Guard, GuardKind, Risk
 from decisis.records.limits import MIN_CONFIDENCE, TOP_K
 from decisis.records.progress import Progress
 from decisis.records.results import (
@@ -26,7 +25,6 @@ from decisis.records.results import (
     BranchChecked,
     Checked,
     Comparison,
-    Lag,
     Migrated,
     Page,
     Preflight,
@@ -39,39 +37,19 @@ from decisis.records.usage import Usage
 from decisis.sentry.desk import Desk
 
 if TYPE_CHECKING:
-    from contextlib import AbstractContextManager
-
     from decisis.access import Access
-    from decisis.records.analyses import Explanation
-    from decisis.records.shares import Options
-    from decisis.records.signals import (
-        Acknowledged,
-        Findings,
-        Guarded,
-        Observed,
-        Signal,
-        SystemGraph,
-        Watched,
-    )
     from decisis.sentry.briefing import Briefing, Occasion
-    from decisis.watch.system import System
 
-T = TypeVar("T")
-StrPath = str | os.PathLike[str]
 Day = date | str | None
 
 
-class Ledger:
+class Ledger(SystemMethods):
     """A team's decisions. Use each Ledger from one thread; any number of them may share a folder.
 
     Ids may be shortened to a unique prefix. Methods raise InputError for input that cannot be used, and
     StoreError when the ledger cannot be read or written. A missing model raises nothing: the result's
     `unchecked` says what was not checked, and why.
     """
-
-    def __init__(self, make_desk: Callable[[], Desk]) -> None:
-        self._make_desk, self._desk = make_desk, make_desk()
-        self._system: System | None = None
 
     @classmethod
     def open(
@@ -165,7 +143,7 @@ class Ledger:
             driver=driver,
             source=source,
             decided_on=date,
-            paths=_listed(paths),
+            paths=listed(paths),
             open=open,
         )
         return sentry.intake.record(self._current(), "add", Material([], [statement]), _label(topic, "topic"))
@@ -201,14 +179,14 @@ class Ledger:
         """Reconcile a statement, several, or the entries of an earlier write. Writes nothing."""
         if isinstance(material, Written):
             return sentry.checking.check_write(self._current(), material, _label(topic, "topic"))
-        statements = [make_statement(text) for text in _listed(material)]
+        statements = [make_statement(text) for text in listed(material)]
         return sentry.checking.check_statements(self._current(), statements, _label(topic, "topic"))
 
     def check_base(
         self, base: str, *, paths: Sequence[StrPath] = (), untracked: bool = True
     ) -> BranchChecked:
         """Judge what the working tree adds to a git commit. `paths` limit where records are looked for."""
-        return sentry.branches.check_base(self._current(), base, list(map(Path, _listed(paths))), untracked)
+        return sentry.branches.check_base(self._current(), base, list(map(Path, listed(paths))), untracked)
 
     def migrate_to(self, target: "Ledger") -> Migrated:
         """Copy the whole ledger into an empty one, and verify the copy. This one is left as it is."""
@@ -219,7 +197,7 @@ class Ledger:
     def preflight(self, topic: str, *, paths: Sequence[StrPath] = ()) -> Preflight:
         """What bears on a topic or on some files, and every question that waits."""
         desk = self._current()
-        refs = [desk.tracker.named(os.fspath(path)) for path in _listed(paths)]
+        refs = [desk.tracker.named(os.fspath(path)) for path in listed(paths)]
         return sentry.checking.preflight(desk, clean_text(topic, "topic"), refs)
 
     def search(
@@ -344,149 +322,9 @@ class Ledger:
         """The entries that findings, guards or the graph refer to, by their whole ids."""
         return {key: state.entry for key, state in self._desk.index.get(ids).items()}
 
-    def observe(
-        self,
-        *paths: StrPath,
-        source: str,
-        namespace: str | None = None,
-        profiles: Sequence[str] = (),
-        env_files: Sequence[StrPath] = (),
-    ) -> "Observed":
-        """Read manifests, Compose files, traces or graph lines as one source's share: all, or none."""
-        return self._watched().observe(_paths(paths), source, _options(namespace, profiles, env_files))
-
-    def observe_text(self, text: str, *, source: str, namespace: str | None = None) -> "Observed":
-        """The same for Kubernetes objects or graph lines in a string. It reads no file."""
-        return self._watched().observe_text(text, source, _options(namespace, (), ()))
-
-    def observe_spans(self, request: bytes, *, source: str, protobuf: bool = False) -> "Observed":
-        """The same for one OTLP request. Its spans meet those of the source's earlier requests."""
-        return self._watched().observe_spans(request, source, protobuf)
-
     def verify(self) -> None:
         """Raises StoreError if a file of the ledger is damaged."""
         self._current().store.verify()
-
-    def lag(self) -> Lag:
-        return self._watched().lag()
-
-    def forget(self, source: str) -> "Observed":
-        return self._watched().forget(source)
-
-    def graph(self) -> "SystemGraph":
-        return self._watched().graph()
-
-    def guard(
-        self,
-        entry: str,
-        *,
-        no_call: tuple[str, str] | None = None,
-        only_caller: tuple[str, str] | None = None,
-        not_public: str | None = None,
-        cel: str | None = None,
-        severity: Risk = "high",
-        shadow: bool = False,
-    ) -> "Guarded":
-        """Attach one rule to an entry, and check it against the graph as it stands."""
-        rules: dict[GuardKind, Sequence[str] | None]
-        rules = {"no-call": no_call, "only-caller": only_caller, "not-public": not_public, "cel": cel}
-        given = [(kind, _listed(rule)) for kind, rule in rules.items() if rule is not None]
-        if len(given) != 1:
-            raise InputError("A guard has exactly one rule: no-call, only-caller, not-public or cel.")
-        return self._watched().guard(entry, *given[0], severity, shadow)
-
-    def guards(self, entry: str | None = None) -> list[Guard]:
-        """Those in force, or those of one entry."""
-        guards = self._watched().decisions.guards.values()
-        wanted = entry and self._desk.entry(entry).id
-        return [guard for guard in guards if not wanted or guard.entry == wanted]
-
-    def remove_guard(self, id: str) -> "Guarded":
-        return self._watched().unguard(id)
-
-    def watch(self, *, detect_only: bool = False, retry: bool = False) -> "Watched":
-        """Catch up, and return what no watch has returned before. `retry` revives failed investigations."""
-        from decisis.investigation.service import evaluate
-
-        return evaluate(self._watched(), detect_only=detect_only, retry=retry)
-
-    def watching(
-        self, *, detect_only: bool = False, retry: bool = False, quiet: bool = False
-    ) -> "AbstractContextManager[Callable[[], Watched]]":
-        """Gives a function to call in a loop. It only detects, while a thread investigates.
-
-        A `quiet` one returns only failures, and leaves the news for another watch.
-        """
-        from decisis.investigation.service import watching
-
-        return watching(self._watched(current=False), None if detect_only else self._make_desk, retry, quiet)
-
-    def preview(
-        self,
-        *paths: StrPath,
-        base: str,
-        namespace: str | None = None,
-        profiles: Sequence[str] = (),
-        env_files: Sequence[StrPath] = (),
-        detect_only: bool = False,
-    ) -> "Watched":
-        """The signals and findings that the working tree adds to a git commit. Stores nothing."""
-        from decisis.investigation.service import preview
-
-        return preview(
-            self._current(), _paths(paths), base, _options(namespace, profiles, env_files), detect_only
-        )
-
-    def signals(self) -> "list[Signal]":
-        return self._watched().signals()
-
-    def findings(self, *, all: bool = False) -> "Findings":
-        """The open and acknowledged findings, or `all` of them. Detection catches up first."""
-        return self._watched().findings(all)
-
-    def acknowledge(self, finding: str, reason: str) -> "Acknowledged":
-        """Accept a finding, and any later one with the same cause."""
-        return self._watched().acknowledge(finding, reason)
-
-    def explain(self, id: str) -> "Explanation":
-        """The trail behind a finding or a signal."""
-        from decisis.investigation.service import explain
-
-        return explain(self._watched(), id)
-
-    def serve_tools(self, id: str) -> None:
-        """Serve the investigator's tools for a finding or a signal over MCP on stdio."""
-        from decisis.investigation.service import serve_tools
-
-        serve_tools(self._watched(), id)
-
-    def _watched(self, *, current: bool = True) -> "System":
-        from decisis.watch.system import System
-
-        self._system = self._system or System(self._desk)
-        if current:
-            self._desk.refresh()
-        return self._system
-
-    def _current(self) -> Desk:
-        self._desk.refresh()
-        return self._desk
-
-
-def _listed(texts: str | Sequence[T]) -> Sequence[str | T]:
-    return [texts] if isinstance(texts, str) else texts
-
-
-def _paths(paths: Sequence[StrPath]) -> list[Path]:
-    if not paths:
-        raise InputError("Name at least one file or folder.")
-    return [Path(path) for path in paths]
-
-
-def _options(namespace: str | None, profiles: Sequence[str], env_files: Sequence[StrPath]) -> "Options":
-    from decisis.records.shares import Options
-
-    return Options(namespace, _listed(profiles), [Path(path) for path in env_files])
 
 
 def _label(text: str | None, what: str) -> str | None:
