@@ -10,8 +10,8 @@ from decisis.judge.shelf import Shelf
 from decisis.models.classifier import Deberta
 from decisis.models.embedder import MiniLM
 from decisis.records.progress import Progress
-from decisis.records.words import terms
 from decisis.store.replay import Files, replay
+from decisis.text.words import terms
 
 NAMES = ("word overlap", "similarity alone", "entailment as it comes")
 

@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 from decisis.readers.transcripts import read_corrections
-from decisis.records.words import terms
+from decisis.text.words import terms
 
 DATA = Path(__file__).parent / "data"
 

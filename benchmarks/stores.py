@@ -20,10 +20,10 @@ from decisis import Ledger, Progress
 from decisis.config import model_files
 from decisis.location import locate
 from decisis.models.embedder import MiniLM
-from decisis.records.text import sentences as split
 from decisis.search import matrix
 from decisis.search.vectors import Vectors
 from decisis.store.cache import Cache
+from decisis.text.sentences import sentences as split
 from tests import postgres
 
 SECONDS = 8

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from helpers import QUOTAS, add, adr, write
 
-from decisis.judge.language import is_english
-from decisis.records.text import sentences
+from decisis.text.language import is_english
+from decisis.text.sentences import sentences
 
 
 @pytest.mark.parametrize(

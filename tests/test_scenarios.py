@@ -11,7 +11,7 @@ import pytest
 from helpers import COMMAND, add, adr, by_file, commit, git, holders, jsonl, now, texts, write
 
 from decisis import Ledger
-from decisis.records.words import terms
+from decisis.text.words import terms
 
 pytestmark = pytest.mark.contract
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from decisis.records.secrets import mask
+from decisis.text.secrets import mask
 
 # Assembled here so that secret scanners leave this file alone.
 RANDOM = "q7Zr" + "K2mX9vB4" * 4

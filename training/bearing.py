@@ -10,13 +10,13 @@ from decisis.config import model_files
 from decisis.models.embedder import MiniLM
 from decisis.records.progress import Progress
 from decisis.records.states import EntryState
-from decisis.records.words import terms
 from decisis.search import bearing
 from decisis.search.searcher import Searcher
 from decisis.search.vectors import Vectors
 from decisis.store.cache import Cache
 from decisis.store.glance import Glance
 from decisis.store.index import Index
+from decisis.text.words import terms
 from training.examples import DATA, teams
 
 

@@ -16,8 +16,8 @@ from decisis.models.classifier import Deberta
 from decisis.models.embedder import MiniLM
 from decisis.records.errors import DecisisError
 from decisis.records.progress import Progress
-from decisis.records.text import counted
 from decisis.store.folder import REBUILT
+from decisis.text.sentences import counted
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,11 @@ from decisis.records.errors import InputError, StoreError
 from decisis.records.events import FORMAT, Track, Write
 from decisis.records.graph import Relation, Resource
 from decisis.records.results import Migrated
-from decisis.records.text import counted, digest, shorten
 from decisis.sentry.desk import Desk
 from decisis.store import copying
 from decisis.store.readings import Places
 from decisis.store.stamps import ABSENT, SHARED
+from decisis.text.sentences import counted, digest, shorten
 
 Rename = Callable[[str], str]
 

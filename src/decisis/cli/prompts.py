@@ -10,7 +10,7 @@ from decisis.cli.screen import dim, plain, say
 from decisis.records.entries import Question
 from decisis.records.errors import InputError
 from decisis.records.results import Written
-from decisis.records.text import counted, printable, short, shorten
+from decisis.text.sentences import counted, printable, short, shorten
 
 if TYPE_CHECKING:
     from decisis.ledger import Ledger

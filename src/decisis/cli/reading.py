@@ -13,7 +13,7 @@ from decisis.records.entries import Conflict
 from decisis.records.errors import InputError
 from decisis.records.limits import MIN_CONFIDENCE, TOP_K
 from decisis.records.results import Audit
-from decisis.records.text import printable
+from decisis.text.sentences import printable
 
 _as_of = click.option("--as-of", metavar="YYYY-MM-DD", help="What held on that day.")
 

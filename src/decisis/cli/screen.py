@@ -8,9 +8,9 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from decisis.records.differences import differing
 from decisis.records.entries import Conflict, Entry, Source
-from decisis.records.text import printable, short, shorten
+from decisis.text.differences import differing
+from decisis.text.sentences import printable, short, shorten
 
 _SIDE_BY_SIDE_FROM = 100
 _STATUS_STYLE = {"collision_pending": "red", "context_pending": "yellow", "proposed": "yellow"}

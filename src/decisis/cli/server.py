@@ -5,7 +5,7 @@ import click
 from decisis.cli.app import Call, app, command, example, ledger_option, located
 from decisis.cli.output import DONE, warn
 from decisis.records.access import ROLES, Role
-from decisis.records.text import printable
+from decisis.text.sentences import printable
 
 
 @app.command(

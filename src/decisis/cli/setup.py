@@ -9,7 +9,7 @@ from decisis.cli.app import Call, app, command, example, json_option
 from decisis.cli.output import DONE, print_json
 from decisis.cli.progress import TerminalProgress
 from decisis.records.errors import InputError, ModelError
-from decisis.records.text import printable
+from decisis.text.sentences import printable
 
 
 @command("models --download")

@@ -11,7 +11,7 @@ from decisis.cli.app import Call, command, entry_ids
 from decisis.cli.output import DONE, FAILED, FOUND, print_json, warn
 from decisis.records.errors import InputError
 from decisis.records.graph import RISKS, Risk, at_least
-from decisis.records.text import counted, printable, short
+from decisis.text.sentences import counted, printable, short
 
 if TYPE_CHECKING:
     from decisis.records.signals import Findings, Observed, Watched

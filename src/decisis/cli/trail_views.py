@@ -6,7 +6,7 @@ from decisis.cli import screen, system_views
 from decisis.cli.screen import dim, plain, say
 from decisis.records.analyses import Analysis, Explanation, ToolUse
 from decisis.records.signals import Signal, short_id
-from decisis.records.text import counted, short, shorten
+from decisis.text.sentences import counted, short, shorten
 
 _REASONS = {
     "evidence_backed_signal": "each claim rests on evidence about the signal",

@@ -7,7 +7,7 @@ from decisis.cli.screen import dim, heading, plain, say
 from decisis.records.documents import Skipped
 from decisis.records.entries import Entry, Question
 from decisis.records.results import Audit, Report, Shown, Step, Written
-from decisis.records.text import counted, short, shorten
+from decisis.text.sentences import counted, short, shorten
 
 _LISTED = 12
 

@@ -8,8 +8,8 @@ from decisis.consolidation.faithful import flaw
 from decisis.judge.rules import compare
 from decisis.llm.errors import LlmError
 from decisis.llm.replies import Ask, as_data, json_object
-from decisis.records.secrets import mask
-from decisis.records.text import sentences
+from decisis.text.secrets import mask
+from decisis.text.sentences import sentences
 
 MAX_MERGED_BODY = 2000
 

@@ -10,9 +10,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from decisis.judge.tokens import Token, tokenise
-from decisis.records.text import normalise, sentences, shorten
-from decisis.records.words import STOP_WORDS, stem
+from decisis.text.sentences import normalise, sentences, shorten
+from decisis.text.tokens import Token, tokenise
+from decisis.text.words import STOP_WORDS, stem
 
 # Each line is one meaning. Some are stop words to a search, and yet change what a rule demands.
 _MEANINGS = """

@@ -18,7 +18,7 @@ from decisis.readers.names import Markup, parse_name
 from decisis.records.documents import FileStatus
 from decisis.records.entries import Entry, Status
 from decisis.records.errors import InputError
-from decisis.records.text import sentences
+from decisis.text.sentences import sentences
 
 _STATUSES: dict[Status, FileStatus] = {
     "live": "live",

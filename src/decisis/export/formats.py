@@ -8,7 +8,7 @@ from functools import reduce
 
 from decisis.records.entries import Entry, Source
 from decisis.records.limits import MAX_TEXT_CHARS
-from decisis.records.text import joined, sentences, short
+from decisis.text.sentences import joined, sentences, short
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>&~|!#$]|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
 

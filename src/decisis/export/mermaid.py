@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from decisis.records.entries import Entry
 from decisis.records.graph import CALLS, EXTERNAL, Resource
 from decisis.records.signals import SystemGraph
-from decisis.records.text import short, shorten
+from decisis.text.sentences import short, shorten
 
 
 def mermaid(graph: SystemGraph, entries: Mapping[str, Entry]) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from decisis.records.entries import Conflict, Source
 from decisis.records.results import BranchChecked
-from decisis.records.text import counted, printable, shorten
+from decisis.text.sentences import counted, printable, shorten
 
 _SUMMARISED = 50
 TO_RULE = (

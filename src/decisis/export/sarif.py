@@ -9,7 +9,7 @@ from decisis.records.entries import Entry, Source
 from decisis.records.graph import Evidence
 from decisis.records.results import BranchChecked
 from decisis.records.signals import Failure, Finding
-from decisis.records.text import digest, short, shorten
+from decisis.text.sentences import digest, short, shorten
 
 _LEVELS = {"low": "note", "medium": "warning", "high": "error", "critical": "error"}
 

@@ -6,10 +6,10 @@ from datetime import date
 
 from decisis.export.samples import RECENT, Sample, commonest
 from decisis.readers.blocks import Field
-from decisis.readers.dates import find_date
 from decisis.readers.metadata import STATUS, read_date
 from decisis.readers.status import is_status_word, status_in
 from decisis.records.documents import FileStatus
+from decisis.text.dates import find_date
 
 _PLAIN: dict[FileStatus, str] = {
     "live": "Accepted",

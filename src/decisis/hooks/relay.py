@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from decisis.location import Location, takes_local_files
-from decisis.records.text import digest
+from decisis.text.sentences import digest
 
 _PATIENCE, _LONGEST = 1.0, 1 << 20
 

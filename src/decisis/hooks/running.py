@@ -11,7 +11,7 @@ from decisis.hooks.events import Event, parse
 from decisis.hooks.memory import Memory
 from decisis.location import Location, locate
 from decisis.records.errors import DecisisError
-from decisis.records.text import counted, printable
+from decisis.text.sentences import counted, printable
 
 if TYPE_CHECKING:
     from decisis.ledger import Ledger

@@ -10,9 +10,9 @@ from decisis.investigation.tools import Provider, Refusal
 from decisis.investigation.views import Viewer
 from decisis.records.analyses import Retrieval, ToolUse
 from decisis.records.graph import canonical
-from decisis.records.secrets import mask
 from decisis.records.signals import Request
 from decisis.store.state import State
+from decisis.text.secrets import mask
 from decisis.watch.decisions import Decisions
 
 ARGUMENT_BYTES, RESULT_BYTES, TOTAL_BYTES = 16 << 10, 256 << 10, 1 << 20

@@ -8,9 +8,9 @@ from decisis.investigation import gate, promotion
 from decisis.investigation.gate import Gated, Invalid
 from decisis.investigation.inquiry import Analyzer, Inquiry
 from decisis.records.analyses import Analysis, Assessment
-from decisis.records.secrets import mask
 from decisis.records.signals import Finding, Request
 from decisis.store.state import State
+from decisis.text.secrets import mask
 from decisis.watch.decisions import Decisions
 
 

@@ -13,7 +13,6 @@ from decisis.investigation.inquiry import Inquiry
 from decisis.investigation.views import facet_id
 from decisis.judge.cascade import Cascade
 from decisis.judge.conduct import Conduct, Party
-from decisis.judge.language import is_english
 from decisis.records.analyses import (
     Assertion,
     Assessment,
@@ -25,7 +24,8 @@ from decisis.records.analyses import (
 )
 from decisis.records.errors import ModelError
 from decisis.records.graph import RISKS
-from decisis.records.text import short
+from decisis.text.language import is_english
+from decisis.text.sentences import short
 
 _CONDUCTS = 8
 _EXCLUSIVE = re.compile(

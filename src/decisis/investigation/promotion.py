@@ -9,10 +9,10 @@ from decisis.investigation.gate import cited, eligible
 from decisis.investigation.inquiry import Inquiry
 from decisis.records.analyses import Assessment, Suggestion
 from decisis.records.graph import GUARD_ARGUMENTS, Guard, GuardKind, Relation, Resource, Risk, ends, sha256
-from decisis.records.secrets import mask
 from decisis.records.signals import Case, Finding, Remedy
-from decisis.records.text import short
 from decisis.store.graph import Graph
+from decisis.text.secrets import mask
+from decisis.text.sentences import short
 from decisis.watch.guards import breaks
 
 _ADVICE = {

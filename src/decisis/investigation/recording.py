@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from decisis.records.analyses import Analysis
 from decisis.records.graph import at_least, canonical, fingerprint
 from decisis.records.signals import Finding, Signal, short_id
-from decisis.records.text import shorten
 from decisis.store.graph import Graph
 from decisis.store.state import State
+from decisis.text.sentences import shorten
 from decisis.watch import grounds
 
 

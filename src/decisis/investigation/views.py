@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from decisis.records.analyses import FactType, FactView, ResourceView
 from decisis.records.graph import Evidence, Relation, Resource, sha256
-from decisis.records.secrets import is_secret_key, key_words, without_secrets
 from decisis.records.signals import Baseline, Moment
+from decisis.text.secrets import is_secret_key, key_words, without_secrets
 from decisis.watch.novelty import is_write
 from decisis.watch.wording import places_of
 

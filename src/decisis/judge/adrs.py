@@ -18,7 +18,6 @@ import numpy as np
 
 from decisis.judge import details
 from decisis.judge.cascade import Cascade
-from decisis.judge.language import is_english
 from decisis.judge.reasons import explain_gist
 from decisis.judge.shelf import Shelf, Telling
 from decisis.judge.weighing import Tier, Weighing
@@ -27,6 +26,7 @@ from decisis.records.progress import Progress
 from decisis.records.results import Comparison, Verdict
 from decisis.records.states import EntryState, by_decision_date
 from decisis.search.vectors import Vectors
+from decisis.text.language import is_english
 
 RANKER = Path(__file__).with_name("ranker.json")
 INTERRUPT = 0.5

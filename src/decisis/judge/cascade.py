@@ -6,15 +6,15 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from decisis.judge import rules
-from decisis.judge.language import is_english
 from decisis.judge.opinion import SecondOpinion
 from decisis.judge.reasons import explain
 from decisis.models.classifier import LABELS, Classifier
 from decisis.models.runtime import Floats
 from decisis.records.errors import ModelError
 from decisis.records.results import Comparison, Verdict
-from decisis.records.text import digest
 from decisis.store.cache import Cache
+from decisis.text.language import is_english
+from decisis.text.sentences import digest
 
 CONFLICT = 0.6
 COMPATIBLE = 0.15

@@ -12,8 +12,8 @@ from decisis.records.documents import Claim
 from decisis.records.limits import MIN_CONFIDENCE
 from decisis.records.results import Comparison
 from decisis.records.states import EntryState
-from decisis.records.words import terms
 from decisis.search.vectors import Vectors
+from decisis.text.words import terms
 
 INTERRUPT = CONFLICT
 POSSIBLE = 0.35

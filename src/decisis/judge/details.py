@@ -11,8 +11,8 @@ from decisis.judge.claims import in_context
 from decisis.judge.weighing import Weighing
 from decisis.records.documents import Claim
 from decisis.records.states import EntryState, by_decision_date
-from decisis.records.words import terms
 from decisis.search.vectors import Vectors
+from decisis.text.words import terms
 
 # A folder holds thousands of claim pairs that merely sound alike, so the bar is higher than for a statement.
 LIKENESS = 0.55

@@ -10,8 +10,8 @@ from decisis.records.documents import Claim
 from decisis.records.entries import Entry
 from decisis.records.results import Comparison
 from decisis.records.states import EntryState
-from decisis.records.text import sentences
 from decisis.search.vectors import Vectors
+from decisis.text.sentences import sentences
 
 
 class Judge:

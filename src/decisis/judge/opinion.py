@@ -7,8 +7,8 @@ from typing import cast
 from decisis.llm import tasks
 from decisis.llm.client import Llm, LlmError
 from decisis.records.results import Comparison, Verdict
-from decisis.records.text import digest
 from decisis.store.cache import Cache
+from decisis.text.sentences import digest
 
 # An LLM gives a word and no chance. These put its word in the right tier.
 _SCORES = {"conflict": 0.9, "unsure": 0.5}

@@ -1,9 +1,9 @@
 """A reason for a verdict that a person can check at a glance. It quotes the claims; it does not decide."""
 
 from decisis.judge.endings import endings
-from decisis.judge.tokens import Token, tokenise
 from decisis.records.results import Verdict
-from decisis.records.words import STOP_WORDS, stem
+from decisis.text.tokens import Token, tokenise
+from decisis.text.words import STOP_WORDS, stem
 
 _FILLER = frozenset({"use", "using", "used", "uses", "now", "decided", "chosen", "option", "new", "agreed"})
 

@@ -3,11 +3,11 @@
 import re
 from typing import NamedTuple
 
-from decisis.judge.language import is_english
-from decisis.judge.tokens import Token, stems, tokenise
 from decisis.records.results import Comparison
-from decisis.records.text import normalise
-from decisis.records.words import CJK, STOP_WORDS
+from decisis.text.language import is_english
+from decisis.text.sentences import normalise
+from decisis.text.tokens import Token, stems, tokenise
+from decisis.text.words import CJK, STOP_WORDS
 
 _CJK = re.compile(f"[{CJK}]")
 # Words that come and go with a negation, and mean nothing else.

@@ -13,7 +13,7 @@ from decisis.judge.endings import endings
 from decisis.models.runtime import Floats
 from decisis.records.documents import Claim
 from decisis.records.states import EntryState
-from decisis.records.words import terms
+from decisis.text.words import terms
 
 _OPENING_CHARS = 3000
 _TITLE_WEIGHT = 3

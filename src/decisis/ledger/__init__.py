@@ -32,9 +32,9 @@ from decisis.records.results import (
     Step,
     Written,
 )
-from decisis.records.text import shorten
 from decisis.records.usage import Usage
 from decisis.sentry.desk import Desk
+from decisis.text.sentences import shorten
 
 if TYPE_CHECKING:
     from decisis.access import Access

@@ -11,9 +11,9 @@ from decisis.llm.conversation import Conversation, Reply
 from decisis.llm.endpoint import Endpoint, read_endpoint
 from decisis.llm.errors import BusyError, LlmError, UnavailableError
 from decisis.records.errors import missing_extra
-from decisis.records.secrets import mask
-from decisis.records.text import counted
 from decisis.records.usage import Usage
+from decisis.text.secrets import mask
+from decisis.text.sentences import counted
 
 __all__ = ["Limits", "Llm", "LlmError"]
 

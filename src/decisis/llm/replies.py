@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from decisis.llm.errors import LlmError
-from decisis.records.text import digest
+from decisis.text.sentences import digest
 
 Ask = Callable[[str], str]
 

@@ -7,8 +7,8 @@ from typing import Literal, get_args
 from decisis.llm.errors import LlmError
 from decisis.llm.replies import Ask, as_data, json_object
 from decisis.records.results import Verdict
-from decisis.records.secrets import mask
-from decisis.records.words import CJK, terms
+from decisis.text.secrets import mask
+from decisis.text.words import CJK, terms
 
 Kind = Literal["minutes", "conversation"]
 

@@ -8,7 +8,7 @@ from mcp import types
 from decisis.records.entries import Entry, Question, Source, WrittenEntry
 from decisis.records.errors import InputError
 from decisis.records.results import Written
-from decisis.records.text import printable, short, shorten
+from decisis.text.sentences import printable, short, shorten
 
 if TYPE_CHECKING:
     from decisis.ledger import Ledger

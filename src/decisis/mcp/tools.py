@@ -6,8 +6,8 @@ from typing import Any
 import msgspec
 from mcp import types
 
-from decisis.records.text import counted, shorten
 from decisis.remote import calls
+from decisis.text.sentences import counted, shorten
 
 TOOLS: dict[str, type[calls.Call]] = {
     "preflight": calls.RunPreflight,

@@ -23,8 +23,8 @@ from decisis.readers.relations import read_links
 from decisis.readers.sections import Part, Placed, place, split_title
 from decisis.records.documents import Claim, Document, FileStatus, Link, Role
 from decisis.records.limits import MAX_LABEL_CHARS, MAX_TEXT_CHARS
-from decisis.records.secrets import mask
-from decisis.records.text import shorten
+from decisis.text.secrets import mask
+from decisis.text.sentences import shorten
 
 _NUMBERING = re.compile(
     rf"\[?(?:(?:[a-z]+-)?(?:{SERIES}|decision(?: record)?|architectur(?:e|al) decision(?: record)?)"

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from decisis.records.limits import MAX_LABEL_CHARS, MAX_TEXT_CHARS
-from decisis.records.secrets import mask
-from decisis.records.text import sentence_spans
+from decisis.text.secrets import mask
+from decisis.text.sentences import sentence_spans
 
 Kind = Literal["heading", "paragraph", "item", "row", "code"]
 

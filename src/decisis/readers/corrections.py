@@ -6,7 +6,7 @@ from itertools import islice
 
 from decisis.readers.cues import DIRECTIVE, LASTING, is_passing, is_rule
 from decisis.readers.lasting import reads_as_lasting
-from decisis.records.text import sentence_spans
+from decisis.text.sentences import sentence_spans
 
 _LONGEST = 500
 # The rest of the sentence is tried as a rule after each one.

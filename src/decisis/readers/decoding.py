@@ -7,7 +7,7 @@ from pathlib import Path
 
 from decisis.records.errors import InputError, cause
 from decisis.records.limits import MAX_DOCUMENT_BYTES
-from decisis.records.secrets import mask
+from decisis.text.secrets import mask
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from decisis.readers.blocks import CELL, Block, Field, field_name
-from decisis.readers.dates import Spelling, find_date
 from decisis.readers.sections import Placed
 from decisis.readers.status import is_bare_status, is_status_word, is_template_status, latest, status_in
 from decisis.records.documents import FileStatus
+from decisis.text.dates import Spelling, find_date
 
 STATUS = re.compile(r"(?:(?:adr|decision|current|document) )?status|state|estado|statut|状态|ステータス")
 RELATION = re.compile(

@@ -8,7 +8,6 @@ from datetime import date
 from pathlib import Path
 
 from decisis.readers.blocks import Page
-from decisis.readers.dates import Spelling, find_date
 from decisis.readers.decoding import read_text
 from decisis.readers.meetings import is_minutes
 from decisis.readers.names import markup_of, words_of
@@ -16,6 +15,7 @@ from decisis.readers.remarks import Remark, as_markdown, read_remarks
 from decisis.readers.resolutions import find_resolutions
 from decisis.readers.statements import make_statement
 from decisis.records.documents import Statement
+from decisis.text.dates import Spelling, find_date
 
 _DATE_FIELD = re.compile(r"(?:(?:meeting )?date(?: ?(?:and|&|/) ?time)?|when|held(?: on)?)\b", re.I)
 _OTHER_DAY = re.compile(

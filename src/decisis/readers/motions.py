@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from decisis.readers.remarks import Remark
-from decisis.records.text import sentences
+from decisis.text.sentences import sentences
 
 _NAME = r"[A-Z][\w.'’-]{0,25}(?: [A-Z][\w.'’-]{0,25}){0,3}"
 _MOVED = re.compile(

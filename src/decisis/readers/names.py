@@ -7,7 +7,7 @@ from datetime import date
 from functools import lru_cache
 from typing import Literal
 
-from decisis.readers.dates import calendar_day
+from decisis.text.dates import calendar_day
 
 Markup = Literal["markdown", "rst", "asciidoc"]
 

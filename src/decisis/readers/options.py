@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from decisis.readers.names import words_of
 from decisis.readers.prose import Sentence, plain
 from decisis.readers.sections import PICKED, Placed, part_named
-from decisis.records.text import shorten
+from decisis.text.sentences import shorten
 
 _CHOSEN = re.compile(r"(?:chosen|selected) (?:option|alternative|solution)(?: is| was)?:? (.+)", re.I)
 _REASON = re.compile(r",? (?:because|since|as it|due to)\b| [-–—] |\.$")

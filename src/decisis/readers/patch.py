@@ -12,7 +12,7 @@ from decisis.readers.decoding import NotARecord, read_bytes
 from decisis.readers.names import Markup, is_agent_file, markup_of, without_extension
 from decisis.readers.status import is_status_word, status_in
 from decisis.records.limits import MAX_DOCUMENT_BYTES
-from decisis.records.secrets import mask
+from decisis.text.secrets import mask
 
 _NAME = re.compile(r"(?i).{0,200}?\b(?:status|state)\b[*_\"']{0,2}(?: ?(?:::?|=|：)| [-–—])?[*_]{0,2}[ \t]*")
 _MARKER = re.compile(r"\s*+(?:(?:[>*+|-]|\d+\.)\s+)*+(?:\[[xX]\] )?")

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from decisis.readers.blocks import LABEL_SCHEME, Block
 from decisis.readers.names import SERIES, markup_of, parse_name
 from decisis.records.documents import Link, LinkKind
-from decisis.records.text import shorten
+from decisis.text.sentences import shorten
 
 _NUMBER = r"(?P<number>\d{1,6})(?![^\W_]|[-./]\d)"
 CITATION = re.compile(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from decisis.readers.motions import carried_motion, was_defeated
 from decisis.readers.remarks import Remark, below, is_label
-from decisis.records.text import sentences
+from decisis.text.sentences import sentences
 
 _LONGEST = 2_000
 

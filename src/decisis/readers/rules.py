@@ -13,7 +13,7 @@ from decisis.readers.references import find_references
 from decisis.readers.sections import Placed
 from decisis.records.documents import Claim, Document
 from decisis.records.limits import MAX_LABEL_CHARS
-from decisis.records.text import shorten
+from decisis.text.sentences import shorten
 
 _NOT_A_RULE = re.compile(
     r"you(?: are|['’]re) (?:an?|the|my|our)\b|(?:act|acting|behave) as\b|your (?:role|name) is\b|@\S+$"

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from decisis.readers.blocks import field_name
-from decisis.readers.dates import calendar_day, find_date
 from decisis.readers.decoding import decode, read_bytes, without_colours
 from decisis.records.documents import Statement
 from decisis.records.errors import InputError
 from decisis.records.limits import MAX_IMPORT_BYTES, MAX_IMPORT_LINES, MAX_LABEL_CHARS, MAX_TEXT_CHARS
-from decisis.records.secrets import mask
-from decisis.records.text import shorten
+from decisis.text.dates import calendar_day, find_date
+from decisis.text.secrets import mask
+from decisis.text.sentences import shorten
 
 T = TypeVar("T")
 

@@ -12,14 +12,14 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from decisis.readers.corrections import find_corrections
-from decisis.readers.dates import find_date
 from decisis.readers.decoding import Unreadable, decode, plain_spaces
 from decisis.readers.pastes import own_words
 from decisis.readers.statements import make_statement
 from decisis.records.documents import Statement
 from decisis.records.errors import cause
-from decisis.records.secrets import mask
-from decisis.records.text import normalise
+from decisis.text.dates import find_date
+from decisis.text.secrets import mask
+from decisis.text.sentences import normalise
 
 MAX_TRANSCRIPT_BYTES = 1024 * 2**20
 # Plain text is held in memory whole. A JSON line as long as this holds an image or a tool's output.

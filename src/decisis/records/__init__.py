@@ -1,1 +1,1 @@
-"""Frozen records, errors and text helpers. Imports nothing from the rest of the package."""
+"""The data classes and errors that all other packages share."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from decisis.records.text import digest, normalise
+from decisis.text.sentences import digest, normalise
 
 FileStatus = Literal["live", "proposed", "rejected", "retired", "superseded"]
 Role = Literal["title", "decision", "context", "consequence", "option"]

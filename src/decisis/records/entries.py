@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, fields
 from datetime import date, datetime
 from typing import Any, Literal
 
-from decisis.records.text import short
+from decisis.text.sentences import short
 
 Status = Literal[
     "live", "proposed", "rejected", "retired", "superseded", "dropped", "collision_pending", "context_pending"

@@ -12,7 +12,7 @@ from anyio import CapacityLimiter, to_thread
 from decisis.location import Location
 from decisis.records.events import Author
 from decisis.records.progress import Progress
-from decisis.records.text import printable
+from decisis.text.sentences import printable
 
 if TYPE_CHECKING:
     from decisis.ledger import Ledger

@@ -12,9 +12,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from decisis.records.text import sentences
-from decisis.records.words import terms
 from decisis.store.glance import Gist, Glance
+from decisis.text.sentences import sentences
+from decisis.text.words import terms
 
 WEIGHTS = Path(__file__).with_name("bearing.json")
 MOST = 5

@@ -8,11 +8,11 @@ from decisis.models.embedder import MiniLM
 from decisis.models.runtime import Floats
 from decisis.records.limits import MIN_CONFIDENCE, TOP_K
 from decisis.records.states import EntryState
-from decisis.records.words import terms
 from decisis.search.matrix import Matrix
 from decisis.search.vectors import Vectors
 from decisis.store.index import Index
 from decisis.store.neighbours import Neighbours
+from decisis.text.words import terms
 
 _MAX_TERMS = 64
 # Ranking by words costs time for each row that holds a term, and common terms tell little.

@@ -9,9 +9,9 @@ from decisis.models.embedder import Embedder
 from decisis.models.runtime import Floats
 from decisis.records.errors import ModelError
 from decisis.records.progress import Progress
-from decisis.records.text import digest
-from decisis.records.words import terms
 from decisis.store.cache import Cache
+from decisis.text.sentences import digest
+from decisis.text.words import terms
 
 _CHUNK = 512
 _RECENT = 4096

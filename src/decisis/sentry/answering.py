@@ -8,12 +8,12 @@ from decisis.records.errors import Changed, InputError
 from decisis.records.events import Event, Purge, Ruling, Undo, subjects
 from decisis.records.results import Written
 from decisis.records.states import EntryState, QuestionState, by_decision_date
-from decisis.records.text import normalise, short
 from decisis.sentry import asking, naming, questions
 from decisis.sentry.desk import Desk, resolve
 from decisis.sentry.intake import rechecked
 from decisis.sentry.outcome import with_file_notes, written
 from decisis.sentry.planning import Plan, preview
+from decisis.text.sentences import normalise, short
 
 
 def answer(

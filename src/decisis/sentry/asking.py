@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable, Sequence
 from decisis.judge.weighing import Weighing
 from decisis.records.events import Ask
 from decisis.records.states import EntryState, QuestionState
-from decisis.records.text import digest
 from decisis.sentry import drivers
 from decisis.sentry.naming import Choice
 from decisis.store.index import Index
+from decisis.text.sentences import digest
 
 CAP = 3
 

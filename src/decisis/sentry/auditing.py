@@ -11,7 +11,6 @@ from decisis.records.documents import Document, Problem, ProblemKind, Skipped
 from decisis.records.events import Ask
 from decisis.records.results import Audit
 from decisis.records.states import EntryState
-from decisis.records.text import counted
 from decisis.search.searcher import Searcher
 from decisis.sentry import asking, moves, purging, questions
 from decisis.sentry.desk import Desk
@@ -21,6 +20,7 @@ from decisis.sentry.reconcile import answers_in, few
 from decisis.sentry.survey import Settled, Survey, Surveyor
 from decisis.store.index import Index
 from decisis.store.replay import Tie
+from decisis.text.sentences import counted
 
 
 def audit_files(desk: Desk, material: Material) -> Audit:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from decisis.records.text import counted, printable, short, shorten
-from decisis.records.words import terms
 from decisis.search.bearing import Meaning, bearing
 from decisis.store.glance import Gist, Glance, Waiting
+from decisis.text.sentences import counted, printable, short, shorten
+from decisis.text.words import terms
 
 LIMIT = 4000
 _GIST_CHARS, _LISTED = 600, 5

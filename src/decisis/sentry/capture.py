@@ -13,11 +13,11 @@ from decisis.readers.statements import make_statement
 from decisis.records.documents import Skipped, Statement
 from decisis.records.errors import InputError
 from decisis.records.events import Propose, recorded
-from decisis.records.text import normalise
 from decisis.sentry.desk import Desk
 from decisis.sentry.planning import Plan, fresh_id, statement_id
 from decisis.sentry.reconcile import reconcile
 from decisis.store.index import Index
+from decisis.text.sentences import normalise
 
 
 def extend_minutes(desk: Desk, material: Material) -> str | None:

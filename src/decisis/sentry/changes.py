@@ -6,11 +6,11 @@ from decisis.records.errors import InputError
 from decisis.records.events import Accept, Add, Edit, Event, Retire, Supersede
 from decisis.records.results import Written
 from decisis.records.states import EntryState
-from decisis.records.text import digest, normalise, short
 from decisis.sentry.desk import Desk
 from decisis.sentry.intake import take
 from decisis.sentry.outcome import with_file_notes
 from decisis.sentry.planning import Plan
+from decisis.text.sentences import digest, normalise, short
 
 
 def accept(desk: Desk, prefix: str) -> Written:

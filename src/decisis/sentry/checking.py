@@ -7,7 +7,6 @@ from decisis.files.tracking import Material
 from decisis.judge.cascade import UNREADABLE
 from decisis.records.documents import Statement
 from decisis.records.entries import Conflict, Entry
-from decisis.records.paths import governs
 from decisis.records.results import Checked, Comparison, Preflight, Report, Written
 from decisis.records.states import EntryState
 from decisis.sentry import briefing, moves, questions
@@ -17,6 +16,7 @@ from decisis.sentry.planning import plan_for, preview
 from decisis.sentry.reconcile import reconcile
 from decisis.store.glance import Glance
 from decisis.store.replay import Snapshot
+from decisis.text.globs import governs
 
 
 def check_statements(desk: Desk, statements: Sequence[Statement], topic: str | None) -> Checked:

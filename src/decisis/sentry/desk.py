@@ -16,13 +16,13 @@ from decisis.records.errors import InputError, NotFound, StoreError, missing_ext
 from decisis.records.events import Add, Ask, Edit, Event, Ruling, Track, Write, subjects
 from decisis.records.progress import Progress
 from decisis.records.states import EntryState, QuestionState
-from decisis.records.text import shorten
 from decisis.search.searcher import Searcher
 from decisis.search.vectors import Vectors
 from decisis.store.cache import Cache
 from decisis.store.folder import FolderStore
 from decisis.store.index import Index
 from decisis.store.store import Store
+from decisis.text.sentences import shorten
 
 if TYPE_CHECKING:
     from decisis.judge.judge import Judge

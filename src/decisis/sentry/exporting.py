@@ -5,8 +5,8 @@ from pathlib import Path, PurePosixPath
 
 from decisis.export import formats
 from decisis.records.errors import InputError, StoreError, cause
-from decisis.records.text import short
 from decisis.sentry.desk import Desk
+from decisis.text.sentences import short
 
 
 def standing(desk: Desk, form: str) -> str:

@@ -29,9 +29,9 @@ from decisis.records.events import (
 )
 from decisis.records.results import Shown, Step
 from decisis.records.states import EntryState
-from decisis.records.text import linked_names, name_key, short, shorten
 from decisis.sentry.desk import Desk
 from decisis.store.index import Index
+from decisis.text.sentences import linked_names, name_key, short, shorten
 
 
 def entries(index: Index, everything: bool, day: date | None) -> list[Entry]:

@@ -11,13 +11,13 @@ from decisis.records.errors import InputError
 from decisis.records.events import Add, Ask, Track
 from decisis.records.results import Written
 from decisis.records.states import EntryState
-from decisis.records.text import normalise, short
 from decisis.sentry import asking, capture, moves, naming
 from decisis.sentry.desk import Desk
 from decisis.sentry.named import Names
 from decisis.sentry.outcome import written
 from decisis.sentry.planning import Plan, plan_for, preview
 from decisis.sentry.reconcile import Reconciliation, reconcile, refreshed
+from decisis.text.sentences import normalise, short
 
 
 def record(desk: Desk, command: str, material: Material, topic: str | None, *, check: bool = True) -> Written:

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from decisis.records.text import normalise
-from decisis.records.words import STOP_WORDS, terms
+from decisis.text.sentences import normalise
+from decisis.text.words import STOP_WORDS, terms
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from decisis.records.entries import Outcome, WrittenEntry
 from decisis.records.events import Ask, Write
 from decisis.records.results import Written
 from decisis.records.states import EntryState
-from decisis.records.text import short, shorten
 from decisis.sentry import drivers, questions
 from decisis.sentry.desk import Desk
+from decisis.text.sentences import short, shorten
 
 
 def written(

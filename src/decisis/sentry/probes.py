@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from decisis.records.words import STOP_WORDS, stem, words
+from decisis.text.words import STOP_WORDS, stem, words
 
 MOST = 3
 _WEAK = frozenset({"use", "uses", "used", "using", "now", "always", "never", "new"})

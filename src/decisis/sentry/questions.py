@@ -8,8 +8,8 @@ from decisis.judge.cascade import COMPATIBLE
 from decisis.records.documents import Claim
 from decisis.records.entries import Conflict, Option, Question
 from decisis.records.states import EntryState, QuestionState
-from decisis.records.text import counted, digest, short, shorten
 from decisis.store.index import Index
+from decisis.text.sentences import counted, digest, short, shorten
 
 UNMERGED = "one name, but"
 """Opens the reason for a question that only a shared name raised."""

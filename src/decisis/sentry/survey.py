@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from decisis.judge.adrs import is_readable
 from decisis.judge.cascade import NOT_ENGLISH
 from decisis.judge.judge import Judge
-from decisis.judge.language import is_english
 from decisis.judge.weighing import Weighing
 from decisis.records.documents import Skipped
 from decisis.records.progress import Progress
 from decisis.records.states import EntryState, QuestionState, by_decision_date
 from decisis.search.searcher import Match, Searcher
 from decisis.store.replay import Tie
+from decisis.text.language import is_english
 
 _CHUNK = 32
 

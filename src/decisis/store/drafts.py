@@ -10,7 +10,7 @@ from decisis.records.entries import STANDING, Amendment, Entry, EntryKind, Sourc
 from decisis.records.events import Add, Author, Merge, Propose, Track
 from decisis.records.forks import forks_in
 from decisis.records.states import EntryState
-from decisis.records.text import digest, joined, sentences
+from decisis.text.sentences import digest, joined, sentences
 
 PURGED = "[purged]"
 REMOVED = "[no longer in the file]"

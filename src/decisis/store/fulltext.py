@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
-from decisis.records.text import digest
-from decisis.records.words import terms
 from decisis.store.database import AMONG, Database, listed
+from decisis.text.sentences import digest
+from decisis.text.words import terms
 
 if TYPE_CHECKING:
     from decisis.records.states import EntryState

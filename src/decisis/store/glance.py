@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from decisis.records.errors import StoreError
-from decisis.records.paths import governs
 from decisis.store import schema, stamps
 from decisis.store.database import AMONG, Database, listed
 from decisis.store.fulltext import FullText
 from decisis.store.sqlite import Sqlite
+from decisis.text.globs import governs
 
 _FEW_FILES = 25
 

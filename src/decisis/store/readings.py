@@ -7,9 +7,9 @@ import msgspec
 
 from decisis.records.documents import Document, Edge
 from decisis.records.events import Track
-from decisis.records.text import digest
 from decisis.store.database import AMONG, Database, listed
 from decisis.store.replay import Files, Tie
+from decisis.text.sentences import digest
 
 _DOCUMENT = msgspec.json.Decoder(Document)
 _DOCUMENTS = msgspec.json.Decoder(list[Document])

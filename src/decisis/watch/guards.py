@@ -12,10 +12,10 @@ from itertools import chain
 
 from decisis.records.graph import FURNITURE, WORKLOAD, Guard, Relation, Resource, ends, sha256
 from decisis.records.signals import Case, Change, Failure, Finding, FindingStatus, Signal
-from decisis.records.text import counted, short, shorten
 from decisis.store.findings import Tested
 from decisis.store.graph import Graph
 from decisis.store.state import State
+from decisis.text.sentences import counted, short, shorten
 from decisis.watch.cel import Expression, RuleError
 from decisis.watch.decisions import Decisions
 from decisis.watch.snapshots import Snapshots

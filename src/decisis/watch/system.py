@@ -11,7 +11,6 @@ from decisis.records.errors import InputError
 from decisis.records.events import Acknowledge, Event, SetGuard, Unguard
 from decisis.records.graph import CALLS, RISKS, Guard, GuardKind, Relation, Resource, Risk
 from decisis.records.results import Lag
-from decisis.records.secrets import mask
 from decisis.records.shares import Options
 from decisis.records.signals import (
     Acknowledged,
@@ -25,9 +24,10 @@ from decisis.records.signals import (
     Watched,
     short_id,
 )
-from decisis.records.text import digest, short
 from decisis.sentry.desk import Desk, resolve
 from decisis.store.state import State
+from decisis.text.secrets import mask
+from decisis.text.sentences import digest, short
 from decisis.watch import guards, pipeline, reach
 from decisis.watch.cel import Expression, RuleError
 from decisis.watch.decisions import Decisions

@@ -20,7 +20,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from decisis.mcp.server import Context, Service
 from decisis.records.access import Token
 from decisis.records.errors import DecisisError
-from decisis.records.text import printable
+from decisis.text.sentences import printable
 from decisis.web import api, pages, traces
 from decisis.web.borders import Borders
 from decisis.web.errors import error_response, json_response, log, refusal_for

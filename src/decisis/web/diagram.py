@@ -12,7 +12,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from statistics import fmean
 
-from decisis.records.text import shorten
+from decisis.text.sentences import shorten
 
 _LARGE, _ROWS, _TIERS = 45, 44, 6
 _LETTER, _MARGIN, _LANE = 7.2, 12, 12

@@ -8,8 +8,8 @@ from starlette.requests import HTTPConnection
 
 from decisis.records.access import Token
 from decisis.records.results import Written
-from decisis.records.text import digest
 from decisis.remote.pool import Pool
+from decisis.text.sentences import digest
 from decisis.web.errors import Refused
 from decisis.web.limits import Rate
 from decisis.web.watcher import Watcher

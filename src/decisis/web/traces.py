@@ -4,7 +4,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from starlette.requests import Request
 from starlette.responses import Response
 
-from decisis.records.text import shorten
+from decisis.text.sentences import shorten
 from decisis.web.errors import Refused, json_response
 from decisis.web.limits import TRACE_BYTES, body_of
 from decisis.web.site import site_of

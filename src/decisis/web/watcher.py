@@ -2,8 +2,8 @@
 
 import threading
 
-from decisis.records.text import printable
 from decisis.remote.pool import Pool
+from decisis.text.sentences import printable
 from decisis.web.errors import log
 
 _POLL_SECONDS, _RETRY_SECONDS = 1.0, 5.0

@@ -3,8 +3,8 @@
 from decisis.readers.system.nodes import Node
 from decisis.readers.system.objects import Object, label_selector
 from decisis.records.graph import Allowance, Policy, Selector, sha256
-from decisis.records.secrets import mask
 from decisis.records.shares import NAMESPACE_LABEL, Link, Name, Share, resource_id
+from decisis.text.secrets import mask
 
 _MESH_ROOT = "istio-system"
 

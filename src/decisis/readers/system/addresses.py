@@ -6,8 +6,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from decisis.records.hosts import host_class
-from decisis.records.secrets import is_secret_key, key_words, mask
 from decisis.records.technology import technology_of
+from decisis.text.secrets import is_secret_key, key_words, mask
 
 _LONGEST = 8192
 _SURE = re.compile(r"(?:host(?:s|name)?|addr(?:ess(?:es)?)?|endpoints?|ur[il]s?|dsn)\d*(?: \d+)?$")

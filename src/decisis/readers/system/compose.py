@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from decisis.readers.system.nodes import RENDER, Node
 from decisis.readers.system.settings import Setting, dialled, image_of, telemetry_names
 from decisis.records.graph import WORKLOAD, Evidence, Resource
-from decisis.records.secrets import mask, without_secrets
 from decisis.records.shares import Link, Name, Part, Share, resource_id
 from decisis.records.technology import store_kind
+from decisis.text.secrets import mask, without_secrets
 
 _PORT = re.compile(r"(?:(?:\[?(?P<ip>[\w.:]*?)\]?:)?(?P<published>[\d-]*):)?(?P<target>\d[\d-]*)(?:/\w+)?")
 # Schedulers and proxies are configured through labels, passwords and all. Only what could be a tag is kept.

@@ -11,9 +11,9 @@ from decisis.readers.system.addresses import of_url
 from decisis.readers.system.spans import Attributes
 from decisis.records.graph import CallOutcome, Operation
 from decisis.records.hosts import host_class
-from decisis.records.secrets import mask
 from decisis.records.shares import Name
 from decisis.records.technology import technology_of
+from decisis.text.secrets import mask
 
 _PLAIN_SEGMENT = re.compile(
     r"v\d{1,2}(?:(?:alpha|beta)\d?)?|[._]?[a-z]{1,20}(?:[._-][a-z]{1,20}){0,4}|oauth2|s3|"

@@ -22,7 +22,7 @@ from decisis.records.documents import Skipped
 from decisis.records.errors import InputError
 from decisis.records.limits import MAX_MANIFEST_BYTES
 from decisis.records.shares import Hop, Options, Share
-from decisis.records.text import counted
+from decisis.text.sentences import counted
 
 _SENT = "the request"
 _TRACES = re.compile(rb'"(?:resource(?:Spans|Metrics|Logs)|batches)"\s*:\s*\[|"(?:traceID|processes)"\s*:')

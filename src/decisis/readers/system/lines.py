@@ -8,9 +8,9 @@ from msgspec import Meta, Struct, field
 from decisis.readers.system.nodes import Broken
 from decisis.records.graph import CALLS, WORKLOAD, Basis, CallOutcome, Evidence, Operation, Resource
 from decisis.records.limits import MAX_LABEL_CHARS
-from decisis.records.secrets import mask, without_secrets
 from decisis.records.shares import Link, Name, Part, Share, host_key, resource_id
 from decisis.records.technology import store_kind
+from decisis.text.secrets import mask, without_secrets
 
 _Label = Annotated[str, Meta(max_length=MAX_LABEL_CHARS, pattern=r"\S")]
 _Kind = Annotated[str, Meta(pattern=r"\A[a-z][a-z_]{0,40}\Z")]

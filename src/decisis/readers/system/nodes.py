@@ -13,7 +13,7 @@ import yaml
 from decisis.records.errors import InputError
 from decisis.records.graph import Evidence
 from decisis.records.limits import MAX_ALIASED_NODES, MAX_YAML_DEPTH
-from decisis.records.secrets import mask
+from decisis.text.secrets import mask
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})

@@ -7,8 +7,8 @@ from typing import Any
 
 from decisis.readers.system.nodes import RENDER, Node
 from decisis.records.graph import Evidence, Requirement, Resource, Selector
-from decisis.records.secrets import is_secret_key, mask, without_secrets
 from decisis.records.shares import IN_NAMESPACE, Part, resource_id
+from decisis.text.secrets import is_secret_key, mask, without_secrets
 
 _CLUSTER_WIDE = re.compile(r"Namespace|Cluster\w+|\w+WebhookConfiguration|CustomResourceDefinition|\w+Class")
 _KIND = re.compile(r"[A-Z](?=.*[a-z])[A-Za-z0-9]+|[A-Z0-9]{2,5}")

@@ -8,7 +8,7 @@ from starlette.responses import Response
 from decisis.records.entries import STANDING, Entry, Status
 from decisis.records.errors import InputError
 from decisis.records.results import Page
-from decisis.records.text import short, shorten
+from decisis.text.sentences import short, shorten
 from decisis.web.diagram import Arrow, Box, Diagram, lay_out
 from decisis.web.pages.rendering import Visit, page
 

@@ -13,12 +13,12 @@ from starlette.routing import Route
 
 from decisis.ledger import Ledger
 from decisis.records.access import Role
-from decisis.records.differences import differing
 from decisis.records.entries import Conflict
 from decisis.records.events import Author
 from decisis.records.signals import short_id
-from decisis.records.text import counted, printable, short, shorten
 from decisis.remote.pool import Lane
+from decisis.text.differences import differing
+from decisis.text.sentences import counted, printable, short, shorten
 from decisis.web.errors import Refused
 from decisis.web.limits import body_of
 from decisis.web.site import Session, matches, site_of

@@ -3,7 +3,7 @@
 import re
 from difflib import SequenceMatcher
 
-from decisis.records.words import CJK, STOP_WORDS, stem
+from decisis.text.words import CJK, STOP_WORDS, stem
 
 _WORD = re.compile(rf"[{CJK}]|[^\W{CJK}]+(?:[.,:'’-][^\W{CJK}]+)*")
 _UNMARKED = STOP_WORDS - {"no", "nor", "not", "only", "all", "before", "after"}

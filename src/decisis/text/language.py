@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from decisis.records.words import STOP_WORDS
+from decisis.text.words import STOP_WORDS
 
 # Function words of other languages in the Latin alphabet that are not also words in English tech prose.
 _FOREIGN = frozenset(

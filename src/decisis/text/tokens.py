@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from decisis.records.words import CJK, STOP_WORDS, stem
+from decisis.text.words import CJK, STOP_WORDS, stem
 
 
 class Token(NamedTuple):

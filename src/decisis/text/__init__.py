@@ -1,0 +1,1 @@
+"""Helpers for plain text: sentences, words, amounts, dates, secrets and globs."""
