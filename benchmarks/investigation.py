@@ -17,7 +17,7 @@ from decisis import Ledger, Progress
 from decisis.config import model_files
 from decisis.models.classifier import Deberta
 from decisis.models.embedder import MiniLM
-from decisis.records.signals import Watched
+from decisis.records.system.signals import Watched
 
 SCENARIOS = Path(__file__).parent / "data" / "investigations"
 BROKERS = ("kafka", "rabbitmq", "nats")

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from decisis import Ledger
 from decisis.readers.system.inputs import Reader
-from decisis.records.shares import Options
+from decisis.records.system.shares import Options
 
 DEGREE, WINDOWS = 10, 15
 

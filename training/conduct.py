@@ -6,8 +6,8 @@ import numpy as np
 
 from decisis.judge.conduct import Conduct, Party, with_roles
 from decisis.models.classifier import ADAPTERS, CONDUCT_ADAPTERS
-from decisis.records.graph import EXTERNAL, WORKLOAD, Resource
-from decisis.records.mentions import Lookup, keys_of, mentions
+from decisis.records.system.graph import EXTERNAL, WORKLOAD, Resource
+from decisis.records.system.mentions import Lookup, keys_of, mentions
 from training.adapters import Split, fit, start
 from training.examples import DATA, NOT_CONFLICT, Example
 

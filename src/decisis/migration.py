@@ -11,8 +11,8 @@ from decisis.access import Access
 from decisis.files.repository import RepositoryTracker, renamed, split
 from decisis.records.errors import InputError, StoreError
 from decisis.records.events import FORMAT, Track, Write
-from decisis.records.graph import Relation, Resource
 from decisis.records.results import Migrated
+from decisis.records.system.graph import Relation, Resource
 from decisis.sentry.desk import Desk
 from decisis.store import copying
 from decisis.store.readings import Places

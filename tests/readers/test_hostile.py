@@ -11,7 +11,7 @@ from decisis.readers.pastes import own_words
 from decisis.readers.statements import read_statements
 from decisis.readers.system.inputs import Reader
 from decisis.readers.system.nodes import Broken, parse
-from decisis.records.shares import Options
+from decisis.records.system.shares import Options
 
 OPENING = "# 7. Queue\n\n## Decision\n\nUse SQS.\n\n"
 WORDS = ["".join(letters) for letters in product(ascii_lowercase, repeat=3)]

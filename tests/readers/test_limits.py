@@ -10,7 +10,7 @@ from decisis.readers.statements import read_statements
 from decisis.readers.system.inputs import Reader
 from decisis.readers.transcripts import read_corrections
 from decisis.records.errors import InputError
-from decisis.records.shares import Options
+from decisis.records.system.shares import Options
 
 MB = 2**20
 

@@ -12,7 +12,7 @@ from decisis.cli.app import app
 from decisis.doctor import Diagnosis
 from decisis.mcp import tools
 from decisis.records.results import BranchChecked, Migrated
-from decisis.records.signals import Findings, Watched
+from decisis.records.system.signals import Findings, Watched
 from decisis.web.api import openapi
 
 PROMISED = Path(__file__).with_name("surface.txt")

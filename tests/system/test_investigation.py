@@ -38,8 +38,8 @@ from decisis.investigation.inquiry import Inquiry
 from decisis.investigation.promotion import finding_id
 from decisis.investigation.tools import TOOLS, Refusal
 from decisis.investigation.views import Viewer
-from decisis.records.analyses import AnalysisToken
-from decisis.records.graph import Resource, canonical, sha256
+from decisis.records.system.analyses import AnalysisToken
+from decisis.records.system.graph import Resource, canonical, sha256
 
 pytestmark = pytest.mark.contract
 

@@ -25,7 +25,7 @@ from systems import (
 
 from decisis import InputError
 from decisis.readers.system.addresses import in_setting
-from decisis.records.technology import store_kind
+from decisis.records.system.technology import store_kind
 
 GATEWAY = "gateway.networking.k8s.io/v1"
 

@@ -13,7 +13,7 @@ from postgres import sql
 from systems import EXPOSURE, TRESPASS, manifests, shop
 
 from decisis import InputError, Ledger, StoreError
-from decisis.records.signals import Change, Request
+from decisis.records.system.signals import Change, Request
 from decisis.store import copying
 from decisis.store.postgres.connection import lock_key
 from decisis.store.state import State

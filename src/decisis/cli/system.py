@@ -10,11 +10,11 @@ import click
 from decisis.cli.app import Call, command, entry_ids
 from decisis.cli.output import DONE, FAILED, FOUND, print_json, warn
 from decisis.records.errors import InputError
-from decisis.records.graph import RISKS, Risk, at_least
+from decisis.records.system.graph import RISKS, Risk, at_least
 from decisis.text.sentences import counted, printable, short
 
 if TYPE_CHECKING:
-    from decisis.records.signals import Findings, Observed, Watched
+    from decisis.records.system.signals import Findings, Observed, Watched
 
 _POLL_SECONDS = 1.0
 Form = Literal["text", "json", "sarif"]

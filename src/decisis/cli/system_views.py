@@ -9,8 +9,16 @@ from rich.text import Text
 from decisis.cli import screen
 from decisis.cli.screen import dim, plain, say
 from decisis.records.entries import Entry
-from decisis.records.graph import CALLS, EXTERNAL, Guard, Relation, Resource
-from decisis.records.signals import LOOK_AGAIN, Finding, Findings, Signal, SystemGraph, Watched, short_id
+from decisis.records.system.graph import CALLS, EXTERNAL, Guard, Relation, Resource
+from decisis.records.system.signals import (
+    LOOK_AGAIN,
+    Finding,
+    Findings,
+    Signal,
+    SystemGraph,
+    Watched,
+    short_id,
+)
 from decisis.text.sentences import counted, short, shorten
 
 _STYLES = {"low": "dim", "medium": "yellow", "high": "red", "critical": "bold red"}

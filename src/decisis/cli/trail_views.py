@@ -4,8 +4,8 @@ from rich.text import Text
 
 from decisis.cli import screen, system_views
 from decisis.cli.screen import dim, plain, say
-from decisis.records.analyses import Analysis, Explanation, ToolUse
-from decisis.records.signals import Signal, short_id
+from decisis.records.system.analyses import Analysis, Explanation, ToolUse
+from decisis.records.system.signals import Signal, short_id
 from decisis.text.sentences import counted, short, shorten
 
 _REASONS = {

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 
 from decisis.records.entries import Entry
-from decisis.records.graph import CALLS, EXTERNAL, Resource
-from decisis.records.signals import SystemGraph
+from decisis.records.system.graph import CALLS, EXTERNAL, Resource
+from decisis.records.system.signals import SystemGraph
 from decisis.text.sentences import short, shorten
 
 

@@ -6,9 +6,9 @@ from urllib.parse import quote
 
 from decisis.export.pulls import remarks
 from decisis.records.entries import Entry, Source
-from decisis.records.graph import Evidence
 from decisis.records.results import BranchChecked
-from decisis.records.signals import Failure, Finding
+from decisis.records.system.graph import Evidence
+from decisis.records.system.signals import Failure, Finding
 from decisis.text.sentences import digest, short, shorten
 
 _LEVELS = {"low": "note", "medium": "warning", "high": "error", "critical": "error"}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import astuple
 
 from decisis.judge.conduct import LATER, ROLES, Conduct, with_roles
-from decisis.records.analyses import DecisionView, ResourceView
+from decisis.records.system.analyses import DecisionView, ResourceView
 
 LIKELY = 0.5
 SURE = 0.9

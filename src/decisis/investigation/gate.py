@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from decisis.investigation.inquiry import Inquiry
-from decisis.records.analyses import Assertion, Assessment, FactView
 from decisis.records.errors import DecisisError
-from decisis.records.graph import at_least
+from decisis.records.system.analyses import Assertion, Assessment, FactView
+from decisis.records.system.graph import at_least
 
 
 class Invalid(DecisisError):

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from decisis.investigation.inquiry import Inquiry
 from decisis.investigation.views import facet_id
-from decisis.records.analyses import Category, FactView, Intent, ResourceView, SignalView
+from decisis.records.system.analyses import Category, FactView, Intent, ResourceView, SignalView
 
 _KEEPS_SECRETS = re.compile(
     r"(?:^|[-_.])(?:vault|openbao|secrets?(?:manager)?|kms|hsm|keyvault|keystore)(?:$|[-_.])"

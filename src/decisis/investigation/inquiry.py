@@ -8,9 +8,9 @@ import msgspec
 from decisis.investigation import packet
 from decisis.investigation.tools import Provider, Refusal
 from decisis.investigation.views import Viewer
-from decisis.records.analyses import Retrieval, ToolUse
-from decisis.records.graph import canonical
-from decisis.records.signals import Request
+from decisis.records.system.analyses import Retrieval, ToolUse
+from decisis.records.system.graph import canonical
+from decisis.records.system.signals import Request
 from decisis.store.state import State
 from decisis.text.secrets import mask
 from decisis.watch.decisions import Decisions

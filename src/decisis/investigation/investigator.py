@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from decisis.investigation import gate, promotion
 from decisis.investigation.gate import Gated, Invalid
 from decisis.investigation.inquiry import Analyzer, Inquiry
-from decisis.records.analyses import Analysis, Assessment
-from decisis.records.signals import Finding, Request
+from decisis.records.system.analyses import Analysis, Assessment
+from decisis.records.system.signals import Finding, Request
 from decisis.store.state import State
 from decisis.text.secrets import mask
 from decisis.watch.decisions import Decisions

@@ -10,8 +10,8 @@ from decisis.investigation.tools import TOOLS
 from decisis.llm.client import Llm, LlmError
 from decisis.llm.conversation import Conversation, Reply, Results, ToolSpec
 from decisis.llm.replies import as_data, json_object
-from decisis.records.analyses import Assessment, Retrieval, ToolUse
-from decisis.records.graph import canonical
+from decisis.records.system.analyses import Assessment, Retrieval, ToolUse
+from decisis.records.system.graph import canonical
 
 TURNS, SECONDS, OUTPUT_TOKENS = 16, 15 * 60, 32_000
 

@@ -13,7 +13,8 @@ from decisis.investigation.inquiry import Inquiry
 from decisis.investigation.views import facet_id
 from decisis.judge.cascade import Cascade
 from decisis.judge.conduct import Conduct, Party
-from decisis.records.analyses import (
+from decisis.records.errors import ModelError
+from decisis.records.system.analyses import (
     Assertion,
     Assessment,
     FactView,
@@ -22,8 +23,7 @@ from decisis.records.analyses import (
     SignalView,
     Suggestion,
 )
-from decisis.records.errors import ModelError
-from decisis.records.graph import RISKS
+from decisis.records.system.graph import RISKS
 from decisis.text.language import is_english
 from decisis.text.sentences import short
 

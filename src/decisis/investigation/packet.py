@@ -4,9 +4,9 @@ from msgspec.structs import replace
 
 from decisis.investigation.related import related
 from decisis.investigation.views import Viewer
-from decisis.records.analyses import AnalysisToken, ChangeView, Packet, SignalView
-from decisis.records.graph import Relation, ends, sha256
-from decisis.records.signals import Change, Request
+from decisis.records.system.analyses import AnalysisToken, ChangeView, Packet, SignalView
+from decisis.records.system.graph import Relation, ends, sha256
+from decisis.records.system.signals import Change, Request
 from decisis.store.graph import Graph, differs
 from decisis.watch.decisions import Decisions
 

@@ -7,9 +7,18 @@ from typing import cast
 
 from decisis.investigation.gate import cited, eligible
 from decisis.investigation.inquiry import Inquiry
-from decisis.records.analyses import Assessment, Suggestion
-from decisis.records.graph import GUARD_ARGUMENTS, Guard, GuardKind, Relation, Resource, Risk, ends, sha256
-from decisis.records.signals import Case, Finding, Remedy
+from decisis.records.system.analyses import Assessment, Suggestion
+from decisis.records.system.graph import (
+    GUARD_ARGUMENTS,
+    Guard,
+    GuardKind,
+    Relation,
+    Resource,
+    Risk,
+    ends,
+    sha256,
+)
+from decisis.records.system.signals import Case, Finding, Remedy
 from decisis.store.graph import Graph
 from decisis.text.secrets import mask
 from decisis.text.sentences import short

@@ -5,9 +5,9 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from decisis.records.analyses import Analysis
-from decisis.records.graph import at_least, canonical, fingerprint
-from decisis.records.signals import Finding, Signal, short_id
+from decisis.records.system.analyses import Analysis
+from decisis.records.system.graph import at_least, canonical, fingerprint
+from decisis.records.system.signals import Finding, Signal, short_id
 from decisis.store.graph import Graph
 from decisis.store.state import State
 from decisis.text.sentences import shorten

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Sequence
 from datetime import date
 
-from decisis.records.analyses import ClaimView, DecisionView, Naming
-from decisis.records.graph import Resource
-from decisis.records.mentions import mentions, phrases, topics_of
 from decisis.records.states import EntryState
+from decisis.records.system.analyses import ClaimView, DecisionView, Naming
+from decisis.records.system.graph import Resource
+from decisis.records.system.mentions import mentions, phrases, topics_of
 from decisis.store.graph import Graph
 from decisis.watch.decisions import Decisions
 

@@ -10,8 +10,8 @@ from mcp.server.stdio import stdio_server
 
 from decisis.investigation.inquiry import Inquiry
 from decisis.investigation.tools import TOOLS, Refusal
-from decisis.records.analyses import AnalysisToken
-from decisis.records.graph import canonical
+from decisis.records.system.analyses import AnalysisToken
+from decisis.records.system.graph import canonical
 
 TOKEN = "decisis/token"
 """The key in a request's `_meta` under which a client that serves several analyses says which it means."""

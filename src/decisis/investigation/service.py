@@ -10,10 +10,10 @@ import msgspec
 
 from decisis.investigation.inquiry import Analyzer, Inquiry
 from decisis.investigation.worker import Worker
-from decisis.records.analyses import Analysis, Explanation
 from decisis.records.errors import InputError, Unreachable
-from decisis.records.shares import Options
-from decisis.records.signals import Failure, Request, Watched
+from decisis.records.system.analyses import Analysis, Explanation
+from decisis.records.system.shares import Options
+from decisis.records.system.signals import Failure, Request, Watched
 from decisis.sentry.desk import Desk, resolve
 from decisis.store.state import State
 from decisis.watch.system import System

@@ -8,10 +8,10 @@ from msgspec import Meta, Struct
 
 from decisis.investigation.related import related
 from decisis.investigation.views import Viewer
-from decisis.records.analyses import AnalysisToken, DecisionView, FactView, Retrieval
 from decisis.records.errors import DecisisError
-from decisis.records.graph import CALLS, Relation, Resource
-from decisis.records.signals import Request
+from decisis.records.system.analyses import AnalysisToken, DecisionView, FactView, Retrieval
+from decisis.records.system.graph import CALLS, Relation, Resource
+from decisis.records.system.signals import Request
 from decisis.store.state import State
 from decisis.watch import reach
 from decisis.watch.decisions import Decisions

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from decisis.records.analyses import FactType, FactView, ResourceView
-from decisis.records.graph import Evidence, Relation, Resource, sha256
-from decisis.records.signals import Baseline, Moment
+from decisis.records.system.analyses import FactType, FactView, ResourceView
+from decisis.records.system.graph import Evidence, Relation, Resource, sha256
+from decisis.records.system.signals import Baseline, Moment
 from decisis.text.secrets import is_secret_key, key_words, without_secrets
 from decisis.watch.novelty import is_write
 from decisis.watch.wording import places_of

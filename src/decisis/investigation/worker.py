@@ -10,10 +10,10 @@ from decisis.investigation import recording
 from decisis.investigation.inquiry import Analyzer
 from decisis.investigation.investigator import investigate
 from decisis.investigation.related import related
-from decisis.records.analyses import Analysis
 from decisis.records.errors import DecisisError, StoreError
-from decisis.records.graph import at_least, fingerprint, sha256
-from decisis.records.signals import Request, Signal, short_id
+from decisis.records.system.analyses import Analysis
+from decisis.records.system.graph import at_least, fingerprint, sha256
+from decisis.records.system.signals import Request, Signal, short_id
 from decisis.store.graph import Graph
 from decisis.store.queue import Job
 from decisis.store.state import State

@@ -6,18 +6,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from decisis.records.errors import InputError
-from decisis.records.graph import Guard, GuardKind, Risk
 from decisis.records.results import (
     Lag,
 )
+from decisis.records.system.graph import Guard, GuardKind, Risk
 from decisis.sentry.desk import Desk
 
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager
 
-    from decisis.records.analyses import Explanation
-    from decisis.records.shares import Options
-    from decisis.records.signals import (
+    from decisis.records.system.analyses import Explanation
+    from decisis.records.system.shares import Options
+    from decisis.records.system.signals import (
         Acknowledged,
         Findings,
         Guarded,
@@ -173,6 +173,6 @@ def _paths(paths: Sequence[StrPath]) -> list[Path]:
 
 
 def _options(namespace: str | None, profiles: Sequence[str], env_files: Sequence[StrPath]) -> "Options":
-    from decisis.records.shares import Options
+    from decisis.records.system.shares import Options
 
     return Options(namespace, listed(profiles), [Path(path) for path in env_files])

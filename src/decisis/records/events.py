@@ -6,7 +6,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from decisis.records.entries import QuestionKind
-from decisis.records.graph import GUARD_ARGUMENTS, GuardKind, Risk
+from decisis.records.system.graph import GUARD_ARGUMENTS, GuardKind, Risk
 
 FORMAT = 1
 

@@ -11,7 +11,7 @@ from decisis.records.entries import Hit, Question
 from decisis.records.errors import InputError
 from decisis.records.limits import MIN_CONFIDENCE, TOP_K
 from decisis.records.results import Checked, Preflight, Written
-from decisis.records.signals import Findings
+from decisis.records.system.signals import Findings
 from decisis.remote.pool import Lane
 
 if TYPE_CHECKING:

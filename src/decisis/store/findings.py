@@ -7,8 +7,8 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from decisis.records.graph import canonical
-from decisis.records.signals import Case, Disposition, Finding, FindingStatus, Signal
+from decisis.records.system.graph import canonical
+from decisis.records.system.signals import Case, Disposition, Finding, FindingStatus, Signal
 from decisis.store.database import AMONG, Database, listed
 from decisis.store.drafts import PURGED
 

@@ -5,9 +5,9 @@ from typing import TypeVar
 
 import msgspec
 
-from decisis.records.graph import Fact, Relation, Resource, canonical, fingerprint
-from decisis.records.mentions import keys_of
-from decisis.records.signals import Change
+from decisis.records.system.graph import Fact, Relation, Resource, canonical, fingerprint
+from decisis.records.system.mentions import keys_of
+from decisis.records.system.signals import Change
 from decisis.store.database import AMONG, Database, listed
 
 _FACT: "msgspec.json.Decoder[Fact]" = msgspec.json.Decoder(Fact)

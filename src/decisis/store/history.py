@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import msgspec
 
-from decisis.records.graph import canonical, sha256
-from decisis.records.signals import Baseline, Moment, Sighting
+from decisis.records.system.graph import canonical, sha256
+from decisis.records.system.signals import Baseline, Moment, Sighting
 from decisis.store.database import AMONG, Database, listed
 
 BASELINES = 16_384

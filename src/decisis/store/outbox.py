@@ -5,8 +5,8 @@ from datetime import datetime
 
 import msgspec
 
-from decisis.records.graph import canonical
-from decisis.records.signals import Change, Checkpoint, Sighting
+from decisis.records.system.graph import canonical
+from decisis.records.system.signals import Change, Checkpoint, Sighting
 from decisis.store.database import Database
 
 BACKLOG = 500_000

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from decisis.records.graph import RISKS, canonical
-from decisis.records.signals import Request
+from decisis.records.system.graph import RISKS, canonical
+from decisis.records.system.signals import Request
 from decisis.store.database import AMONG, Database, listed
 
 REQUEST_SIGNALS = 48

@@ -4,8 +4,8 @@ from typing import Literal
 
 import msgspec
 
-from decisis.records.graph import canonical
-from decisis.records.shares import Hop, Share
+from decisis.records.system.graph import canonical
+from decisis.records.system.shares import Hop, Share
 from decisis.store.database import Database
 
 Layer = Literal["declared", "observed"]

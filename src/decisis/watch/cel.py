@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from decisis.records.errors import DecisisError
-from decisis.records.graph import Operation, Relation, Resource
 from decisis.records.limits import MAX_EXPRESSION_CHARS
-from decisis.records.shares import NAMESPACE_LABEL
-from decisis.records.signals import Case
+from decisis.records.system.graph import Operation, Relation, Resource
+from decisis.records.system.shares import NAMESPACE_LABEL
+from decisis.records.system.signals import Case
 
 _TEXTS = ("id", "name", "kind", "namespace")
 _FLAGS = ("public", "store")

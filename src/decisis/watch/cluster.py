@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from decisis.records.graph import Evidence, Policy, Resource, Selector, selects
-from decisis.records.shares import IN_NAMESPACE, NAMESPACE_LABEL, Attachment, Link, Name, Route, Share
+from decisis.records.system.graph import Evidence, Policy, Resource, Selector, selects
+from decisis.records.system.shares import IN_NAMESPACE, NAMESPACE_LABEL, Attachment, Link, Name, Route, Share
 from decisis.watch import reach
 from decisis.watch.directory import Directory, unknown_id
 

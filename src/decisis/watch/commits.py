@@ -13,7 +13,7 @@ from decisis.readers.system.nodes import Broken
 from decisis.readers.system.streams import STDIN
 from decisis.records.errors import InputError
 from decisis.records.limits import MAX_MANIFEST_BYTES
-from decisis.records.shares import Options, Share
+from decisis.records.system.shares import Options, Share
 
 
 def read_both(

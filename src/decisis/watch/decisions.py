@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from decisis.records.events import Acknowledge, SetGuard, Unguard
-from decisis.records.graph import Decision, Fact, Guard, Resource, sha256
-from decisis.records.mentions import keys_of, mentions, phrases
 from decisis.records.states import EntryState
+from decisis.records.system.graph import Decision, Fact, Guard, Resource, sha256
+from decisis.records.system.mentions import keys_of, mentions, phrases
 from decisis.store.graph import Graph
 from decisis.store.index import Index
 

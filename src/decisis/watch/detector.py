@@ -2,9 +2,19 @@
 
 from collections.abc import Iterator
 
-from decisis.records.graph import CALLS, FURNITURE, Decision, Guard, Relation, Resource, Risk, ends, sha256
-from decisis.records.mentions import OF_EXPOSURE
-from decisis.records.signals import LOOK_AGAIN, Case, Signal, Window
+from decisis.records.system.graph import (
+    CALLS,
+    FURNITURE,
+    Decision,
+    Guard,
+    Relation,
+    Resource,
+    Risk,
+    ends,
+    sha256,
+)
+from decisis.records.system.mentions import OF_EXPOSURE
+from decisis.records.system.signals import LOOK_AGAIN, Case, Signal, Window
 from decisis.watch.decisions import Decisions, decision_id
 from decisis.watch.novelty import HIGH, LOW, MEDIUM, Novelty, novelty
 from decisis.watch.snapshots import Snapshots

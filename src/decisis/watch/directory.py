@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from decisis.records.graph import Resource
-from decisis.records.hosts import host_class
-from decisis.records.mentions import NAME_LABELS
-from decisis.records.shares import DEFAULT_NAMESPACE, Name, host_key, resource_id
+from decisis.records.system.graph import Resource
+from decisis.records.system.hosts import host_class
+from decisis.records.system.mentions import NAME_LABELS
+from decisis.records.system.shares import DEFAULT_NAMESPACE, Name, host_key, resource_id
 from decisis.store.shares import Names
 
 _ANYWHERE = "*"

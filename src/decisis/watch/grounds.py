@@ -1,7 +1,7 @@
 """An investigation's finding holds only as long as what it was based on."""
 
-from decisis.records.graph import Decision, Guard, ends
-from decisis.records.signals import Finding, Request, Window
+from decisis.records.system.graph import Decision, Guard, ends
+from decisis.records.system.signals import Finding, Request, Window
 from decisis.store.state import State
 from decisis.watch.decisions import Decisions, decision_id
 

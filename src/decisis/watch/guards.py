@@ -10,8 +10,8 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from itertools import chain
 
-from decisis.records.graph import FURNITURE, WORKLOAD, Guard, Relation, Resource, ends, sha256
-from decisis.records.signals import Case, Change, Failure, Finding, FindingStatus, Signal
+from decisis.records.system.graph import FURNITURE, WORKLOAD, Guard, Relation, Resource, ends, sha256
+from decisis.records.system.signals import Case, Change, Failure, Finding, FindingStatus, Signal
 from decisis.store.findings import Tested
 from decisis.store.graph import Graph
 from decisis.store.state import State

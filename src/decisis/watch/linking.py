@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from decisis.records.graph import EXTERNAL, WORKLOAD, Evidence, Relation, Resource, relation_id
-from decisis.records.hosts import host_class, is_control_plane
-from decisis.records.shares import Link, Name, Part, Share, host_key
-from decisis.records.technology import store_kind
+from decisis.records.system.graph import EXTERNAL, WORKLOAD, Evidence, Relation, Resource, relation_id
+from decisis.records.system.hosts import host_class, is_control_plane
+from decisis.records.system.shares import Link, Name, Part, Share, host_key
+from decisis.records.system.technology import store_kind
 from decisis.watch.cluster import Cluster
 from decisis.watch.directory import Directory, unknown_id
 

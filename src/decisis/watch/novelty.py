@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from decisis.records.graph import CALLS, WORKLOAD, Operation, Relation, Resource
-from decisis.records.shares import resource_id
-from decisis.records.signals import Case, Change
+from decisis.records.system.graph import CALLS, WORKLOAD, Operation, Relation, Resource
+from decisis.records.system.shares import resource_id
+from decisis.records.system.signals import Case, Change
 from decisis.watch.snapshots import Snapshots
 from decisis.watch.wording import describe, named
 

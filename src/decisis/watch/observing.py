@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from decisis.readers.system.inputs import Reading
 from decisis.readers.system.traffic import Key
 from decisis.records.errors import InputError
-from decisis.records.graph import CALLS, Fact, Relation, Resource, relation_id
 from decisis.records.limits import MAX_OPERATIONS
-from decisis.records.shares import Count, Link, Name, Part, Share
-from decisis.records.signals import Change, Observed, Sighting
+from decisis.records.system.graph import CALLS, Fact, Relation, Resource, relation_id
+from decisis.records.system.shares import Count, Link, Name, Part, Share
+from decisis.records.system.signals import Change, Observed, Sighting
 from decisis.store.state import State
 from decisis.watch.directory import Directory
 from decisis.watch.linking import Linker, joined

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from decisis.records.graph import Decision, Guard, Relation, Resource, at_least, ends, sha256
-from decisis.records.signals import (
+from decisis.records.system.graph import Decision, Guard, Relation, Resource, at_least, ends, sha256
+from decisis.records.system.signals import (
     LOOK_AGAIN,
     Change,
     Checkpoint,

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from decisis.records.graph import CALLS, Allowance, Policy, Relation, Resource, selects
-from decisis.records.shares import IN_NAMESPACE
+from decisis.records.system.graph import CALLS, Allowance, Policy, Relation, Resource, selects
+from decisis.records.system.shares import IN_NAMESPACE
 
 _EVERYWHERE = {"0.0.0.0/0", "::/0"}
 

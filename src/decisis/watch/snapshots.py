@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from decisis.records.graph import CALLS, Basis, Relation, Resource, ends
-from decisis.records.signals import Case, Change
+from decisis.records.system.graph import CALLS, Basis, Relation, Resource, ends
+from decisis.records.system.signals import Case, Change
 from decisis.store.graph import Graph
 
 

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from decisis.readers.statements import clean_label, clean_text
 from decisis.records.errors import InputError
 from decisis.records.events import Acknowledge, Event, SetGuard, Unguard
-from decisis.records.graph import CALLS, RISKS, Guard, GuardKind, Relation, Resource, Risk
 from decisis.records.results import Lag
-from decisis.records.shares import Options
-from decisis.records.signals import (
+from decisis.records.system.graph import CALLS, RISKS, Guard, GuardKind, Relation, Resource, Risk
+from decisis.records.system.shares import Options
+from decisis.records.system.signals import (
     Acknowledged,
     Failure,
     Finding,

@@ -1,7 +1,7 @@
 """Facts in words."""
 
-from decisis.records.graph import CALLS, Evidence, Relation, Resource
-from decisis.records.signals import Case
+from decisis.records.system.graph import CALLS, Evidence, Relation, Resource
+from decisis.records.system.signals import Case
 
 _VERBS = {"depends_on": "starts after", "governed_by": "is governed by", "uses_identity": "runs as"}
 _PAST = {CALLS: "no longer calls", "governed_by": "is no longer governed by"}

@@ -7,11 +7,19 @@ from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
 from decisis.ledger import Ledger
-from decisis.records.analyses import Explanation
 from decisis.records.entries import Entry, EntryKind, Question, Status
-from decisis.records.graph import Guard, Risk
 from decisis.records.results import Audit, Comparison, Shown, Step, Written
-from decisis.records.signals import Acknowledged, Failure, Finding, Guarded, Observed, Signal, SystemGraph
+from decisis.records.system.analyses import Explanation
+from decisis.records.system.graph import Guard, Risk
+from decisis.records.system.signals import (
+    Acknowledged,
+    Failure,
+    Finding,
+    Guarded,
+    Observed,
+    Signal,
+    SystemGraph,
+)
 from decisis.remote.calls import Call, Reviewing, Writing
 from decisis.sentry.checking import failure_among
 

@@ -2,8 +2,8 @@
 
 from decisis.readers.system.nodes import Node
 from decisis.readers.system.objects import Object, label_selector
-from decisis.records.graph import Allowance, Policy, Selector, sha256
-from decisis.records.shares import NAMESPACE_LABEL, Link, Name, Share, resource_id
+from decisis.records.system.graph import Allowance, Policy, Selector, sha256
+from decisis.records.system.shares import NAMESPACE_LABEL, Link, Name, Share, resource_id
 from decisis.text.secrets import mask
 
 _MESH_ROOT = "istio-system"

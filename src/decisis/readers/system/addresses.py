@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from decisis.records.hosts import host_class
-from decisis.records.technology import technology_of
+from decisis.records.system.hosts import host_class
+from decisis.records.system.technology import technology_of
 from decisis.text.secrets import is_secret_key, key_words, mask
 
 _LONGEST = 8192

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from decisis.readers.system.nodes import RENDER, Node
 from decisis.readers.system.settings import Setting, dialled, image_of, telemetry_names
-from decisis.records.graph import WORKLOAD, Evidence, Resource
-from decisis.records.shares import Link, Name, Part, Share, resource_id
-from decisis.records.technology import store_kind
+from decisis.records.system.graph import WORKLOAD, Evidence, Resource
+from decisis.records.system.shares import Link, Name, Part, Share, resource_id
+from decisis.records.system.technology import store_kind
 from decisis.text.secrets import mask, without_secrets
 
 _PORT = re.compile(r"(?:(?:\[?(?P<ip>[\w.:]*?)\]?:)?(?P<published>[\d-]*):)?(?P<target>\d[\d-]*)(?:/\w+)?")

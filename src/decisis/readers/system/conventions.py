@@ -9,10 +9,10 @@ from typing import Any
 
 from decisis.readers.system.addresses import of_url
 from decisis.readers.system.spans import Attributes
-from decisis.records.graph import CallOutcome, Operation
-from decisis.records.hosts import host_class
-from decisis.records.shares import Name
-from decisis.records.technology import technology_of
+from decisis.records.system.graph import CallOutcome, Operation
+from decisis.records.system.hosts import host_class
+from decisis.records.system.shares import Name
+from decisis.records.system.technology import technology_of
 from decisis.text.secrets import mask
 
 _PLAIN_SEGMENT = re.compile(

@@ -7,7 +7,7 @@ from pathlib import Path
 from decisis.readers.system.nodes import Node
 from decisis.records.errors import InputError, cause
 from decisis.records.limits import MAX_FILES
-from decisis.records.shares import DEFAULT_NAMESPACE
+from decisis.records.system.shares import DEFAULT_NAMESPACE
 
 SUFFIXES = (".yaml", ".yml", ".json", ".jsonl", ".ndjson", ".pb", ".binpb", ".gz")
 _COMPOSE = ("compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml")

@@ -21,7 +21,7 @@ from decisis.readers.system.variables import Variables
 from decisis.records.documents import Skipped
 from decisis.records.errors import InputError
 from decisis.records.limits import MAX_MANIFEST_BYTES
-from decisis.records.shares import Hop, Options, Share
+from decisis.records.system.shares import Hop, Options, Share
 from decisis.text.sentences import counted
 
 _SENT = "the request"

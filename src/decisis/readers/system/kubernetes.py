@@ -7,7 +7,7 @@ from decisis.readers.system import access, routes
 from decisis.readers.system.nodes import Node
 from decisis.readers.system.objects import Object, labels_of, objects_in
 from decisis.readers.system.workloads import is_workload, read_workloads
-from decisis.records.shares import DEFAULT_NAMESPACE, Share
+from decisis.records.system.shares import DEFAULT_NAMESPACE, Share
 
 _GATEWAY, _RBAC = "gateway.networking.k8s.io", "rbac.authorization.k8s.io"
 _READERS: dict[tuple[str, str], Callable[[Object], Share]] = {

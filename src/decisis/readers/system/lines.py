@@ -6,10 +6,10 @@ import msgspec
 from msgspec import Meta, Struct, field
 
 from decisis.readers.system.nodes import Broken
-from decisis.records.graph import CALLS, WORKLOAD, Basis, CallOutcome, Evidence, Operation, Resource
 from decisis.records.limits import MAX_LABEL_CHARS
-from decisis.records.shares import Link, Name, Part, Share, host_key, resource_id
-from decisis.records.technology import store_kind
+from decisis.records.system.graph import CALLS, WORKLOAD, Basis, CallOutcome, Evidence, Operation, Resource
+from decisis.records.system.shares import Link, Name, Part, Share, host_key, resource_id
+from decisis.records.system.technology import store_kind
 from decisis.text.secrets import mask, without_secrets
 
 _Label = Annotated[str, Meta(max_length=MAX_LABEL_CHARS, pattern=r"\S")]

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 import yaml
 
 from decisis.records.errors import InputError
-from decisis.records.graph import Evidence
 from decisis.records.limits import MAX_ALIASED_NODES, MAX_YAML_DEPTH
+from decisis.records.system.graph import Evidence
 from decisis.text.secrets import mask
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)

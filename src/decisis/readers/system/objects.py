@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from decisis.readers.system.nodes import RENDER, Node
-from decisis.records.graph import Evidence, Requirement, Resource, Selector
-from decisis.records.shares import IN_NAMESPACE, Part, resource_id
+from decisis.records.system.graph import Evidence, Requirement, Resource, Selector
+from decisis.records.system.shares import IN_NAMESPACE, Part, resource_id
 from decisis.text.secrets import is_secret_key, mask, without_secrets
 
 _CLUSTER_WIDE = re.compile(r"Namespace|Cluster\w+|\w+WebhookConfiguration|CustomResourceDefinition|\w+Class")

@@ -4,8 +4,8 @@ import re
 
 from decisis.readers.system.nodes import Node
 from decisis.readers.system.objects import Object, flat_selector, label_selector
-from decisis.records.graph import Selector
-from decisis.records.shares import (
+from decisis.records.system.graph import Selector
+from decisis.records.system.shares import (
     NAMESPACE_LABEL,
     Attachment,
     Grant,

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from decisis.readers.system.addresses import in_arguments, in_setting
 from decisis.readers.system.nodes import Node
-from decisis.records.graph import CALLS
 from decisis.records.limits import MAX_LABEL_CHARS
-from decisis.records.shares import Link, Name
+from decisis.records.system.graph import CALLS
+from decisis.records.system.shares import Link, Name
 from decisis.text.secrets import mask
 
 _NAME = re.compile(r"[\w.-]{1,120}")

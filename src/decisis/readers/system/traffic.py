@@ -6,10 +6,10 @@ from itertools import chain
 
 from decisis.readers.system.conventions import UNKNOWN, clean, operation, peer
 from decisis.readers.system.spans import CLIENT, CONSUMER, PRODUCER, Attributes, Batch
-from decisis.records.graph import CALLS, MESSAGING, WORKLOAD, Evidence, Operation, Resource
 from decisis.records.limits import MAX_OPERATIONS
-from decisis.records.shares import Count, Hop, Link, Name, Part, Share, host_key, resource_id
-from decisis.records.technology import store_kind
+from decisis.records.system.graph import CALLS, MESSAGING, WORKLOAD, Evidence, Operation, Resource
+from decisis.records.system.shares import Count, Hop, Link, Name, Part, Share, host_key, resource_id
+from decisis.records.system.technology import store_kind
 
 GENERATION = 50_000
 """A span waits for its partner while at least this many others pass, and at most twice as many."""

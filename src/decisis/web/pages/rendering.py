@@ -15,7 +15,7 @@ from decisis.ledger import Ledger
 from decisis.records.access import Role
 from decisis.records.entries import Conflict
 from decisis.records.events import Author
-from decisis.records.signals import short_id
+from decisis.records.system.signals import short_id
 from decisis.remote.pool import Lane
 from decisis.text.differences import differing
 from decisis.text.sentences import counted, printable, short, shorten

@@ -7,8 +7,8 @@ from urllib.parse import urlencode
 from starlette.responses import Response
 
 from decisis.records.errors import NotFound
-from decisis.records.graph import CALLS, EXTERNAL, Relation, Resource
-from decisis.records.signals import Finding, SystemGraph
+from decisis.records.system.graph import CALLS, EXTERNAL, Relation, Resource
+from decisis.records.system.signals import Finding, SystemGraph
 from decisis.web.diagram import Arrow, Box, Diagram, lay_out
 from decisis.web.pages.rendering import Visit, page
 

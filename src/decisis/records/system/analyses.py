@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from decisis.records.graph import Evidence, Risk
-from decisis.records.signals import Finding, Signal, Topology
+from decisis.records.system.graph import Evidence, Risk
+from decisis.records.system.signals import Finding, Signal, Topology
 
 FactType = Literal["relationship", "facet", "telemetry", "event", "baseline"]
 Category = Literal[

@@ -10,7 +10,7 @@ from typing import Literal
 from msgspec import Struct
 
 from decisis.records.errors import InputError
-from decisis.records.graph import Evidence, Operation, Resource, Selector
+from decisis.records.system.graph import Evidence, Operation, Resource, Selector
 
 NAMESPACE_LABEL = "namespace:"
 """A workload carries its namespace's labels under this prefix, so that one selector can test both."""

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from decisis.records.graph import EXTERNAL, FURNITURE, Resource
-from decisis.records.technology import spellings
+from decisis.records.system.graph import EXTERNAL, FURNITURE, Resource
+from decisis.records.system.technology import spellings
 
 EXACT, LOOSE = 2, 1
 NAME_LABELS = ("app.kubernetes.io/component", "app.kubernetes.io/name", "app", "k8s-app")

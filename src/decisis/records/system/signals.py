@@ -6,8 +6,8 @@ from typing import Literal
 from msgspec import Struct
 
 from decisis.records.documents import Skipped
-from decisis.records.graph import FURNITURE, Evidence, Fact, Guard, Operation, Relation, Resource, Risk
-from decisis.records.shares import Count
+from decisis.records.system.graph import FURNITURE, Evidence, Fact, Guard, Operation, Relation, Resource, Risk
+from decisis.records.system.shares import Count
 
 Origin = Literal["rule", "shadow", "novelty"]
 Disposition = Literal[

@@ -1,0 +1,1 @@
+"""The data classes that describe the running system."""
