@@ -10,7 +10,7 @@ from decisis.judge.shelf import Shelf
 from decisis.models.classifier import Deberta
 from decisis.models.embedder import MiniLM
 from decisis.records.progress import Progress
-from decisis.store.replay import Files, replay
+from decisis.replay.snapshot import Files, replay
 from decisis.text.words import terms
 
 NAMES = ("word overlap", "similarity alone", "entailment as it comes")

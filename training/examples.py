@@ -12,7 +12,7 @@ import numpy as np
 from decisis.judge.shelf import Shelf, brief
 from decisis.readers.files import read_documents
 from decisis.records.states import EntryState
-from decisis.store.replay import Files, replay
+from decisis.replay.snapshot import Files, replay
 
 DATA = Path(__file__).parent / "data"
 HELD_OUT_BOOKS = "every sixth rulebook"

@@ -11,6 +11,7 @@ from decisis.records.documents import Document, Problem, ProblemKind, Skipped
 from decisis.records.events import Ask
 from decisis.records.results import Audit
 from decisis.records.states import EntryState
+from decisis.replay.snapshot import Tie
 from decisis.search.searcher import Searcher
 from decisis.sentry import asking, moves, purging, questions
 from decisis.sentry.desk import Desk
@@ -19,7 +20,6 @@ from decisis.sentry.planning import plan_for, preview
 from decisis.sentry.reconcile import answers_in, few
 from decisis.sentry.survey import Settled, Survey, Surveyor
 from decisis.store.index import Index
-from decisis.store.replay import Tie
 from decisis.text.sentences import counted
 
 

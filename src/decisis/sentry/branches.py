@@ -12,15 +12,15 @@ from decisis.records.errors import InputError
 from decisis.records.events import Recorded, Track, Write, recorded, subjects
 from decisis.records.results import BranchChecked, Report
 from decisis.records.states import EntryState
+from decisis.replay.active_writes import effects, header
+from decisis.replay.snapshot import Snapshot, replay
 from decisis.search.searcher import Searcher
 from decisis.sentry import questions
 from decisis.sentry.desk import Desk
 from decisis.sentry.reconcile import few
 from decisis.sentry.survey import Settled, Surveyor, is_judged
-from decisis.store.effect import effects, header
 from decisis.store.index import Index
 from decisis.store.readings import Places
-from decisis.store.replay import Snapshot, replay
 
 _FILES_ONLY = "Only this repository's files are compared, and not the ledger's other entries."
 

@@ -9,13 +9,13 @@ from decisis.records.documents import Statement
 from decisis.records.entries import Conflict, Entry
 from decisis.records.results import Checked, Comparison, Preflight, Report, Written
 from decisis.records.states import EntryState
+from decisis.replay.snapshot import Snapshot
 from decisis.sentry import briefing, moves, questions
 from decisis.sentry.briefing import Briefing, Occasion
 from decisis.sentry.desk import Desk
 from decisis.sentry.planning import plan_for, preview
 from decisis.sentry.reconcile import reconcile
 from decisis.store.glance import Glance
-from decisis.store.replay import Snapshot
 from decisis.text.globs import governs
 
 

@@ -11,10 +11,10 @@ from decisis.judge.weighing import Weighing
 from decisis.records.limits import MAX_TEXT_CHARS
 from decisis.records.results import Comparison
 from decisis.records.states import EntryState, by_decision_date
+from decisis.replay.snapshot import Snapshot
 from decisis.sentry.desk import Desk
 from decisis.sentry.questions import UNMERGED
 from decisis.sentry.reconcile import reconcile
-from decisis.store.replay import Snapshot
 from decisis.text.sentences import joined, normalise
 
 

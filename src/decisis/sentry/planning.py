@@ -11,10 +11,10 @@ from decisis.records.documents import Statement
 from decisis.records.entries import Outcome
 from decisis.records.events import Add, Event, Merge, recorded
 from decisis.records.states import EntryState
+from decisis.replay.snapshot import Files, Snapshot
 from decisis.sentry.desk import Desk
 from decisis.sentry.named import Disputed, Merged, Names, Repeated
 from decisis.store.readings import Places
-from decisis.store.replay import Files, Snapshot
 from decisis.text.sentences import digest, name_key, normalise
 
 

@@ -12,9 +12,9 @@ from decisis.records.errors import InputError, StoreError
 from decisis.records.events import Acknowledge, Add, Ask, Edit, Event, Merge, Purge, Ruling, subjects
 from decisis.records.results import Written
 from decisis.records.states import EntryState
+from decisis.replay.drafts import PURGED
 from decisis.sentry.desk import Desk, resolve
 from decisis.sentry.outcome import written
-from decisis.store.drafts import PURGED
 from decisis.text.sentences import counted, digest, sentences, short
 
 _BACKUPS = "The database's backups, replicas and write-ahead log may still hold the text."

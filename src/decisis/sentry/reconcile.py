@@ -9,13 +9,13 @@ from decisis.records.entries import Entry
 from decisis.records.limits import TOP_K
 from decisis.records.results import Naming, Report
 from decisis.records.states import EntryState
+from decisis.replay.snapshot import Snapshot
 from decisis.search.searcher import Match, Searcher
 from decisis.sentry import drivers, naming
 from decisis.sentry.desk import Desk
 from decisis.sentry.probes import probes
 from decisis.sentry.survey import Settled, Survey, Surveyor
 from decisis.store.index import Index
-from decisis.store.replay import Snapshot
 
 _LIKELY_ANSWER = 0.55
 _FEW = 3

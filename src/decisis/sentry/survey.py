@@ -10,8 +10,8 @@ from decisis.judge.weighing import Weighing
 from decisis.records.documents import Skipped
 from decisis.records.progress import Progress
 from decisis.records.states import EntryState, QuestionState, by_decision_date
+from decisis.replay.snapshot import Tie
 from decisis.search.searcher import Match, Searcher
-from decisis.store.replay import Tie
 from decisis.text.language import is_english
 
 _CHUNK = 32

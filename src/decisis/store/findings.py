@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from decisis.records.system.graph import canonical
 from decisis.records.system.signals import Case, Disposition, Finding, FindingStatus, Signal
+from decisis.replay.drafts import PURGED
 from decisis.store.database import AMONG, Database, listed
-from decisis.store.drafts import PURGED
 
 SIGNAL_AGE = timedelta(days=7)
 SIGNALS = 50_000

@@ -6,8 +6,8 @@ import msgspec
 
 from decisis.records.events import Event, Recorded, Track, Write, recorded, subjects
 from decisis.records.results import Effect
+from decisis.replay.active_writes import Header, effects, header
 from decisis.store.database import AMONG, Database, listed
-from decisis.store.effect import Header, effects, header
 from decisis.store.stamps import PRIVATE
 
 _RECORDED = msgspec.json.Decoder(Recorded)

@@ -7,8 +7,8 @@ import msgspec
 
 from decisis.records.documents import Document, Edge
 from decisis.records.events import Track
+from decisis.replay.snapshot import Files, Tie
 from decisis.store.database import AMONG, Database, listed
-from decisis.store.replay import Files, Tie
 from decisis.text.sentences import digest
 
 _DOCUMENT = msgspec.json.Decoder(Document)

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from decisis.replay.drafts import PURGED
 from decisis.store.analyses import Analyses
 from decisis.store.database import Database
-from decisis.store.drafts import PURGED
 from decisis.store.findings import Cases, FindingTable, SignalTable
 from decisis.store.graph import Graph
 from decisis.store.history import History

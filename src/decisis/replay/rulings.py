@@ -8,7 +8,7 @@ import msgspec
 
 from decisis.records.events import Ask, Recorded, Ruling
 from decisis.records.states import QuestionState
-from decisis.store.drafts import Draft
+from decisis.replay.drafts import Draft
 from decisis.text.words import terms
 
 # What files can say of a pair, and the answers that each statement contradicts.

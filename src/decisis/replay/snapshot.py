@@ -23,8 +23,8 @@ from decisis.records.events import (
     Track,
 )
 from decisis.records.states import EntryState, QuestionState
-from decisis.store.drafts import Draft
-from decisis.store.rulings import Docket
+from decisis.replay.drafts import Draft
+from decisis.replay.rulings import Docket
 
 
 class Tie(NamedTuple):

@@ -8,8 +8,8 @@ from functools import reduce
 from decisis.records.documents import Claim, Document
 from decisis.records.entries import STANDING, Amendment, Entry, EntryKind, Source, Status
 from decisis.records.events import Add, Author, Merge, Propose, Track
-from decisis.records.forks import forks_in
 from decisis.records.states import EntryState
+from decisis.replay.forks import forks_in
 from decisis.text.sentences import digest, joined, sentences
 
 PURGED = "[purged]"

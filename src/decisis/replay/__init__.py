@@ -1,0 +1,1 @@
+"""Computes entries and questions from events and tracked files. It holds no SQL."""
