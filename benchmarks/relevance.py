@@ -8,7 +8,7 @@ from pathlib import Path
 
 from decisis import Ledger
 from decisis.sentry.briefing import Occasion, brief
-from decisis.store.glance import glance_at
+from decisis.store.hook_view import glance_at
 
 
 def measure(folder: Path, rows: list[dict]) -> Counter:

@@ -149,7 +149,7 @@ def test_rulings_that_did_not_see_each_other_reopen_the_question_if_they_differ(
 
 @pytest.mark.parametrize(
     ("point", "saved"),
-    [("os.fsync", False), ("os.replace", False), ("decisis.store.index.Index.refresh", True)],
+    [("os.fsync", False), ("os.replace", False), ("decisis.store.index.index.Index.refresh", True)],
 )
 def test_a_killed_write_is_whole_or_absent(offline, point, saved):
     add(offline, "First.")

@@ -14,8 +14,8 @@ from decisis.search import bearing
 from decisis.search.searcher import Searcher
 from decisis.search.vectors import Vectors
 from decisis.store.cache import Cache
-from decisis.store.glance import Glance
-from decisis.store.index import Index
+from decisis.store.hook_view import Glance
+from decisis.store.index.index import Index
 from decisis.text.words import terms
 from training.examples import DATA, teams
 

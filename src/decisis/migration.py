@@ -15,7 +15,7 @@ from decisis.records.results import Migrated
 from decisis.records.system.graph import Relation, Resource
 from decisis.sentry.desk import Desk
 from decisis.store import copying
-from decisis.store.readings import Places
+from decisis.store.index.tracked_files import Places
 from decisis.store.stamps import ABSENT, SHARED
 from decisis.text.sentences import counted, digest, shorten
 

@@ -26,9 +26,9 @@ from systems import (
 )
 
 from decisis import InputError, Ledger, StoreError
-from decisis.store import history, outbox
 from decisis.store.postgres.connection import Postgres
 from decisis.store.sqlite import Sqlite
+from decisis.store.state import baselines, outbox
 
 pytestmark = pytest.mark.contract
 

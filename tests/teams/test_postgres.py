@@ -16,7 +16,7 @@ from decisis import InputError, Ledger, StoreError
 from decisis.records.system.signals import Change, Request
 from decisis.store import copying
 from decisis.store.postgres.connection import lock_key
-from decisis.store.state import State
+from decisis.store.state.state import State
 
 SHORT, LONG = QUOTAS[1].format(14), QUOTAS[1].format(30)
 NOW = datetime(2026, 6, 1, tzinfo=UTC)

@@ -17,7 +17,7 @@ from decisis.files import git
 from decisis.files.tracking import Material, Tracker, read_file
 from decisis.records.documents import Document, Edge, Problem
 from decisis.records.events import Track
-from decisis.store.readings import Places, Reading
+from decisis.store.index.tracked_files import Places, Reading
 from decisis.store.stamps import ABSENT
 from decisis.store.store import Store
 

@@ -18,7 +18,7 @@ from decisis.records.documents import Document, Edge, Problem, Skipped, Statemen
 from decisis.records.errors import InputError
 from decisis.records.events import Track
 from decisis.records.progress import Progress
-from decisis.store.readings import Places, Reading
+from decisis.store.index.tracked_files import Places, Reading
 from decisis.store.stamps import ABSENT, of_file
 from decisis.store.store import Store
 

@@ -105,7 +105,7 @@ def _ref(path: Path, root: Path) -> str | None:
 
 def _briefing(location: Location, occasion: "Occasion") -> "Briefing":
     from decisis.sentry.briefing import Briefing, brief
-    from decisis.store.glance import glance_at
+    from decisis.store.hook_view import glance_at
 
     behind = None if location.url else _behind(location)
     # A server has the search model, and keeps the index up to date.
@@ -138,13 +138,13 @@ def _capture(event: Event, location: Location, memory: Memory, agent: str | None
 
 def _behind(location: Location) -> int:
     from decisis.readers import READER_VERSION
-    from decisis.store.glance import files_behind
+    from decisis.store.hook_view import files_behind
 
     return files_behind(location.folder, READER_VERSION)
 
 
 def _opened(location: Location, behind: int | None) -> "Ledger":
-    from decisis.store.glance import refuse_rebuilding
+    from decisis.store.hook_view import refuse_rebuilding
 
     refuse_rebuilding(location.folder, behind or 0)
     from decisis.ledger import Ledger

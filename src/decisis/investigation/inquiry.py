@@ -11,7 +11,7 @@ from decisis.investigation.views import Viewer
 from decisis.records.system.analyses import Retrieval, ToolUse
 from decisis.records.system.graph import canonical
 from decisis.records.system.signals import Request
-from decisis.store.state import State
+from decisis.store.state.state import State
 from decisis.text.secrets import mask
 from decisis.watch.decisions import Decisions
 

@@ -9,7 +9,7 @@ from decisis.investigation.gate import Gated, Invalid
 from decisis.investigation.inquiry import Analyzer, Inquiry
 from decisis.records.system.analyses import Analysis, Assessment
 from decisis.records.system.signals import Finding, Request
-from decisis.store.state import State
+from decisis.store.state.state import State
 from decisis.text.secrets import mask
 from decisis.watch.decisions import Decisions
 

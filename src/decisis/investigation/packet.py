@@ -7,7 +7,7 @@ from decisis.investigation.views import Viewer
 from decisis.records.system.analyses import AnalysisToken, ChangeView, Packet, SignalView
 from decisis.records.system.graph import Relation, ends, sha256
 from decisis.records.system.signals import Change, Request
-from decisis.store.graph import Graph, differs
+from decisis.store.state.graph import Graph, differs
 from decisis.watch.decisions import Decisions
 
 _CHANGES, _RESOURCES, _RELATIONS, _FACETS, _DECISIONS = 500, 100, 250, 250, 64

@@ -19,7 +19,7 @@ from decisis.records.system.graph import (
     sha256,
 )
 from decisis.records.system.signals import Case, Finding, Remedy
-from decisis.store.graph import Graph
+from decisis.store.state.graph import Graph
 from decisis.text.secrets import mask
 from decisis.text.sentences import short
 from decisis.watch.guards import breaks

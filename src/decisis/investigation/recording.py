@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from decisis.records.system.analyses import Analysis
 from decisis.records.system.graph import at_least, canonical, fingerprint
 from decisis.records.system.signals import Finding, Signal, short_id
-from decisis.store.graph import Graph
-from decisis.store.state import State
+from decisis.store.state.graph import Graph
+from decisis.store.state.state import State
 from decisis.text.sentences import shorten
 from decisis.watch import grounds
 

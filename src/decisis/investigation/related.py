@@ -7,7 +7,7 @@ from decisis.records.states import EntryState
 from decisis.records.system.analyses import ClaimView, DecisionView, Naming
 from decisis.records.system.graph import Resource
 from decisis.records.system.mentions import mentions, phrases, topics_of
-from decisis.store.graph import Graph
+from decisis.store.state.graph import Graph
 from decisis.watch.decisions import Decisions
 
 _CLAIMS, _CLAIM_CHARS = 16, 600

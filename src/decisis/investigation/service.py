@@ -15,7 +15,7 @@ from decisis.records.system.analyses import Analysis, Explanation
 from decisis.records.system.shares import Options
 from decisis.records.system.signals import Failure, Request, Watched
 from decisis.sentry.desk import Desk, resolve
-from decisis.store.state import State
+from decisis.store.state.state import State
 from decisis.watch.system import System
 
 _LLM_PER_HOUR = 60

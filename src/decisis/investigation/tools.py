@@ -12,7 +12,7 @@ from decisis.records.errors import DecisisError
 from decisis.records.system.analyses import AnalysisToken, DecisionView, FactView, Retrieval
 from decisis.records.system.graph import CALLS, Relation, Resource
 from decisis.records.system.signals import Request
-from decisis.store.state import State
+from decisis.store.state.state import State
 from decisis.watch import reach
 from decisis.watch.decisions import Decisions
 

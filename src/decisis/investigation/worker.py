@@ -14,9 +14,9 @@ from decisis.records.errors import DecisisError, StoreError
 from decisis.records.system.analyses import Analysis
 from decisis.records.system.graph import at_least, fingerprint, sha256
 from decisis.records.system.signals import Request, Signal, short_id
-from decisis.store.graph import Graph
-from decisis.store.queue import Job
-from decisis.store.state import State
+from decisis.store.state.graph import Graph
+from decisis.store.state.queue import Job
+from decisis.store.state.state import State
 from decisis.watch.decisions import Decisions
 from decisis.watch.system import System
 

@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from decisis.store.glance import Gist, Glance
+from decisis.store.hook_view import Gist, Glance
 from decisis.text.sentences import sentences
 from decisis.text.words import terms
 

@@ -10,8 +10,8 @@ from decisis.records.limits import MIN_CONFIDENCE, TOP_K
 from decisis.records.states import EntryState
 from decisis.search.matrix import Matrix
 from decisis.search.vectors import Vectors
-from decisis.store.index import Index
-from decisis.store.neighbours import Neighbours
+from decisis.store.index.index import Index
+from decisis.store.index.neighbours import Neighbours
 from decisis.text.words import terms
 
 _MAX_TERMS = 64

@@ -8,7 +8,7 @@ from decisis.records.events import Ask
 from decisis.records.states import EntryState, QuestionState
 from decisis.sentry import drivers
 from decisis.sentry.naming import Choice
-from decisis.store.index import Index
+from decisis.store.index.index import Index
 from decisis.text.sentences import digest
 
 CAP = 3

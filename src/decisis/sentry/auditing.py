@@ -19,7 +19,7 @@ from decisis.sentry.outcome import outdated
 from decisis.sentry.planning import plan_for, preview
 from decisis.sentry.reconcile import answers_in, few
 from decisis.sentry.survey import Settled, Survey, Surveyor
-from decisis.store.index import Index
+from decisis.store.index.index import Index
 from decisis.text.sentences import counted
 
 

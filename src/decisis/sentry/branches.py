@@ -19,8 +19,8 @@ from decisis.sentry import questions
 from decisis.sentry.desk import Desk
 from decisis.sentry.reconcile import few
 from decisis.sentry.survey import Settled, Surveyor, is_judged
-from decisis.store.index import Index
-from decisis.store.readings import Places
+from decisis.store.index.index import Index
+from decisis.store.index.tracked_files import Places
 
 _FILES_ONLY = "Only this repository's files are compared, and not the ledger's other entries."
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from decisis.search.bearing import Meaning, bearing
-from decisis.store.glance import Gist, Glance, Waiting
+from decisis.store.hook_view import Gist, Glance, Waiting
 from decisis.text.sentences import counted, printable, short, shorten
 from decisis.text.words import terms
 

@@ -16,7 +16,7 @@ from decisis.records.events import Propose, recorded
 from decisis.sentry.desk import Desk
 from decisis.sentry.planning import Plan, fresh_id, statement_id
 from decisis.sentry.reconcile import reconcile
-from decisis.store.index import Index
+from decisis.store.index.index import Index
 from decisis.text.sentences import normalise
 
 

@@ -15,7 +15,7 @@ from decisis.sentry.briefing import Briefing, Occasion
 from decisis.sentry.desk import Desk
 from decisis.sentry.planning import plan_for, preview
 from decisis.sentry.reconcile import reconcile
-from decisis.store.glance import Glance
+from decisis.store.hook_view import Glance
 from decisis.text.globs import governs
 
 

@@ -20,7 +20,7 @@ from decisis.search.searcher import Searcher
 from decisis.search.vectors import Vectors
 from decisis.store.cache import Cache
 from decisis.store.folder import FolderStore
-from decisis.store.index import Index
+from decisis.store.index.index import Index
 from decisis.store.store import Store
 from decisis.text.sentences import shorten
 

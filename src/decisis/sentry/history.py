@@ -30,7 +30,7 @@ from decisis.records.events import (
 from decisis.records.results import Shown, Step
 from decisis.records.states import EntryState
 from decisis.sentry.desk import Desk
-from decisis.store.index import Index
+from decisis.store.index.index import Index
 from decisis.text.sentences import linked_names, name_key, short, shorten
 
 

@@ -3,7 +3,7 @@
 from decisis.records.errors import InputError
 from decisis.records.events import Track
 from decisis.sentry.desk import Desk
-from decisis.store.readings import Places
+from decisis.store.index.tracked_files import Places
 from decisis.store.stamps import ABSENT
 
 

@@ -14,7 +14,7 @@ from decisis.records.states import EntryState
 from decisis.replay.snapshot import Files, Snapshot
 from decisis.sentry.desk import Desk
 from decisis.sentry.named import Disputed, Merged, Names, Repeated
-from decisis.store.readings import Places
+from decisis.store.index.tracked_files import Places
 from decisis.text.sentences import digest, name_key, normalise
 
 

@@ -8,7 +8,7 @@ from decisis.judge.cascade import COMPATIBLE
 from decisis.records.documents import Claim
 from decisis.records.entries import Conflict, Option, Question
 from decisis.records.states import EntryState, QuestionState
-from decisis.store.index import Index
+from decisis.store.index.index import Index
 from decisis.text.sentences import counted, digest, short, shorten
 
 UNMERGED = "one name, but"

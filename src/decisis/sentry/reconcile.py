@@ -15,7 +15,7 @@ from decisis.sentry import drivers, naming
 from decisis.sentry.desk import Desk
 from decisis.sentry.probes import probes
 from decisis.sentry.survey import Settled, Survey, Surveyor
-from decisis.store.index import Index
+from decisis.store.index.index import Index
 
 _LIKELY_ANSWER = 0.55
 _FEW = 3

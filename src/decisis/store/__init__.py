@@ -1,1 +1,1 @@
-"""The journal, the replay of its events, and both stores. The only place with SQL."""
+"""Stores the journal, the index and the state, in a folder or in PostgreSQL. All SQL is here."""

@@ -11,17 +11,18 @@ from typing import TYPE_CHECKING
 from decisis.records.errors import StoreError, cause
 from decisis.records.events import Purge, Write
 from decisis.records.progress import Progress
-from decisis.store import schema, stamps
+from decisis.store import stamps
 from decisis.store.database import Damaged, Unusable
-from decisis.store.glance import open_findings_in
-from decisis.store.index import Index
+from decisis.store.hook_view import open_findings_in
+from decisis.store.index import schema
+from decisis.store.index.index import Index
+from decisis.store.index.tracked_files import Reading
 from decisis.store.journal import Journal
-from decisis.store.readings import Reading
 from decisis.store.sqlite import Sqlite
 from decisis.store.store import FileReader, Store
 
 if TYPE_CHECKING:
-    from decisis.store.state import State
+    from decisis.store.state.state import State
     from decisis.store.tokens import Tokens
 
 _IGNORED = (
@@ -107,7 +108,7 @@ class FolderStore(Store):
     def open_state(self, *, create: bool = False) -> "State | None":
         if not create and not self._state_file.exists():
             return None
-        from decisis.store.state import State, state_file
+        from decisis.store.state.state import State, state_file
 
         return State(state_file(self._state_file))
 

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Protocol
 from decisis.records.documents import Document, Edge
 from decisis.records.events import FORMAT, Author, Event, Propose, Write
 from decisis.records.progress import Progress
-from decisis.store.index import Index
-from decisis.store.readings import Places, Reading
+from decisis.store.index.index import Index
+from decisis.store.index.tracked_files import Places, Reading
 from decisis.store.stamps import PRIVATE, SHARED
 from decisis.text.sentences import counted, digest
 
 if TYPE_CHECKING:
-    from decisis.store.state import State
+    from decisis.store.state.state import State
     from decisis.store.tokens import Tokens
 
 

@@ -8,8 +8,8 @@ from decisis.records.events import Acknowledge, SetGuard, Unguard
 from decisis.records.states import EntryState
 from decisis.records.system.graph import Decision, Fact, Guard, Resource, sha256
 from decisis.records.system.mentions import keys_of, mentions, phrases
-from decisis.store.graph import Graph
-from decisis.store.index import Index
+from decisis.store.index.index import Index
+from decisis.store.state.graph import Graph
 
 
 def decision_id(entry: str) -> str:

@@ -6,7 +6,7 @@ from decisis.records.system.graph import Resource
 from decisis.records.system.hosts import host_class
 from decisis.records.system.mentions import NAME_LABELS
 from decisis.records.system.shares import DEFAULT_NAMESPACE, Name, host_key, resource_id
-from decisis.store.shares import Names
+from decisis.store.state.shares import Names
 
 _ANYWHERE = "*"
 # The strongest first. A Service may front several workloads; any other name must be unique to count.

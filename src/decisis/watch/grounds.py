@@ -2,7 +2,7 @@
 
 from decisis.records.system.graph import Decision, Guard, ends
 from decisis.records.system.signals import Finding, Request, Window
-from decisis.store.state import State
+from decisis.store.state.state import State
 from decisis.watch.decisions import Decisions, decision_id
 
 

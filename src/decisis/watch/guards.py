@@ -12,9 +12,9 @@ from itertools import chain
 
 from decisis.records.system.graph import FURNITURE, WORKLOAD, Guard, Relation, Resource, ends, sha256
 from decisis.records.system.signals import Case, Change, Failure, Finding, FindingStatus, Signal
-from decisis.store.findings import Tested
-from decisis.store.graph import Graph
-from decisis.store.state import State
+from decisis.store.state.findings import Tested
+from decisis.store.state.graph import Graph
+from decisis.store.state.state import State
 from decisis.text.sentences import counted, short, shorten
 from decisis.watch.cel import Expression, RuleError
 from decisis.watch.decisions import Decisions

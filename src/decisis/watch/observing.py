@@ -13,7 +13,7 @@ from decisis.records.limits import MAX_OPERATIONS
 from decisis.records.system.graph import CALLS, Fact, Relation, Resource, relation_id
 from decisis.records.system.shares import Count, Link, Name, Part, Share
 from decisis.records.system.signals import Change, Observed, Sighting
-from decisis.store.state import State
+from decisis.store.state.state import State
 from decisis.watch.directory import Directory
 from decisis.watch.linking import Linker, joined
 

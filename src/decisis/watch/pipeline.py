@@ -15,8 +15,8 @@ from decisis.records.system.signals import (
     Topology,
     Window,
 )
-from decisis.store.queue import REQUEST_CHANGES, REQUEST_HISTORY, REQUEST_SIGNALS
-from decisis.store.state import State
+from decisis.store.state.queue import REQUEST_CHANGES, REQUEST_HISTORY, REQUEST_SIGNALS
+from decisis.store.state.state import State
 from decisis.watch.decisions import Decisions
 from decisis.watch.detector import detect
 from decisis.watch.grounds import invalidate

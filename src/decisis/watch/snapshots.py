@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from decisis.records.system.graph import CALLS, Basis, Relation, Resource, ends
 from decisis.records.system.signals import Case, Change
-from decisis.store.graph import Graph
+from decisis.store.state.graph import Graph
 
 
 class Snapshots:

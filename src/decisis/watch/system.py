@@ -25,7 +25,7 @@ from decisis.records.system.signals import (
     short_id,
 )
 from decisis.sentry.desk import Desk, resolve
-from decisis.store.state import State
+from decisis.store.state.state import State
 from decisis.text.secrets import mask
 from decisis.text.sentences import digest, short
 from decisis.watch import guards, pipeline, reach

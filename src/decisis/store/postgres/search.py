@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from decisis.records.states import EntryState
 from decisis.store.database import AMONG, Database, listed
-from decisis.store.fulltext import FullText
-from decisis.store.neighbours import Vector
+from decisis.store.index.fulltext import FullText
+from decisis.store.index.neighbours import Vector
 
 _CHUNK = 256
 _WIDEST = 2000

@@ -10,14 +10,14 @@ import msgspec
 from decisis.records.errors import Unreachable
 from decisis.records.events import Write
 from decisis.records.progress import Progress
-from decisis.store.glance import open_findings
-from decisis.store.index import Index
+from decisis.store.hook_view import open_findings
+from decisis.store.index.index import Index
+from decisis.store.index.tracked_files import Reading
 from decisis.store.journal import decoded
 from decisis.store.postgres import migrations
 from decisis.store.postgres.connection import Connection, Postgres
 from decisis.store.postgres.search import ServerText
-from decisis.store.readings import Reading
-from decisis.store.state import State
+from decisis.store.state.state import State
 from decisis.store.store import FileReader, Store
 from decisis.store.tokens import Tokens
 

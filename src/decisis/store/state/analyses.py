@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 from decisis.store.database import AMONG, Database, listed
-from decisis.store.findings import SIGNAL_AGE
+from decisis.store.state.findings import SIGNAL_AGE
 
 
 class Analyses:

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from decisis.records.errors import StoreError
-from decisis.store import schema, stamps
+from decisis.store import stamps
 from decisis.store.database import AMONG, Database, listed
-from decisis.store.fulltext import FullText
+from decisis.store.index import schema
+from decisis.store.index.fulltext import FullText
 from decisis.store.sqlite import Sqlite
 from decisis.text.globs import governs
 

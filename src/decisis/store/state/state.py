@@ -8,16 +8,16 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from decisis.replay.drafts import PURGED
-from decisis.store.analyses import Analyses
 from decisis.store.database import Database
-from decisis.store.findings import Cases, FindingTable, SignalTable
-from decisis.store.graph import Graph
-from decisis.store.history import History
-from decisis.store.outbox import Outbox
-from decisis.store.queue import Queue
-from decisis.store.schema import STATE_VERSION
-from decisis.store.shares import Shares
+from decisis.store.index.schema import STATE_VERSION
 from decisis.store.sqlite import Sqlite
+from decisis.store.state.analyses import Analyses
+from decisis.store.state.baselines import History
+from decisis.store.state.findings import Cases, FindingTable, SignalTable
+from decisis.store.state.graph import Graph
+from decisis.store.state.outbox import Outbox
+from decisis.store.state.queue import Queue
+from decisis.store.state.shares import Shares
 
 _GRAPH = """
 CREATE TABLE {0} (

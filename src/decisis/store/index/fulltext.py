@@ -10,7 +10,7 @@ from decisis.text.words import terms
 
 if TYPE_CHECKING:
     from decisis.records.states import EntryState
-    from decisis.store.neighbours import Neighbours
+    from decisis.store.index.neighbours import Neighbours
 
 
 def searchable(state: "EntryState") -> str:

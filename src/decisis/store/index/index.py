@@ -8,11 +8,11 @@ import msgspec
 from decisis.records.events import Recorded, subjects
 from decisis.records.states import EntryState, QuestionState
 from decisis.replay.snapshot import Files, Snapshot, replay
-from decisis.store import schema
 from decisis.store.database import AMONG, Database, listed
-from decisis.store.fulltext import FullText, searchable
-from decisis.store.log import Log
-from decisis.store.readings import Readings
+from decisis.store.index import schema
+from decisis.store.index.fulltext import FullText, searchable
+from decisis.store.index.log import Log
+from decisis.store.index.tracked_files import Readings
 from decisis.store.sqlite import Sqlite
 from decisis.text.sentences import digest, linked_names, name_key, normalise
 

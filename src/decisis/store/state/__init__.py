@@ -1,0 +1,1 @@
+"""The tables that hold the observed system, its signals and its findings."""
