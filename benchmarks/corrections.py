@@ -5,7 +5,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from decisis.readers.transcripts import read_corrections
+from decisis.readers.chats.transcripts import read_corrections
 from decisis.text.words import terms
 
 DATA = Path(__file__).parent / "data"

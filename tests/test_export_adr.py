@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from decisis.export.adr import NewAdr, new_adr
-from decisis.readers.files import read_documents
-from decisis.readers.links import resolve
+from decisis.readers.adr.resolve_links import resolve
+from decisis.readers.find_files import read_documents
 from decisis.records.documents import Document, Edge
 from decisis.records.entries import Entry, Source, Status
 from decisis.records.errors import InputError

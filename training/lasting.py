@@ -7,7 +7,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
-from decisis.readers.lasting import BIAS, LIKELY, WEIGHTS, features
+from decisis.readers.chats.lasting import BIAS, LIKELY, WEIGHTS, features
 from training.examples import DATA
 
 

@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from decisis.readers import files
-from decisis.readers.files import NotARecord, Unreadable, find_files, read_documents
+from decisis.readers import find_files as files
+from decisis.readers.find_files import NotARecord, Unreadable, find_files, read_documents
 from decisis.records.errors import InputError
 
 RECORD = "# 7. Café\n\n## Status\n\nProposed\n\n## Decision\n\nMenus don’t change.\n"

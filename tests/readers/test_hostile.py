@@ -5,9 +5,9 @@ from string import ascii_lowercase
 
 import pytest
 
-from decisis.readers.corrections import find_corrections
-from decisis.readers.minutes import read_minutes
-from decisis.readers.pastes import own_words
+from decisis.readers.chats.corrections import find_corrections
+from decisis.readers.chats.pastes import own_words
+from decisis.readers.minutes.read_minutes import read_minutes
 from decisis.readers.statements import read_statements
 from decisis.readers.system.inputs import Reader
 from decisis.readers.system.nodes import Broken, parse

@@ -4,11 +4,11 @@ import os
 
 import pytest
 
-from decisis.readers.files import read_documents
-from decisis.readers.minutes import read_minutes
+from decisis.readers.chats.transcripts import read_corrections
+from decisis.readers.find_files import read_documents
+from decisis.readers.minutes.read_minutes import read_minutes
 from decisis.readers.statements import read_statements
 from decisis.readers.system.inputs import Reader
-from decisis.readers.transcripts import read_corrections
 from decisis.records.errors import InputError
 from decisis.records.system.shares import Options
 

@@ -1,6 +1,6 @@
 import pytest
 
-from decisis.readers.links import resolve
+from decisis.readers.adr.resolve_links import resolve
 from decisis.records.documents import Edge
 
 OLD, NEW = "adr/0004-cypress.md", "adr/0009-playwright.md"

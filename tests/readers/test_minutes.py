@@ -4,8 +4,8 @@ from datetime import date
 
 import pytest
 
-from decisis.readers.files import Unreadable, find_files
-from decisis.readers.minutes import read_minutes
+from decisis.readers.find_files import Unreadable, find_files
+from decisis.readers.minutes.read_minutes import read_minutes
 
 HEAD = "# Platform meeting notes\n\nDate: 2024-03-14\nAttendees: Ana, Bo\n\n"
 KAFKA = "Events are kept in Kafka."

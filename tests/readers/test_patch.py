@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from decisis.readers.files import read_documents
+from decisis.readers.find_files import read_documents
 from decisis.readers.patch import status_patch
 
 LINK = "[ADR 9](0009-ses.md)"

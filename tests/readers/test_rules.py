@@ -1,6 +1,6 @@
 import pytest
 
-from decisis.readers.files import NotARecord
+from decisis.readers.find_files import NotARecord
 
 AGENTS = """\
 # Guide

@@ -3,9 +3,9 @@ from datetime import date
 
 import pytest
 
-from decisis.readers import transcripts
+from decisis.readers.chats import transcripts
+from decisis.readers.chats.transcripts import Turn, read_corrections, user_turns
 from decisis.readers.decoding import Unreadable
-from decisis.readers.transcripts import Turn, read_corrections, user_turns
 
 RULE = "We always store money in cents."
 REJECTED = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n"

@@ -14,7 +14,7 @@ from decisis.export.outline import Outline, usual_outline
 from decisis.export.samples import RECENT, read_samples
 from decisis.export.slots import Fact, Slot, usual_slots
 from decisis.export.wording import date_words, status_words
-from decisis.readers.names import Markup, parse_name
+from decisis.readers.file_names import Markup, parse_name
 from decisis.records.documents import FileStatus
 from decisis.records.entries import Entry, Status
 from decisis.records.errors import InputError

@@ -10,7 +10,7 @@ from itertools import groupby
 from decisis.export.markup import escaped, table
 from decisis.export.outline import Outline, default_title
 from decisis.export.slots import Fact, Slot
-from decisis.readers.names import Markup
+from decisis.readers.file_names import Markup
 
 _PLAIN_YAML = re.compile(r"(?!(?:true|false|yes|no|on|off|null|y|n)$)[^\W\d_][\w .,()/'-]*", re.I)
 _LISTED = re.compile(r"[-*+] |:\w")

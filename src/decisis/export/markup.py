@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from decisis.readers.names import Markup, without_extension
+from decisis.readers.file_names import Markup, without_extension
 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\u200b\u2060\ufeff]")
 _MARKER = r"(?:[-*+•]|\d{1,3}[.)])[ \t]+(?=\S)"

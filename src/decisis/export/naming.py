@@ -11,7 +11,7 @@ from itertools import count
 from pathlib import Path
 
 from decisis.export.samples import RECENT, Sample, children, commonest
-from decisis.readers.names import SERIES, home_of, is_agent_file, is_index, parse_name, words_of
+from decisis.readers.file_names import SERIES, home_of, is_agent_file, is_index, parse_name, words_of
 from decisis.records.errors import InputError
 
 _DAY = re.compile(r"(?:19|20)\d\d([-_.]?)\d\d\1\d\d(T?\d{4,6}(?!\d))?")

@@ -9,9 +9,9 @@ from statistics import median
 from decisis.export.markup import Heading
 from decisis.export.naming import Numbering, numbering_in
 from decisis.export.samples import Sample, commonest, is_usual
-from decisis.readers.blocks import Block
-from decisis.readers.names import Markup
-from decisis.readers.sections import part_named
+from decisis.readers.adr.sections import part_named
+from decisis.readers.file_names import Markup
+from decisis.readers.markup.blocks import Block
 
 _TITLES: dict[Markup, Heading] = {
     "markdown": Heading("#"),

@@ -8,11 +8,11 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
-from decisis.readers.blocks import Block, Field
+from decisis.readers.adr.metadata import split_fields
+from decisis.readers.adr.sections import Placed, place, split_title
 from decisis.readers.decoding import NotARecord, Unreadable, decode, plain_spaces, read_bytes
-from decisis.readers.metadata import split_fields
-from decisis.readers.names import Markup, Name, is_agent_file, is_index, markup_of, parse_name
-from decisis.readers.sections import Placed, place, split_title
+from decisis.readers.file_names import Markup, Name, is_agent_file, is_index, markup_of, parse_name
+from decisis.readers.markup.blocks import Block, Field
 from decisis.records.documents import Document
 from decisis.records.errors import InputError, cause
 from decisis.records.limits import MAX_DOCUMENT_BYTES
@@ -102,8 +102,8 @@ def _read_newest(folder: Path, refs: list[str]) -> list[Sample]:
 
 def _read(path: Path, ref: str) -> Sample | None:
     # The parsers take longer to import than most commands take to run.
-    from decisis.readers.adr import read_adr
-    from decisis.readers.pages import read_page
+    from decisis.readers.adr.record import read_adr
+    from decisis.readers.markup.scan import read_page
 
     try:
         page = read_page(path, ref)

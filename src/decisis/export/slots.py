@@ -10,10 +10,10 @@ from typing import Literal
 from decisis.export.naming import Numbering, numbering_in
 from decisis.export.samples import Sample, commonest, is_usual
 from decisis.export.wording import is_date
-from decisis.readers.blocks import CELL, Field, field_name
-from decisis.readers.metadata import STATUS
-from decisis.readers.names import SERIES
-from decisis.readers.status import is_status_word
+from decisis.readers.adr.metadata import STATUS
+from decisis.readers.file_names import SERIES
+from decisis.readers.markup.blocks import CELL, Field, field_name
+from decisis.readers.status_words import is_status_word
 
 Fact = Literal["title", "number", "status", "tag", "date", "modified", "site", "supersedes"]
 Place = Literal["front", "attribute", "line", "row"]

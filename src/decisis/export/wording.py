@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 
 from decisis.export.samples import RECENT, Sample, commonest
-from decisis.readers.blocks import Field
-from decisis.readers.metadata import STATUS, read_date
-from decisis.readers.status import is_status_word, status_in
+from decisis.readers.adr.metadata import STATUS, read_date
+from decisis.readers.markup.blocks import Field
+from decisis.readers.status_words import is_status_word, status_in
 from decisis.records.documents import FileStatus
 from decisis.text.dates import find_date
 

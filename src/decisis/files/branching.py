@@ -9,9 +9,9 @@ from decisis.files import git
 from decisis.files.tracking import Tracker
 from decisis.location import FOLDER
 from decisis.readers.decoding import NotARecord, Unreadable
-from decisis.readers.files import find_files, read_documents
-from decisis.readers.minutes import read_minutes
-from decisis.readers.names import is_agent_file, is_records_folder, markup_of
+from decisis.readers.file_names import is_agent_file, is_records_folder, markup_of
+from decisis.readers.find_files import find_files, read_documents
+from decisis.readers.minutes.read_minutes import read_minutes
 from decisis.records.documents import Document
 from decisis.records.errors import DecisisError
 from decisis.records.events import Write

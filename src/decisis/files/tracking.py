@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
-from decisis.readers import READER_VERSION
 from decisis.readers.decoding import NotARecord, Unreadable
-from decisis.readers.files import find_files, read_documents
-from decisis.readers.names import is_agent_file
+from decisis.readers.file_names import is_agent_file
+from decisis.readers.find_files import find_files, read_documents
 from decisis.readers.statements import read_statements
+from decisis.readers.version import READER_VERSION
 from decisis.records.documents import Document, Edge, Problem, Skipped, Statement
 from decisis.records.errors import InputError
 from decisis.records.events import Track
@@ -24,7 +24,7 @@ from decisis.store.store import Store
 
 # Readers are imported where they are used: compiling their patterns takes longer than a search.
 if TYPE_CHECKING:
-    from decisis.readers.minutes import Minutes
+    from decisis.readers.minutes.read_minutes import Minutes
 
 _IMPORTS = (".jsonl", ".ndjson")
 NO_RESOLUTION = "these meeting notes mark no resolution"
@@ -106,7 +106,7 @@ class Tracker:
         return self.links(documents)[0]
 
     def links(self, documents: Sequence[Document]) -> tuple[list[Edge], list[Problem]]:
-        from decisis.readers.links import resolve
+        from decisis.readers.adr.resolve_links import resolve
 
         return resolve(documents)
 
@@ -127,7 +127,7 @@ class Tracker:
 
     def adrs_in(self, folder: str, leaving: Collection[str]) -> list[str]:
         """The ADRs right inside a folder, but for some. What is not a readable ADR is no concern here."""
-        from decisis.readers.minutes import read_minutes
+        from decisis.readers.minutes.read_minutes import read_minutes
 
         found = []
         for path in find_files(self.root / folder) if folder != "." else []:
@@ -177,7 +177,7 @@ def read_file(root: Path, ref: str, stamp: str) -> Reading:
 
 
 def _read_into(material: Material, file: Path, ref: str, named: bool) -> None:
-    from decisis.readers.minutes import read_minutes
+    from decisis.readers.minutes.read_minutes import read_minutes
 
     if ref != _printable(ref):
         raise Unreadable(_printable(ref), "its name is not valid Unicode")

@@ -120,7 +120,7 @@ def _briefing(location: Location, occasion: "Occasion") -> "Briefing":
 
 def _capture(event: Event, location: Location, memory: Memory, agent: str | None) -> str:
     """It runs after each turn, so it reads only what is new, and opens the ledger only for a find."""
-    from decisis.readers.transcripts import has_corrections
+    from decisis.readers.chats.transcripts import has_corrections
 
     path = event.folder / os.path.expanduser(event.transcript)  # noqa: PTH111 (it never raises)
     if not event.transcript or not path.is_file():
@@ -137,7 +137,7 @@ def _capture(event: Event, location: Location, memory: Memory, agent: str | None
 
 
 def _behind(location: Location) -> int:
-    from decisis.readers import READER_VERSION
+    from decisis.readers.version import READER_VERSION
     from decisis.store.hook_view import files_behind
 
     return files_behind(location.folder, READER_VERSION)

@@ -1,4 +1,1 @@
-"""Files in, documents and statements out. Readers never touch the store."""
-
-# Readings are cached under this number, so raise it whenever the same file would be read differently.
-READER_VERSION = 4
+"""Reads a team's files into documents and statements. Readers never touch the store."""

@@ -7,10 +7,10 @@ import re
 from pathlib import Path
 from urllib.parse import quote
 
-from decisis.readers.blocks import Field, Page
 from decisis.readers.decoding import NotARecord, read_bytes
-from decisis.readers.names import Markup, is_agent_file, markup_of, without_extension
-from decisis.readers.status import is_status_word, status_in
+from decisis.readers.file_names import Markup, is_agent_file, markup_of, without_extension
+from decisis.readers.markup.blocks import Field, Page
+from decisis.readers.status_words import is_status_word, status_in
 from decisis.records.limits import MAX_DOCUMENT_BYTES
 from decisis.text.secrets import mask
 
@@ -27,9 +27,9 @@ def status_patch(path: Path, ref: str, successor_label: str, successor_ref: str 
 
     None if the file says so already, is no record, is not UTF-8, or has a secret beside its status.
     """
-    from decisis.readers.metadata import read_status, split_fields
-    from decisis.readers.pages import read_page
-    from decisis.readers.sections import place, split_title
+    from decisis.readers.adr.metadata import read_status, split_fields
+    from decisis.readers.adr.sections import place, split_title
+    from decisis.readers.markup.scan import read_page
 
     try:
         page = read_page(path, ref)

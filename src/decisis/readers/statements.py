@@ -8,8 +8,8 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
-from decisis.readers.blocks import field_name
 from decisis.readers.decoding import decode, read_bytes, without_colours
+from decisis.readers.markup.blocks import field_name
 from decisis.records.documents import Statement
 from decisis.records.errors import InputError
 from decisis.records.limits import MAX_IMPORT_BYTES, MAX_IMPORT_LINES, MAX_LABEL_CHARS, MAX_TEXT_CHARS

@@ -40,7 +40,7 @@ def extend_minutes(desk: Desk, material: Material) -> str | None:
 
 def corrections(desk: Desk, path: Path) -> tuple[list[Statement], str | None]:
     """What the user laid down as lasting, and why the LLM could not look for more, if it could not."""
-    from decisis.readers.transcripts import read_corrections, user_turns
+    from decisis.readers.chats.transcripts import read_corrections, user_turns
 
     if not path.exists():
         raise InputError(f"{path} does not exist.")

@@ -4,7 +4,7 @@ import re
 
 import yaml
 
-from decisis.readers.blocks import Field, field_name, link, make_block
+from decisis.readers.markup.blocks import Field, field_name, link, make_block
 from decisis.records.limits import MAX_TEXT_CHARS, MAX_YAML_DEPTH
 
 _FENCE = re.compile(r"\s*+(---|\+\+\+)[ \t]*\n")

@@ -13,8 +13,19 @@ from markdown_it.rules_block import StateBlock, table
 from markdown_it.rules_inline import StateInline, backtick
 from markdown_it.token import Token
 
-from decisis.readers.blocks import CELL, CLOSE, OPEN, TARGET, Block, Kind, Page, link, make_block, pieces
-from decisis.readers.status import is_status_word
+from decisis.readers.markup.blocks import (
+    CELL,
+    CLOSE,
+    OPEN,
+    TARGET,
+    Block,
+    Kind,
+    Page,
+    link,
+    make_block,
+    pieces,
+)
+from decisis.readers.status_words import is_status_word
 from decisis.records.limits import MAX_LABEL_CHARS, MAX_TEXT_CHARS
 
 _TEMPLATE_TAG = re.compile(

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from decisis.readers.names import is_agent_file, is_index, is_records_folder, parse_name, words_of
+from decisis.readers.file_names import is_agent_file, is_index, is_records_folder, parse_name, words_of
 from decisis.text.dates import find_date
 
 _ENOUGH = 3

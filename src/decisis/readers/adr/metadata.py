@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from decisis.readers.blocks import CELL, Block, Field, field_name
-from decisis.readers.sections import Placed
-from decisis.readers.status import is_bare_status, is_status_word, is_template_status, latest, status_in
+from decisis.readers.adr.sections import Placed
+from decisis.readers.markup.blocks import CELL, Block, Field, field_name
+from decisis.readers.status_words import is_bare_status, is_status_word, is_template_status, latest, status_in
 from decisis.records.documents import FileStatus
 from decisis.text.dates import Spelling, find_date
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from decisis.readers.cues import DIRECTIVE, LASTING, is_passing, is_rule
-from decisis.readers.lasting import reads_as_lasting
+from decisis.readers.chats.cues import DIRECTIVE, LASTING, is_passing, is_rule
+from decisis.readers.chats.lasting import reads_as_lasting
 from decisis.text.sentences import sentence_spans
 
 _LONGEST = 500

@@ -11,9 +11,9 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from decisis.readers.corrections import find_corrections
+from decisis.readers.chats.corrections import find_corrections
+from decisis.readers.chats.pastes import own_words
 from decisis.readers.decoding import Unreadable, decode, plain_spaces
-from decisis.readers.pastes import own_words
 from decisis.readers.statements import make_statement
 from decisis.records.documents import Statement
 from decisis.records.errors import cause

@@ -6,9 +6,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from decisis.readers.blocks import LABEL_SCHEME
-from decisis.readers.names import Name, home_of, is_index, markup_of, parse_name, without_extension, words_of
-from decisis.readers.references import CITATION
+from decisis.readers.adr.find_references import CITATION
+from decisis.readers.file_names import (
+    Name,
+    home_of,
+    is_index,
+    markup_of,
+    parse_name,
+    without_extension,
+    words_of,
+)
+from decisis.readers.markup.blocks import LABEL_SCHEME
 from decisis.records.documents import Document, Link
 
 _COMMON_WORDS = frozenset(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from decisis.readers.decoding import NotARecord, Unreadable, read_text
-from decisis.readers.names import is_agent_file, is_records_folder, markup_of
+from decisis.readers.file_names import is_agent_file, is_records_folder, markup_of
 from decisis.records.documents import Document
 from decisis.records.errors import InputError, cause
 from decisis.records.limits import MAX_FILES
@@ -40,9 +40,9 @@ def read_documents(path: Path, ref: str, *, named: bool = False) -> list[Documen
     `named` means that the user asked for this very file. Raises Unreadable or NotARecord.
     """
     # The parsers take longer to import than most commands take to run.
-    from decisis.readers.adr import read_adr
-    from decisis.readers.pages import read_page
-    from decisis.readers.rules import read_rules
+    from decisis.readers.adr.record import read_adr
+    from decisis.readers.agent_rules import read_rules
+    from decisis.readers.markup.scan import read_page
 
     page = read_page(path, ref)
     if is_agent_file(ref):
@@ -70,7 +70,7 @@ def _is_document(path: Path) -> bool:
     """Only its content can tell minutes from `requirements.txt`, which must not be offered as a record."""
     if path.suffix.lower() != ".txt":
         return markup_of(path.name) is not None
-    from decisis.readers.meetings import is_minutes
+    from decisis.readers.minutes.recognise import is_minutes
 
     try:
         return is_minutes(read_text(path, path.name), path)

@@ -2,7 +2,7 @@
 
 import re
 
-from decisis.readers.blocks import CELL, Block, Field, Kind, Page, field_name, link, make_block, pieces
+from decisis.readers.markup.blocks import CELL, Block, Field, Kind, Page, field_name, link, make_block, pieces
 from decisis.records.limits import MAX_TEXT_CHARS
 
 _HEADING = re.compile(r"(={1,6}|#{1,6}) +(\S.*)")

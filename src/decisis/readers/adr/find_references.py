@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from decisis.readers.blocks import LABEL_SCHEME, Block
-from decisis.readers.names import SERIES, markup_of, parse_name
+from decisis.readers.file_names import SERIES, markup_of, parse_name
+from decisis.readers.markup.blocks import LABEL_SCHEME, Block
 from decisis.records.documents import Link, LinkKind
 from decisis.text.sentences import shorten
 

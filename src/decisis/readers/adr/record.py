@@ -5,10 +5,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from decisis.readers.blocks import Block, Field, Page
+from decisis.readers.adr.classify_links import read_links
+from decisis.readers.adr.metadata import Status, read_date, read_status, split_fields
+from decisis.readers.adr.options import read_options
+from decisis.readers.adr.prose import Sentence, as_written, plain, read_sentences
+from decisis.readers.adr.sections import Part, Placed, place, split_title
 from decisis.readers.decoding import NotARecord
-from decisis.readers.metadata import Status, read_date, read_status, split_fields
-from decisis.readers.names import (
+from decisis.readers.file_names import (
     SERIES,
     Name,
     is_index,
@@ -17,10 +20,7 @@ from decisis.readers.names import (
     without_extension,
     words_of,
 )
-from decisis.readers.options import read_options
-from decisis.readers.prose import Sentence, as_written, plain, read_sentences
-from decisis.readers.relations import read_links
-from decisis.readers.sections import Part, Placed, place, split_title
+from decisis.readers.markup.blocks import Block, Field, Page
 from decisis.records.documents import Claim, Document, FileStatus, Link, Role
 from decisis.records.limits import MAX_LABEL_CHARS, MAX_TEXT_CHARS
 from decisis.text.secrets import mask

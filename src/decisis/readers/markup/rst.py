@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from decisis.readers.blocks import CELL, LABEL_SCHEME, Block, Kind, Page, link, make_block, pieces
+from decisis.readers.markup.blocks import CELL, LABEL_SCHEME, Block, Kind, Page, link, make_block, pieces
 from decisis.records.limits import MAX_TEXT_CHARS
 
 _RULE = re.compile(r"""([=\-~^"'`#*+_:.])\1{2,}+""")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from decisis.readers.blocks import CELL, Block
+from decisis.readers.markup.blocks import CELL, Block
 
 _CHAT = re.compile(r"(?:[\[(]?\d\d:\d\d(?::\d\d)?[\])]? +)?(?:<[^<>\s]{1,30}> +)?")
 _STARTS = re.compile(r"(?:[\w#'’.()-]{1,25} ){0,3}[\w#'’.()-]{1,25}:(?: |$)|…|\.\.\.|[+-]1\b|RESOLVED\b|#\w")

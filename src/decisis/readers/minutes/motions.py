@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from decisis.readers.remarks import Remark
+from decisis.readers.minutes.remarks import Remark
 from decisis.text.sentences import sentences
 
 _NAME = r"[A-Z][\w.'’-]{0,25}(?: [A-Z][\w.'’-]{0,25}){0,3}"

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Literal
 
-from decisis.readers.blocks import Block
-from decisis.readers.status import is_bare_status
+from decisis.readers.markup.blocks import Block
+from decisis.readers.status_words import is_bare_status
 
 Part = Literal[
     "header", "status", "metadata", "changelog", "references", "decision", "proposal", "summary", "context",

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from decisis.readers.blocks import Block, Field, Page
+from decisis.readers.adr.find_references import find_references
+from decisis.readers.adr.prose import Sentence, plain, read_sentences
+from decisis.readers.adr.sections import Placed
 from decisis.readers.decoding import NotARecord
-from decisis.readers.prose import Sentence, plain, read_sentences
-from decisis.readers.references import find_references
-from decisis.readers.sections import Placed
+from decisis.readers.markup.blocks import Block, Field, Page
 from decisis.records.documents import Claim, Document
 from decisis.records.limits import MAX_LABEL_CHARS
 from decisis.text.sentences import shorten

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from decisis.readers.names import words_of
-from decisis.readers.prose import Sentence, plain
-from decisis.readers.sections import PICKED, Placed, part_named
+from decisis.readers.adr.prose import Sentence, plain
+from decisis.readers.adr.sections import PICKED, Placed, part_named
+from decisis.readers.file_names import words_of
 from decisis.text.sentences import shorten
 
 _CHOSEN = re.compile(r"(?:chosen|selected) (?:option|alternative|solution)(?: is| was)?:? (.+)", re.I)

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from decisis.readers.catalogue import Catalogue, Record, is_path, joined, series_of
-from decisis.readers.names import markup_of, parse_name
+from decisis.readers.adr.link_targets import Catalogue, Record, is_path, joined, series_of
+from decisis.readers.file_names import markup_of, parse_name
 from decisis.records.documents import Document, Edge, Link, Problem
 
 

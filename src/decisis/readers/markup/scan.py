@@ -4,13 +4,13 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from decisis.readers.asciidoc import scan_asciidoc
-from decisis.readers.blocks import Page
 from decisis.readers.decoding import NotARecord, Unreadable, read_text
-from decisis.readers.frontmatter import split_front_matter
-from decisis.readers.markdown import scan_markdown
-from decisis.readers.names import markup_of
-from decisis.readers.rst import scan_rst
+from decisis.readers.file_names import markup_of
+from decisis.readers.markup.asciidoc import scan_asciidoc
+from decisis.readers.markup.blocks import Page
+from decisis.readers.markup.frontmatter import split_front_matter
+from decisis.readers.markup.markdown import scan_markdown
+from decisis.readers.markup.rst import scan_rst
 
 _SCANNERS = {"markdown": scan_markdown, "rst": scan_rst, "asciidoc": scan_asciidoc}
 

@@ -10,12 +10,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from decisis.readers.blocks import Block, Field
-from decisis.readers.metadata import RELATION, STATUS
-from decisis.readers.names import Name, parse_name
-from decisis.readers.references import CITATION, Reference, find_references
-from decisis.readers.sections import Placed
-from decisis.readers.status import PARTLY, SUPERSEDED, is_template_status
+from decisis.readers.adr.find_references import CITATION, Reference, find_references
+from decisis.readers.adr.metadata import RELATION, STATUS
+from decisis.readers.adr.sections import Placed
+from decisis.readers.file_names import Name, parse_name
+from decisis.readers.markup.blocks import Block, Field
+from decisis.readers.status_words import PARTLY, SUPERSEDED, is_template_status
 from decisis.records.documents import FileStatus, Link, LinkKind
 
 _RECORD = r"(?:adr|decision|record|document|proposal|decision record|one|rfc|oep|design)"

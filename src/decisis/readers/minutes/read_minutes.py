@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
-from decisis.readers.blocks import Page
 from decisis.readers.decoding import read_text
-from decisis.readers.meetings import is_minutes
-from decisis.readers.names import markup_of, words_of
-from decisis.readers.remarks import Remark, as_markdown, read_remarks
-from decisis.readers.resolutions import find_resolutions
+from decisis.readers.file_names import markup_of, words_of
+from decisis.readers.markup.blocks import Page
+from decisis.readers.minutes.recognise import is_minutes
+from decisis.readers.minutes.remarks import Remark, as_markdown, read_remarks
+from decisis.readers.minutes.resolutions import find_resolutions
 from decisis.readers.statements import make_statement
 from decisis.records.documents import Statement
 from decisis.text.dates import Spelling, find_date
@@ -37,7 +37,7 @@ def read_minutes(path: Path, ref: str, *, named: bool = False) -> Minutes | None
     if not text.strip() or not is_minutes(text, path, named=named):
         return None
     # The parsers take longer to import than most commands take to run.
-    from decisis.readers.pages import scan_page
+    from decisis.readers.markup.scan import scan_page
 
     plain = markup_of(path.name) is None
     page = scan_page(as_markdown(text) if plain else text, path.name, ref)

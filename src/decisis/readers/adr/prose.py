@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from decisis.readers.blocks import CELL, Block
-from decisis.readers.sections import Part, Placed, part_named
+from decisis.readers.adr.sections import Part, Placed, part_named
+from decisis.readers.markup.blocks import CELL, Block
 from decisis.records.limits import MAX_LABEL_CHARS
 
 _URL = re.compile(r"<?(?:https?|ftp)://[^\s<>]*[^\s<>.,;:!?)\]'\"]>?")

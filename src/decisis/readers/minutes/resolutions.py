@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from decisis.readers.motions import carried_motion, was_defeated
-from decisis.readers.remarks import Remark, below, is_label
+from decisis.readers.minutes.motions import carried_motion, was_defeated
+from decisis.readers.minutes.remarks import Remark, below, is_label
 from decisis.text.sentences import sentences
 
 _LONGEST = 2_000

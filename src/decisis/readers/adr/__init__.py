@@ -1,0 +1,1 @@
+"""Reads a decision record: its metadata, claims, options and links."""

@@ -1,0 +1,1 @@
+"""Reads the lasting rules that a user gave in a conversation with a coding agent."""

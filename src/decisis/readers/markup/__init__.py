@@ -1,0 +1,1 @@
+"""Scans Markdown, reStructuredText and AsciiDoc into the same kinds of block."""

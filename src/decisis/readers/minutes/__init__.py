@@ -1,0 +1,1 @@
+"""Reads what was agreed from meeting notes."""
