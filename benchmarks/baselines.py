@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks.folders import Folder, Pair
 from decisis.config import model_files
-from decisis.judge.shelf import Shelf
+from decisis.judge.adr.corpus import Shelf
 from decisis.models.classifier import Deberta
 from decisis.models.embedder import MiniLM
 from decisis.records.progress import Progress

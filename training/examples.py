@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from decisis.judge.shelf import Shelf, brief
+from decisis.judge.adr.corpus import Shelf, brief
 from decisis.readers.find_files import read_documents
 from decisis.records.states import EntryState
 from decisis.replay.snapshot import Files, replay

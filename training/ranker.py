@@ -9,7 +9,7 @@ from sklearn.metrics import average_precision_score
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from decisis.config import model_files
-from decisis.judge.adrs import INTERRUPT, POSSIBLE, RANKER
+from decisis.judge.adr.rank_pairs import INTERRUPT, POSSIBLE, RANKER
 from decisis.judge.cascade import Cascade
 from decisis.judge.judge import Judge
 from decisis.models.classifier import Deberta

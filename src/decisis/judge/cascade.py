@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from decisis.judge import rules
-from decisis.judge.opinion import SecondOpinion
+from decisis.judge.llm_opinion import SecondOpinion
 from decisis.judge.reasons import explain
 from decisis.models.classifier import LABELS, Classifier
 from decisis.models.runtime import Floats

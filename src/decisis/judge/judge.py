@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from decisis.judge.adrs import AdrJudge
+from decisis.judge.adr.rank_pairs import AdrJudge
 from decisis.judge.cascade import Cascade
 from decisis.judge.claims import ClaimJudge
 from decisis.judge.weighing import Weighing

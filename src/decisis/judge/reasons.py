@@ -1,6 +1,6 @@
 """A reason for a verdict that a person can check at a glance. It quotes the claims; it does not decide."""
 
-from decisis.judge.endings import endings
+from decisis.judge.removals import endings
 from decisis.records.results import Verdict
 from decisis.text.tokens import Token, tokenise
 from decisis.text.words import STOP_WORDS, stem

@@ -87,7 +87,7 @@ class Desk:
         if self._judge is None:
             from decisis.judge.cascade import Cascade
             from decisis.judge.judge import Judge
-            from decisis.judge.opinion import SecondOpinion
+            from decisis.judge.llm_opinion import SecondOpinion
 
             opinion = SecondOpinion(self.llm, self.cache) if self.llm else None
             self._judge = Judge(Cascade(self.classifier, self.cache, opinion), self.vectors)

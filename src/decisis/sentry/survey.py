@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from decisis.judge.adrs import is_readable
+from decisis.judge.adr.rank_pairs import is_readable
 from decisis.judge.cascade import NOT_ENGLISH
 from decisis.judge.judge import Judge
 from decisis.judge.weighing import Weighing

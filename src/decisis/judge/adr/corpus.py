@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from decisis.judge.endings import endings
+from decisis.judge.removals import endings
 from decisis.models.runtime import Floats
 from decisis.records.documents import Claim
 from decisis.records.states import EntryState

@@ -16,10 +16,10 @@ from statistics import fmean
 
 import numpy as np
 
-from decisis.judge import details
+from decisis.judge.adr import claim_pairs
+from decisis.judge.adr.corpus import Shelf, Telling
 from decisis.judge.cascade import Cascade
 from decisis.judge.reasons import explain_gist
-from decisis.judge.shelf import Shelf, Telling
 from decisis.judge.weighing import Tier, Weighing
 from decisis.models.runtime import Floats
 from decisis.records.progress import Progress
@@ -101,10 +101,10 @@ class AdrJudge:
         self, focus: Collection[int], eligible: Callable[[EntryState, EntryState], bool], progress: Progress
     ) -> Iterator[Weighing]:
         """At most one for each pair. A conflict of detail names its claims best, so it goes first."""
-        claims = details.closest_claims(self._adrs, focus, eligible, self._vectors)
+        claims = claim_pairs.closest_claims(self._adrs, focus, eligible, self._vectors)
         found: set[tuple[str, str]] = set()
         doubts: dict[tuple[str, str], Weighing] = {}
-        for weighing in details.conflicts(claims, self._cascade):
+        for weighing in claim_pairs.conflicts(claims, self._cascade):
             pair = weighing.prior.id, weighing.new.id
             if weighing.tier != "conflicts":
                 doubts.setdefault(pair, weighing)

@@ -1,0 +1,1 @@
+"""Judges decision records against each other."""
