@@ -25,7 +25,7 @@ train: .venv/.installed-train
 	$(BIN)/python -m training.conduct
 	$(BIN)/python -m training.ranker
 	$(BIN)/python -m training.lasting
-	$(BIN)/python -m training.bearing
+	$(BIN)/python -m training.prompt_relevance
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scripted_llm import CutOff, ScriptedLlm
 
 from decisis.consolidation.consolidator import Consolidator, Resolution
-from decisis.consolidation.faithful import flaw
+from decisis.consolidation.verify_merge import flaw
 from decisis.llm.client import Llm, LlmError
 
 OLD, NEW = "Refunds take 5 days.", "Refunds go to the original card."

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Literal
 
-from decisis.consolidation.faithful import flaw
+from decisis.consolidation.verify_merge import flaw
 from decisis.judge.rules import compare
 from decisis.llm.errors import LlmError
 from decisis.llm.replies import Ask, as_data, json_object

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from decisis.search.bearing import Meaning, bearing
+from decisis.search.prompt_relevance import Meaning, bearing
 from decisis.store.hook_view import Gist, Glance, Waiting
 from decisis.text.sentences import counted, printable, short, shorten
 from decisis.text.words import terms

@@ -10,7 +10,7 @@ from decisis.config import model_files
 from decisis.models.embedder import MiniLM
 from decisis.records.progress import Progress
 from decisis.records.states import EntryState
-from decisis.search import bearing
+from decisis.search import prompt_relevance
 from decisis.search.searcher import Searcher
 from decisis.search.vectors import Vectors
 from decisis.store.cache import Cache
@@ -61,9 +61,11 @@ def main() -> None:
             for row in own:
                 wanted = {each.id for each in team.records if each.entry.title in row["governed_by"]}
                 for mode, meaning in (("cold", None), ("warm", searcher.meaning)):
-                    cases[mode].append((wanted, bearing.candidates(row["prompt"], glance, meaning, idle)))
+                    cases[mode].append(
+                        (wanted, prompt_relevance.candidates(row["prompt"], glance, meaning, idle))
+                    )
     fitted = {mode: fit(each) for mode, each in cases.items()} | {"everyday": everyday(rows)}
-    bearing.WEIGHTS.write_text(json.dumps(fitted, indent=0, ensure_ascii=False) + "\n", "utf-8")
+    prompt_relevance.WEIGHTS.write_text(json.dumps(fitted, indent=0, ensure_ascii=False) + "\n", "utf-8")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from decisis.store.hook_view import Gist, Glance
 from decisis.text.sentences import sentences
 from decisis.text.words import terms
 
-WEIGHTS = Path(__file__).with_name("bearing.json")
+WEIGHTS = Path(__file__).with_name("prompt_relevance.json")
 MOST = 5
 _CANDIDATES, _PROMPT_CHARS, _CLAIMS, _POSTINGS = 16, 2000, 24, 3000
 # Chosen on the development prompts, for 4 or 5 needless answers in 100.
