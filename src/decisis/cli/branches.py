@@ -12,23 +12,23 @@ FORMS = ("text", "json", "sarif", "github", "markdown")
 
 
 def show(call: Call, result: BranchChecked, form: str, summary: Path | None) -> None:
-    from decisis.export import pulls, sarif
+    from decisis.reports import pull_request, sarif
 
     if form == "json":
         call.print_json(result)
     elif form == "sarif":
         print_json(sarif.branch_sarif(result))
     elif form == "github":
-        click.echo(f"{pulls.annotations(result)}{pulls.tally(result)}.".encode())
+        click.echo(f"{pull_request.annotations(result)}{pull_request.tally(result)}.".encode())
     elif form == "markdown":
-        click.echo(pulls.summary(result).encode(), nl=False)
+        click.echo(pull_request.summary(result).encode(), nl=False)
     else:
         from decisis.cli import screen, views
 
         views.report(result.report)
-        screen.say("\n" * bool(result.report), f"{pulls.tally(result)}.")
+        screen.say("\n" * bool(result.report), f"{pull_request.tally(result)}.")
         if result.report and result.report.conflicts:
-            screen.say(pulls.TO_RULE)
+            screen.say(pull_request.TO_RULE)
     if summary:
         with summary.open("a", encoding="utf-8") as file:
-            file.write(pulls.summary(result))
+            file.write(pull_request.summary(result))

@@ -97,7 +97,7 @@ def graph(call: Call, form: str) -> int:
         call.print_json(result)
         return DONE
     from decisis.cli import system_views
-    from decisis.export.mermaid import mermaid
+    from decisis.reports.mermaid import mermaid
 
     entries = call.ledger.cited(key for keys in result.governing.values() for key in keys)
     if form == "mermaid":
@@ -206,7 +206,7 @@ def findings(call: Call, everything: bool, form: Form, fail_on: Risk | None) -> 
 
 def _reported(call: Call, result: "Watched | Findings", form: Form, fail_on: Risk | None) -> int:
     from decisis.cli import system_views
-    from decisis.export.sarif import sarif
+    from decisis.reports.sarif import sarif
 
     call.report_usage()
     for failure in result.failures:

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from urllib.parse import quote
 
-from decisis.export.pulls import remarks
 from decisis.records.entries import Entry, Source
 from decisis.records.results import BranchChecked
 from decisis.records.system.graph import Evidence
 from decisis.records.system.signals import Failure, Finding
+from decisis.reports.pull_request import remarks
 from decisis.text.sentences import digest, short, shorten
 
 _LEVELS = {"low": "note", "medium": "warning", "high": "error", "critical": "error"}

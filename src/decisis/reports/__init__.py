@@ -1,0 +1,1 @@
+"""Writes results for other tools: SARIF, pull request annotations and Mermaid."""
