@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from decisis.files.tracking import Tracker
 from decisis.records.documents import Document
 from decisis.records.progress import Progress
+from decisis.repository.working_tree import Tracker
 
 Pair = frozenset[str]
 _TELLTALE = re.compile(

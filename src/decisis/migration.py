@@ -8,11 +8,11 @@ from dataclasses import replace
 import msgspec
 
 from decisis.access import Access
-from decisis.files.repository import RepositoryTracker, renamed, split
 from decisis.records.errors import InputError, StoreError
 from decisis.records.events import FORMAT, Track, Write
 from decisis.records.results import Migrated
 from decisis.records.system.graph import Relation, Resource
+from decisis.repository.shared_tree import RepositoryTracker, renamed, split
 from decisis.sentry.desk import Desk
 from decisis.store import copying
 from decisis.store.index.tracked_files import Places

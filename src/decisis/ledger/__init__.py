@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
 from decisis import config, sentry
-from decisis.files.tracking import Material
 from decisis.ledger.system import StrPath, SystemMethods, listed
 from decisis.llm.client import Llm
 from decisis.location import Location, locate
@@ -33,6 +32,7 @@ from decisis.records.results import (
     Written,
 )
 from decisis.records.usage import Usage
+from decisis.repository.working_tree import Material
 from decisis.sentry.desk import Desk
 from decisis.text.sentences import shorten
 

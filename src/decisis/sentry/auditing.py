@@ -6,12 +6,12 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from decisis.files.tracking import Material
 from decisis.records.documents import Document, Problem, ProblemKind, Skipped
 from decisis.records.events import Ask
 from decisis.records.results import Audit
 from decisis.records.states import EntryState
 from decisis.replay.snapshot import Tie
+from decisis.repository.working_tree import Material
 from decisis.search.searcher import Searcher
 from decisis.sentry import asking, moves, purging, questions
 from decisis.sentry.desk import Desk

@@ -5,7 +5,6 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from decisis.files.branching import Branch
 from decisis.records.documents import Claim, Document
 from decisis.records.entries import Conflict
 from decisis.records.errors import InputError
@@ -14,6 +13,7 @@ from decisis.records.results import BranchChecked, Report
 from decisis.records.states import EntryState
 from decisis.replay.active_writes import effects, header
 from decisis.replay.snapshot import Snapshot, replay
+from decisis.repository.branch import Branch
 from decisis.search.searcher import Searcher
 from decisis.sentry import questions
 from decisis.sentry.desk import Desk

@@ -6,13 +6,13 @@ from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
-from decisis.files.tracking import NO_RESOLUTION, Material
 from decisis.llm import tasks
 from decisis.llm.client import LlmError
 from decisis.readers.statements import make_statement
 from decisis.records.documents import Skipped, Statement
 from decisis.records.errors import InputError
 from decisis.records.events import Propose, recorded
+from decisis.repository.working_tree import NO_RESOLUTION, Material
 from decisis.sentry.desk import Desk
 from decisis.sentry.planning import Plan, fresh_id, statement_id
 from decisis.sentry.reconcile import reconcile

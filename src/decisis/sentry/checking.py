@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from decisis.files.tracking import Material
 from decisis.judge.cascade import UNREADABLE
 from decisis.records.documents import Statement
 from decisis.records.entries import Conflict, Entry
 from decisis.records.results import Checked, Comparison, Preflight, Report, Written
 from decisis.records.states import EntryState
 from decisis.replay.snapshot import Snapshot
+from decisis.repository.working_tree import Material
 from decisis.sentry import briefing, moves, questions
 from decisis.sentry.briefing import Briefing, Occasion
 from decisis.sentry.desk import Desk

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from decisis.config import Settings
-from decisis.files.tracking import Tracker
 from decisis.llm.client import Llm
 from decisis.location import Location
 from decisis.models.classifier import Classifier
@@ -16,6 +15,7 @@ from decisis.records.errors import InputError, NotFound, StoreError, missing_ext
 from decisis.records.events import Add, Ask, Edit, Event, Ruling, Track, Write, subjects
 from decisis.records.progress import Progress
 from decisis.records.states import EntryState, QuestionState
+from decisis.repository.working_tree import Tracker
 from decisis.search.searcher import Searcher
 from decisis.search.vectors import Vectors
 from decisis.store.cache import Cache
@@ -138,7 +138,7 @@ def _local(location: Location, clock: Callable[[], datetime], progress: Progress
 
 
 def _shared(location: Location, clock: Callable[[], datetime], progress: Progress) -> tuple[Tracker, Store]:
-    from decisis.files.repository import RepositoryTracker
+    from decisis.repository.shared_tree import RepositoryTracker
 
     try:
         from decisis.store.postgres.store import PostgresStore

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import msgspec
 
-from decisis.files.tracking import Material
 from decisis.records.documents import Statement
 from decisis.records.errors import InputError
 from decisis.records.events import Add, Ask, Track
 from decisis.records.results import Written
 from decisis.records.states import EntryState
+from decisis.repository.working_tree import Material
 from decisis.sentry import asking, capture, moves, naming
 from decisis.sentry.desk import Desk
 from decisis.sentry.named import Names

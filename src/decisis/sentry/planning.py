@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 
-from decisis.files.tracking import Material
 from decisis.judge.weighing import Weighing
 from decisis.records.documents import Statement
 from decisis.records.entries import Outcome
 from decisis.records.events import Add, Event, Merge, recorded
 from decisis.records.states import EntryState
 from decisis.replay.snapshot import Files, Snapshot
+from decisis.repository.working_tree import Material
 from decisis.sentry.desk import Desk
 from decisis.sentry.named import Disputed, Merged, Names, Repeated
 from decisis.store.index.tracked_files import Places

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import msgspec
 
-from decisis.files import git
 from decisis.records.documents import Problem
 from decisis.records.errors import InputError, StoreError
 from decisis.records.events import Acknowledge, Add, Ask, Edit, Event, Merge, Purge, Ruling, subjects
 from decisis.records.results import Written
 from decisis.records.states import EntryState
 from decisis.replay.drafts import PURGED
+from decisis.repository import git
 from decisis.sentry.desk import Desk, resolve
 from decisis.sentry.outcome import written
 from decisis.text.sentences import counted, digest, sentences, short

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from decisis.files import git
-from decisis.files.tracking import Tracker
 from decisis.readers.system.folders import SUFFIXES
 from decisis.readers.system.inputs import Reader, Reading
 from decisis.readers.system.nodes import Broken
@@ -14,6 +12,8 @@ from decisis.readers.system.streams import STDIN
 from decisis.records.errors import InputError
 from decisis.records.limits import MAX_MANIFEST_BYTES
 from decisis.records.system.shares import Options, Share
+from decisis.repository import git
+from decisis.repository.working_tree import Tracker
 
 
 def read_both(

@@ -13,10 +13,10 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from decisis.files import git
-from decisis.files.tracking import Material, Tracker, read_file
 from decisis.records.documents import Document, Edge, Problem
 from decisis.records.events import Track
+from decisis.repository import git
+from decisis.repository.working_tree import Material, Tracker, read_file
 from decisis.store.index.tracked_files import Places, Reading
 from decisis.store.stamps import ABSENT
 from decisis.store.store import Store

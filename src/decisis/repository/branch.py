@@ -5,8 +5,6 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from decisis.files import git
-from decisis.files.tracking import Tracker
 from decisis.location import FOLDER
 from decisis.readers.decoding import NotARecord, Unreadable
 from decisis.readers.file_names import is_agent_file, is_records_folder, markup_of
@@ -16,6 +14,8 @@ from decisis.records.documents import Document
 from decisis.records.errors import DecisisError
 from decisis.records.events import Write
 from decisis.records.limits import MAX_DOCUMENT_BYTES
+from decisis.repository import git
+from decisis.repository.working_tree import Tracker
 from decisis.store.journal import decoded
 from decisis.store.stamps import SHARED, journal_names
 
