@@ -15,6 +15,7 @@ import numpy as np
 from benchmarks.baselines import NAMES, Baselines
 from benchmarks.folders import Folder, Pair, read_folders
 from decisis.config import model_files
+from decisis.core import Core
 from decisis.location import Location
 from decisis.models.classifier import Deberta
 from decisis.models.embedder import MiniLM
@@ -22,16 +23,15 @@ from decisis.records.entries import Conflict
 from decisis.records.progress import Progress
 from decisis.repository.working_tree import Material
 from decisis.sentry.auditing import audit_files
-from decisis.sentry.desk import Desk
 
 TIERS = ("conflicts", "conflicts + possible")
 
 
-def statements(path: Path, desk: Desk, baselines: Baselines) -> None:
+def statements(path: Path, core: Core, baselines: Baselines) -> None:
     rows = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
     pairs = [(row["prior"], row["new"]) for row in rows]
     real, parallel = (np.array([row["label"] == label for row in rows]) for label in ("conflict", "parallel"))
-    results = desk.judge.compare(pairs)
+    results = core.judge.compare(pairs)
     flags = {"decisis": np.array([each.verdict == "conflict" for each in results])}
     for name, scores in baselines.on_statements(pairs).items():
         # A similarity has no natural threshold, so it flags as many pairs as there are conflicts.
@@ -67,11 +67,11 @@ def refs(conflicts: list[Conflict]) -> set[Pair]:
     return {frozenset((each.prior.sources[0].ref, each.new.sources[0].ref)) for each in conflicts}
 
 
-def records(folders: list[Folder], desk: Desk, baselines: Baselines) -> None:
+def records(folders: list[Folder], core: Core, baselines: Baselines) -> None:
     header = f"{'':46}found    recall  precision  others per 100 records"
     counts: dict[str, dict[str, Counter[str]]] = {tier: {} for tier in TIERS}
     for folder in folders:
-        audit = audit_files(desk, Material(folder.documents))
+        audit = audit_files(core, Material(folder.documents))
         for tier, listed in zip(TIERS, (audit.conflicts, audit.conflicts + audit.possible), strict=True):
             counts[tier][folder.name] = tally(folder, refs(listed))
     scored = [baselines.on_folder(folder) for folder in folders]
@@ -102,16 +102,16 @@ def main() -> None:
     data, files, progress = parser.parse_args().data, model_files(), Progress()
     with tempfile.TemporaryDirectory() as empty:
         models = MiniLM(files, progress), Deberta(files, progress)
-        desk = Desk.at(
+        core = Core.at(
             Location(Path(empty) / ".decisis"), files.cache, *models, lambda: datetime.now(UTC), progress
         )
         baselines = Baselines()
         if (data / "pairs.jsonl").exists():
-            statements(data / "pairs.jsonl", desk, baselines)
+            statements(data / "pairs.jsonl", core, baselines)
         if (data / "adr").exists():
-            records(read_folders(data), desk, baselines)
-        if desk.judge.failure:
-            raise SystemExit(f"These figures are void: {desk.judge.failure}.")
+            records(read_folders(data), core, baselines)
+        if core.judge.failure:
+            raise SystemExit(f"These figures are void: {core.judge.failure}.")
 
 
 if __name__ == "__main__":

@@ -8,12 +8,12 @@ from dataclasses import replace
 import msgspec
 
 from decisis.access import Access
+from decisis.core import Core
 from decisis.records.errors import InputError, StoreError
 from decisis.records.events import FORMAT, Track, Write
 from decisis.records.results import Migrated
 from decisis.records.system.graph import Relation, Resource
 from decisis.repository.shared_tree import RepositoryTracker, renamed, split
-from decisis.sentry.desk import Desk
 from decisis.store import copying
 from decisis.store.index.tracked_files import Places
 from decisis.store.stamps import ABSENT, SHARED
@@ -22,7 +22,7 @@ from decisis.text.sentences import counted, digest, shorten
 Rename = Callable[[str], str]
 
 
-def migrate(source: Desk, target: Desk) -> Migrated:
+def migrate(source: Core, target: Core) -> Migrated:
     """It can be run again after an interruption. It never overwrites what the target has since been given."""
     if source.store.identity == target.store.identity:
         raise InputError("A ledger cannot be migrated to itself.")
@@ -51,17 +51,17 @@ def migrate(source: Desk, target: Desk) -> Migrated:
         return Migrated(len(writes), *_compared(source, target, rename), facts, findings, tokens)
 
 
-def _taken(target: Desk) -> InputError:
+def _taken(target: Core) -> InputError:
     return InputError(
         f"{target.store.place} already holds another ledger, or has been used; name an empty one."
     )
 
 
-def _is_empty(desk: Desk) -> bool:
-    return not desk.index.log.last_seq() and not _sources(desk)
+def _is_empty(core: Core) -> bool:
+    return not core.index.log.last_seq() and not _sources(core)
 
 
-def _refuse_missing_files(target: Desk, refs: list[str]) -> None:
+def _refuse_missing_files(target: Core, refs: list[str]) -> None:
     if missing := [ref for ref in refs if not (target.tracker.root / ref).is_file()]:
         raise InputError(
             f"A folder's ledger reads files from the disk, which lacks {counted(len(missing), 'file')}, "
@@ -69,14 +69,14 @@ def _refuse_missing_files(target: Desk, refs: list[str]) -> None:
         )
 
 
-def _sources(desk: Desk) -> set[str]:
-    if (state := desk.store.open_state()) is None:
+def _sources(core: Core) -> set[str]:
+    if (state := core.store.open_state()) is None:
         return set()
     with closing(state):
         return set(state.shares.sources())
 
 
-def _renaming(source: Desk, target: Desk) -> Rename:
+def _renaming(source: Core, target: Core) -> Rename:
     """A folder's files become this repository's. Another repository's are looked for beside it."""
     if isinstance(shared := target.tracker, RepositoryTracker):
         if isinstance(source.tracker, RepositoryTracker):
@@ -98,7 +98,7 @@ def _renaming(source: Desk, target: Desk) -> Rename:
     return rename
 
 
-def _untracked(source: Desk) -> dict[str, Write]:
+def _untracked(source: Core) -> dict[str, Write]:
     """A rule that was typed into a tracked file has an id from its path alone, and the path may change."""
     log = source.index.log
     places = Places(log.tracks())
@@ -124,7 +124,7 @@ def _with_refs(write: Write, rename: Rename) -> Write:
     return change(write, events=tuple(events))
 
 
-def _copy_state(source: Desk, target: Desk) -> tuple[int, int]:
+def _copy_state(source: Core, target: Core) -> tuple[int, int]:
     with ExitStack() as stack:
         if (state := source.store.open_state()) is None:
             return 0, 0
@@ -139,7 +139,7 @@ def _copy_state(source: Desk, target: Desk) -> tuple[int, int]:
         return copy.graph.count(Resource) + copy.graph.count(Relation), len(copy.findings.all())
 
 
-def _copy_tokens(source: Desk, target: Desk) -> int:
+def _copy_tokens(source: Core, target: Core) -> int:
     if (tokens := source.store.open_tokens()) is None:
         return 0
     with closing(tokens.database):
@@ -153,8 +153,8 @@ def _copy_tokens(source: Desk, target: Desk) -> int:
         return count
 
 
-def _compared(source: Desk, target: Desk, rename: Rename) -> tuple[int, int]:
-    ours, theirs = ({state.id: state for state in desk.index.entries()} for desk in (source, target))
+def _compared(source: Core, target: Core, rename: Rename) -> tuple[int, int]:
+    ours, theirs = ({state.id: state for state in core.index.entries()} for core in (source, target))
     differing = []
     for key, state in ours.items():
         entry, copy = state.entry, theirs.get(key)
@@ -166,8 +166,8 @@ def _compared(source: Desk, target: Desk, rename: Rename) -> tuple[int, int]:
         if copy is None or copy.entry != entry:
             differing.append(rename(state.ref) if state.ref else shorten(entry.text))
     asked = [
-        {each.id: (each.phase, each.key) for each in desk.index.questions_about(ours)}
-        for desk in (source, target)
+        {each.id: (each.phase, each.key) for each in core.index.questions_about(ours)}
+        for core in (source, target)
     ]
     if differing or ours.keys() != theirs.keys() or asked[0] != asked[1]:
         what = (

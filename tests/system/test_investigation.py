@@ -281,7 +281,7 @@ def test_a_baseline_or_a_fact_about_something_else_supports_nothing(waiting, too
 def test_some_requests_are_suppressed_before_any_analyzer(waiting, topology, risk, why):
     result = detect(waiting)
     state, replace = waiting._system.state, msgspec.structs.replace
-    job = state.queue.claim(*[waiting._desk.store.now()] * 2)
+    job = state.queue.claim(*[waiting._core.store.now()] * 2)
     state.queue.finish(job)
     state.queue.enqueue(
         replace(job.request, topology=topology, signals=(replace(result.signals[0], risk=risk),))
@@ -468,7 +468,7 @@ def through(waiting, monkeypatch):
             llm.environment | {"DECISIS_ANALYZER": "llm", "DECISIS_LLM_TIMEOUT": "5"}
         ).items():
             monkeypatch.setenv(name, value)
-        with Ledger.open(clock=waiting._desk.store.now) as ledger:
+        with Ledger.open(clock=waiting._core.store.now) as ledger:
             return ledger.watch()
 
     return watch

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import msgspec
 
+from decisis.core import Core, resolve
 from decisis.investigation.inquiry import Analyzer, Inquiry
 from decisis.investigation.worker import Worker
 from decisis.records.errors import InputError, Unreachable
 from decisis.records.system.analyses import Analysis, Explanation
 from decisis.records.system.shares import Options
 from decisis.records.system.signals import Failure, Request, Watched
-from decisis.sentry.desk import Desk, resolve
 from decisis.store.state.state import State
 from decisis.watch.system import System
 
@@ -23,25 +23,25 @@ _IDLE_SECONDS = 1.0
 _PREVIEW = "preview"
 
 
-def analyzer_for(desk: Desk) -> Analyzer:
-    if desk.settings.analyzer == "local":
+def analyzer_for(core: Core) -> Analyzer:
+    if core.settings.analyzer == "local":
         from decisis.investigation.local import LocalAnalyzer
         from decisis.judge.cascade import Cascade
 
-        return LocalAnalyzer(Cascade(desk.classifier.for_conduct, desk.cache))
-    if desk.llm is None:
+        return LocalAnalyzer(Cascade(core.classifier.for_conduct, core.cache))
+    if core.llm is None:
         raise InputError("DECISIS_ANALYZER is llm, but DECISIS_LLM names no model.")
     from decisis.investigation.llm import LlmAnalyzer
 
-    return LlmAnalyzer(desk.llm)
+    return LlmAnalyzer(core.llm)
 
 
 def worker_for(system: System, state: State, analyzer: Analyzer | None = None) -> Worker:
-    settings = system.desk.settings
+    settings = system.core.settings
     per_hour = settings.investigations_per_hour
     if per_hour is None:
         per_hour = _LLM_PER_HOUR if settings.analyzer == "llm" else 0
-    return Worker(system, state, analyzer or analyzer_for(system.desk), settings.sample_rate, per_hour)
+    return Worker(system, state, analyzer or analyzer_for(system.core), settings.sample_rate, per_hour)
 
 
 def evaluate(
@@ -51,7 +51,7 @@ def evaluate(
     if (state := _begin(system, retry and not detect_only)) and not detect_only:
         worker = worker_for(system, state, analyzer)
         while worker.step():
-            system.desk.store.catch_up()
+            system.core.store.catch_up()
             system.detect()
     return system.news()
 
@@ -64,20 +64,20 @@ def _begin(system: System, revive: bool) -> State | None:
 
 def investigate_one(system: System) -> bool:
     """False if no job is due."""
-    system.desk.store.catch_up()
+    system.core.store.catch_up()
     return (state := system.state) is not None and worker_for(system, state).step()
 
 
 @contextmanager
 def watching(
-    system: System, another: Callable[[], Desk] | None, retry: bool, quiet: bool
+    system: System, another: Callable[[], Core] | None, retry: bool, quiet: bool
 ) -> Iterator[Callable[[], Watched]]:
-    """Yields a function that detects and returns the news. A thread investigates at `another` desk."""
+    """Yields a function that detects and returns the news. A thread investigates at `another` core."""
     stop, errors, begun = threading.Event(), list[Exception](), False
 
-    def work(desk: Desk) -> None:
+    def work(core: Core) -> None:
         busy = False
-        with closing(desk), closing(System(desk)) as own:
+        with closing(core), closing(System(core)) as own:
             while not stop.is_set() and not errors:
                 try:
                     busy = investigate_one(own)
@@ -92,7 +92,7 @@ def watching(
         if errors:
             raise errors[0]
         try:
-            system.desk.store.catch_up()
+            system.core.store.catch_up()
             if not begun:
                 _begin(system, retry)
                 begun = True
@@ -116,15 +116,15 @@ def watching(
             thread.join(2)  # One that is still waiting for its model leaves a lease, which runs out.
 
 
-def preview(desk: Desk, paths: Sequence[Path], base: str, options: Options, detect_only: bool) -> Watched:
+def preview(core: Core, paths: Sequence[Path], base: str, options: Options, detect_only: bool) -> Watched:
     """The base is investigated too, so that what it already breaks is not laid on the change."""
     from decisis.watch.commits import read_both
 
-    before, after = read_both(desk.tracker, paths, base, options)
+    before, after = read_both(core.tracker, paths, base, options)
     for warning in (*before.warnings, *after.warnings):
-        desk.progress.notice(f"Warning: {warning}")
+        core.progress.notice(f"Warning: {warning}")
     # Nothing is left for later here, so nothing may be sampled away or wait for a budget.
-    thorough = replace(desk, settings=replace(desk.settings, sample_rate=1.0, investigations_per_hour=0))
+    thorough = replace(core, settings=replace(core.settings, sample_rate=1.0, investigations_per_hour=0))
     with closing(System(thorough, State())) as system:
         system.take(_PREVIEW, before)
         evaluate(system, detect_only=detect_only)

@@ -33,7 +33,7 @@ class Worker:
         """With `per_hour` at 0 there is no budget."""
         self._system, self._state, self._analyzer = system, state, analyzer
         self._sample_rate, self._per_hour = sample_rate, per_hour
-        self._now = system.desk.store.now
+        self._now = system.core.store.now
 
     def step(self) -> bool:
         """Deal with one job. False if none is due."""
@@ -101,7 +101,7 @@ class Worker:
 
     def _is_overtaken(self, analysis: Analysis, pinned: State, read: Decisions) -> bool:
         """Whether the decisions that it read have changed meanwhile. One may even have been purged."""
-        self._system.desk.store.catch_up()
+        self._system.core.store.catch_up()
         if (now := self._system.decisions) is read:
             return False
         retrieved = analysis.retrieved_entries

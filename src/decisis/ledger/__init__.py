@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
 from decisis import config, sentry
+from decisis.core import Core
 from decisis.ledger.system import StrPath, SystemMethods, listed
 from decisis.llm.client import Llm
 from decisis.location import Location, locate
@@ -33,7 +34,6 @@ from decisis.records.results import (
 )
 from decisis.records.usage import Usage
 from decisis.repository.working_tree import Material
-from decisis.sentry.desk import Desk
 from decisis.text.sentences import shorten
 
 if TYPE_CHECKING:
@@ -66,20 +66,20 @@ class Ledger(SystemMethods):
         progress = progress or Progress()
         files = config.model_files()
         models = embedder or MiniLM(files, progress), classifier or Deberta(files, progress)
-        return cls(lambda: Desk.at(location, files.cache, *models, clock, progress, Llm.from_environment()))
+        return cls(lambda: Core.at(location, files.cache, *models, clock, progress, Llm.from_environment()))
 
     @classmethod
     def without_models(cls, location: Location, progress: Progress | None = None) -> Self:
         """For a hook: it works by words and rules alone, and calls no LLM."""
         absent, now = Absent(), partial(datetime.now, UTC)
         return cls(
-            lambda: Desk.at(location, location.folder / "local", absent, absent, now, progress or Progress())
+            lambda: Core.at(location, location.folder / "local", absent, absent, now, progress or Progress())
         )
 
     def close(self) -> None:
         if self._system:
             self._system.close()
-        self._desk.close()
+        self._core.close()
 
     def __enter__(self) -> Self:
         return self
@@ -89,29 +89,29 @@ class Ledger(SystemMethods):
 
     @property
     def folder(self) -> Path:
-        return self._desk.store.folder
+        return self._core.store.folder
 
     @property
     def place(self) -> str:
         """The folder, or the database's address without its password."""
-        return self._desk.store.place
+        return self._core.store.place
 
     @property
     def guided(self) -> bool:
         """False in advisory mode, where writes return notes in place of questions."""
-        return self._desk.settings.guided_mode
+        return self._core.settings.guided_mode
 
     @property
     def access(self) -> "Access":
         """The server's tokens."""
         from decisis.access import Access
 
-        return Access(self._desk.store)
+        return Access(self._core.store)
 
     @property
     def usage(self) -> Usage | None:
         """What the last call asked of the LLM, if it asked anything."""
-        llm = self._desk.llm
+        llm = self._core.llm
         return llm.usage if llm and llm.usage.requests else None
 
     def sign(self, channel: str, *, agent: str | None = None, who: str | None = None) -> None:
@@ -119,8 +119,8 @@ class Ledger(SystemMethods):
 
         `who` is for a server's caller, whose paths are never looked up on this disk.
         """
-        self._desk.store.author = Author(channel, _name(agent), _name(who))
-        self._desk.tracker.is_remote = bool(who)
+        self._core.store.author = Author(channel, _name(agent), _name(who))
+        self._core.tracker.is_remote = bool(who)
 
     def add(
         self,
@@ -150,9 +150,9 @@ class Ledger(SystemMethods):
 
     def ingest(self, *paths: StrPath, topic: str | None = None, check: bool = True) -> Written:
         """Follow ADRs and agent rules, and import meeting notes and JSON lines, in one write."""
-        desk = self._current()
+        core = self._current()
         return sentry.intake.record(
-            desk, "ingest", desk.tracker.gather(paths), _label(topic, "topic"), check=check
+            core, "ingest", core.tracker.gather(paths), _label(topic, "topic"), check=check
         )
 
     def add_all(self, rows: Sequence[Mapping[str, object]], *, topic: str | None = None) -> Written:
@@ -162,17 +162,17 @@ class Ledger(SystemMethods):
 
     def corrections(self, transcript: StrPath) -> Written:
         """Propose what the user laid down as lasting in a conversation. Proposals stay out of git."""
-        desk = self._current()
-        statements, missed = sentry.capture.corrections(desk, Path(transcript))
-        return sentry.intake.propose(desk, statements, missed)
+        core = self._current()
+        statements, missed = sentry.capture.corrections(core, Path(transcript))
+        return sentry.intake.propose(core, statements, missed)
 
     def audit(self, *paths: StrPath) -> Audit:
         """Check files against each other, writing nothing. With no path, check the ledger and ask."""
-        desk = self._current()
+        core = self._current()
         return (
-            sentry.auditing.audit_files(desk, desk.tracker.gather(paths))
+            sentry.auditing.audit_files(core, core.tracker.gather(paths))
             if paths
-            else sentry.auditing.audit_ledger(desk)
+            else sentry.auditing.audit_ledger(core)
         )
 
     def check(self, material: str | Sequence[str] | Written, *, topic: str | None = None) -> Checked:
@@ -196,9 +196,9 @@ class Ledger(SystemMethods):
 
     def preflight(self, topic: str, *, paths: Sequence[StrPath] = ()) -> Preflight:
         """What bears on a topic or on some files, and every question that waits."""
-        desk = self._current()
-        refs = [desk.tracker.named(os.fspath(path)) for path in listed(paths)]
-        return sentry.checking.preflight(desk, clean_text(topic, "topic"), refs)
+        core = self._current()
+        refs = [core.tracker.named(os.fspath(path)) for path in listed(paths)]
+        return sentry.checking.preflight(core, clean_text(topic, "topic"), refs)
 
     def search(
         self, query: str, *, top_k: int = TOP_K, min_confidence: float = MIN_CONFIDENCE, as_of: Day = None
@@ -221,8 +221,8 @@ class Ledger(SystemMethods):
         return sentry.answering.waiting(self._current(), id)
 
     def show(self, id: str) -> Shown:
-        desk = self._current()
-        return sentry.history.show(desk.index, desk.entry(id))
+        core = self._current()
+        return sentry.history.show(core.index, core.entry(id))
 
     def proposals(self) -> list[Entry]:
         """What was captured from conversations, and waits to be accepted or retired."""
@@ -290,7 +290,7 @@ class Ledger(SystemMethods):
     def compare_pairs(self, pairs: Sequence[tuple[str, str]]) -> list[Comparison]:
         """The judge's verdict on each (prior, new). It needs no ledger."""
         return sentry.checking.compare(
-            self._desk, [(clean_text(prior), clean_text(new)) for prior, new in pairs]
+            self._core, [(clean_text(prior), clean_text(new)) for prior, new in pairs]
         )
 
     def entries(self, *, all: bool = False, as_of: Day = None) -> list[Entry]:
@@ -320,7 +320,7 @@ class Ledger(SystemMethods):
 
     def cited(self, ids: Iterable[str]) -> dict[str, Entry]:
         """The entries that findings, guards or the graph refer to, by their whole ids."""
-        return {key: state.entry for key, state in self._desk.index.get(ids).items()}
+        return {key: state.entry for key, state in self._core.index.get(ids).items()}
 
     def verify(self) -> None:
         """Raises StoreError if a file of the ledger is damaged."""

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from decisis.core import Core
 from decisis.records.errors import InputError
 from decisis.records.results import (
     Lag,
 )
 from decisis.records.system.graph import Guard, GuardKind, Risk
-from decisis.sentry.desk import Desk
 
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager
@@ -33,8 +33,8 @@ StrPath = str | os.PathLike[str]
 
 
 class SystemMethods:
-    def __init__(self, make_desk: Callable[[], Desk]) -> None:
-        self._make_desk, self._desk = make_desk, make_desk()
+    def __init__(self, make_core: Callable[[], Core]) -> None:
+        self._make_core, self._core = make_core, make_core()
         self._system: System | None = None
 
     def observe(
@@ -87,7 +87,7 @@ class SystemMethods:
     def guards(self, entry: str | None = None) -> list[Guard]:
         """Those in force, or those of one entry."""
         guards = self._watched().decisions.guards.values()
-        wanted = entry and self._desk.entry(entry).id
+        wanted = entry and self._core.entry(entry).id
         return [guard for guard in guards if not wanted or guard.entry == wanted]
 
     def remove_guard(self, id: str) -> "Guarded":
@@ -108,7 +108,7 @@ class SystemMethods:
         """
         from decisis.investigation.service import watching
 
-        return watching(self._watched(current=False), None if detect_only else self._make_desk, retry, quiet)
+        return watching(self._watched(current=False), None if detect_only else self._make_core, retry, quiet)
 
     def preview(
         self,
@@ -152,14 +152,14 @@ class SystemMethods:
     def _watched(self, *, current: bool = True) -> "System":
         from decisis.watch.system import System
 
-        self._system = self._system or System(self._desk)
+        self._system = self._system or System(self._core)
         if current:
-            self._desk.refresh()
+            self._core.refresh()
         return self._system
 
-    def _current(self) -> Desk:
-        self._desk.refresh()
-        return self._desk
+    def _current(self) -> Core:
+        self._core.refresh()
+        return self._core
 
 
 def listed(texts: str | Sequence[T]) -> Sequence[str | T]:

@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+from decisis.core import Core
 from decisis.records.documents import Document, Problem, ProblemKind, Skipped
 from decisis.records.events import Ask
 from decisis.records.results import Audit
@@ -14,7 +15,6 @@ from decisis.replay.snapshot import Tie
 from decisis.repository.working_tree import Material
 from decisis.search.searcher import Searcher
 from decisis.sentry import asking, moves, purging, questions
-from decisis.sentry.desk import Desk
 from decisis.sentry.outcome import outdated
 from decisis.sentry.planning import plan_for, preview
 from decisis.sentry.reconcile import answers_in, few
@@ -23,55 +23,55 @@ from decisis.store.index.index import Index
 from decisis.text.sentences import counted
 
 
-def audit_files(desk: Desk, material: Material) -> Audit:
+def audit_files(core: Core, material: Material) -> Audit:
     """The files as they would be if they were ingested, which is how the ledger's rulings come to count."""
     plan = plan_for(
-        desk, replace(material, statements=[replace(each, name=None) for each in material.statements])
+        core, replace(material, statements=[replace(each, name=None) for each in material.statements])
     )
-    snapshot = preview(desk, plan)
+    snapshot = preview(core, plan)
     states = [snapshot.entries[entry] for entry in plan.outcomes]
     ties = snapshot.ties
-    known = desk.index.get(tie.target for tie in ties) | snapshot.entries
+    known = core.index.get(tie.target for tie in ties) | snapshot.entries
     documents = list(plan.files.documents.values()) if plan.files else []
-    audit = _overview(states, _problems(desk, states, known, documents, ties))
+    audit = _overview(states, _problems(core, states, known, documents, ties))
     audit = replace(audit, skipped=material.skipped, warnings=material.warnings)
-    desk.progress.surveyed(audit)
+    core.progress.surveyed(audit)
     with closing(Index.of(states)) as index:
-        searcher, settled = Searcher(index, desk.vectors), Settled(snapshot.questions.values(), ties)
-        survey = Surveyor(desk.judge, [searcher], settled, desk.progress).survey(states, {})
+        searcher, settled = Searcher(index, core.vectors), Settled(snapshot.questions.values(), ties)
+        survey = Surveyor(core.judge, [searcher], settled, core.progress).survey(states, {})
     return _with_survey(audit, survey)
 
 
-def audit_ledger(desk: Desk) -> Audit:
+def audit_ledger(core: Core) -> Audit:
     """Each conflict, or likely answer to an open point, that nobody was asked about becomes a question."""
-    if refusal := desk.tracker.offer(desk.store):
-        desk.progress.notice(f"This checkout's files were not read. {refusal}")
-    moves.follow(desk)
-    index = desk.index
+    if refusal := core.tracker.offer(core.store):
+        core.progress.notice(f"This checkout's files were not read. {refusal}")
+    moves.follow(core)
+    index = core.index
     states = [state for state in index.entries() if not state.private]
     ties, documents = index.readings.ties(), index.readings.documents()
     known = {state.id: state for state in states}
     unreadable = [Skipped(ref, error) for ref, error in index.readings.errors().items()]
-    problems = _problems(desk, states, known, documents, ties) + _untracked(desk, documents)
-    audit = _overview(states, problems + purging.leftovers(desk, states))
+    problems = _problems(core, states, known, documents, ties) + _untracked(core, documents)
+    audit = _overview(states, problems + purging.leftovers(core, states))
     audit = replace(audit, skipped=unreadable, warnings=Material(documents).warnings)
-    desk.progress.surveyed(audit)
+    core.progress.surveyed(audit)
     settled = Settled(index.questions_about(known), ties)
-    survey = Surveyor(desk.judge, [desk.searcher], settled, desk.progress).survey(states, {})
+    survey = Surveyor(core.judge, [core.searcher], settled, core.progress).survey(states, {})
     if unreadable and not survey.unchecked:
         survey.unchecked = f"{counted(len(unreadable), 'tracked file')} could not be read"
 
     def unasked() -> list[Ask]:
         points = asking.context(answers_in(survey, known))
-        asked = desk.index.questions(ask.question for ask in points)
-        conflicts = asking.conflicts(survey.tier("conflicts"), desk.index.waiting_questions())
+        asked = core.index.questions(ask.question for ask in points)
+        conflicts = asking.conflicts(survey.tier("conflicts"), core.index.waiting_questions())
         return conflicts + [ask for ask in points if ask.question not in asked]
 
     if unasked():
-        with desk.store.writing():
+        with core.store.writing():
             if asks := unasked():
-                desk.store.commit(desk.draft("audit", asks))
-    return _with_questions(desk, _with_survey(audit, survey))
+                core.store.commit(core.draft("audit", asks))
+    return _with_questions(core, _with_survey(audit, survey))
 
 
 def _overview(states: Sequence[EntryState], problems: list[Problem]) -> Audit:
@@ -93,9 +93,9 @@ def _with_survey(audit: Audit, survey: Survey) -> Audit:
     )
 
 
-def _with_questions(desk: Desk, audit: Audit) -> Audit:
+def _with_questions(core: Core, audit: Audit) -> Audit:
     """A conflict that waits for a ruling is listed as its question has it, even one that was only flagged."""
-    index = desk.index
+    index = core.index
     waiting = [each for each in index.waiting_questions() if each.ask.kind == "supersession"]
     entries = index.get(entry for each in waiting for entry in each.ask.entries)
     pairs = {frozenset(each.ask.entries) for each in waiting}
@@ -108,14 +108,14 @@ def _with_questions(desk: Desk, audit: Audit) -> Audit:
 
 
 def _problems(
-    desk: Desk,
+    core: Core,
     states: Sequence[EntryState],
     known: dict[str, EntryState],
     documents: Sequence[Document],
     ties: Iterable[Tie],
 ) -> list[Problem]:
     refs = {state.ref for state in states}
-    problems = [problem for problem in desk.tracker.links(documents)[1] if problem.ref in refs]
+    problems = [problem for problem in core.tracker.links(documents)[1] if problem.ref in refs]
     cited: dict[str, list[EntryState]] = {}
     for tie in sorted(ties):
         if tie.target in known:
@@ -147,13 +147,13 @@ def _points_at_retired(cited: list[EntryState], known: dict[str, EntryState]) ->
     return None
 
 
-def _untracked(desk: Desk, documents: Sequence[Document]) -> list[Problem]:
+def _untracked(core: Core, documents: Sequence[Document]) -> list[Problem]:
     """ADRs that were written beside the tracked ones since the last ingest."""
-    tracked = desk.index.readings.stamps().keys()
-    own = (desk.tracker.own(document.ref) for document in documents if document.kind == "adr")
+    tracked = core.index.readings.stamps().keys()
+    own = (core.tracker.own(document.ref) for document in documents if document.kind == "adr")
     folders = {str(PurePosixPath(ref).parent) for ref in own if ref}
     return [
         Problem("untracked", ref, None, "this ADR is not in the ledger; add it with `decisis ingest`")
         for folder in sorted(folders)
-        for ref in desk.tracker.adrs_in(folder, leaving=tracked)
+        for ref in core.tracker.adrs_in(folder, leaving=tracked)
     ]

@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from decisis.core import Core
 from decisis.records.documents import Claim, Document
 from decisis.records.entries import Conflict
 from decisis.records.errors import InputError
@@ -16,7 +17,6 @@ from decisis.replay.snapshot import Snapshot, replay
 from decisis.repository.branch import Branch
 from decisis.search.searcher import Searcher
 from decisis.sentry import questions
-from decisis.sentry.desk import Desk
 from decisis.sentry.reconcile import few
 from decisis.sentry.survey import Settled, Surveyor, is_judged
 from decisis.store.index.index import Index
@@ -25,16 +25,16 @@ from decisis.store.index.tracked_files import Places
 _FILES_ONLY = "Only this repository's files are compared, and not the ledger's other entries."
 
 
-def check_base(desk: Desk, base: str, paths: Sequence[Path], untracked: bool) -> BranchChecked:
-    branch, folder = Branch(desk.tracker, base, untracked=untracked), desk.store.folder.resolve()
+def check_base(core: Core, base: str, paths: Sequence[Path], untracked: bool) -> BranchChecked:
+    branch, folder = Branch(core.tracker, base, untracked=untracked), core.store.folder.resolve()
     within = [_inside(path, branch.root) for path in paths]
     branch.note_other_ledgers(folder)
-    in_git = desk.store.has_branches and folder.is_relative_to(branch.root)
+    in_git = core.store.has_branches and folder.is_relative_to(branch.root)
     old_writes, new_writes = branch.journals(folder) if in_git else ({}, {})
     old_events, new_events = (_active(each.values()) for each in (old_writes, new_writes))
     if not in_git:
-        old_events = new_events = _about_files(desk)
-        desk.progress.notice(_FILES_ONLY)
+        old_events = new_events = _about_files(core)
+        core.progress.notice(_FILES_ONLY)
     tracked = Places(_tracks([*old_events, *new_events])).refs
     changes = branch.changes(tracked, within)
     if old_writes == new_writes and not any(
@@ -42,10 +42,10 @@ def check_base(desk: Desk, base: str, paths: Sequence[Path], untracked: bool) ->
     ):
         return BranchChecked(None, next(iter(branch.gaps), None))
     old_files = branch.base_documents(tracked, within)
-    before, after = _replayed(desk, old_events, old_files), _replayed(desk, new_events, old_files | changes)
+    before, after = _replayed(core, old_events, old_files), _replayed(core, new_events, old_files | changes)
     if not in_git:  # The ledger's statements are there only because rulings name them.
         after = replace(after, entries={key: state for key, state in after.entries.items() if state.ref})
-    report, changed, unchecked = _judge(desk, before, after)
+    report, changed, unchecked = _judge(core, before, after)
     by_ref = {each.ref: path for path, found in (old_files | changes).items() for each in found}
     by_entry = {
         key: path
@@ -59,7 +59,7 @@ def check_base(desk: Desk, base: str, paths: Sequence[Path], untracked: bool) ->
 
 
 def _judge(
-    desk: Desk, before: Snapshot, after: Snapshot
+    core: Core, before: Snapshot, after: Snapshot
 ) -> tuple[Report | None, list[EntryState], str | None]:
     """It goes by claims, so that a file which is renamed, or edited elsewhere, brings up no old conflict."""
     known = {
@@ -79,7 +79,7 @@ def _judge(
     incoming = [state for state in states if state.id in fresh]
     with closing(Index.of(states if incoming else ())) as index:
         settled = Settled(after.questions.values(), after.ties)
-        survey = Surveyor(desk.judge, [Searcher(index, desk.vectors)], settled, desk.progress).survey(
+        survey = Surveyor(core.judge, [Searcher(index, core.vectors)], settled, core.progress).survey(
             incoming, {}
         )
     raised = _raised(before, after)
@@ -122,9 +122,9 @@ def _active(writes: Iterable[Write]) -> list[Recorded]:
     return sorted(events, key=lambda each: each.order)
 
 
-def _about_files(desk: Desk) -> list[Recorded]:
-    log = desk.index.log
-    files = {track.entry for track in log.tracks() if desk.tracker.own(track.ref)}
+def _about_files(core: Core) -> list[Recorded]:
+    log = core.index.log
+    files = {track.entry for track in log.tracks() if core.tracker.own(track.ref)}
     return log.about(files | {entry for each in log.about(files) for entry in subjects(each.event)})
 
 
@@ -132,11 +132,11 @@ def _tracks(events: Iterable[Recorded]) -> list[Track]:
     return [each.event for each in events if isinstance(each.event, Track)]
 
 
-def _replayed(desk: Desk, events: list[Recorded], files: Mapping[str, list[Document]]) -> Snapshot:
+def _replayed(core: Core, events: list[Recorded], files: Mapping[str, list[Document]]) -> Snapshot:
     """Its entries are in the order of the journal, and then of the files."""
     documents = [document for found in files.values() for document in found]
     documents.sort(key=lambda document: (document.kind == "rule", document.number or 0, document.ref))
-    read = Places(_tracks(events)).files(documents, desk.tracker.edges(documents))
+    read = Places(_tracks(events)).files(documents, core.tracker.edges(documents))
     snapshot, position = replay(events, read), {key: at for at, key in enumerate(read.documents)}
     states = sorted(snapshot.entries.values(), key=lambda s: (s.order[0], position.get(s.id, s.order[1])))
     return replace(snapshot, entries={state.id: state for state in states})

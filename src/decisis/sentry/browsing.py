@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from datetime import date
 
+from decisis.core import Core
 from decisis.records.results import Page
 from decisis.records.states import EntryState
-from decisis.sentry.desk import Desk
 from decisis.sentry.history import as_of
 
 _SEARCHED = 100
@@ -28,16 +28,16 @@ class Filter:
         return fits and has_status and (stood or not self.day)
 
 
-def page(desk: Desk, query: str | None, wanted: Filter, offset: int, limit: int) -> Page:
+def page(core: Core, query: str | None, wanted: Filter, offset: int, limit: int) -> Page:
     """The closest to the query first, or else the latest."""
     if not query and wanted in (Filter(), Filter("all")):
-        states, total = desk.index.page(wanted.status == "standing", offset, limit)
+        states, total = core.index.page(wanted.status == "standing", offset, limit)
         return Page([state.entry for state in states], total)
     if query:
         states = [
-            match.state for match in desk.searcher.search(query, wanted.keeps, _SEARCHED, remember=False)
+            match.state for match in core.searcher.search(query, wanted.keeps, _SEARCHED, remember=False)
         ]
     else:
-        states = [state for state in desk.index.entries()[::-1] if wanted.keeps(state)]
+        states = [state for state in core.index.entries()[::-1] if wanted.keeps(state)]
     shown = states[offset : offset + limit]
     return Page([as_of(state, wanted.day) if wanted.day else state.entry for state in shown], len(states))

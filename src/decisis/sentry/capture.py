@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
+from decisis.core import Core
 from decisis.llm import tasks
 from decisis.llm.client import LlmError
 from decisis.readers.statements import make_statement
@@ -13,20 +14,19 @@ from decisis.records.documents import Skipped, Statement
 from decisis.records.errors import InputError
 from decisis.records.events import Propose, recorded
 from decisis.repository.working_tree import NO_RESOLUTION, Material
-from decisis.sentry.desk import Desk
 from decisis.sentry.planning import Plan, fresh_id, statement_id
 from decisis.sentry.reconcile import reconcile
 from decisis.store.index.index import Index
 from decisis.text.sentences import normalise
 
 
-def extend_minutes(desk: Desk, material: Material) -> str | None:
+def extend_minutes(core: Core, material: Material) -> str | None:
     """Add the resolutions that an LLM can quote and the reader did not find. Returns why it could not."""
-    if not desk.llm:
+    if not core.llm:
         return None
     for ref, minutes in material.minutes.items():
         try:
-            quotes = tasks.extract(desk.llm.ask, minutes.text, "minutes")
+            quotes = tasks.extract(core.llm.ask, minutes.text, "minutes")
         except LlmError as error:
             return str(error)
         found = [
@@ -38,21 +38,21 @@ def extend_minutes(desk: Desk, material: Material) -> str | None:
     return None
 
 
-def corrections(desk: Desk, path: Path) -> tuple[list[Statement], str | None]:
+def corrections(core: Core, path: Path) -> tuple[list[Statement], str | None]:
     """What the user laid down as lasting, and why the LLM could not look for more, if it could not."""
     from decisis.readers.chats.transcripts import read_corrections, user_turns
 
     if not path.exists():
         raise InputError(f"{path} does not exist.")
-    ref = desk.tracker.ref(path)
+    ref = core.tracker.ref(path)
     # A transcript lives in someone's home folder, and the way there is nobody else's business.
     ref = path.name if ref.startswith("..") else ref
     statements = read_corrections(path, ref)
-    if not desk.llm:
+    if not core.llm:
         return statements, None
     turns = user_turns(path, ref)
     try:
-        quotes = tasks.extract(desk.llm.ask, "\n\n".join(turn.text for turn in turns), "conversation")
+        quotes = tasks.extract(core.llm.ask, "\n\n".join(turn.text for turn in turns), "conversation")
     except LlmError as error:
         return statements, str(error)
     found = [
@@ -85,12 +85,12 @@ def _is_known(index: Index, said: Statement) -> bool:
     )
 
 
-def plan_proposals(desk: Desk, statements: Sequence[Statement]) -> Plan:
+def plan_proposals(core: Core, statements: Sequence[Statement]) -> Plan:
     """Only what is new to the ledger. A decision that comes back in a chat is an echo, not a source."""
-    index = desk.index
+    index = core.index
     events = [
         Propose(
-            entry=fresh_id(desk, each.text),
+            entry=fresh_id(core, each.text),
             text=each.text,
             decided_on=each.decided_on,
             source=each.source,
@@ -100,10 +100,10 @@ def plan_proposals(desk: Desk, statements: Sequence[Statement]) -> Plan:
         if not _is_known(index, each)
     ]
     ahead = index.preview(
-        (event.entry for event in events), recorded(desk.store.draft("preview", events)), None
+        (event.entry for event in events), recorded(core.store.draft("preview", events)), None
     )
     states = list(ahead.entries.values())
-    weighings = reconcile(desk, states, None, ahead).survey.weighings if states else []
+    weighings = reconcile(core, states, None, ahead).survey.weighings if states else []
     repeats = [each for each in weighings if each.repeats]
     echoes = {state.id for each in repeats for state in (each.prior, each.new) if len(state.claims) == 1}
     fresh = [event for event in events if event.entry not in echoes]

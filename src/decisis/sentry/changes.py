@@ -2,22 +2,22 @@
 
 from dataclasses import replace
 
+from decisis.core import Core
 from decisis.records.errors import InputError
 from decisis.records.events import Accept, Add, Edit, Event, Retire, Supersede
 from decisis.records.results import Written
 from decisis.records.states import EntryState
-from decisis.sentry.desk import Desk
 from decisis.sentry.intake import take
 from decisis.sentry.outcome import with_file_notes
 from decisis.sentry.planning import Plan
 from decisis.text.sentences import digest, normalise, short
 
 
-def accept(desk: Desk, prefix: str) -> Written:
+def accept(core: Core, prefix: str) -> Written:
     """From now on it binds, so it goes through the sentry."""
 
     def plan() -> Plan:
-        state = desk.entry(prefix)
+        state = core.entry(prefix)
         status = state.entry.status
         if status == "collision_pending":
             raise InputError(f"Entry {short(state.id)} is in a conflict; settle that with `decisis review`.")
@@ -28,7 +28,7 @@ def accept(desk: Desk, prefix: str) -> Written:
         events: list[Event] = [_published(state)] if state.private else []
         return Plan([*events, Accept(entry=state.id)], {state.id: "same"}, incoming=[state.id])
 
-    return with_file_notes(desk, take(desk, "accept", plan))
+    return with_file_notes(core, take(core, "accept", plan))
 
 
 def _published(proposal: EntryState) -> Add:
@@ -39,21 +39,21 @@ def _published(proposal: EntryState) -> Add:
     )
 
 
-def retire(desk: Desk, prefix: str) -> Written:
+def retire(core: Core, prefix: str) -> Written:
     def plan() -> Plan:
-        state = desk.entry(prefix)
+        state = core.entry(prefix)
         if not state.stands and state.entry.status != "proposed":
             raise _refusal(state, "retired")
         return Plan([Retire(entry=state.id)], {state.id: "same"})
 
-    return with_file_notes(desk, take(desk, "retire", plan, check=False))
+    return with_file_notes(core, take(core, "retire", plan, check=False))
 
 
-def edit(desk: Desk, prefix: str, text: str) -> Written:
+def edit(core: Core, prefix: str, text: str) -> Written:
     """Rulings on a claim that changes lapse, so the entry goes through the sentry again."""
 
     def plan() -> Plan:
-        state = desk.entry(prefix)
+        state = core.entry(prefix)
         if state.ref:
             raise InputError(f"Entry {short(state.id)} is read from {state.ref}; edit that file instead.")
         if state.entry.purged:
@@ -65,10 +65,10 @@ def edit(desk: Desk, prefix: str, text: str) -> Written:
         return Plan([event], {state.id: "new" if changed else "same"}, [state.id])
 
     answered = [
-        each for each in desk.index.questions_about([desk.entry(prefix).id]) if each.phase == "answered"
+        each for each in core.index.questions_about([core.entry(prefix).id]) if each.phase == "answered"
     ]
-    result = take(desk, "edit", plan)
-    now = desk.index.questions(each.id for each in answered)
+    result = take(core, "edit", plan)
+    now = core.index.questions(each.id for each in answered)
     notes = [
         f"The ruling {each.key} on question {short(each.id)} has lapsed, because its claim changed."
         for each in answered
@@ -77,9 +77,9 @@ def edit(desk: Desk, prefix: str, text: str) -> Written:
     return replace(result, notes=[*result.notes, *notes])
 
 
-def supersede(desk: Desk, old_prefix: str, new_prefix: str) -> Written:
+def supersede(core: Core, old_prefix: str, new_prefix: str) -> Written:
     def plan() -> Plan:
-        old, new = desk.entry(old_prefix), desk.entry(new_prefix)
+        old, new = core.entry(old_prefix), core.entry(new_prefix)
         if old.id == new.id:
             raise InputError("An entry cannot supersede itself.")
         if not new.stands:
@@ -93,7 +93,7 @@ def supersede(desk: Desk, old_prefix: str, new_prefix: str) -> Written:
             raise _refusal(old, "superseded")
         return Plan([Supersede(entry=old.id, by=new.id)], {old.id: "same", new.id: "same"})
 
-    return with_file_notes(desk, take(desk, "supersede", plan, check=False))
+    return with_file_notes(core, take(core, "supersede", plan, check=False))
 
 
 def _refusal(state: EntryState, verb: str) -> InputError:

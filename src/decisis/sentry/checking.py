@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from decisis.core import Core
 from decisis.judge.cascade import UNREADABLE
 from decisis.records.documents import Statement
 from decisis.records.entries import Conflict, Entry
@@ -12,17 +13,16 @@ from decisis.replay.snapshot import Snapshot
 from decisis.repository.working_tree import Material
 from decisis.sentry import briefing, moves, questions
 from decisis.sentry.briefing import Briefing, Occasion
-from decisis.sentry.desk import Desk
 from decisis.sentry.planning import plan_for, preview
 from decisis.sentry.reconcile import reconcile
 from decisis.store.hook_view import Glance
 from decisis.text.globs import governs
 
 
-def check_statements(desk: Desk, statements: Sequence[Statement], topic: str | None) -> Checked:
+def check_statements(core: Core, statements: Sequence[Statement], topic: str | None) -> Checked:
     """A statement that repeats an entry is checked as that entry, so the rulings on it count."""
-    plan = plan_for(desk, Material(statements=list(statements)))
-    ahead = preview(desk, plan)
+    plan = plan_for(core, Material(statements=list(statements)))
+    ahead = preview(core, plan)
     incoming = [ahead.entries[entry] for entry in plan.outcomes]
     repeated = [state.entry for state in incoming if plan.outcomes[state.id] == "same"]
     unsaved = [
@@ -31,34 +31,34 @@ def check_statements(desk: Desk, statements: Sequence[Statement], topic: str | N
         else state
         for state in incoming
     ]
-    checked = _check(desk, unsaved, topic, ahead)
+    checked = _check(core, unsaved, topic, ahead)
     if repeated:
         report = checked.report or Report()
         return replace(checked, report=replace(report, nearby=[*repeated, *report.nearby]))
     return checked
 
 
-def check_write(desk: Desk, write: Written, topic: str | None) -> Checked:
+def check_write(core: Core, write: Written, topic: str | None) -> Checked:
     ids = [entry.id for entry in write.entries if entry.id]
-    return _check(desk, list(desk.index.get(ids).values()), topic, desk.index.preview(ids, (), None))
+    return _check(core, list(core.index.get(ids).values()), topic, core.index.preview(ids, (), None))
 
 
-def _check(desk: Desk, incoming: list[EntryState], topic: str | None, ahead: Snapshot) -> Checked:
-    found = reconcile(desk, incoming, topic, ahead)
-    return Checked(found.report, found.survey.unchecked or _out_of_reach(desk))
+def _check(core: Core, incoming: list[EntryState], topic: str | None, ahead: Snapshot) -> Checked:
+    found = reconcile(core, incoming, topic, ahead)
+    return Checked(found.report, found.survey.unchecked or _out_of_reach(core))
 
 
-def _out_of_reach(desk: Desk) -> str | None:
-    errors = (error.rstrip(".") for error in desk.index.readings.errors().values())
-    return next(errors, None) or moves.unfollowed(desk)
+def _out_of_reach(core: Core) -> str | None:
+    errors = (error.rstrip(".") for error in core.index.readings.errors().values())
+    return next(errors, None) or moves.unfollowed(core)
 
 
-def compare(desk: Desk, pairs: Sequence[tuple[str, str]]) -> list[Comparison]:
-    desk.begin()
+def compare(core: Core, pairs: Sequence[tuple[str, str]]) -> list[Comparison]:
+    core.begin()
     results: list[Comparison] = []
     for start in range(0, len(pairs), 64):
-        results += desk.judge.compare(pairs[start : start + 64])
-        desk.progress.advance("Comparing", len(results), len(pairs))
+        results += core.judge.compare(pairs[start : start + 64])
+        core.progress.advance("Comparing", len(results), len(pairs))
     return results
 
 
@@ -67,38 +67,38 @@ def failure_among(results: Sequence[Comparison]) -> str | None:
     return next((each.unchecked for each in results if each.unchecked not in (None, *UNREADABLE)), None)
 
 
-def preflight(desk: Desk, topic: str, refs: Sequence[str]) -> Preflight:
+def preflight(core: Core, topic: str, refs: Sequence[str]) -> Preflight:
     """Every open question and point comes back, whatever the topic, so that a dropped session loses none."""
-    found, refs = reconcile(desk, [], topic, Snapshot()), _by_both_names(desk, refs)
+    found, refs = reconcile(core, [], topic, Snapshot()), _by_both_names(core, refs)
     tied = (
-        [state.entry for state in desk.index.with_paths() if governs(state.entry.paths, refs)] if refs else []
+        [state.entry for state in core.index.with_paths() if governs(state.entry.paths, refs)] if refs else []
     )
     nearby = found.report.nearby if found.report else []
     entries = list({entry.id: entry for entry in (*tied, *nearby)}.values())
     ids = {entry.id for entry in entries}
-    asked = questions.worded(desk.index, desk.index.open_questions())
+    asked = questions.worded(core.index, core.index.open_questions())
     asked.sort(key=lambda question: not ids.intersection(question.entries))
-    report = found.report and replace(found.report, conflicts=_open_conflicts(desk, entries))
-    pending = [state.entry for state in desk.index.open_points()]
-    return Preflight(entries, report, asked, found.survey.unchecked or _out_of_reach(desk), pending)
+    report = found.report and replace(found.report, conflicts=_open_conflicts(core, entries))
+    pending = [state.entry for state in core.index.open_points()]
+    return Preflight(entries, report, asked, found.survey.unchecked or _out_of_reach(core), pending)
 
 
-def _open_conflicts(desk: Desk, entries: list[Entry]) -> list[Conflict]:
-    about = desk.index.questions_about(entry.id for entry in entries if entry.id)
+def _open_conflicts(core: Core, entries: list[Entry]) -> list[Conflict]:
+    about = core.index.questions_about(entry.id for entry in entries if entry.id)
     waiting = [each for each in about if each.waits and each.ask.kind == "supersession"]
-    states = desk.index.get(entry for each in waiting for entry in each.ask.entries)
+    states = core.index.get(entry for each in waiting for entry in each.ask.entries)
     return [questions.conflict_of(each, states) for each in waiting]
 
 
-def _by_both_names(desk: Desk, refs: Sequence[str]) -> tuple[str, ...]:
+def _by_both_names(core: Core, refs: Sequence[str]) -> tuple[str, ...]:
     """In a shared ledger, a rule's globs name its repository and a statement's name none."""
-    return tuple(dict.fromkeys([*refs, *map(desk.tracker.keyed, refs)]))
+    return tuple(dict.fromkeys([*refs, *map(core.tracker.keyed, refs)]))
 
 
-def brief(desk: Desk, occasion: Occasion) -> Briefing:
-    occasion = occasion._replace(refs=_by_both_names(desk, occasion.refs))
+def brief(core: Core, occasion: Occasion) -> Briefing:
+    occasion = occasion._replace(refs=_by_both_names(core, occasion.refs))
     return briefing.brief(
         occasion,
-        Glance(desk.index.database, desk.index.fulltext, desk.store.open_findings),
-        desk.searcher.meaning,
+        Glance(core.index.database, core.index.fulltext, core.store.open_findings),
+        core.searcher.meaning,
     )

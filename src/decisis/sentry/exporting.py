@@ -3,24 +3,24 @@
 from collections import Counter
 from pathlib import Path, PurePosixPath
 
+from decisis.core import Core
 from decisis.export import formats
 from decisis.records.errors import InputError, StoreError, cause
-from decisis.sentry.desk import Desk
 from decisis.text.sentences import short
 
 
-def standing(desk: Desk, form: str) -> str:
+def standing(core: Core, form: str) -> str:
     writers = {"jsonl": formats.json_lines, "digest": formats.digest}
     if form not in writers:
         raise InputError(f"The format must be jsonl or digest, not {form!r}.")
-    return writers[form]([state.entry for state in desk.index.entries(standing=True)])
+    return writers[form]([state.entry for state in core.index.entries(standing=True)])
 
 
-def write_adr(desk: Desk, prefix: str, folder: Path | None) -> Path:
+def write_adr(core: Core, prefix: str, folder: Path | None) -> Path:
     from decisis.export.adr import new_adr
 
-    state, root = desk.entry(prefix), desk.tracker.root
-    adrs = {ref: adr for adr in desk.index.of_kind("adr") if (ref := desk.tracker.own(adr.ref or ""))}
+    state, root = core.entry(prefix), core.tracker.root
+    adrs = {ref: adr for adr in core.index.of_kind("adr") if (ref := core.tracker.own(adr.ref or ""))}
     if not state.claims:
         raise InputError(f"Entry {short(state.id)} has no text any more.")
     if folder is None:
@@ -29,7 +29,7 @@ def write_adr(desk: Desk, prefix: str, folder: Path | None) -> Path:
             raise InputError("The ledger follows no ADR folder; name one with --into.")
         folder = root / folders.most_common(1)[0][0]
     replaced = [root / ref for ref, adr in adrs.items() if state.id in adr.entry.superseded_by]
-    made = new_adr(state.entry, folder, desk.store.today(), replaced)
+    made = new_adr(state.entry, folder, core.store.today(), replaced)
     try:
         made.path.parent.mkdir(parents=True, exist_ok=True)
         with made.path.open("x", encoding="utf-8", newline="") as file:

@@ -6,6 +6,7 @@ from datetime import date
 
 from msgspec.structs import astuple
 
+from decisis.core import Core
 from decisis.records.entries import Entry, Hit
 from decisis.records.errors import InputError
 from decisis.records.events import (
@@ -29,7 +30,6 @@ from decisis.records.events import (
 )
 from decisis.records.results import Shown, Step
 from decisis.records.states import EntryState
-from decisis.sentry.desk import Desk
 from decisis.store.index.index import Index
 from decisis.text.sentences import linked_names, name_key, short, shorten
 
@@ -45,16 +45,16 @@ def entries(index: Index, everything: bool, day: date | None) -> list[Entry]:
     return [as_of(state, day) if state.held_on(day) else state.entry for state in known]
 
 
-def search(desk: Desk, query: str, top_k: int, min_confidence: float, day: date | None) -> list[Hit]:
+def search(core: Core, query: str, top_k: int, min_confidence: float, day: date | None) -> list[Hit]:
     if top_k < 1 or not 0 <= min_confidence <= 1:
         raise InputError("top-k must be 1 or more, and min-confidence between 0 and 1.")
 
     def keep(state: EntryState) -> bool:
         return state.held_on(day) if day else state.stands
 
-    matches = desk.searcher.search(query, keep, top_k, min_confidence, remember=False)
-    if failure := desk.vectors.failure:
-        desk.progress.notice(f"Searched by words only: {failure}.")
+    matches = core.searcher.search(query, keep, top_k, min_confidence, remember=False)
+    if failure := core.vectors.failure:
+        core.progress.notice(f"Searched by words only: {failure}.")
     return [
         Hit(**(as_of(s, day) if day else s.entry).as_fields(), score=round(score, 3)) for s, score in matches
     ]

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import msgspec
 
+from decisis.core import Core
 from decisis.records.documents import Statement
 from decisis.records.errors import InputError
 from decisis.records.events import Add, Ask, Track
@@ -12,7 +13,6 @@ from decisis.records.results import Written
 from decisis.records.states import EntryState
 from decisis.repository.working_tree import Material
 from decisis.sentry import asking, capture, moves, naming
-from decisis.sentry.desk import Desk
 from decisis.sentry.named import Names
 from decisis.sentry.outcome import written
 from decisis.sentry.planning import Plan, plan_for, preview
@@ -20,14 +20,14 @@ from decisis.sentry.reconcile import Reconciliation, reconcile, refreshed
 from decisis.text.sentences import normalise, short
 
 
-def record(desk: Desk, command: str, material: Material, topic: str | None, *, check: bool = True) -> Written:
+def record(core: Core, command: str, material: Material, topic: str | None, *, check: bool = True) -> Written:
     if not material.documents:  # With them, the write itself records what moved.
-        moves.follow(desk)
-    elif refusal := desk.tracker.offer(desk.store, material.documents):
+        moves.follow(core)
+    elif refusal := core.tracker.offer(core.store, material.documents):
         raise InputError(refusal)
-    names = Names(desk, judging=check)
-    missed = capture.extend_minutes(desk, material) if check else None
-    result = take(desk, command, lambda: plan_for(desk, material, names), topic, check=check)
+    names = Names(core, judging=check)
+    missed = capture.extend_minutes(core, material) if check else None
+    result = take(core, command, lambda: plan_for(core, material, names), topic, check=check)
     return replace(
         result,
         skipped=[*material.skipped, *result.skipped],
@@ -49,11 +49,11 @@ def _unchanged(statements: Sequence[Statement], result: Written) -> Iterator[str
                 yield f"{short(entry.id or '')} keeps its {label} {kept}, and not {given}."
 
 
-def rechecked(desk: Desk, result: Written, entries: list[str]) -> Written:
+def rechecked(core: Core, result: Written, entries: list[str]) -> Written:
     """The result of a write, with the questions that it leaves to be asked about some entries."""
     if not entries:
         return result
-    more = take(desk, "check", lambda: Plan(outcomes=dict.fromkeys(entries, "same"), incoming=entries))
+    more = take(core, "check", lambda: Plan(outcomes=dict.fromkeys(entries, "same"), incoming=entries))
     known = {question.id for question in result.questions}
     return replace(
         result,
@@ -63,59 +63,59 @@ def rechecked(desk: Desk, result: Written, entries: list[str]) -> Written:
     )
 
 
-def propose(desk: Desk, statements: Sequence[Statement], missed: str | None) -> Written:
-    result = take(desk, "corrections", lambda: capture.plan_proposals(desk, statements))
+def propose(core: Core, statements: Sequence[Statement], missed: str | None) -> Written:
+    result = take(core, "corrections", lambda: capture.plan_proposals(core, statements))
     return replace(result, unchecked=result.unchecked or missed)
 
 
 def take(
-    desk: Desk, command: str, make: Callable[[], Plan], topic: str | None = None, *, check: bool = True
+    core: Core, command: str, make: Callable[[], Plan], topic: str | None = None, *, check: bool = True
 ) -> Written:
     """Judging is slow, so it is done before taking the lock, and again only if another write came between."""
-    seen = desk.index.log.version()
+    seen = core.index.log.version()
     plan = make()
-    found = _examine(desk, plan, topic, check)
+    found = _examine(core, plan, topic, check)
     write = None
     if plan.events:
-        with desk.store.writing():
-            if desk.index.log.version() != seen:
+        with core.store.writing():
+            if core.index.log.version() != seen:
                 plan = make()
-                found = _examine(desk, plan, topic, check)
+                found = _examine(core, plan, topic, check)
             if plan.events:
-                write = desk.draft(command, plan.events)
-                desk.store.commit(write)
+                write = core.draft(command, plan.events)
+                core.store.commit(write)
     # Saying again what is already contested must not look like an all-clear.
-    contested = desk.index.questions_about(plan.outcomes) if check else []
+    contested = core.index.questions_about(plan.outcomes) if check else []
     result = written(
-        desk, write, plan.outcomes, [q.id for q in contested if q.ask.kind in ("supersession", "batch")]
+        core, write, plan.outcomes, [q.id for q in contested if q.ask.kind in ("supersession", "batch")]
     )
     if found is None:
         return replace(result, unchecked="the check was skipped on request" if plan.incoming else None)
-    report, survey = refreshed(found.report, desk.index), found.survey
+    report, survey = refreshed(found.report, core.index), found.survey
     return replace(result, report=report, unchecked=survey.unchecked, skipped=survey.skipped)
 
 
-def _examine(desk: Desk, plan: Plan, topic: str | None, check: bool) -> Reconciliation | None:
+def _examine(core: Core, plan: Plan, topic: str | None, check: bool) -> Reconciliation | None:
     """Completes the plan with its group and its questions."""
     if not check:
-        choice = naming.choose(topic, desk.index.groups(), ()) if topic else None
+        choice = naming.choose(topic, core.index.groups(), ()) if topic else None
         if choice and choice.ambiguous:
             fresh = (
-                state for key, state in preview(desk, plan).entries.items() if plan.outcomes.get(key) == "new"
+                state for key, state in preview(core, plan).entries.items() if plan.outcomes.get(key) == "new"
             )
             plan.events += asking.naming(choice, [state for state in fresh if not state.entry.group])
         elif choice:
             _set_group(plan, choice.recommended)
         plan.events += asking.conflicts(plan.disputed, (), plan.arriving)
         return None
-    ahead = preview(desk, plan)
+    ahead = preview(core, plan)
     incoming = [ahead.entries[entry] for entry in plan.incoming if entry in ahead.entries]
-    found = reconcile(desk, incoming, topic, ahead, plan.disputed)
+    found = reconcile(core, incoming, topic, ahead, plan.disputed)
     if found.choice and not found.choice.ambiguous:
         _set_group(plan, found.choice.recommended)
         incoming = [_in_group(state, found.choice.recommended) for state in incoming]
     asks = asking.conflicts(found.conflicts, ahead.questions.values(), plan.arriving)
-    asks += _other_questions(desk, found, incoming, plan, room=asking.CAP - len(asks))
+    asks += _other_questions(core, found, incoming, plan, room=asking.CAP - len(asks))
     plan.events += [ask for ask in asks if ask.question not in ahead.questions]
     for each in found.conflicts:
         plan.outcomes |= {
@@ -125,16 +125,16 @@ def _examine(desk: Desk, plan: Plan, topic: str | None, check: bool) -> Reconcil
 
 
 def _other_questions(
-    desk: Desk, found: Reconciliation, incoming: list[EntryState], plan: Plan, room: int
+    core: Core, found: Reconciliation, incoming: list[EntryState], plan: Plan, room: int
 ) -> list[Ask]:
     asks = asking.context(found.answers)
-    if not desk.index.fulltext.size():  # A first ingest must not greet its user with a questionnaire.
+    if not core.index.fulltext.size():  # A first ingest must not greet its user with a questionnaire.
         return asks[: max(0, room)]
     created = {event.entry for event in plan.events if isinstance(event, Add | Track)}
     fresh = [state for state in incoming if state.id in created and plan.outcomes[state.id] != "same"]
     if found.choice:
         asks += asking.naming(found.choice, [state for state in fresh if not state.entry.group])
-    return asks + asking.driver(desk.index, fresh)
+    return asks + asking.driver(core.index, fresh)
 
 
 def _set_group(plan: Plan, group: str) -> None:

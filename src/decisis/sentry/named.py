@@ -6,13 +6,13 @@ from functools import cache
 from typing import NamedTuple
 
 from decisis.consolidation.consolidator import Consolidator
+from decisis.core import Core
 from decisis.judge import rules
 from decisis.judge.weighing import Weighing
 from decisis.records.limits import MAX_TEXT_CHARS
 from decisis.records.results import Comparison
 from decisis.records.states import EntryState, by_decision_date
 from decisis.replay.snapshot import Snapshot
-from decisis.sentry.desk import Desk
 from decisis.sentry.questions import UNMERGED
 from decisis.sentry.reconcile import reconcile
 from decisis.text.sentences import joined, normalise
@@ -34,10 +34,10 @@ class Disputed(NamedTuple):
 class Names:
     """For one write. Unless `judging`, no model is asked, so nothing is merged."""
 
-    def __init__(self, desk: Desk, *, judging: bool) -> None:
-        self._desk, self._judging = desk, judging
+    def __init__(self, core: Core, *, judging: bool) -> None:
+        self._core, self._judging = core, judging
         # A write that was overtaken is planned again, and must not pay for the same answer twice.
-        self._resolve = cache(Consolidator(desk.llm.ask, desk.llm.model).resolve) if desk.llm else None
+        self._resolve = cache(Consolidator(core.llm.ask, core.llm.model).resolve) if core.llm else None
         self.failure: str | None = None
 
     def consolidate(
@@ -63,14 +63,14 @@ class Names:
         cleared = [replace(each, tier="nearby") for each in weighings]
         return (
             None
-            if reconcile(self._desk, [new], None, Snapshot(), cleared).conflicts
+            if reconcile(self._core, [new], None, Snapshot(), cleared).conflicts
             else Merged(holder, text)
         )
 
     def _weigh(self, holders: list[EntryState], new: EntryState) -> list[Weighing]:
         pairs = [by_decision_date(holder, new) for holder in holders]
         if self._judging:
-            return self._desk.judge.weigh(pairs, consult=False)
+            return self._core.judge.weigh(pairs, consult=False)
         unjudged = Comparison("unsure", 0.5, "the two were not compared")
         return [
             Weighing(prior, young, prior.claims[0], young.claims[0], unjudged, "nearby")

@@ -4,25 +4,25 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+from decisis.core import Core
 from decisis.readers.patch import status_patch
 from decisis.records.entries import Outcome, WrittenEntry
 from decisis.records.events import Ask, Write
 from decisis.records.results import Written
 from decisis.records.states import EntryState
 from decisis.sentry import drivers, questions
-from decisis.sentry.desk import Desk
 from decisis.text.sentences import short, shorten
 
 
 def written(
-    desk: Desk, write: Write | None, outcomes: Mapping[str, Outcome], asked: Iterable[str] = ()
+    core: Core, write: Write | None, outcomes: Mapping[str, Outcome], asked: Iterable[str] = ()
 ) -> Written:
     """With the questions that the write raised, and those in `asked`, where they are open."""
-    states = desk.index.get(outcomes)
+    states = core.index.get(outcomes)
     entries = [states[entry].entry for entry in outcomes if entry in states]
     raised = [event.question for event in write.events if isinstance(event, Ask)] if write else []
-    known = desk.index.questions([*raised, *asked]).values()
-    worded = questions.worded(desk.index, [state for state in known if state.phase == "open"])
+    known = core.index.questions([*raised, *asked]).values()
+    worded = questions.worded(core.index, [state for state in known if state.phase == "open"])
     groups = {entry.group for entry in entries}
     return Written(
         id=write.id if write else None,
@@ -32,20 +32,20 @@ def written(
             )
             for entry in entries
         ],
-        questions=worded if desk.settings.guided_mode else [],
-        notes=[] if desk.settings.guided_mode else [questions.note(question) for question in worded],
+        questions=worded if core.settings.guided_mode else [],
+        notes=[] if core.settings.guided_mode else [questions.note(question) for question in worded],
         group=groups.pop() if len(groups) == 1 else None,
         dropped=[entry.id for entry in entries if entry.id and entry.status == "dropped"],
     )
 
 
-def with_file_notes(desk: Desk, result: Written) -> Written:
+def with_file_notes(core: Core, result: Written) -> Written:
     """Say where a file no longer tells the truth. decisis never edits one, so it offers the patch."""
     notes, patches = [], []
-    for state in desk.index.get(entry.id for entry in result.entries if entry.id).values():
-        if message := outdated(state, desk.index.get(state.entry.superseded_by)):
+    for state in core.index.get(entry.id for entry in result.entries if entry.id).values():
+        if message := outdated(state, core.index.get(state.entry.superseded_by)):
             notes.append(f"{state.ref}:{state.status_line or state.entry.sources[0].line}: {message}")
-            patches.append(_patch(desk, state))
+            patches.append(_patch(core, state))
     return replace(result, notes=[*result.notes, *notes], patch="".join(filter(None, patches)) or None)
 
 
@@ -70,14 +70,14 @@ def _name(state: EntryState) -> str:
     )
 
 
-def _patch(desk: Desk, state: EntryState) -> str | None:
-    successor = next(iter(desk.index.get(state.entry.superseded_by).values()), None)
-    ref = state.ref and desk.tracker.own(state.ref)
+def _patch(core: Core, state: EntryState) -> str | None:
+    successor = next(iter(core.index.get(state.entry.superseded_by).values()), None)
+    ref = state.ref and core.tracker.own(state.ref)
     if state.entry.kind != "adr" or not ref or successor is None:
         return None
     if successor.entry.kind == "adr":
         return status_patch(
-            desk.tracker.root / ref, ref, successor.entry.label, desk.tracker.own(successor.ref or "")
+            core.tracker.root / ref, ref, successor.entry.label, core.tracker.own(successor.ref or "")
         )
     label = f"decision {short(successor.id)}: {shorten(successor.entry.text, 100)}"
-    return status_patch(desk.tracker.root / ref, ref, label, None)
+    return status_patch(core.tracker.root / ref, ref, label, None)

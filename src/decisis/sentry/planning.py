@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 
+from decisis.core import Core
 from decisis.judge.weighing import Weighing
 from decisis.records.documents import Statement
 from decisis.records.entries import Outcome
@@ -12,7 +13,6 @@ from decisis.records.events import Add, Event, Merge, recorded
 from decisis.records.states import EntryState
 from decisis.replay.snapshot import Files, Snapshot
 from decisis.repository.working_tree import Material
-from decisis.sentry.desk import Desk
 from decisis.sentry.named import Disputed, Merged, Names, Repeated
 from decisis.store.index.tracked_files import Places
 from decisis.text.sentences import digest, name_key, normalise
@@ -35,18 +35,18 @@ class Plan:
         return {each for each in self.incoming if self.outcomes.get(each) != "same"} or set(self.incoming)
 
 
-def preview(desk: Desk, plan: Plan) -> Snapshot:
+def preview(core: Core, plan: Plan) -> Snapshot:
     """The plan's entries, and all that they are tied to, as they would be after it."""
-    return desk.index.preview(plan.outcomes, recorded(desk.store.draft("preview", plan.events)), plan.files)
+    return core.index.preview(plan.outcomes, recorded(core.store.draft("preview", plan.events)), plan.files)
 
 
-def plan_for(desk: Desk, material: Material, names: Names | None = None) -> Plan:
+def plan_for(core: Core, material: Material, names: Names | None = None) -> Plan:
     """Without `names`, a name is only a label."""
     plan = Plan()
     if material.documents:
-        _plan_documents(desk, material, plan)
+        _plan_documents(core, material, plan)
     if material.statements:
-        _Statements(desk, plan, names).plan(material.statements)
+        _Statements(core, plan, names).plan(material.statements)
     return plan
 
 
@@ -55,18 +55,18 @@ def statement_id(text: str, again: int = 0) -> str:
     return digest("statement", normalise(text), *["again"] * again)
 
 
-def fresh_id(desk: Desk, text: str) -> str:
+def fresh_id(core: Core, text: str) -> str:
     candidates = (statement_id(text, again) for again in count())
-    return next(each for each in candidates if not desk.index.starting_with(each))
+    return next(each for each in candidates if not core.index.starting_with(each))
 
 
-def _plan_documents(desk: Desk, material: Material, plan: Plan) -> None:
-    readings, tracks = desk.index.readings, desk.index.log.tracks()
-    fresh = desk.tracker.tracks(material.documents, Places(tracks), readings.documents(absent=True))
+def _plan_documents(core: Core, material: Material, plan: Plan) -> None:
+    readings, tracks = core.index.readings, core.index.log.tracks()
+    fresh = core.tracker.tracks(material.documents, Places(tracks), readings.documents(absent=True))
     places = Places([*tracks, *fresh])
     refs = {document.ref for document in material.documents}
     documents = [*material.documents, *(each for each in readings.documents() if each.ref not in refs)]
-    plan.files = places.files(documents, desk.tracker.edges(documents))
+    plan.files = places.files(documents, core.tracker.edges(documents))
     plan.events += fresh
     new = {track.entry for track in fresh} - {track.entry for track in tracks}
     for entry in map(places.id_of, material.documents):
@@ -75,9 +75,9 @@ def _plan_documents(desk: Desk, material: Material, plan: Plan) -> None:
 
 
 class _Statements:
-    def __init__(self, desk: Desk, plan: Plan, names: Names | None) -> None:
-        self._desk, self._plan, self._names = desk, plan, names
-        self._groups = {normalise(group): group for group in desk.index.groups()}
+    def __init__(self, core: Core, plan: Plan, names: Names | None) -> None:
+        self._core, self._plan, self._names = core, plan, names
+        self._groups = {normalise(group): group for group in core.index.groups()}
         self._ids: dict[str, str] = {}
         self._named: dict[str, list[Add | Merge]] = defaultdict(list)
 
@@ -98,7 +98,7 @@ class _Statements:
         """Reading a file again must not bring back what was since replaced, dropped, edited or purged."""
         if not statement.line:
             return None
-        index = self._desk.index
+        index = self._core.index
         for state in (*index.worded(statement.text), *index.get([statement_id(statement.text)]).values()):
             if state.entry.purged or any(source.ref == statement.source for source in state.entry.sources):
                 return state.id
@@ -111,7 +111,7 @@ class _Statements:
     def _fills(self, known: str, statement: Statement) -> bool:
         """Whether the line has gained a date, group or driver since it was imported."""
         given = [name for name in ("decided_on", "group", "driver") if getattr(statement, name)]
-        state = self._desk.index.get([known])[known] if given else None
+        state = self._core.index.get([known])[known] if given else None
         return state is not None and state.stands and any(not getattr(state.entry, name) for name in given)
 
     def _alone(self, statement: Statement) -> Add:
@@ -120,14 +120,14 @@ class _Statements:
             # An entry has one name, so the same words under a second name are a second entry.
             alike = [
                 state
-                for state in self._desk.index.worded(statement.text)
+                for state in self._core.index.worded(statement.text)
                 if not key or name_key(state.entry.name or key) == key
             ]
             same = next((state.id for state in alike if state.stands), None)
             proposal = next(
                 (each.id for each in alike if each.private and each.entry.status == "proposed"), None
             )
-            self._ids[wording] = entry = same or proposal or fresh_id(self._desk, statement.text)
+            self._ids[wording] = entry = same or proposal or fresh_id(self._core, statement.text)
             self._plan.outcomes.setdefault(entry, "same" if same else "new")
         return self._add(self._ids[wording], statement)
 
@@ -135,7 +135,7 @@ class _Statements:
         holders = self._holders(name_key(statement.name)) if statement.name and self._names else []
         if not holders or not self._names:
             return []
-        plan, alone = self._plan, self._add(fresh_id(self._desk, statement.text), statement)
+        plan, alone = self._plan, self._add(fresh_id(self._core, statement.text), statement)
         [new] = self._states([alone.entry], [alone])
         match self._names.consolidate(holders, new):
             case Repeated(entry):
@@ -155,18 +155,18 @@ class _Statements:
 
     def _holders(self, key: str) -> list[EntryState]:
         """The entries under the name, as this batch has left them so far."""
-        stored, events = self._desk.index.named(key), self._named[key]
+        stored, events = self._core.index.named(key), self._named[key]
         if not events:
             return stored
         return self._states([*(state.id for state in stored), *(event.entry for event in events)], events)
 
     def _states(self, entries: list[str], events: Sequence[Event]) -> list[EntryState]:
-        draft = recorded(self._desk.store.draft("preview", events))
-        states = self._desk.index.preview(entries, draft, None).entries
+        draft = recorded(self._core.store.draft("preview", events))
+        states = self._core.index.preview(entries, draft, None).entries
         return [states[entry] for entry in dict.fromkeys(entries)]
 
     def _add(self, entry: str, statement: Statement) -> Add:
-        relative, group = self._desk.tracker.relative, statement.group
+        relative, group = self._core.tracker.relative, statement.group
         return Add(
             entry=entry,
             text=statement.text,

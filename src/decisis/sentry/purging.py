@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+from decisis.core import Core, resolve
 from decisis.records.documents import Problem
 from decisis.records.errors import InputError, StoreError
 from decisis.records.events import Acknowledge, Add, Ask, Edit, Event, Merge, Purge, Ruling, subjects
@@ -13,7 +14,6 @@ from decisis.records.results import Written
 from decisis.records.states import EntryState
 from decisis.replay.drafts import PURGED
 from decisis.repository import git
-from decisis.sentry.desk import Desk, resolve
 from decisis.sentry.outcome import written
 from decisis.text.sentences import counted, digest, sentences, short
 
@@ -21,36 +21,36 @@ _BACKUPS = "The database's backups, replicas and write-ahead log may still hold 
 _AGAIN = "it holds purged text; run `decisis purge {}` again"
 
 
-def purge(desk: Desk, prefix: str) -> Written:
+def purge(core: Core, prefix: str) -> Written:
     """The tombstone is written first. If the erasing is cut short, running it again finishes it."""
-    index = desk.index
+    index = core.index
     entry = resolve(
         prefix, "entry", lambda start: index.starting_with(start) or index.log.entries_starting_with(start)
     )
     if (state := index.get([entry]).get(entry)) and state.ref:
         raise InputError(f"Entry {short(entry)} is read from {state.ref}; remove the text from that file.")
-    store = desk.store
+    store = core.store
     with store.writing():
-        done = any(isinstance(each.event, Purge) for each in desk.index.log.about([entry]))
-        write = None if done else desk.draft("purge", [Purge(entry=entry)])
-        history = [each.event for each in desk.index.log.about([entry], active_only=False)]
+        done = any(isinstance(each.event, Purge) for each in core.index.log.about([entry]))
+        write = None if done else core.draft("purge", [Purge(entry=entry)])
+        history = [each.event for each in core.index.log.about([entry], active_only=False)]
         texts = [event.text for event in history if isinstance(event, Add | Edit)]
         texts += [event.text for event in history if isinstance(event, Merge)]
         if write:
             store.commit(write)
         rewritten = {}
-        for name in desk.index.log.files_about(entry):
+        for name in core.index.log.files_about(entry):
             old = store.read(name)
             if (events := tuple(_erased(event, entry) for event in old.events)) != old.events:
                 rewritten[name] = msgspec.structs.replace(old, events=events)
         try:
             store.put(rewritten)
-            desk.index.database.wipe_free_space()
-            desk.cache.forget(digest(part) for text in texts for part in (text, *sentences(text)))
+            core.index.database.wipe_free_space()
+            core.cache.forget(digest(part) for text in texts for part in (text, *sentences(text)))
             store.erase_from_state([entry])
         except StoreError as error:
             raise StoreError(f"{error} The purge is not complete until you run it again.") from error
-    result = written(desk, write, {entry: "same"})
+    result = written(core, write, {entry: "same"})
     if not rewritten:
         return result
     return replace(
@@ -58,16 +58,16 @@ def purge(desk: Desk, prefix: str) -> Written:
     )
 
 
-def leftovers(desk: Desk, states: Sequence[EntryState]) -> list[Problem]:
+def leftovers(core: Core, states: Sequence[EntryState]) -> list[Problem]:
     """A merge can bring in writes about a purged entry that the purge never saw."""
     return [
         Problem(
-            "purged_text", desk.tracker.ref(desk.store.folder / name), None, _AGAIN.format(short(state.id))
+            "purged_text", core.tracker.ref(core.store.folder / name), None, _AGAIN.format(short(state.id))
         )
         for state in states
         if state.entry.purged
-        for name in desk.index.log.files_about(state.id)
-        if any(_erased(event, state.id) != event for event in desk.store.read(name).events)
+        for name in core.index.log.files_about(state.id)
+        if any(_erased(event, state.id) != event for event in core.store.read(name).events)
     ]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
+from decisis.core import Core
 from decisis.judge.weighing import Weighing
 from decisis.records.entries import Entry
 from decisis.records.limits import TOP_K
@@ -12,7 +13,6 @@ from decisis.records.states import EntryState
 from decisis.replay.snapshot import Snapshot
 from decisis.search.searcher import Match, Searcher
 from decisis.sentry import drivers, naming
-from decisis.sentry.desk import Desk
 from decisis.sentry.probes import probes
 from decisis.sentry.survey import Settled, Survey, Surveyor
 from decisis.store.index.index import Index
@@ -32,7 +32,7 @@ class Reconciliation:
 
 
 def reconcile(
-    desk: Desk,
+    core: Core,
     incoming: Sequence[EntryState],
     topic: str | None,
     ahead: Snapshot,
@@ -44,20 +44,20 @@ def reconcile(
     """
     current = ahead.entries | {state.id: state for state in incoming}
     settled = Settled(ahead.questions.values(), ahead.ties, weighed)
-    searchers = [desk.searcher]
+    searchers = [core.searcher]
     if len(incoming) > 1:
         with closing(Index.of(incoming)) as batch:
-            searchers.insert(0, Searcher(batch, desk.vectors))
-            survey = Surveyor(desk.judge, searchers, settled, desk.progress).survey(incoming, current)
+            searchers.insert(0, Searcher(batch, core.vectors))
+            survey = Surveyor(core.judge, searchers, settled, core.progress).survey(incoming, current)
     else:
-        survey = Surveyor(desk.judge, searchers, settled, desk.progress).survey(incoming, current)
+        survey = Surveyor(core.judge, searchers, settled, core.progress).survey(incoming, current)
     survey.weighings += weighed
     themes = probes(topic, [state.entry.label for state in incoming])
-    results = _results(desk, survey, themes, {state.id for state in incoming}, current)
-    if desk.judge.failure:
-        survey.unchecked = desk.judge.failure
+    results = _results(core, survey, themes, {state.id for state in incoming}, current)
+    if core.judge.failure:
+        survey.unchecked = core.judge.failure
     groups = [state.entry.group for state in results if state.entry.group]
-    choice = naming.choose(topic, desk.index.groups(), groups) if topic else None
+    choice = naming.choose(topic, core.index.groups(), groups) if topic else None
     answers = answers_in(survey, current)
     conflicts, possible = survey.tier("conflicts"), few(survey.tier("possible"), len(incoming))
     if not (results or conflicts or possible or answers):
@@ -93,7 +93,7 @@ def few(possible: list[Weighing], records: int) -> list[Weighing]:
 
 
 def _results(
-    desk: Desk, survey: Survey, themes: list[str], incoming: set[str], current: dict[str, EntryState]
+    core: Core, survey: Survey, themes: list[str], incoming: set[str], current: dict[str, EntryState]
 ) -> list[EntryState]:
     """The ledger's standing entries that any search found, the closest first."""
 
@@ -101,7 +101,7 @@ def _results(
         return state.id not in incoming and current.get(state.id, state).stands
 
     matches: list[Match] = [match for each in survey.matches.values() for match in each if keep(match.state)]
-    matches += [match for theme in themes for match in desk.searcher.search(theme, keep, remember=False)]
+    matches += [match for theme in themes for match in core.searcher.search(theme, keep, remember=False)]
     ranked = sorted(matches, key=lambda match: -match.score)
     return list({match.state.id: match.state for match in ranked}.values())
 

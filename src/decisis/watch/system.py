@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from decisis.core import Core, resolve
 from decisis.readers.statements import clean_label, clean_text
 from decisis.records.errors import InputError
 from decisis.records.events import Acknowledge, Event, SetGuard, Unguard
@@ -24,7 +25,6 @@ from decisis.records.system.signals import (
     Watched,
     short_id,
 )
-from decisis.sentry.desk import Desk, resolve
 from decisis.store.state.state import State
 from decisis.text.secrets import mask
 from decisis.text.sentences import digest, short
@@ -40,9 +40,9 @@ _UNOBSERVED = Failure("", "nothing has been observed yet")
 
 
 class System:
-    def __init__(self, desk: Desk, state: State | None = None) -> None:
+    def __init__(self, core: Core, state: State | None = None) -> None:
         """With a `state` of its own, it leaves the ledger's alone."""
-        self.desk, self._state = desk, state
+        self.core, self._state = core, state
         self._decisions: Decisions | None = None
         self._followed: tuple[int, int] | None = None
 
@@ -56,19 +56,19 @@ class System:
         if self._state and self._state.database.is_lost:
             self._state.close()
             self._state = self._followed = None
-        self._state = self._state or self.desk.store.open_state()
+        self._state = self._state or self.core.store.open_state()
         return self._state
 
     @property
     def decisions(self) -> Decisions:
-        if self._decisions is None or not self._decisions.is_of(self.desk.index):
-            self._decisions = Decisions(self.desk.index)
+        if self._decisions is None or not self._decisions.is_of(self.core.index):
+            self._decisions = Decisions(self.core.index)
         return self._decisions
 
     def observe(self, paths: Sequence[Path], source: str, options: Options) -> Observed:
         from decisis.readers.system.inputs import Reader
 
-        source, tracker = clean_label(source, "source"), self.desk.tracker
+        source, tracker = clean_label(source, "source"), self.core.tracker
         remembered = self.state.shares.hops(source) if self.state else []
         return self.take(source, Reader(tracker.root, tracker.ref, options, remembered).read(paths))
 
@@ -93,7 +93,7 @@ class System:
         if (state := self.state) is None:
             return Lag()
         cursor, oldest = state.outbox.cursor, state.outbox.next_checkpoint()
-        seconds = max(0.0, (self.desk.store.now() - oldest.at).total_seconds()) if oldest else 0.0
+        seconds = max(0.0, (self.core.store.now() - oldest.at).total_seconds()) if oldest else 0.0
         return Lag(state.outbox.head - cursor, round(seconds, 1), state.queue.waiting())
 
     def take(self, source: str, reading: "Reading") -> Observed:
@@ -102,12 +102,12 @@ class System:
         state = self._created()
         # First, so that a guard sees every change that came after it.
         self._follow_ledger(state)
-        return observe(state, source, reading, self.desk.store.now())
+        return observe(state, source, reading, self.core.store.now())
 
     def _created(self) -> State:
         if self.state is None:
-            with self.desk.store.writing():
-                self._state = self.desk.store.open_state(create=True)
+            with self.core.store.writing():
+                self._state = self.core.store.open_state(create=True)
         assert self._state is not None
         return self._state
 
@@ -117,7 +117,7 @@ class System:
         if (state := self.state) is None:
             raise InputError("Nothing has been observed yet.")
         self._follow_ledger(state)
-        return forget(state, source, self.desk.store.now())
+        return forget(state, source, self.core.store.now())
 
     def detect(self, *, retry: bool = False) -> State | None:
         """Catch up with the ledger and the outbox. With `retry`, guards that failed are tested again."""
@@ -126,16 +126,16 @@ class System:
             while state.outbox.cursor < state.outbox.head:
                 # The decisions are read once the turn is ours, or they might be older than the window.
                 with state.database.transaction():
-                    pipeline.take_window(state, self.decisions, self.desk.store.now())
+                    pipeline.take_window(state, self.decisions, self.core.store.now())
             if retry:
-                pipeline.retry_failed_guards(state, self.decisions, self.desk.store.now())
+                pipeline.retry_failed_guards(state, self.decisions, self.core.store.now())
         return state
 
     def _follow_ledger(self, state: State) -> None:
         if self._followed != (self.decisions.generation, state.outbox.head):
             with state.database.transaction():
                 decisions = self.decisions
-                pipeline.follow_ledger(state, decisions, self.desk.store.now())
+                pipeline.follow_ledger(state, decisions, self.core.store.now())
                 followed = decisions.generation, state.outbox.head
             self._followed = followed
 
@@ -221,7 +221,7 @@ class System:
     def guard(
         self, entry: str, kind: GuardKind, arguments: Sequence[str], severity: Risk, shadow: bool
     ) -> Guarded:
-        state = self.desk.entry(entry)
+        state = self.core.entry(entry)
         if not state.stands:
             raise InputError(
                 f"Entry {short(state.id)} is {state.entry.status}; a guard needs one that stands."
@@ -272,9 +272,9 @@ class System:
         return Acknowledged(write, replace(finding, status="acknowledged", note=reason))
 
     def _write(self, command: str, event: Event) -> str:
-        with self.desk.store.writing():
-            write = self.desk.draft(command, [event])
-            self.desk.store.commit(write)
+        with self.core.store.writing():
+            write = self.core.draft(command, [event])
+            self.core.store.commit(write)
         return write.id
 
 

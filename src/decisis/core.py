@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class Desk:
+class Core:
     store: Store
     tracker: Tracker
     vectors: Vectors
@@ -51,7 +51,7 @@ class Desk:
         clock: Callable[[], datetime],
         progress: Progress,
         llm: Llm | None = None,
-    ) -> "Desk":
+    ) -> "Core":
         settings = Settings.load(location.folder)
         tracker, store = (
             _shared(location, clock, progress) if location.url else _local(location, clock, progress)
