@@ -10,8 +10,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from decisis import Ledger
-from decisis.readers.system.inputs import Reader
 from decisis.records.system.shares import Options
+from decisis.system.readers.inputs import Reader
 
 DEGREE, WINDOWS = 10, 15
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from decisis.judge.conduct import Conduct, Party, with_roles
 from decisis.models.classifier import ADAPTERS, CONDUCT_ADAPTERS
 from decisis.records.system.graph import EXTERNAL, WORKLOAD, Resource
 from decisis.records.system.mentions import Lookup, keys_of, mentions
+from decisis.system.investigation.conduct import Conduct, Party, with_roles
 from training.adapters import Split, fit, start
 from training.examples import DATA, NOT_CONFLICT, Example
 

@@ -9,9 +9,9 @@ from decisis.readers.chats.corrections import find_corrections
 from decisis.readers.chats.pastes import own_words
 from decisis.readers.minutes.read_minutes import read_minutes
 from decisis.readers.statements import read_statements
-from decisis.readers.system.inputs import Reader
-from decisis.readers.system.nodes import Broken, parse
 from decisis.records.system.shares import Options
+from decisis.system.readers.inputs import Reader
+from decisis.system.readers.nodes import Broken, parse
 
 OPENING = "# 7. Queue\n\n## Decision\n\nUse SQS.\n\n"
 WORDS = ["".join(letters) for letters in product(ascii_lowercase, repeat=3)]

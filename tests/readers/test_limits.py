@@ -8,9 +8,9 @@ from decisis.readers.chats.transcripts import read_corrections
 from decisis.readers.find_files import read_documents
 from decisis.readers.minutes.read_minutes import read_minutes
 from decisis.readers.statements import read_statements
-from decisis.readers.system.inputs import Reader
 from decisis.records.errors import InputError
 from decisis.records.system.shares import Options
+from decisis.system.readers.inputs import Reader
 
 MB = 2**20
 

@@ -3,8 +3,8 @@ from helpers import holders, write
 from systems import calls, public, resources
 
 from decisis import InputError
-from decisis.readers.system.nodes import Node
-from decisis.readers.system.variables import Variables
+from decisis.system.readers.compose.variables import Variables
+from decisis.system.readers.nodes import Node
 
 
 def compose(ledger, text, *more, **options):

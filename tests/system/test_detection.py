@@ -287,8 +287,8 @@ def test_a_gap_is_a_rebase_on_the_graph_as_it_is(offline, entry, monkeypatch, da
 
 
 def test_history_is_bounded(offline, monkeypatch):
-    monkeypatch.setattr(history, "BASELINES", 3)
-    monkeypatch.setattr(history, "MOMENTS", 4)
+    monkeypatch.setattr(baselines, "BASELINES", 3)
+    monkeypatch.setattr(baselines, "MOMENTS", 4)
     for name in "abcdefg":
         traffic(offline, http("web", name))
     detect(offline)

@@ -32,14 +32,14 @@ from systems import (
 )
 
 from decisis import Ledger
-from decisis.investigation import server, worker
-from decisis.investigation import service as investigating
-from decisis.investigation.inquiry import Inquiry
-from decisis.investigation.promotion import finding_id
-from decisis.investigation.tools import TOOLS, Refusal
-from decisis.investigation.views import Viewer
 from decisis.records.system.analyses import AnalysisToken
 from decisis.records.system.graph import Resource, canonical, sha256
+from decisis.system.investigation import service as investigating
+from decisis.system.investigation import tool_server, worker
+from decisis.system.investigation.inquiry import Inquiry
+from decisis.system.investigation.promotion import finding_id
+from decisis.system.investigation.tools import TOOLS, Refusal
+from decisis.system.investigation.visible_graph import Viewer
 
 pytestmark = pytest.mark.contract
 
@@ -187,13 +187,13 @@ def test_telemetry_is_given_by_an_allow_list(inquiry):
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
 def test_mcp_serves_the_same_tools_and_refuses_another_token(inquiry, mode):
     async def use():
-        async with mcp.Client(server.server_for(inquiry), mode=mode) as client:
+        async with mcp.Client(tool_server.server_for(inquiry), mode=mode) as client:
             tools, arguments = (await client.list_tools()).tools, {"anchorIds": ["web"]}
             assert len(tools) == 7 and all(each.annotations.read_only_hint for each in tools)
             for tool in tools:
                 expected = msgspec.json.decode(canonical(inquiry.ask(tool.name, ["web"])))
                 assert (await client.call_tool(tool.name, arguments)).structured_content == expected
-            other = {server.TOKEN: {"analysisId": "analysis:sha256:0", "graphDigest": "0"}}
+            other = {tool_server.TOKEN: {"analysisId": "analysis:sha256:0", "graphDigest": "0"}}
             assert (await client.call_tool(tools[0].name, arguments, meta=other)).is_error
             assert (await client.call_tool(tools[0].name, {"anchorIds": ["nobody"]})).is_error
 
@@ -208,7 +208,7 @@ def test_the_tools_command_speaks_mcp_on_stdio(waiting):
             command=COMMAND[0], args=[*COMMAND[1:], "tools", signal.id], env=dict(os.environ)
         )
         async with mcp.Client(process) as client:
-            return (await client.read_resource(server.PACKET)).contents[0].text
+            return (await client.read_resource(tool_server.PACKET)).contents[0].text
 
     assert json.loads(anyio.run(use))["signals"][0]["id"] == signal.id
 

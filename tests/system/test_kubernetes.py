@@ -24,8 +24,8 @@ from systems import (
 )
 
 from decisis import InputError
-from decisis.readers.system.addresses import in_setting
 from decisis.records.system.technology import store_kind
+from decisis.system.readers.addresses import in_setting
 
 GATEWAY = "gateway.networking.k8s.io/v1"
 

@@ -24,7 +24,7 @@ from systems import (
 )
 
 from decisis import InputError, Ledger
-from decisis.readers.system import traffic as pairing
+from decisis.system.readers.traces import traffic as pairing
 
 EXPECTED = {("web", "cart"), ("cart", "cart-redis")}
 

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
         SystemGraph,
         Watched,
     )
-    from decisis.watch.system import System
+    from decisis.system.watch.system import System
 
 T = TypeVar("T")
 StrPath = str | os.PathLike[str]
@@ -95,7 +95,7 @@ class SystemMethods:
 
     def watch(self, *, detect_only: bool = False, retry: bool = False) -> "Watched":
         """Catch up, and return what no watch has returned before. `retry` revives failed investigations."""
-        from decisis.investigation.service import evaluate
+        from decisis.system.investigation.service import evaluate
 
         return evaluate(self._watched(), detect_only=detect_only, retry=retry)
 
@@ -106,7 +106,7 @@ class SystemMethods:
 
         A `quiet` one returns only failures, and leaves the news for another watch.
         """
-        from decisis.investigation.service import watching
+        from decisis.system.investigation.service import watching
 
         return watching(self._watched(current=False), None if detect_only else self._make_core, retry, quiet)
 
@@ -120,7 +120,7 @@ class SystemMethods:
         detect_only: bool = False,
     ) -> "Watched":
         """The signals and findings that the working tree adds to a git commit. Stores nothing."""
-        from decisis.investigation.service import preview
+        from decisis.system.investigation.service import preview
 
         return preview(
             self._current(), _paths(paths), base, _options(namespace, profiles, env_files), detect_only
@@ -139,18 +139,18 @@ class SystemMethods:
 
     def explain(self, id: str) -> "Explanation":
         """The trail behind a finding or a signal."""
-        from decisis.investigation.service import explain
+        from decisis.system.investigation.service import explain
 
         return explain(self._watched(), id)
 
     def serve_tools(self, id: str) -> None:
         """Serve the investigator's tools for a finding or a signal over MCP on stdio."""
-        from decisis.investigation.service import serve_tools
+        from decisis.system.investigation.service import serve_tools
 
         serve_tools(self._watched(), id)
 
     def _watched(self, *, current: bool = True) -> "System":
-        from decisis.watch.system import System
+        from decisis.system.watch.system import System
 
         self._system = self._system or System(self._core)
         if current:

@@ -1,1 +1,0 @@
-"""Manifests, Compose files, traces and JSON lines in; shares of the graph out."""

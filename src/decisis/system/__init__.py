@@ -1,0 +1,1 @@
+"""Checks the running system against the decisions."""

@@ -1,0 +1,97 @@
+"""One analysis in progress: its packet, the calls that it has made, and so all that it may cite."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import msgspec
+
+from decisis.records.system.analyses import Retrieval, ToolUse
+from decisis.records.system.graph import canonical
+from decisis.records.system.signals import Request
+from decisis.store.state.state import State
+from decisis.system.investigation import packet
+from decisis.system.investigation.tools import Provider, Refusal
+from decisis.system.investigation.visible_graph import Viewer
+from decisis.system.watch.decisions import Decisions
+from decisis.text.secrets import mask
+
+ARGUMENT_BYTES, RESULT_BYTES, TOTAL_BYTES = 16 << 10, 256 << 10, 1 << 20
+
+
+class Inquiry:
+    def __init__(self, state: State, decisions: Decisions, request: Request, most_calls: int) -> None:
+        """`state` is pinned."""
+        self.viewer, self._most_calls, self._spent = Viewer(), most_calls, 0
+        self.packet = packet.build(request, state.seen, decisions, self.viewer)
+        self.token = packet.token_of(self.packet)
+        self.provider = Provider(state, decisions, request, self.viewer, self.token)
+        self.calls: list[ToolUse] = []
+        self.signals = {each.id: each for each in self.packet.signals}
+        self.resources = {each.id: each for each in self.packet.resources}
+        self.facts = {each.id: each for each in self.packet.facts}
+        self.decisions = {each.id: each for each in self.packet.decisions}
+
+    def call(self, tool: str, arguments: str) -> ToolUse:
+        """The host adds the token. A bad call is refused, and the analysis goes on."""
+        try:
+            use = ToolUse(_kept(tool), _kept(arguments), result=self._retrieve(tool, arguments))
+        except Refusal as refusal:
+            use = ToolUse(_kept(tool), _kept(arguments), refusal=_kept(str(refusal)))
+        if len(self.calls) <= self._most_calls:
+            self.calls.append(use)
+        return use
+
+    def ask(self, tool: str, anchors: Sequence[str], **options: object) -> Retrieval:
+        """For an analyzer whose calls are never wrong. Raises Refusal."""
+        arguments = canonical({"anchorIds": anchors, **options}).decode()
+        earlier = (each for each in self.calls if (each.tool, each.arguments) == (tool, arguments))
+        use = next(earlier, None) or self.call(tool, arguments)
+        if use.result is None:
+            raise Refusal(use.refusal)
+        return use.result
+
+    def _retrieve(self, tool: str, arguments: str) -> Retrieval:
+        if len(self.calls) >= self._most_calls:
+            raise Refusal(f"all {self._most_calls} calls are used; answer now")
+        if len(raw := arguments.encode(errors="replace")) > ARGUMENT_BYTES:
+            raise Refusal("the arguments are too long")
+        try:
+            result = self.provider.retrieve(self.token, tool, msgspec.json.decode(raw))
+        except (msgspec.DecodeError, RecursionError) as error:
+            raise Refusal("the arguments are not JSON") from error
+        if (size := len(canonical(result))) > RESULT_BYTES or self._spent + size > TOTAL_BYTES:
+            raise Refusal("the result is too large; ask about fewer anchors, or answer now")
+        self._spent += size
+        self.resources |= {each.id: each for each in result.resources}
+        self.facts |= {each.id: each for each in result.facts}
+        self.decisions = {each.id: each for each in result.decisions} | self.decisions
+        return result
+
+    @property
+    def truncated(self) -> bool:
+        return any(each.result.closure == "truncated" for each in self.calls if each.result)
+
+    @property
+    def citable(self) -> set[str]:
+        """Resources and decisions are named in an answer, but support no claim."""
+        return {
+            *self.signals,
+            *self.facts,
+            *(handle for fact in self.facts.values() for handle in fact.evidence),
+        }
+
+
+def _kept(text: str) -> str:
+    return mask(text[:500].encode(errors="replace").decode())
+
+
+class Analyzer(Protocol):
+    """Both methods return an assessment as JSON values, and raise DecisisError if they cannot."""
+
+    name: str
+    most_calls: int
+
+    def analyze(self, inquiry: Inquiry) -> object: ...
+
+    def repair(self, inquiry: Inquiry, answer: object, error: str) -> object:
+        """One more try, with no tools."""

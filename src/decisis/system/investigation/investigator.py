@@ -1,0 +1,69 @@
+"""One investigation, from a request to the gate's ruling. It stores nothing."""
+
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from decisis.records.system.analyses import Analysis, Assessment
+from decisis.records.system.signals import Finding, Request
+from decisis.store.state.state import State
+from decisis.system.investigation import gate, promotion
+from decisis.system.investigation.gate import Gated, Invalid
+from decisis.system.investigation.inquiry import Analyzer, Inquiry
+from decisis.system.watch.decisions import Decisions
+from decisis.text.secrets import mask
+
+
+def investigate(
+    request: Request, analyzer: Analyzer, pinned: State, decisions: Decisions, now: datetime
+) -> tuple[Analysis, Finding | None]:
+    """Raises DecisisError if the analyzer fails, or if its answer is still invalid after the repair."""
+    inquiry = Inquiry(pinned, decisions, request, analyzer.most_calls)
+    assessment, repaired = None, None
+    if (ruling := gate.suppression(inquiry)) is None:
+        ruling, assessment, repaired = _assess(inquiry, analyzer)
+    promoted = assessment and ruling.outcome == "promoted"
+    finding = promotion.finding(assessment, inquiry, pinned.seen, now) if assessment and promoted else None
+    supporting = (
+        {each for claim in assessment.claims for each in claim.supporting_ids} if assessment else set()
+    )
+    analysis = Analysis(
+        id=inquiry.token.analysis_id,
+        at=now,
+        analyzer=analyzer.name,
+        signals=request.signals,
+        packet=inquiry.packet,
+        calls=tuple(inquiry.calls),
+        assessment=assessment and _masked(assessment),
+        repaired=repaired and mask(repaired),
+        outcome=ruling.outcome,
+        reason=ruling.reason,
+        places={handle: place for handle, place in inquiry.viewer.places.items() if handle in supporting},
+    )
+    return analysis, finding
+
+
+def _assess(inquiry: Inquiry, analyzer: Analyzer) -> tuple[Gated, Assessment | None, str | None]:
+    answer, fault = analyzer.analyze(inquiry), None
+    try:
+        assessment = gate.validate(answer, inquiry)
+    except Invalid as error:
+        fault = str(error)
+        if inquiry.truncated and isinstance(answer, dict) and answer.get("decision") == "candidate_finding":
+            return Gated("rejected", "candidate_context_truncated"), None, None
+        try:
+            assessment = gate.validate(analyzer.repair(inquiry, answer, fault), inquiry)
+        except Invalid as again:
+            raise Invalid(mask(f"the answer was invalid, even after a repair: {again}")) from again
+    return gate.promote(assessment, inquiry), assessment, fault
+
+
+def _masked(found: Assessment) -> Assessment:
+    return replace(
+        found,
+        summary=mask(found.summary),
+        uncertainties=tuple(map(mask, found.uncertainties)),
+        claims=tuple(replace(claim, text=mask(claim.text)) for claim in found.claims),
+        remediation_suggestions=(),
+        guard=None,
+    )

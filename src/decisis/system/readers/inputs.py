@@ -1,0 +1,194 @@
+"""Tells what each path holds, and reads it all or nothing."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from decisis.readers.decoding import decode, read_bytes
+from decisis.records.documents import Skipped
+from decisis.records.errors import InputError
+from decisis.records.limits import MAX_MANIFEST_BYTES
+from decisis.records.system.shares import Hop, Options, Share
+from decisis.system.readers.compose.project import Layers, is_compose
+from decisis.system.readers.compose.services import read_project
+from decisis.system.readers.compose.variables import Variables
+from decisis.system.readers.folders import default_layers, files_in, refuse_transforms
+from decisis.system.readers.graph_lines import read_lines
+from decisis.system.readers.kubernetes.manifests import read_cluster
+from decisis.system.readers.kubernetes.objects import is_object
+from decisis.system.readers.nodes import Broken, Node, parse
+from decisis.system.readers.streams import HEAD, STDIN, opened
+from decisis.system.readers.traces.spans import Batch, json_batches, protobuf_batches, request_batches
+from decisis.system.readers.traces.traffic import Traffic
+from decisis.text.sentences import counted
+
+_SENT = "the request"
+_TRACES = re.compile(rb'"(?:resource(?:Spans|Metrics|Logs)|batches)"\s*:\s*\[|"(?:traceID|processes)"\s*:')
+
+
+@dataclass
+class Reading:
+    """`declared` is None if only traces were read, and `traffic` if none were."""
+
+    declared: Share | None = None
+    traffic: Traffic | None = None
+    skipped: list[Skipped] = field(default_factory=list)
+    passed_over: set[str] = field(default_factory=set)
+    """The skipped files, and those that were not worth a mention."""
+    warnings: list[str] = field(default_factory=list)
+
+
+def read_sent(text: str, namespace: str | None) -> Reading:
+    """Not Compose, which names other files to be read: a sender must not choose those."""
+    reading = Reading()
+    text = decode(text.encode(errors="replace"), _SENT)
+    if _is_graph_lines(text):
+        reading.declared = read_lines(text, _SENT, namespace or "")
+    elif (documents := _flattened(parse(text, _SENT))) and all(map(is_object, documents)):
+        reading.declared = read_cluster(documents, namespace, reading.warnings.append)
+    if not reading.declared or reading.declared == Share():
+        raise InputError("The text must be Kubernetes objects or graph lines that describe a system.")
+    return reading
+
+
+def read_request(request: bytes, protobuf: bool) -> list[Batch]:
+    """Whole, so that a broken one is refused before anything is stored."""
+    batches = request_batches(request, _SENT, protobuf=protobuf)
+    return [batch._replace(spans=list(batch.spans)) for batch in batches]
+
+
+def traffic_of(batches: Sequence[Batch], remembered: Sequence[Hop]) -> Reading:
+    traffic = Traffic(remembered, "")
+    for batch in batches:
+        traffic.take(batch, _SENT)
+    return Reading(traffic=traffic)
+
+
+def _is_graph_lines(text: str) -> bool:
+    return bool(re.match(r'\s*\{(?!.*"apiVersion").*"(?:resource|from|to)"\s*:', text[:HEAD]))
+
+
+def _flattened(documents: list[Node]) -> list[Node]:
+    return [each for d in documents for each in (d.value if isinstance(d.value, list) else [d])]
+
+
+class Reader:
+    def __init__(
+        self, root: Path, ref: Callable[[Path], str], options: Options, remembered: Sequence[Hop]
+    ) -> None:
+        self._root, self._ref, self._options, self._remembered = root, ref, options, remembered
+        self._reading = Reading()
+        self._objects: list[Node] = []
+        self._projects: dict[Path | None, list[tuple[Path, Node]]] = {}
+
+    def read(self, paths: Sequence[Path]) -> Reading:
+        """Raises InputError if anything is broken, since what is missing would count as deleted."""
+        for path in dict.fromkeys(paths):
+            if str(path) != STDIN and not os.path.exists(path):  # noqa: PTH110 (it never raises)
+                raise InputError(f"{path} does not exist.")
+            if not path.is_dir():
+                self._file(path, named=True)
+            elif not [file for file in files_in(path) if self._file(file, named=False)]:
+                raise InputError(f"{path} holds no Kubernetes objects, Compose files, traces or graph lines.")
+        reading = self._reading
+        if self._objects:
+            self._declare(read_cluster(self._objects, self._options.namespace, reading.warnings.append))
+        for layers in self._projects.values():
+            share = self._compose(layers)
+            known = {part.resource.id for part in reading.declared.parts} if reading.declared else set()
+            if twice := sorted(known.intersection(part.resource.id for part in share.parts)):
+                where = f"{', '.join(twice[:5])} in {layers[0][1].ref}"
+                reading.warnings.append(f"{where} and elsewhere were taken for the same; see --namespace.")
+            self._declare(share)
+        if reading.declared is not None and reading.declared == Share():
+            raise InputError(
+                "Nothing in these files is part of a system. To remove a source, use `decisis forget`."
+            )
+        if reading.traffic and (invalid := reading.traffic.invalid):
+            reading.warnings.append(f"{counted(invalid, 'span')} had an invalid id, and could not be used.")
+        return reading
+
+    def _declare(self, share: Share) -> None:
+        self._reading.declared = self._reading.declared or Share()
+        self._reading.declared.extend(share)
+
+    def _file(self, path: Path, *, named: bool) -> bool:
+        """Whether it held anything."""
+        ref = "standard input" if str(path) == STDIN else self._ref(path)
+        with opened(path, ref) as (stream, head):
+            is_json = head.lstrip().startswith(b"{")
+            binary = head[:1] <= b"\n" and re.search(rb"[\x00-\x08\x12]", head[:200])
+            if binary or (is_json and _TRACES.search(head) and b'"apiVersion"' not in head[:200]):
+                self._reading.traffic = self._reading.traffic or Traffic(
+                    self._remembered, self._options.namespace or ""
+                )
+                for batch in (protobuf_batches if binary else json_batches)(stream, ref):
+                    self._reading.traffic.take(batch, ref)
+                return True
+            if not named and (
+                path.suffix.lower() == ".gz"
+                or (is_json and not re.search(rb'"(?:apiVersion|resource|from)"', head))
+            ):
+                self._reading.passed_over.add(ref)
+                return False
+            if len(raw := stream.read(MAX_MANIFEST_BYTES + 1)) > MAX_MANIFEST_BYTES:
+                raise Broken(ref, 0, f"it is larger than {MAX_MANIFEST_BYTES >> 20} MB")
+        text = decode(raw, ref)
+        # By its name too, or a fault in the first line would be reported as one of YAML.
+        by_name = named and path.suffix.lower() in (".jsonl", ".ndjson") and "apiVersion" not in text
+        if _is_graph_lines(text) or (by_name and text.strip()):
+            self._declare(read_lines(text, ref, self._options.namespace or ""))
+            return True
+        return self._documents(parse(text, ref), path, ref, named=named)
+
+    def _documents(self, documents: list[Node], path: Path, ref: str, *, named: bool) -> bool:
+        documents = _flattened(documents)
+        if not named and path.stem.lower() == "kustomization":
+            for document in documents:
+                refuse_transforms(document, self._options.namespace)
+            return False
+        if any(map(is_object, documents)):
+            for stray in (each for each in documents if not is_object(each)):
+                raise stray.broken("this document has no apiVersion or no kind; it may be cut short")
+            self._objects += documents
+        elif documents and all(map(is_compose, documents)):
+            if not named and path not in default_layers(path.parent):
+                return self._skip(
+                    ref, "Compose does not read it by default; name it after the file that it extends"
+                )
+            self._projects.setdefault(None if named else path.parent, []).extend((path, d) for d in documents)
+        elif named or path in default_layers(path.parent):
+            what = "it holds no Kubernetes objects, Compose services, traces or graph lines"
+            raise Broken(ref, 0, what if documents else "it is empty")
+        else:
+            return self._skip(ref, "it is not a manifest" if documents else "it is empty")
+        return True
+
+    def _skip(self, ref: str, reason: str) -> bool:
+        self._reading.passed_over.add(ref)
+        self._reading.skipped.append(Skipped(ref, reason))
+        return False
+
+    def _compose(self, layers: list[tuple[Path, Node]]) -> Share:
+        layers = (
+            sorted(layers, key=lambda layer: ".override." in layer[0].name) if len(layers) == 2 else layers
+        )
+        folder, unset = layers[0][0].parent, set[str]()
+        variables = Variables(unset.add)
+        for path in self._options.env_files or filter(Path.is_file, [folder / ".env"]):
+            variables.load(*self._text(path))
+        project = Layers(self._text, [self._root, folder]).project(
+            [node for _, node in layers], folder, variables
+        )
+        chosen = variables.values.get("COMPOSE_PROFILES")
+        profiles = self._options.profiles or (chosen.text.split(",") if chosen else ())
+        if unset:
+            names = ", ".join(sorted(unset)[:8]) + ", …" * (len(unset) > 8)
+            self._reading.warnings.append(f"These variables are not set, and were read as empty: {names}.")
+        return read_project(project, self._options.namespace or "", profiles)
+
+    def _text(self, path: Path) -> tuple[str, str]:
+        ref = self._ref(path)
+        return decode(read_bytes(path, ref, MAX_MANIFEST_BYTES), ref), ref

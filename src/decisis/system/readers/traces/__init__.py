@@ -1,0 +1,1 @@
+"""Reads calls between services from traces."""

@@ -1,0 +1,1 @@
+"""Builds the graph, detects its changes and tests guards. Nothing here calls a model."""

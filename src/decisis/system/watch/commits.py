@@ -1,0 +1,80 @@
+"""The same paths, read from a git commit and from the working tree."""
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from decisis.records.errors import InputError
+from decisis.records.limits import MAX_MANIFEST_BYTES
+from decisis.records.system.shares import Options, Share
+from decisis.repository import git
+from decisis.repository.working_tree import Tracker
+from decisis.system.readers.folders import SUFFIXES
+from decisis.system.readers.inputs import Reader, Reading
+from decisis.system.readers.nodes import Broken
+from decisis.system.readers.streams import STDIN
+
+
+def read_both(
+    tracker: Tracker, paths: Sequence[Path], base: str, options: Options
+) -> tuple[Reading, Reading]:
+    """A base that cannot be read counts as empty, since the change may be what mends it."""
+    if any(str(path) == STDIN for path in paths):
+        raise InputError("Standard input has no earlier version; name files that git tracks.")
+    head = Reader(tracker.root, tracker.ref, options, ()).read(paths)
+    root = git.root_of(Path.cwd())
+    commit = git.known_commit(root, base)
+    inside = [_inside(path, root) for path in paths]
+    with tempfile.TemporaryDirectory() as scratch:
+        old = Path(scratch).resolve()
+        _check_out(root, commit, inside, old)
+        files = [
+            old / _inside(path, root) if path.resolve().is_relative_to(root) else path
+            for path in options.env_files
+        ]
+
+        def ref(path: Path) -> str:
+            return tracker.ref(root / path.relative_to(old) if path.is_relative_to(old) else path)
+
+        before = Reading(Share())
+        warnings = [
+            f"{path} is not in {base}, so all of it counts as new."
+            for path in inside
+            if not (old / path).exists()
+        ]
+        try:
+            if present := [old / path for path in inside if (old / path).exists()]:
+                before = Reader(old, ref, replace(options, env_files=files), ()).read(present)
+        except InputError as error:
+            reason = (error.fault if isinstance(error, Broken) else str(error)).replace(f"{old}/", "")
+            warnings.append(f"Everything counts as new, because of the base: {reason}")
+    return replace(before, warnings=warnings), head
+
+
+def _inside(path: Path, root: Path) -> Path:
+    if not path.resolve().is_relative_to(root):
+        raise InputError(f"{path} is outside the git repository, so it has no earlier version.")
+    return path.resolve().relative_to(root)
+
+
+def _check_out(root: Path, commit: str, paths: Sequence[Path], into: Path) -> None:
+    """Only what a reader could want. No filter or hook is run, and no link leads out of the commit."""
+
+    def is_wanted(path: Path) -> bool:
+        below = path.suffix.lower() in SUFFIXES and any(map(path.is_relative_to, paths))
+        return path in paths or below or _may_be_included(path)
+
+    blobs = (each for each in git.tree(root, commit) if each.size <= MAX_MANIFEST_BYTES)
+    contents = git.contents(root, (each for each in blobs if is_wanted(Path(each.path))))
+    # An ignored `.env` is the same for both sides.
+    for name in git.listed(root, "ls-files", "-oiz", "--exclude-standard", "--directory"):
+        if "env" in Path(name).name.lower() and (root / name).is_file():
+            contents.setdefault(name, (root / name).read_bytes())
+    git.write_out(contents, into)
+
+
+def _may_be_included(path: Path) -> bool:
+    return (
+        path.suffix.lower() in (".yaml", ".yml", ".conf", ".properties") or "env" in path.as_posix().lower()
+    )

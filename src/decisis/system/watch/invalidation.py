@@ -1,0 +1,46 @@
+"""An investigation's finding holds only as long as what it was based on."""
+
+from decisis.records.system.graph import Decision, Guard, ends
+from decisis.records.system.signals import Finding, Request, Window
+from decisis.store.state.state import State
+from decisis.system.watch.decisions import Decisions, decision_id
+
+
+def of(finding: Finding) -> set[str]:
+    return {*finding.resources, *finding.facts, *map(decision_id, finding.entries)}
+
+
+def invalidate(state: State, window: Window, decisions: Decisions) -> None:
+    if window.rebase:
+        shaken = [each for each in state.findings.all(open_only=True) if each.origin == "investigation"]
+    else:
+        facts = [fact for change in window.changes for fact in (change.before, change.after) if fact]
+        touched = {end for fact in facts for end in (fact.id, *ends(fact))}
+        touched |= {decision_id(fact.entry) for fact in facts if isinstance(fact, Guard)}
+        # A new decision may allow what an older one forbade.
+        changed = [fact.entry for fact in facts if isinstance(fact, Decision)]
+        if changed and state.findings.all(open_only=True):
+            touched.update(*decisions.named_by(changed, state.seen).values())
+        shaken = state.findings.resting_on(touched)
+    for finding in shaken:
+        reopen(state, finding, window.checkpoint.seq)
+
+
+def reopen(state: State, finding: Finding, seq: int) -> None:
+    """It is investigated again, so that a real problem does not vanish with an unrelated edit."""
+    if len(state.seen.get(finding.facts)) < len(finding.facts):
+        state.findings.close(finding, "resolved", "its cause is gone")
+    else:
+        state.findings.close(
+            finding, "invalidated", "what it rests on has changed, so it is investigated again"
+        )
+    if signals := state.findings.signals_of(finding):
+        again = Request(
+            signals=signals,
+            first_seq=seq,
+            last_seq=seq,
+            topology="unchanged",
+            insists=True,
+            continues=(finding.id,),
+        )
+        state.queue.enqueue(again)

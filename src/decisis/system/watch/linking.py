@@ -1,0 +1,193 @@
+"""All sources' shares made into one graph. The result does not depend on the order in which they came."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from decisis.records.system.graph import EXTERNAL, WORKLOAD, Evidence, Relation, Resource, relation_id
+from decisis.records.system.hosts import host_class, is_control_plane
+from decisis.records.system.shares import Link, Name, Part, Share, host_key
+from decisis.records.system.technology import store_kind
+from decisis.system.watch.cluster import Cluster
+from decisis.system.watch.directory import Directory, unknown_id
+
+_KINDS = {"serviceaccount": "identity", "role": "role", "clusterrole": "role"}
+_PLACES = 160
+_STRENGTH = ("named", "observed", "declared")
+
+
+class Linker:
+    def __init__(self, directory: Directory, resources: dict[str, Resource]) -> None:
+        self.directory, self.resources = directory, resources
+        self.relations: dict[str, Relation] = {}
+
+    @classmethod
+    def of(cls, shares: Sequence[tuple[str, Share]]) -> "Linker":
+        linker, together = cls(Directory(), {}), Share()
+        parts = [(source, part) for source, share in shares for part in share.parts]
+        for source, part in parts:
+            if not part.names:
+                linker._add(source, part.resource)
+        for _, share in shares:
+            together.extend(share)
+        selected = Cluster(together, linker.resources, linker.directory).link()
+        linker._enter_declared([part for _, part in parts if not part.names])
+        # `reviews.bookinfo` before `reviews`, so that it is always the shorter name that joins the longer.
+        for source, part in sorted(
+            parts, key=lambda each: (each[1].resource.basis, -len(each[1].resource.id))
+        ):
+            if part.names:
+                linker._join(source, part)
+        for source, links in [("", selected), *((source, share.links) for source, share in shares)]:
+            for link in links:
+                linker.relate(source, link)
+        return linker
+
+    def _enter_declared(self, parts: Sequence[Part]) -> None:
+        workloads = [part for part in parts if part.resource.kind == WORKLOAD]
+        for part in workloads:
+            self.directory.enter_resource(self.resources[part.resource.id], part.hosts)
+        # A name that was copied along with a manifest must not pass for the original's.
+        for each in (self.resources[part.resource.id] for part in workloads):
+            taken = {
+                alias
+                for alias in each.aliases
+                if each.id not in self.directory.resolve(Name(alias, "host", each.namespace))
+            }
+            self.resources[each.id] = replace(
+                each, aliases=tuple(sorted(set(each.aliases) - taken - {each.name}))
+            )
+
+    def _join(self, source: str, part: Part) -> None:
+        own = part.resource
+        known = next(filter(None, map(self.directory.resolve, part.names)), [own.id])[0]
+        self.directory.enter("traced", own.name, own.namespace, [known])
+        if not own.namespace and host_class(host_key(own.name)) == "internal" and own.name.count(".") == 1:
+            service, namespace = own.name.split(".")
+            self.directory.enter("traced", service, namespace, [known])
+            own = replace(own, aliases=(*own.aliases, service)) if known == own.id else own
+        self._add(source, replace(own, id=known))
+        for table, names in (("alias", part.resource.aliases), ("learnt", part.hosts)):
+            for name in names:
+                self.directory.enter(table, name, own.namespace, [known])
+
+    def ends(self, name: Name) -> list[str]:
+        return self.directory.resolve(name) or ([] if name.form == "guess" else [unknown_id(name)])
+
+    def relate(self, source: str, link: Link) -> list[Relation]:
+        """Returns the relations that the link is part of."""
+        evidence = replace(link.evidence, source=link.evidence.source or source)
+        found = []
+        for tail, head in ((tail, head) for tail in self.ends(link.from_) for head in self.ends(link.to)):
+            if tail == head:
+                continue
+            self._imply(tail, link.from_, link, evidence, "")
+            self._imply(head, link.to, link, evidence, link.technology)
+            new = Relation(
+                id=relation_id(tail, link.kind, head),
+                from_=tail,
+                to=head,
+                kind=link.kind,
+                basis="observed" if link.observed else "declared",
+                declared=not link.observed,
+                operations=(link.operation,) if link.operation else (),
+                evidence=(evidence,),
+            )
+            self.relations[new.id] = joined(self.relations.get(new.id), new)
+            found.append(new)
+        return found
+
+    def _add(self, source: str, new: Resource) -> None:
+        new = replace(new, evidence=tuple(replace(each, source=source) for each in new.evidence))
+        self.resources[new.id] = _merged(self.resources[new.id], new) if new.id in self.resources else new
+
+    def _imply(self, identifier: str, name: Name, link: Link, evidence: Evidence, technology: str) -> None:
+        """What is only named exists all the same. It is outside the system until traffic shows it within."""
+        if (known := self.resources.get(identifier)) is None or known.basis == "named":
+            named = _named(identifier, name, link, evidence)
+            known = named if known is None or _precedence(named) < _precedence(known) else known
+            known = replace(
+                known, attributes=self.resources.get(identifier, known).attributes | known.attributes
+            )
+        if technology and known.attributes.get("technology", "database") == "database":
+            known = replace(known, attributes=known.attributes | {"technology": technology})
+        is_store = (
+            known.store or bool(technology) or (known.basis == "named" and "technology" in known.attributes)
+        )
+        self.resources[identifier] = known if known.store == is_store else replace(known, store=is_store)
+
+
+def _named(identifier: str, name: Name, link: Link, evidence: Evidence) -> Resource:
+    prefix, _, place = (
+        identifier.partition(":") if name.form == "id" and ":" in identifier else ("", "", identifier)
+    )
+    namespace, _, own = place.rpartition("/")
+    if prefix:
+        return Resource(
+            id=identifier,
+            kind=_KINDS.get(prefix, prefix),
+            name=own,
+            namespace=namespace,
+            basis="named",
+            evidence=(evidence,),
+        )
+    public = host_class(own) == "public"
+    inside = not public and not is_control_plane(own) and (link.observed or name.form == "name")
+    return Resource(
+        id=identifier,
+        kind=WORKLOAD if inside else EXTERNAL,
+        name=name.text if name.form == "name" else own,
+        namespace=namespace,
+        basis="named",
+        attributes=dict(_attributes(own, public)),
+        evidence=(evidence,),
+    )
+
+
+def _attributes(host: str, public: bool) -> Iterator[tuple[str, str]]:
+    if is_control_plane(host):
+        yield "role", "control-plane"
+    elif public:
+        yield "role", "internet"
+    is_site = public and host.count(".") < 2
+    if not is_site and (technology := store_kind(host.partition(".")[0], image="unknown" if public else "")):
+        yield "technology", technology
+
+
+def _precedence(named: Resource) -> tuple[bool, str, tuple[Evidence, ...]]:
+    return named.kind == EXTERNAL, named.name, named.evidence
+
+
+def _merged(old: Resource, new: Resource) -> Resource:
+    """The first to declare a resource describes it. Others add what it lacks."""
+    first, other = (new, old) if _STRENGTH.index(new.basis) > _STRENGTH.index(old.basis) else (old, new)
+
+    def both(field: str) -> tuple[str, ...]:
+        return tuple(sorted({*getattr(first, field), *getattr(other, field)}))
+
+    called = {other.name} if host_key(other.name) != host_key(first.name) else set()
+    return replace(
+        first,
+        public=first.public or other.public,
+        store=first.store or (other.store and other.basis == "declared"),
+        aliases=tuple(sorted({*both("aliases"), *called})),
+        exposure=both("exposure"),
+        privileges=both("privileges"),
+        attributes=other.attributes | first.attributes,
+        labels=other.labels | first.labels,
+        evidence=(*first.evidence, *other.evidence)[:_PLACES],
+    )
+
+
+def joined(old: Relation | None, new: Relation) -> Relation:
+    if old is None:
+        return new
+    return replace(
+        old,
+        basis=max(old.basis, new.basis),
+        declared=old.declared or new.declared,
+        operations=tuple(sorted({*old.operations, *new.operations})),
+        evidence=tuple(
+            sorted({*old.evidence, *new.evidence}, key=lambda each: (bool(each.span), each))[:_PLACES]
+        ),
+    )
