@@ -16,13 +16,13 @@ from benchmarks.baselines import NAMES, Baselines
 from benchmarks.folders import Folder, Pair, read_folders
 from decisis.config import model_files
 from decisis.core import Core
+from decisis.decisions.checks.audit import audit_files
 from decisis.location import Location
 from decisis.models.classifier import Deberta
 from decisis.models.embedder import MiniLM
 from decisis.records.entries import Conflict
 from decisis.records.progress import Progress
 from decisis.repository.working_tree import Material
-from decisis.sentry.auditing import audit_files
 
 TIERS = ("conflicts", "conflicts + possible")
 

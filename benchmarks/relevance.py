@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 from decisis import Ledger
-from decisis.sentry.briefing import Occasion, brief
+from decisis.decisions.queries.briefing import Occasion, brief
 from decisis.store.hook_view import glance_at
 
 

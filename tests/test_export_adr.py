@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from decisis.export.adr import NewAdr, new_adr
+from decisis.decisions.export.adr.new_record import NewAdr, new_adr
 from decisis.readers.adr.resolve_links import resolve
 from decisis.readers.find_files import read_documents
 from decisis.records.documents import Document, Edge

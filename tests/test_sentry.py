@@ -4,7 +4,7 @@ import pytest
 from helpers import QUOTAS, add, conflict, jsonl, now, of_kind, texts
 
 from decisis import InputError, Ledger
-from decisis.sentry.probes import probes
+from decisis.decisions.sentry.probes import probes
 
 pytestmark = pytest.mark.contract
 

@@ -2,8 +2,8 @@ import subprocess
 
 import pytest
 
+from decisis.decisions.export.status_patch import status_patch
 from decisis.readers.find_files import read_documents
-from decisis.readers.patch import status_patch
 
 LINK = "[ADR 9](0009-ses.md)"
 GRID = "+--------+------------+\n"

@@ -157,8 +157,8 @@ def preflight(call: Call, topic: str, paths: tuple[str, ...]) -> int:
 )
 def compare(call: Call, texts: tuple[str, ...], pairs: Path | None) -> int:
     """Ask the judge about two statements."""
+    from decisis.decisions.checks.statements import failure_among
     from decisis.readers.statements import read_pairs
-    from decisis.sentry.checking import failure_among
 
     if len(texts) != (0 if pairs else 2):
         raise InputError("Give two statements, or --pairs FILE.")

@@ -14,8 +14,8 @@ from decisis.records.errors import DecisisError
 from decisis.text.sentences import counted, printable
 
 if TYPE_CHECKING:
+    from decisis.decisions.queries.briefing import Briefing, Occasion
     from decisis.ledger import Ledger
-    from decisis.sentry.briefing import Briefing, Occasion
 
 DEADLINE = 3.0
 _PROMPT_CHARS = 100_000
@@ -83,7 +83,7 @@ def _respond(event: Event, location: Location, agent: str | None) -> str:
     memory = Memory(location.folder, event.conversation)
     if event.kind == "end" or event.kind is None:
         return event.reply("", _capture(event, location, memory, agent))
-    from decisis.sentry.briefing import Occasion
+    from decisis.decisions.queries.briefing import Occasion
 
     if event.kind == "start" and not event.resumed:
         memory.forget("told")  # After compaction the agent has lost what it was told.
@@ -104,7 +104,7 @@ def _ref(path: Path, root: Path) -> str | None:
 
 
 def _briefing(location: Location, occasion: "Occasion") -> "Briefing":
-    from decisis.sentry.briefing import Briefing, brief
+    from decisis.decisions.queries.briefing import Briefing, brief
     from decisis.store.hook_view import glance_at
 
     behind = None if location.url else _behind(location)

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
-from decisis import config, sentry
+from decisis import config
 from decisis.core import Core
 from decisis.ledger.system import StrPath, SystemMethods, listed
 from decisis.llm.client import Llm
@@ -38,7 +38,7 @@ from decisis.text.sentences import shorten
 
 if TYPE_CHECKING:
     from decisis.access import Access
-    from decisis.sentry.briefing import Briefing, Occasion
+    from decisis.decisions.queries.briefing import Briefing, Occasion
 
 Day = date | str | None
 
@@ -136,6 +136,8 @@ class Ledger(SystemMethods):
         open: bool = False,
     ) -> Written:
         """Record a statement and check it. With `open` it waits for context."""
+        from decisis.decisions.writes.record import record
+
         statement = make_statement(
             text,
             name=name,
@@ -146,47 +148,54 @@ class Ledger(SystemMethods):
             paths=listed(paths),
             open=open,
         )
-        return sentry.intake.record(self._current(), "add", Material([], [statement]), _label(topic, "topic"))
+        return record(self._current(), "add", Material([], [statement]), _label(topic, "topic"))
 
     def ingest(self, *paths: StrPath, topic: str | None = None, check: bool = True) -> Written:
         """Follow ADRs and agent rules, and import meeting notes and JSON lines, in one write."""
+        from decisis.decisions.writes.record import record
+
         core = self._current()
-        return sentry.intake.record(
-            core, "ingest", core.tracker.gather(paths), _label(topic, "topic"), check=check
-        )
+        return record(core, "ingest", core.tracker.gather(paths), _label(topic, "topic"), check=check)
 
     def add_all(self, rows: Sequence[Mapping[str, object]], *, topic: str | None = None) -> Written:
         """Record several statements in one write. Each has the fields of a JSON line."""
+        from decisis.decisions.writes.record import record
+
         material = Material([], [statement_of(row) for row in rows])
-        return sentry.intake.record(self._current(), "ingest", material, _label(topic, "topic"))
+        return record(self._current(), "ingest", material, _label(topic, "topic"))
 
     def corrections(self, transcript: StrPath) -> Written:
         """Propose what the user laid down as lasting in a conversation. Proposals stay out of git."""
+        from decisis.decisions.writes.capture import corrections
+        from decisis.decisions.writes.record import propose
+
         core = self._current()
-        statements, missed = sentry.capture.corrections(core, Path(transcript))
-        return sentry.intake.propose(core, statements, missed)
+        statements, missed = corrections(core, Path(transcript))
+        return propose(core, statements, missed)
 
     def audit(self, *paths: StrPath) -> Audit:
         """Check files against each other, writing nothing. With no path, check the ledger and ask."""
+        from decisis.decisions.checks.audit import audit_files, audit_ledger
+
         core = self._current()
-        return (
-            sentry.auditing.audit_files(core, core.tracker.gather(paths))
-            if paths
-            else sentry.auditing.audit_ledger(core)
-        )
+        return audit_files(core, core.tracker.gather(paths)) if paths else audit_ledger(core)
 
     def check(self, material: str | Sequence[str] | Written, *, topic: str | None = None) -> Checked:
         """Reconcile a statement, several, or the entries of an earlier write. Writes nothing."""
+        from decisis.decisions.checks.statements import check_statements, check_write
+
         if isinstance(material, Written):
-            return sentry.checking.check_write(self._current(), material, _label(topic, "topic"))
+            return check_write(self._current(), material, _label(topic, "topic"))
         statements = [make_statement(text) for text in listed(material)]
-        return sentry.checking.check_statements(self._current(), statements, _label(topic, "topic"))
+        return check_statements(self._current(), statements, _label(topic, "topic"))
 
     def check_base(
         self, base: str, *, paths: Sequence[StrPath] = (), untracked: bool = True
     ) -> BranchChecked:
         """Judge what the working tree adds to a git commit. `paths` limit where records are looked for."""
-        return sentry.branches.check_base(self._current(), base, list(map(Path, listed(paths))), untracked)
+        from decisis.decisions.checks.base import check_base
+
+        return check_base(self._current(), base, list(map(Path, listed(paths))), untracked)
 
     def migrate_to(self, target: "Ledger") -> Migrated:
         """Copy the whole ledger into an empty one, and verify the copy. This one is left as it is."""
@@ -196,33 +205,43 @@ class Ledger(SystemMethods):
 
     def preflight(self, topic: str, *, paths: Sequence[StrPath] = ()) -> Preflight:
         """What bears on a topic or on some files, and every question that waits."""
+        from decisis.decisions.checks.statements import preflight
+
         core = self._current()
         refs = [core.tracker.named(os.fspath(path)) for path in listed(paths)]
-        return sentry.checking.preflight(core, clean_text(topic, "topic"), refs)
+        return preflight(core, clean_text(topic, "topic"), refs)
 
     def search(
         self, query: str, *, top_k: int = TOP_K, min_confidence: float = MIN_CONFIDENCE, as_of: Day = None
     ) -> list[Hit]:
         """The standing entries closest to the query, or those that held on a day."""
-        return sentry.history.search(
-            self._current(), clean_text(query, "query"), top_k, min_confidence, _day(as_of)
-        )
+        from decisis.decisions.queries.history import search
+
+        return search(self._current(), clean_text(query, "query"), top_k, min_confidence, _day(as_of))
 
     def brief(self, occasion: "Occasion") -> "Briefing":
         """What a coding agent should know at this point of its work, in at most 4,000 characters."""
-        return sentry.checking.brief(self._current(), occasion)
+        from decisis.decisions.checks.statements import brief
+
+        return brief(self._current(), occasion)
 
     def questions(self) -> list[Question]:
+        from decisis.decisions.sentry.word_questions import worded
+
         index = self._current().index
-        return sentry.questions.worded(index, index.open_questions())
+        return worded(index, index.open_questions())
 
     def question(self, id: str) -> Question:
         """One that waits. Raises InputError if it was answered or has lapsed."""
-        return sentry.answering.waiting(self._current(), id)
+        from decisis.decisions.writes.answer import waiting
+
+        return waiting(self._current(), id)
 
     def show(self, id: str) -> Shown:
+        from decisis.decisions.queries.history import show
+
         core = self._current()
-        return sentry.history.show(core.index, core.entry(id))
+        return show(core.index, core.entry(id))
 
     def proposals(self) -> list[Entry]:
         """What was captured from conversations, and waits to be accepted or retired."""
@@ -230,15 +249,21 @@ class Ledger(SystemMethods):
 
     def export(self, form: Literal["jsonl", "digest"] = "jsonl") -> str:
         """The standing entries, as JSON lines that `ingest` reads back or as Markdown by group."""
-        return sentry.exporting.standing(self._current(), form)
+        from decisis.decisions.export.write import standing
+
+        return standing(self._current(), form)
 
     def export_adr(self, id: str, folder: StrPath | None = None) -> Path:
         """Write an entry as a new ADR in the form of those in the folder, by default the tracked ones."""
-        return sentry.exporting.write_adr(self._current(), id, Path(folder) if folder else None)
+        from decisis.decisions.export.write import write_adr
+
+        return write_adr(self._current(), id, Path(folder) if folder else None)
 
     def log(self, count: int = 20) -> list[Step]:
         """The latest writes, newest first."""
-        return sentry.history.latest(self._current().index, count)
+        from decisis.decisions.queries.history import latest
+
+        return latest(self._current().index, count)
 
     def answer(
         self,
@@ -253,49 +278,67 @@ class Ledger(SystemMethods):
 
         With the `version` that the person saw, the answer is refused if the question has changed since.
         """
+        from decisis.decisions.writes.answer import answer
+
         groups = {entry: clean_label(group, "group") for entry, group in (overrides or {}).items()}
-        return sentry.answering.answer(
+        return answer(
             self._current(), question, key, text if text is None else clean_text(text), groups, version
         )
 
     def flag(self, prior: str, new: str) -> Written:
         """Raise the usual question for two entries that the judge let pass."""
-        return sentry.answering.flag(self._current(), prior, new)
+        from decisis.decisions.writes.answer import flag
+
+        return flag(self._current(), prior, new)
 
     def undo(self, id: str) -> Written:
         """Undo a write, or a question's last answer."""
-        return sentry.answering.undo(self._current(), id)
+        from decisis.decisions.writes.answer import undo
+
+        return undo(self._current(), id)
 
     def accept(self, id: str) -> Written:
         """Make a proposed, waiting or retired entry live."""
-        return sentry.changes.accept(self._current(), id)
+        from decisis.decisions.writes.edit import accept
+
+        return accept(self._current(), id)
 
     def retire(self, id: str) -> Written:
-        return sentry.changes.retire(self._current(), id)
+        from decisis.decisions.writes.edit import retire
+
+        return retire(self._current(), id)
 
     def edit(self, id: str, text: str) -> Written:
         """Correct a statement. The old wording stays in its history."""
-        return sentry.changes.edit(self._current(), id, clean_text(text))
+        from decisis.decisions.writes.edit import edit
+
+        return edit(self._current(), id, clean_text(text))
 
     def supersede(self, old: str, new: str) -> Written:
-        return sentry.changes.supersede(self._current(), old, new)
+        from decisis.decisions.writes.edit import supersede
+
+        return supersede(self._current(), old, new)
 
     def purge(self, id: str) -> Written:
         """Erase a statement's text for good, leaving a tombstone."""
-        return sentry.purging.purge(self._current(), id)
+        from decisis.decisions.writes.purge import purge
+
+        return purge(self._current(), id)
 
     def compare(self, prior: str, new: str) -> Comparison:
         return self.compare_pairs([(prior, new)])[0]
 
     def compare_pairs(self, pairs: Sequence[tuple[str, str]]) -> list[Comparison]:
         """The judge's verdict on each (prior, new). It needs no ledger."""
-        return sentry.checking.compare(
-            self._core, [(clean_text(prior), clean_text(new)) for prior, new in pairs]
-        )
+        from decisis.decisions.checks.statements import compare
+
+        return compare(self._core, [(clean_text(prior), clean_text(new)) for prior, new in pairs])
 
     def entries(self, *, all: bool = False, as_of: Day = None) -> list[Entry]:
         """The live and pending entries, or `all` of them, or those that held on a day."""
-        return sentry.history.entries(self._current().index, all, _day(as_of))
+        from decisis.decisions.queries.history import entries
+
+        return entries(self._current().index, all, _day(as_of))
 
     def page(
         self,
@@ -309,10 +352,10 @@ class Ledger(SystemMethods):
         limit: int = 50,
     ) -> Page:
         """Some of the entries: the latest first, or the closest to a query. `status` may also be `all`."""
-        wanted = sentry.browsing.Filter(status, kind, group, _day(as_of))
-        return sentry.browsing.page(
-            self._current(), query and clean_text(query, "query"), wanted, offset, limit
-        )
+        from decisis.decisions.queries.browse import Filter, page
+
+        wanted = Filter(status, kind, group, _day(as_of))
+        return page(self._current(), query and clean_text(query, "query"), wanted, offset, limit)
 
     def groups(self) -> dict[str, int]:
         """The number of standing entries in each."""

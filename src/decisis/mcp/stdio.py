@@ -35,7 +35,7 @@ class Briefer:
             timer.start()
 
     def answer(self, request: list[Any]) -> object:
-        from decisis.sentry.briefing import Occasion
+        from decisis.decisions.queries.briefing import Occasion
 
         if not self._busy.acquire(timeout=0.2):
             return None

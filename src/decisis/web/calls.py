@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
+from decisis.decisions.checks.statements import failure_among
 from decisis.ledger import Ledger
 from decisis.records.entries import Entry, EntryKind, Question, Status
 from decisis.records.results import Audit, Comparison, Shown, Step, Written
@@ -21,7 +22,6 @@ from decisis.records.system.signals import (
     SystemGraph,
 )
 from decisis.remote.calls import Call, Reviewing, Writing
-from decisis.sentry.checking import failure_among
 
 
 class Paged(Struct, kw_only=True):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 
 from decisis.core import Core
+from decisis.decisions.writes.merge_by_name import Disputed, Merged, Names, Repeated
 from decisis.judge.weighing import Weighing
 from decisis.records.documents import Statement
 from decisis.records.entries import Outcome
@@ -13,7 +14,6 @@ from decisis.records.events import Add, Event, Merge, recorded
 from decisis.records.states import EntryState
 from decisis.replay.snapshot import Files, Snapshot
 from decisis.repository.working_tree import Material
-from decisis.sentry.named import Disputed, Merged, Names, Repeated
 from decisis.store.index.tracked_files import Places
 from decisis.text.sentences import digest, name_key, normalise
 

@@ -5,6 +5,10 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 
 from decisis.core import Core
+from decisis.decisions.sentry import drivers
+from decisis.decisions.sentry import groups as naming
+from decisis.decisions.sentry.pairs import Settled, Survey, Surveyor
+from decisis.decisions.sentry.probes import probes
 from decisis.judge.weighing import Weighing
 from decisis.records.entries import Entry
 from decisis.records.limits import TOP_K
@@ -12,9 +16,6 @@ from decisis.records.results import Naming, Report
 from decisis.records.states import EntryState
 from decisis.replay.snapshot import Snapshot
 from decisis.search.searcher import Match, Searcher
-from decisis.sentry import drivers, naming
-from decisis.sentry.probes import probes
-from decisis.sentry.survey import Settled, Survey, Surveyor
 from decisis.store.index.index import Index
 
 _LIKELY_ANSWER = 0.55

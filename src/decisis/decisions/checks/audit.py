@@ -7,6 +7,12 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from decisis.core import Core
+from decisis.decisions.sentry import raise_questions, word_questions
+from decisis.decisions.sentry.pairs import Settled, Survey, Surveyor
+from decisis.decisions.sentry.report import answers_in, few
+from decisis.decisions.writes import moved_files, purge
+from decisis.decisions.writes.plan import plan_for, preview
+from decisis.decisions.writes.result import outdated
 from decisis.records.documents import Document, Problem, ProblemKind, Skipped
 from decisis.records.events import Ask
 from decisis.records.results import Audit
@@ -14,11 +20,6 @@ from decisis.records.states import EntryState
 from decisis.replay.snapshot import Tie
 from decisis.repository.working_tree import Material
 from decisis.search.searcher import Searcher
-from decisis.sentry import asking, moves, purging, questions
-from decisis.sentry.outcome import outdated
-from decisis.sentry.planning import plan_for, preview
-from decisis.sentry.reconcile import answers_in, few
-from decisis.sentry.survey import Settled, Survey, Surveyor
 from decisis.store.index.index import Index
 from decisis.text.sentences import counted
 
@@ -46,14 +47,14 @@ def audit_ledger(core: Core) -> Audit:
     """Each conflict, or likely answer to an open point, that nobody was asked about becomes a question."""
     if refusal := core.tracker.offer(core.store):
         core.progress.notice(f"This checkout's files were not read. {refusal}")
-    moves.follow(core)
+    moved_files.follow(core)
     index = core.index
     states = [state for state in index.entries() if not state.private]
     ties, documents = index.readings.ties(), index.readings.documents()
     known = {state.id: state for state in states}
     unreadable = [Skipped(ref, error) for ref, error in index.readings.errors().items()]
     problems = _problems(core, states, known, documents, ties) + _untracked(core, documents)
-    audit = _overview(states, problems + purging.leftovers(core, states))
+    audit = _overview(states, problems + purge.leftovers(core, states))
     audit = replace(audit, skipped=unreadable, warnings=Material(documents).warnings)
     core.progress.surveyed(audit)
     settled = Settled(index.questions_about(known), ties)
@@ -62,9 +63,9 @@ def audit_ledger(core: Core) -> Audit:
         survey.unchecked = f"{counted(len(unreadable), 'tracked file')} could not be read"
 
     def unasked() -> list[Ask]:
-        points = asking.context(answers_in(survey, known))
+        points = raise_questions.context(answers_in(survey, known))
         asked = core.index.questions(ask.question for ask in points)
-        conflicts = asking.conflicts(survey.tier("conflicts"), core.index.waiting_questions())
+        conflicts = raise_questions.conflicts(survey.tier("conflicts"), core.index.waiting_questions())
         return conflicts + [ask for ask in points if ask.question not in asked]
 
     if unasked():
@@ -101,9 +102,9 @@ def _with_questions(core: Core, audit: Audit) -> Audit:
     pairs = {frozenset(each.ask.entries) for each in waiting}
     return replace(
         audit,
-        conflicts=[questions.conflict_of(each, entries) for each in waiting],
+        conflicts=[word_questions.conflict_of(each, entries) for each in waiting],
         possible=[each for each in audit.possible if frozenset((each.prior.id, each.new.id)) not in pairs],
-        questions=questions.worded(index, index.open_questions()),
+        questions=word_questions.worded(index, index.open_questions()),
     )
 
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from statistics import median
 from typing import Literal
 
-from decisis.export.naming import Numbering, numbering_in
-from decisis.export.samples import Sample, commonest, is_usual
-from decisis.export.wording import is_date
+from decisis.decisions.export.adr.numbering import Numbering, numbering_in
+from decisis.decisions.export.adr.samples import Sample, commonest, is_usual
+from decisis.decisions.export.adr.wording import is_date
 from decisis.readers.adr.metadata import STATUS
 from decisis.readers.file_names import SERIES
 from decisis.readers.markup.blocks import CELL, Field, field_name

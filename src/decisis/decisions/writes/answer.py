@@ -4,15 +4,16 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from decisis.core import Core, resolve
+from decisis.decisions.sentry import groups as naming
+from decisis.decisions.sentry import raise_questions, word_questions
+from decisis.decisions.writes.plan import Plan, preview
+from decisis.decisions.writes.record import rechecked
+from decisis.decisions.writes.result import with_file_notes, written
 from decisis.records.entries import Question
 from decisis.records.errors import Changed, InputError
 from decisis.records.events import Event, Purge, Ruling, Undo, subjects
 from decisis.records.results import Written
 from decisis.records.states import EntryState, QuestionState, by_decision_date
-from decisis.sentry import asking, naming, questions
-from decisis.sentry.intake import rechecked
-from decisis.sentry.outcome import with_file_notes, written
-from decisis.sentry.planning import Plan, preview
 from decisis.text.sentences import normalise, short
 
 
@@ -25,14 +26,18 @@ def answer(
         if seen is not None:
             _refuse_changed(core, question, seen)
         ruling = _ruling(core, question, key, text, overrides)
-        members = questions.waiting_members(core.index, question)
+        members = word_questions.waiting_members(core.index, question)
         events: list[Event] = [ruling]
         if ruling.key == "keep_all":
             events += [_bare_ruling(member, "keep_both") for member in members]
         if question.ask.kind == "naming":  # Only now is it known whose driver to ask about.
             ahead = preview(core, Plan(events, dict.fromkeys(question.ask.entries, "same")))
             named = [ahead.entries[each] for each in question.ask.entries if each in ahead.entries]
-            events += [ask for ask in asking.driver(core.index, named) if ask.question not in ahead.questions]
+            events += [
+                ask
+                for ask in raise_questions.driver(core.index, named)
+                if ask.question not in ahead.questions
+            ]
         replaced = _replaced_by(core, question.ask.entries)
         write = core.draft("answer", events, question.rulings)
         core.store.commit(write)
@@ -56,13 +61,13 @@ def waiting(core: Core, prefix: str) -> Question:
         )
     if question.phase == "lapsed":
         raise InputError(f"Question {name} no longer stands: one of its entries has changed or been settled.")
-    return questions.worded(core.index, [question])[0]
+    return word_questions.worded(core.index, [question])[0]
 
 
 def _refuse_changed(core: Core, question: QuestionState, seen: str) -> None:
     if not question.waits:
         fate = f"was answered {question.key}" if question.key else "lapsed"
-    elif questions.worded(core.index, [question])[0].version != seen:
+    elif word_questions.worded(core.index, [question])[0].version != seen:
         fate = "changed"
     else:
         return
@@ -139,13 +144,13 @@ def flag(core: Core, prior_prefix: str, new_prefix: str) -> Written:
                 f"These two were ruled parallel; to ask again, `decisis undo {short(settled.id)}`."
             )
         asked = next((each for each in known if each.waits), None)
-        ask = asked.ask if asked else asking.supersession(weighing, {new.id})
+        ask = asked.ask if asked else raise_questions.supersession(weighing, {new.id})
         write = None if asked else core.draft("flag", [ask])
         if write:
             core.store.commit(write)
     result = written(core, write, dict.fromkeys(ask.entries, "conflict"), asked=[ask.question])
     if asked and asked.phase == "batched":
-        return replace(result, questions=questions.worded(core.index, [asked]))
+        return replace(result, questions=word_questions.worded(core.index, [asked]))
     return result
 
 

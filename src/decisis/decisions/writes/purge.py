@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from decisis.core import Core, resolve
+from decisis.decisions.writes.result import written
 from decisis.records.documents import Problem
 from decisis.records.errors import InputError, StoreError
 from decisis.records.events import Acknowledge, Add, Ask, Edit, Event, Merge, Purge, Ruling, subjects
@@ -14,7 +15,6 @@ from decisis.records.results import Written
 from decisis.records.states import EntryState
 from decisis.replay.drafts import PURGED
 from decisis.repository import git
-from decisis.sentry.outcome import written
 from decisis.text.sentences import counted, digest, sentences, short
 
 _BACKUPS = "The database's backups, replicas and write-ahead log may still hold the text."

@@ -10,7 +10,7 @@ from datetime import date
 from itertools import count
 from pathlib import Path
 
-from decisis.export.samples import RECENT, Sample, children, commonest
+from decisis.decisions.export.adr.samples import RECENT, Sample, children, commonest
 from decisis.readers.file_names import SERIES, home_of, is_agent_file, is_index, parse_name, words_of
 from decisis.records.errors import InputError
 

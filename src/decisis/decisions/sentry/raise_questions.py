@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
+from decisis.decisions.sentry import drivers
+from decisis.decisions.sentry.groups import Choice
 from decisis.judge.weighing import Weighing
 from decisis.records.events import Ask
 from decisis.records.states import EntryState, QuestionState
-from decisis.sentry import drivers
-from decisis.sentry.naming import Choice
 from decisis.store.index.index import Index
 from decisis.text.sentences import digest
 

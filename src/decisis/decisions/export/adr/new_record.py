@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from decisis.export.header import Facts, header, with_fact
-from decisis.export.markup import escaped, link, one_line, prose
-from decisis.export.naming import file_name, next_number
-from decisis.export.outline import Outline, usual_outline
-from decisis.export.samples import RECENT, read_samples
-from decisis.export.slots import Fact, Slot, usual_slots
-from decisis.export.wording import date_words, status_words
+from decisis.decisions.export.adr.header import Facts, header, with_fact
+from decisis.decisions.export.adr.markup import escaped, link, one_line, prose
+from decisis.decisions.export.adr.numbering import file_name, next_number
+from decisis.decisions.export.adr.outline import Outline, usual_outline
+from decisis.decisions.export.adr.samples import RECENT, read_samples
+from decisis.decisions.export.adr.slots import Fact, Slot, usual_slots
+from decisis.decisions.export.adr.wording import date_words, status_words
 from decisis.readers.file_names import Markup, parse_name
 from decisis.records.documents import FileStatus
 from decisis.records.entries import Entry, Status

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from decisis.export.samples import RECENT, Sample, commonest
+from decisis.decisions.export.adr.samples import RECENT, Sample, commonest
 from decisis.readers.adr.metadata import STATUS, read_date
 from decisis.readers.markup.blocks import Field
 from decisis.readers.status_words import is_status_word, status_in

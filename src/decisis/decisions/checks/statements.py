@@ -4,6 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from decisis.core import Core
+from decisis.decisions.queries import briefing
+from decisis.decisions.queries.briefing import Briefing, Occasion
+from decisis.decisions.sentry import word_questions
+from decisis.decisions.sentry.report import reconcile
+from decisis.decisions.writes import moved_files
+from decisis.decisions.writes.plan import plan_for, preview
 from decisis.judge.cascade import UNREADABLE
 from decisis.records.documents import Statement
 from decisis.records.entries import Conflict, Entry
@@ -11,10 +17,6 @@ from decisis.records.results import Checked, Comparison, Preflight, Report, Writ
 from decisis.records.states import EntryState
 from decisis.replay.snapshot import Snapshot
 from decisis.repository.working_tree import Material
-from decisis.sentry import briefing, moves, questions
-from decisis.sentry.briefing import Briefing, Occasion
-from decisis.sentry.planning import plan_for, preview
-from decisis.sentry.reconcile import reconcile
 from decisis.store.hook_view import Glance
 from decisis.text.globs import governs
 
@@ -50,7 +52,7 @@ def _check(core: Core, incoming: list[EntryState], topic: str | None, ahead: Sna
 
 def _out_of_reach(core: Core) -> str | None:
     errors = (error.rstrip(".") for error in core.index.readings.errors().values())
-    return next(errors, None) or moves.unfollowed(core)
+    return next(errors, None) or moved_files.unfollowed(core)
 
 
 def compare(core: Core, pairs: Sequence[tuple[str, str]]) -> list[Comparison]:
@@ -76,7 +78,7 @@ def preflight(core: Core, topic: str, refs: Sequence[str]) -> Preflight:
     nearby = found.report.nearby if found.report else []
     entries = list({entry.id: entry for entry in (*tied, *nearby)}.values())
     ids = {entry.id for entry in entries}
-    asked = questions.worded(core.index, core.index.open_questions())
+    asked = word_questions.worded(core.index, core.index.open_questions())
     asked.sort(key=lambda question: not ids.intersection(question.entries))
     report = found.report and replace(found.report, conflicts=_open_conflicts(core, entries))
     pending = [state.entry for state in core.index.open_points()]
@@ -87,7 +89,7 @@ def _open_conflicts(core: Core, entries: list[Entry]) -> list[Conflict]:
     about = core.index.questions_about(entry.id for entry in entries if entry.id)
     waiting = [each for each in about if each.waits and each.ask.kind == "supersession"]
     states = core.index.get(entry for each in waiting for entry in each.ask.entries)
-    return [questions.conflict_of(each, states) for each in waiting]
+    return [word_questions.conflict_of(each, states) for each in waiting]
 
 
 def _by_both_names(core: Core, refs: Sequence[str]) -> tuple[str, ...]:

@@ -6,6 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from decisis.core import Core
+from decisis.decisions.sentry import word_questions
+from decisis.decisions.sentry.pairs import Settled, Surveyor, is_judged
+from decisis.decisions.sentry.report import few
 from decisis.records.documents import Claim, Document
 from decisis.records.entries import Conflict
 from decisis.records.errors import InputError
@@ -16,9 +19,6 @@ from decisis.replay.active_writes import effects, header
 from decisis.replay.snapshot import Snapshot, replay
 from decisis.repository.branch import Branch
 from decisis.search.searcher import Searcher
-from decisis.sentry import questions
-from decisis.sentry.reconcile import few
-from decisis.sentry.survey import Settled, Surveyor, is_judged
 from decisis.store.index.index import Index
 from decisis.store.index.tracked_files import Places
 
@@ -108,7 +108,7 @@ def _raised(before: Snapshot, after: Snapshot) -> list[Conflict]:
         was_open = key in before.questions and before.questions[key].waits
         present = after.entries.keys() >= set(question.ask.entries)
         if question.waits and question.ask.kind == "supersession" and present and not was_open:
-            conflict = questions.conflict_of(question, after.entries)
+            conflict = word_questions.conflict_of(question, after.entries)
             found.append(
                 replace(conflict, reason=". ".join(filter(None, (conflict.reason, question.reopened))))
             )

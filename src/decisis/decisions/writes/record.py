@@ -6,23 +6,24 @@ from dataclasses import replace
 import msgspec
 
 from decisis.core import Core
+from decisis.decisions.sentry import groups, raise_questions
+from decisis.decisions.sentry.report import Reconciliation, reconcile, refreshed
+from decisis.decisions.writes import capture, moved_files
+from decisis.decisions.writes.merge_by_name import Names
+from decisis.decisions.writes.plan import Plan, plan_for, preview
+from decisis.decisions.writes.result import written
 from decisis.records.documents import Statement
 from decisis.records.errors import InputError
 from decisis.records.events import Add, Ask, Track
 from decisis.records.results import Written
 from decisis.records.states import EntryState
 from decisis.repository.working_tree import Material
-from decisis.sentry import asking, capture, moves, naming
-from decisis.sentry.named import Names
-from decisis.sentry.outcome import written
-from decisis.sentry.planning import Plan, plan_for, preview
-from decisis.sentry.reconcile import Reconciliation, reconcile, refreshed
 from decisis.text.sentences import normalise, short
 
 
 def record(core: Core, command: str, material: Material, topic: str | None, *, check: bool = True) -> Written:
     if not material.documents:  # With them, the write itself records what moved.
-        moves.follow(core)
+        moved_files.follow(core)
     elif refusal := core.tracker.offer(core.store, material.documents):
         raise InputError(refusal)
     names = Names(core, judging=check)
@@ -98,15 +99,15 @@ def take(
 def _examine(core: Core, plan: Plan, topic: str | None, check: bool) -> Reconciliation | None:
     """Completes the plan with its group and its questions."""
     if not check:
-        choice = naming.choose(topic, core.index.groups(), ()) if topic else None
+        choice = groups.choose(topic, core.index.groups(), ()) if topic else None
         if choice and choice.ambiguous:
             fresh = (
                 state for key, state in preview(core, plan).entries.items() if plan.outcomes.get(key) == "new"
             )
-            plan.events += asking.naming(choice, [state for state in fresh if not state.entry.group])
+            plan.events += raise_questions.naming(choice, [state for state in fresh if not state.entry.group])
         elif choice:
             _set_group(plan, choice.recommended)
-        plan.events += asking.conflicts(plan.disputed, (), plan.arriving)
+        plan.events += raise_questions.conflicts(plan.disputed, (), plan.arriving)
         return None
     ahead = preview(core, plan)
     incoming = [ahead.entries[entry] for entry in plan.incoming if entry in ahead.entries]
@@ -114,8 +115,8 @@ def _examine(core: Core, plan: Plan, topic: str | None, check: bool) -> Reconcil
     if found.choice and not found.choice.ambiguous:
         _set_group(plan, found.choice.recommended)
         incoming = [_in_group(state, found.choice.recommended) for state in incoming]
-    asks = asking.conflicts(found.conflicts, ahead.questions.values(), plan.arriving)
-    asks += _other_questions(core, found, incoming, plan, room=asking.CAP - len(asks))
+    asks = raise_questions.conflicts(found.conflicts, ahead.questions.values(), plan.arriving)
+    asks += _other_questions(core, found, incoming, plan, room=raise_questions.CAP - len(asks))
     plan.events += [ask for ask in asks if ask.question not in ahead.questions]
     for each in found.conflicts:
         plan.outcomes |= {
@@ -127,14 +128,14 @@ def _examine(core: Core, plan: Plan, topic: str | None, check: bool) -> Reconcil
 def _other_questions(
     core: Core, found: Reconciliation, incoming: list[EntryState], plan: Plan, room: int
 ) -> list[Ask]:
-    asks = asking.context(found.answers)
+    asks = raise_questions.context(found.answers)
     if not core.index.fulltext.size():  # A first ingest must not greet its user with a questionnaire.
         return asks[: max(0, room)]
     created = {event.entry for event in plan.events if isinstance(event, Add | Track)}
     fresh = [state for state in incoming if state.id in created and plan.outcomes[state.id] != "same"]
     if found.choice:
-        asks += asking.naming(found.choice, [state for state in fresh if not state.entry.group])
-    return asks + asking.driver(core.index, fresh)
+        asks += raise_questions.naming(found.choice, [state for state in fresh if not state.entry.group])
+    return asks + raise_questions.driver(core.index, fresh)
 
 
 def _set_group(plan: Plan, group: str) -> None:

@@ -4,20 +4,20 @@ from collections import Counter
 from pathlib import Path, PurePosixPath
 
 from decisis.core import Core
-from decisis.export import formats
+from decisis.decisions.export import listings
 from decisis.records.errors import InputError, StoreError, cause
 from decisis.text.sentences import short
 
 
 def standing(core: Core, form: str) -> str:
-    writers = {"jsonl": formats.json_lines, "digest": formats.digest}
+    writers = {"jsonl": listings.json_lines, "digest": listings.digest}
     if form not in writers:
         raise InputError(f"The format must be jsonl or digest, not {form!r}.")
     return writers[form]([state.entry for state in core.index.entries(standing=True)])
 
 
 def write_adr(core: Core, prefix: str, folder: Path | None) -> Path:
-    from decisis.export.adr import new_adr
+    from decisis.decisions.export.adr.new_record import new_adr
 
     state, root = core.entry(prefix), core.tracker.root
     adrs = {ref: adr for adr in core.index.of_kind("adr") if (ref := core.tracker.own(adr.ref or ""))}

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from datetime import date
 
 from decisis.core import Core
+from decisis.decisions.queries.history import as_of
 from decisis.records.results import Page
 from decisis.records.states import EntryState
-from decisis.sentry.history import as_of
 
 _SEARCHED = 100
 

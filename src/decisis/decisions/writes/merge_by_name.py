@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from decisis.consolidation.consolidator import Consolidator
 from decisis.core import Core
+from decisis.decisions.sentry.report import reconcile
+from decisis.decisions.sentry.word_questions import UNMERGED
 from decisis.judge import rules
 from decisis.judge.weighing import Weighing
 from decisis.records.limits import MAX_TEXT_CHARS
 from decisis.records.results import Comparison
 from decisis.records.states import EntryState, by_decision_date
 from decisis.replay.snapshot import Snapshot
-from decisis.sentry.questions import UNMERGED
-from decisis.sentry.reconcile import reconcile
 from decisis.text.sentences import joined, normalise
 
 

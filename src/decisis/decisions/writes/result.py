@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from decisis.core import Core
-from decisis.readers.patch import status_patch
+from decisis.decisions.export.status_patch import status_patch
+from decisis.decisions.sentry import drivers, word_questions
 from decisis.records.entries import Outcome, WrittenEntry
 from decisis.records.events import Ask, Write
 from decisis.records.results import Written
 from decisis.records.states import EntryState
-from decisis.sentry import drivers, questions
 from decisis.text.sentences import short, shorten
 
 
@@ -22,7 +22,7 @@ def written(
     entries = [states[entry].entry for entry in outcomes if entry in states]
     raised = [event.question for event in write.events if isinstance(event, Ask)] if write else []
     known = core.index.questions([*raised, *asked]).values()
-    worded = questions.worded(core.index, [state for state in known if state.phase == "open"])
+    worded = word_questions.worded(core.index, [state for state in known if state.phase == "open"])
     groups = {entry.group for entry in entries}
     return Written(
         id=write.id if write else None,
@@ -33,7 +33,7 @@ def written(
             for entry in entries
         ],
         questions=worded if core.settings.guided_mode else [],
-        notes=[] if core.settings.guided_mode else [questions.note(question) for question in worded],
+        notes=[] if core.settings.guided_mode else [word_questions.note(question) for question in worded],
         group=groups.pop() if len(groups) == 1 else None,
         dropped=[entry.id for entry in entries if entry.id and entry.status == "dropped"],
     )

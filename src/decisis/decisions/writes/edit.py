@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from decisis.core import Core
+from decisis.decisions.writes.plan import Plan
+from decisis.decisions.writes.record import take
+from decisis.decisions.writes.result import with_file_notes
 from decisis.records.errors import InputError
 from decisis.records.events import Accept, Add, Edit, Event, Retire, Supersede
 from decisis.records.results import Written
 from decisis.records.states import EntryState
-from decisis.sentry.intake import take
-from decisis.sentry.outcome import with_file_notes
-from decisis.sentry.planning import Plan
 from decisis.text.sentences import digest, normalise, short
 
 

@@ -7,6 +7,8 @@ from datetime import date
 from pathlib import Path
 
 from decisis.core import Core
+from decisis.decisions.sentry.report import reconcile
+from decisis.decisions.writes.plan import Plan, fresh_id, statement_id
 from decisis.llm import tasks
 from decisis.llm.client import LlmError
 from decisis.readers.statements import make_statement
@@ -14,8 +16,6 @@ from decisis.records.documents import Skipped, Statement
 from decisis.records.errors import InputError
 from decisis.records.events import Propose, recorded
 from decisis.repository.working_tree import NO_RESOLUTION, Material
-from decisis.sentry.planning import Plan, fresh_id, statement_id
-from decisis.sentry.reconcile import reconcile
 from decisis.store.index.index import Index
 from decisis.text.sentences import normalise
 

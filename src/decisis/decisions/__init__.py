@@ -1,0 +1,1 @@
+"""Records decisions, checks them against each other, and answers look-ups."""

@@ -1,0 +1,1 @@
+"""The checks of a statement, a folder, a ledger or a branch."""

@@ -1,0 +1,1 @@
+"""Writes entries out, in forms that other tools and people read."""

@@ -1,0 +1,1 @@
+"""Look-ups that change nothing: search, list, show and briefings for agents."""

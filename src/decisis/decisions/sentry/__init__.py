@@ -1,0 +1,1 @@
+"""Finds conflicts and decides what to ask a person."""

@@ -1,0 +1,1 @@
+"""Everything that adds an event to the journal."""
