@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from decisis.consolidation.consolidator import Consolidator
-    from decisis.ledger import Ledger
+    from decisis.ledger.ledger import Ledger
     from decisis.records.entries import Conflict, Entry, Hit, Question
     from decisis.records.errors import DecisisError, InputError, StoreError
     from decisis.records.progress import Progress
@@ -37,7 +37,7 @@ _HOMES = (
     "records.results",
     "records.progress",
     "consolidation.consolidator",
-    "ledger",
+    "ledger.ledger",
 )
 
 

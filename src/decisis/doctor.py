@@ -9,7 +9,7 @@ from typing import Literal
 
 from decisis import config
 from decisis.agents import setup
-from decisis.ledger import Ledger
+from decisis.ledger.ledger import Ledger
 from decisis.llm.client import Llm
 from decisis.location import Location, project_of
 from decisis.models.classifier import Deberta

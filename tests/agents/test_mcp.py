@@ -203,7 +203,7 @@ def test_the_tool_list_loads_no_model_library():
     loaded = subprocess.run(
         [COMMAND[0], "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
-    assert "mcp" in loaded and not {"numpy", "onnxruntime", "decisis.ledger"}.intersection(loaded)
+    assert "mcp" in loaded and not {"numpy", "onnxruntime", "decisis.ledger.ledger"}.intersection(loaded)
 
 
 def test_the_typescript_sdk_goes_through_record_question_and_answer(node_modules, installed_models):

@@ -16,7 +16,7 @@ from decisis.records.errors import DecisisError
 from decisis.text.sentences import counted, printable, shorten
 
 if TYPE_CHECKING:
-    from decisis.ledger import Ledger
+    from decisis.ledger.ledger import Ledger
 
 _SECTIONS = {
     "Find conflicts": ("audit", "check", "preflight", "compare"),
@@ -104,7 +104,7 @@ def command(
     def decorate(function: Callable[..., int]) -> click.Command:
         @functools.wraps(function)
         def run(ledger: str | None, as_json: bool, **arguments: Any) -> int:
-            from decisis.ledger import Ledger
+            from decisis.ledger.ledger import Ledger
 
             with TerminalProgress() as progress, Ledger.open(located(ledger), progress=progress) as opened:
                 agent = next((name for mark, name in _AGENT_MARKS.items() if os.environ.get(mark)), None)
@@ -121,7 +121,7 @@ def _completer(
     read: Callable[["Ledger"], list[tuple[str | None, str]]],
 ) -> Callable[..., list[CompletionItem]]:
     def complete(context: click.Context, _: click.Parameter, typed: str) -> list[CompletionItem]:
-        from decisis.ledger import Ledger
+        from decisis.ledger.ledger import Ledger
 
         try:
             with Ledger.open(

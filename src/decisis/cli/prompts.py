@@ -13,7 +13,7 @@ from decisis.records.results import Written
 from decisis.text.sentences import counted, printable, short, shorten
 
 if TYPE_CHECKING:
-    from decisis.ledger import Ledger
+    from decisis.ledger.ledger import Ledger
 
 _LATER, _UNDO, _QUIT, _EACH = "l", "u", "q", "e"
 

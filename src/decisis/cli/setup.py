@@ -68,7 +68,7 @@ def migrate(source: str, target: str, as_json: bool) -> int:
 
     Run it in the repository, on its default branch. FROM is left as it is.
     """
-    from decisis.ledger import Ledger
+    from decisis.ledger.ledger import Ledger
 
     if not source or not target:
         raise InputError("FROM and TO are each a folder or a postgresql:// address.")

@@ -15,7 +15,7 @@ from decisis.text.sentences import counted, printable
 
 if TYPE_CHECKING:
     from decisis.decisions.queries.briefing import Briefing, Occasion
-    from decisis.ledger import Ledger
+    from decisis.ledger.ledger import Ledger
 
 DEADLINE = 3.0
 _PROMPT_CHARS = 100_000
@@ -147,6 +147,6 @@ def _opened(location: Location, behind: int | None) -> "Ledger":
     from decisis.store.hook_view import refuse_rebuilding
 
     refuse_rebuilding(location.folder, behind or 0)
-    from decisis.ledger import Ledger
+    from decisis.ledger.ledger import Ledger
 
     return Ledger.without_models(location)

@@ -11,7 +11,7 @@ from decisis.records.results import Written
 from decisis.text.sentences import printable, short, shorten
 
 if TYPE_CHECKING:
-    from decisis.ledger import Ledger
+    from decisis.ledger.ledger import Ledger
 
 _MOST = 6
 _LATER = "later"

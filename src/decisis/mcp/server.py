@@ -22,7 +22,7 @@ from decisis.remote import calls
 from decisis.remote.pool import Lane, Pool
 
 if TYPE_CHECKING:
-    from decisis.ledger import Ledger
+    from decisis.ledger.ledger import Ledger
 
 _INSTRUCTIONS = (
     "The team's ledger of decisions. Call `preflight` before you design something, `check` on a plan, and "

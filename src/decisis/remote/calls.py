@@ -15,7 +15,7 @@ from decisis.records.system.signals import Findings
 from decisis.remote.pool import Lane
 
 if TYPE_CHECKING:
-    from decisis.ledger import Ledger
+    from decisis.ledger.ledger import Ledger
 
 
 class Call(Struct, kw_only=True, forbid_unknown_fields=True):

@@ -15,7 +15,7 @@ from decisis.records.progress import Progress
 from decisis.text.sentences import printable
 
 if TYPE_CHECKING:
-    from decisis.ledger import Ledger
+    from decisis.ledger.ledger import Ledger
 
 T = TypeVar("T")
 Lane = Literal["reading", "writing", "judging"]
@@ -65,7 +65,7 @@ class Pool:
     def open(self) -> "Ledger":
         """One more, which is the caller's to close."""
         from decisis.config import model_files
-        from decisis.ledger import Ledger
+        from decisis.ledger.ledger import Ledger
         from decisis.models.classifier import Deberta
         from decisis.models.embedder import MiniLM
 

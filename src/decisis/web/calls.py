@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
 from decisis.decisions.checks.statements import failure_among
-from decisis.ledger import Ledger
+from decisis.ledger.ledger import Ledger
 from decisis.records.entries import Entry, EntryKind, Question, Status
 from decisis.records.results import Audit, Comparison, Shown, Step, Written
 from decisis.records.system.analyses import Explanation

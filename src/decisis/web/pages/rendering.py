@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from decisis.ledger import Ledger
+from decisis.ledger.ledger import Ledger
 from decisis.records.access import Role
 from decisis.records.entries import Conflict
 from decisis.records.events import Author

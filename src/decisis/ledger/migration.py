@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import msgspec
 
-from decisis.access import Access
 from decisis.core import Core
+from decisis.ledger.tokens import Access
 from decisis.records.errors import InputError, StoreError
 from decisis.records.events import FORMAT, Track, Write
 from decisis.records.results import Migrated
