@@ -9,9 +9,9 @@ import pytest
 import uvicorn
 from helpers import Notices
 
+from decisis.calls.pool import Pool
 from decisis.location import locate
 from decisis.records.access import ROLES
-from decisis.remote.pool import Pool
 from decisis.web.app import application
 from decisis.web.site import Site
 from decisis.web.watcher import Watcher

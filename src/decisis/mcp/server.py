@@ -11,6 +11,8 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
+from decisis.calls import common
+from decisis.calls.pool import Lane, Pool
 from decisis.mcp import tools
 from decisis.mcp.asking import Sitting
 from decisis.records.access import Token
@@ -18,8 +20,6 @@ from decisis.records.entries import Question
 from decisis.records.errors import DecisisError, InputError
 from decisis.records.events import Author
 from decisis.records.results import Written
-from decisis.remote import calls
-from decisis.remote.pool import Lane, Pool
 
 if TYPE_CHECKING:
     from decisis.ledger.ledger import Ledger
@@ -74,13 +74,13 @@ class Service:
         if name not in tools.TOOLS:
             raise InputError(f"There is no tool {name!r}. The tools are: {', '.join(tools.TOOLS)}.")
         caller.require(tools.TOOLS[name].role)
-        call = calls.parse(tools.TOOLS[name], params.arguments or {})
+        call = common.parse(tools.TOOLS[name], params.arguments or {})
         may_ask = name in tools.WRITING and _elicits(context) and caller.may("reviewer")
         if may_ask and (sitting := self._sittings.pop((caller.name, params.request_state or ""), None)):
             asked = sitting.question
             reply = (params.input_responses or {}).get(asked.id if asked else "")
             await self._hear(context, sitting, reply if isinstance(reply, types.ElicitResult) else None)
-        elif may_ask and isinstance(call, calls.Answer):
+        elif may_ask and isinstance(call, common.Answer):
             question = await self._use(context, "mcp", lambda ledger: ledger.question(call.question))
             sitting = Sitting(Written(None, questions=[question]), proposed=_label(question, call))
         else:
@@ -125,7 +125,7 @@ class Service:
         return await self._pool.run(work, author, lane=lane)
 
 
-def _label(question: Question, call: calls.Answer) -> str:
+def _label(question: Question, call: common.Answer) -> str:
     label = next((each.label for each in question.options if each.key == call.key), call.key)
     return f"{label} ({call.text})" if call.text else label
 

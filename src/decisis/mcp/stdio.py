@@ -11,11 +11,11 @@ from typing import Any
 import anyio
 from mcp.server.stdio import stdio_server
 
+from decisis.calls.pool import Logged, Pool
 from decisis.hooks.relay import Listener
 from decisis.location import Location
 from decisis.mcp.server import Service
 from decisis.records.errors import DecisisError
-from decisis.remote.pool import Logged, Pool
 
 _log = logging.getLogger(__name__)
 _AFTER_HANDSHAKE = 0.2

@@ -6,18 +6,18 @@ from typing import Any
 import msgspec
 from mcp import types
 
-from decisis.remote import calls
+from decisis.calls import common
 from decisis.text.sentences import counted, shorten
 
-TOOLS: dict[str, type[calls.Call]] = {
-    "preflight": calls.RunPreflight,
-    "check": calls.Check,
-    "record": calls.Record,
-    "search": calls.Search,
-    "answer": calls.Answer,
-    "flag": calls.Flag,
-    "questions": calls.ListQuestions,
-    "findings": calls.ListFindings,
+TOOLS: dict[str, type[common.Call]] = {
+    "preflight": common.RunPreflight,
+    "check": common.Check,
+    "record": common.Record,
+    "search": common.Search,
+    "answer": common.Answer,
+    "flag": common.Flag,
+    "questions": common.ListQuestions,
+    "findings": common.ListFindings,
 }
 WRITING = ("record", "answer", "flag")
 _CONFIRM = {"anthropic/requiresUserInteraction": True}

@@ -8,10 +8,10 @@ import msgspec
 from starlette.requests import Request
 from starlette.responses import Response
 
+from decisis.calls import api
+from decisis.calls import common as shared
 from decisis.records.errors import InputError
 from decisis.records.events import Author
-from decisis.remote import calls as shared
-from decisis.web import calls
 from decisis.web.errors import Failed, Refused, json_response
 from decisis.web.limits import body_of
 from decisis.web.site import site_of
@@ -32,36 +32,36 @@ class Operation(NamedTuple):
 
 
 OPERATIONS = [
-    Operation("GET", "/api/entries", calls.ListEntries),
+    Operation("GET", "/api/entries", api.ListEntries),
     Operation("POST", "/api/entries", shared.Record),
-    Operation("GET", "/api/entries/{id}", calls.Show),
-    Operation("POST", "/api/entries/{id}/accept", calls.Accept),
-    Operation("POST", "/api/entries/{id}/retire", calls.Retire),
-    Operation("POST", "/api/entries/{id}/edit", calls.Edit),
-    Operation("POST", "/api/entries/{id}/supersede", calls.Supersede),
-    Operation("POST", "/api/entries/{id}/purge", calls.Purge),
-    Operation("POST", "/api/ingest", calls.Ingest),
+    Operation("GET", "/api/entries/{id}", api.Show),
+    Operation("POST", "/api/entries/{id}/accept", api.Accept),
+    Operation("POST", "/api/entries/{id}/retire", api.Retire),
+    Operation("POST", "/api/entries/{id}/edit", api.Edit),
+    Operation("POST", "/api/entries/{id}/supersede", api.Supersede),
+    Operation("POST", "/api/entries/{id}/purge", api.Purge),
+    Operation("POST", "/api/ingest", api.Ingest),
     Operation("GET", "/api/search", shared.Search),
     Operation("POST", "/api/check", shared.Check),
     Operation("POST", "/api/preflight", shared.RunPreflight),
-    Operation("POST", "/api/compare", calls.Compare),
-    Operation("POST", "/api/audit", calls.RunAudit),
-    Operation("GET", "/api/export", calls.Export),
-    Operation("GET", "/api/questions", calls.ListQuestions),
+    Operation("POST", "/api/compare", api.Compare),
+    Operation("POST", "/api/audit", api.RunAudit),
+    Operation("GET", "/api/export", api.Export),
+    Operation("GET", "/api/questions", api.ListQuestions),
     Operation("POST", "/api/questions", shared.Flag),
     Operation("POST", "/api/questions/{question}/answer", shared.Answer),
-    Operation("GET", "/api/writes", calls.ListWrites),
-    Operation("POST", "/api/writes/{id}/undo", calls.Undo),
-    Operation("GET", "/api/graph", calls.ShowGraph),
-    Operation("POST", "/api/observe", calls.Observe),
-    Operation("POST", "/api/forget", calls.Forget),
-    Operation("GET", "/api/guards", calls.ListGuards),
-    Operation("POST", "/api/guards", calls.SetGuard),
-    Operation("DELETE", "/api/guards/{id}", calls.RemoveGuard),
-    Operation("GET", "/api/signals", calls.ListSignals),
-    Operation("GET", "/api/findings", calls.ListFindings),
-    Operation("GET", "/api/findings/{id}", calls.Explain),
-    Operation("POST", "/api/findings/{id}/acknowledge", calls.Acknowledge),
+    Operation("GET", "/api/writes", api.ListWrites),
+    Operation("POST", "/api/writes/{id}/undo", api.Undo),
+    Operation("GET", "/api/graph", api.ShowGraph),
+    Operation("POST", "/api/observe", api.Observe),
+    Operation("POST", "/api/forget", api.Forget),
+    Operation("GET", "/api/guards", api.ListGuards),
+    Operation("POST", "/api/guards", api.SetGuard),
+    Operation("DELETE", "/api/guards/{id}", api.RemoveGuard),
+    Operation("GET", "/api/signals", api.ListSignals),
+    Operation("GET", "/api/findings", api.ListFindings),
+    Operation("GET", "/api/findings/{id}", api.Explain),
+    Operation("POST", "/api/findings/{id}/acknowledge", api.Acknowledge),
 ]
 _ERRORS = {
     400: "The input cannot be used. Nothing was written.",

@@ -10,9 +10,9 @@ from contextlib import suppress
 
 import uvicorn
 
+from decisis.calls.pool import Logged, Pool
 from decisis.location import Location
 from decisis.records.errors import DecisisError, cause
-from decisis.remote.pool import Logged, Pool
 from decisis.web.app import application
 from decisis.web.site import Site
 from decisis.web.watcher import Watcher

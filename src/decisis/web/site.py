@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from starlette.requests import HTTPConnection
 
+from decisis.calls.pool import Pool
 from decisis.records.access import Token
 from decisis.records.results import Written
-from decisis.remote.pool import Pool
 from decisis.text.sentences import digest
 from decisis.web.errors import Refused
 from decisis.web.limits import Rate

@@ -2,7 +2,7 @@
 
 import threading
 
-from decisis.remote.pool import Pool
+from decisis.calls.pool import Pool
 from decisis.text.sentences import printable
 from decisis.web.errors import log
 

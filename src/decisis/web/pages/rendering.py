@@ -11,12 +11,12 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
+from decisis.calls.pool import Lane
 from decisis.ledger.ledger import Ledger
 from decisis.records.access import Role
 from decisis.records.entries import Conflict
 from decisis.records.events import Author
 from decisis.records.system.signals import short_id
-from decisis.remote.pool import Lane
 from decisis.text.differences import differing
 from decisis.text.sentences import counted, printable, short, shorten
 from decisis.web.errors import Refused

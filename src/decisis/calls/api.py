@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
+from decisis.calls.common import Call, Reviewing, Writing
 from decisis.decisions.checks.statements import failure_among
 from decisis.ledger.ledger import Ledger
 from decisis.records.entries import Entry, EntryKind, Question, Status
@@ -21,7 +22,6 @@ from decisis.records.system.signals import (
     Signal,
     SystemGraph,
 )
-from decisis.remote.calls import Call, Reviewing, Writing
 
 
 class Paged(Struct, kw_only=True):

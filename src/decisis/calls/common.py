@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 import msgspec
 from msgspec import Meta, Struct
 
+from decisis.calls.pool import Lane
 from decisis.records.access import Role
 from decisis.records.entries import Hit, Question
 from decisis.records.errors import InputError
 from decisis.records.limits import MIN_CONFIDENCE, TOP_K
 from decisis.records.results import Checked, Preflight, Written
 from decisis.records.system.signals import Findings
-from decisis.remote.pool import Lane
 
 if TYPE_CHECKING:
     from decisis.ledger.ledger import Ledger

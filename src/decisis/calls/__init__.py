@@ -1,0 +1,1 @@
+"""Defines each operation once, for the API, the pages and MCP."""
