@@ -5,7 +5,7 @@ import sys
 
 def main() -> None:
     if sys.argv[1:2] == ["hook"] and not {"-h", "--help"}.intersection(sys.argv):
-        from decisis.hooks.running import main as run
+        from decisis.agents.hooks.running import main as run
     else:
         from decisis.cli import main as run
     run()

@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 from helpers import COMMAND, QUOTAS, Notices, add, adr, conflict, jsonl, write
 
+from decisis.agents.hooks import relay, running
+from decisis.agents.hooks.relay import Listener
+from decisis.agents.mcp.stdio import Briefer
 from decisis.calls.pool import Pool
-from decisis.hooks import relay, running
-from decisis.hooks.relay import Listener
 from decisis.location import locate
-from decisis.mcp.stdio import Briefer
 
 RULE = "Invoice totals are rounded to 2 decimal places."
 

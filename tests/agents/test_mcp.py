@@ -7,9 +7,9 @@ import pytest
 from helpers import COMMAND, QUOTAS, Notices, add, adr, conflict, jsonl, now, texts
 from mcp import Client, types
 
+from decisis.agents.mcp.server import Service
 from decisis.calls.pool import Pool
 from decisis.location import locate
-from decisis.mcp.server import Service
 
 PRIOR, NEW = QUOTAS[0].format(10), QUOTAS[0].format(20)
 

@@ -8,9 +8,9 @@ import click
 import msgspec
 
 import decisis
+from decisis.agents.mcp import tools
 from decisis.cli.app import app
 from decisis.doctor import Diagnosis
-from decisis.mcp import tools
 from decisis.records.results import BranchChecked, Migrated
 from decisis.records.system.signals import Findings, Watched
 from decisis.web.api import openapi

@@ -1,1 +1,1 @@
-"""Sets coding agents up to use the ledger, by editing their settings in one project."""
+"""Connects coding agents to the ledger: MCP, hooks and their set-up."""

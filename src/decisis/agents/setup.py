@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from decisis.agents.settings import Edit, Table, edited, parsed, read, with_entry
+from decisis.agents.settings_file import Edit, Table, edited, parsed, read, with_entry
 
 _RUNS_US = re.compile(r"""decisis(?:\.exe)?["']?(?: --ledger[ =]\S+)? hook\b""")
 _TIMEOUT = 10

@@ -25,7 +25,7 @@ _AGENTS = click.Choice(["claude-code", "cursor", "codex"])
 )
 def mcp(ledger: str | None, project: str | None) -> int:
     """Serve the ledger to a coding agent, over MCP on stdio."""
-    from decisis.mcp.stdio import serve
+    from decisis.agents.mcp.stdio import serve
 
     os.chdir(project or ".")
     serve(located(ledger))
@@ -37,7 +37,7 @@ def mcp(ledger: str | None, project: str | None) -> int:
 @click.option("--agent", type=_AGENTS, help="The agent that runs it.")
 def hook(ledger: str | None, agent: str | None) -> int:
     """Answer a coding agent's hook event. It always exits 0."""
-    from decisis.hooks.running import answer
+    from decisis.agents.hooks.running import answer
 
     click.echo(answer(sys.stdin.buffer.read(), agent, ledger or click.get_current_context().obj), nl=False)
     return DONE

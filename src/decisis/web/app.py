@@ -17,7 +17,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from decisis.mcp.server import Context, Service
+from decisis.agents.mcp.server import Context, Service
 from decisis.records.access import Token
 from decisis.records.errors import DecisisError
 from decisis.text.sentences import printable

@@ -11,10 +11,10 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
+from decisis.agents.mcp import tools
+from decisis.agents.mcp.asking import Sitting
 from decisis.calls import common
 from decisis.calls.pool import Lane, Pool
-from decisis.mcp import tools
-from decisis.mcp.asking import Sitting
 from decisis.records.access import Token
 from decisis.records.entries import Question
 from decisis.records.errors import DecisisError, InputError

@@ -11,10 +11,10 @@ from typing import Any
 import anyio
 from mcp.server.stdio import stdio_server
 
+from decisis.agents.hooks.relay import Listener
+from decisis.agents.mcp.server import Service
 from decisis.calls.pool import Logged, Pool
-from decisis.hooks.relay import Listener
 from decisis.location import Location
-from decisis.mcp.server import Service
 from decisis.records.errors import DecisisError
 
 _log = logging.getLogger(__name__)

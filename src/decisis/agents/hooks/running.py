@@ -6,9 +6,9 @@ import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from decisis.hooks import relay
-from decisis.hooks.events import Event, parse
-from decisis.hooks.memory import Memory
+from decisis.agents.hooks import relay
+from decisis.agents.hooks.events import Event, parse
+from decisis.agents.hooks.memory import Memory
 from decisis.location import Location, locate
 from decisis.records.errors import DecisisError
 from decisis.text.sentences import counted, printable

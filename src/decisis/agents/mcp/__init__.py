@@ -1,0 +1,1 @@
+"""Offers the ledger to a coding agent as MCP tools."""

@@ -1,1 +1,0 @@
-"""Coding agents' hooks. They start on every prompt and edit, so they import as little as they can."""

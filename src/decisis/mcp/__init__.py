@@ -1,1 +1,0 @@
-"""The ledger as tools for a coding agent."""
