@@ -102,7 +102,7 @@ def ten_times(texts: list[str], queries: list[str], scratch: Path, rng: random.R
         with mock.patch.object(matrix, "EXACT_BELOW", 10**9):
             exact = [{hit.id for hit in large.search(query)} for query in queries]
     kept = sum(len(a & b) for a, b in zip(found, exact, strict=True)) / sum(map(len, exact))
-    script = "import decisis.cli, sys; decisis.cli.run(sys.argv[1:]); print(open('/proc/self/status').read())"
+    script = "import decisis.cli.main as m, sys; m.run(sys.argv[1:]); print(open('/proc/self/status').read())"
     command = [sys.executable, "-c", script, "add", queries[0], "--json", "--ledger", scratch / "large"]
     status = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     peak = int(status.split("VmHWM:")[1].split()[0]) / 1e6

@@ -10,7 +10,7 @@ import pytest
 from helpers import Clock, Notices
 
 from decisis import Ledger, Progress
-from decisis.cli import run
+from decisis.cli.main import run
 from decisis.config import model_files
 from decisis.models.classifier import Deberta
 from decisis.models.embedder import MiniLM

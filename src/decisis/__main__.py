@@ -7,7 +7,7 @@ def main() -> None:
     if sys.argv[1:2] == ["hook"] and not {"-h", "--help"}.intersection(sys.argv):
         from decisis.agents.hooks.running import main as run
     else:
-        from decisis.cli import main as run
+        from decisis.cli.main import main as run
     run()
 
 

@@ -10,7 +10,7 @@ import msgspec
 import decisis
 from decisis.agents.mcp import tools
 from decisis.cli.app import app
-from decisis.doctor import Diagnosis
+from decisis.cli.doctor import Diagnosis
 from decisis.records.results import BranchChecked, Migrated
 from decisis.records.system.signals import Findings, Watched
 from decisis.web.api import openapi

@@ -7,8 +7,9 @@ import pytest
 from helpers import COMMAND, add, conflict, holders, write
 
 from decisis.records.access import ROLES
-from decisis.web import limits, pages
+from decisis.web import limits
 from decisis.web.api import OPERATIONS
+from decisis.web.pages import routes as pages
 
 # Written out, so that a route whose role changes by accident fails.
 WRITERS = {

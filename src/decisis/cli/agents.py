@@ -110,7 +110,7 @@ def _fetch_models() -> str | None:
 @json_option
 def doctor(ledger: str | None, as_json: bool) -> int:
     """Check the ledger, models, LLM and agents' set-up."""
-    from decisis.doctor import examine
+    from decisis.cli.doctor import examine
 
     found = list(examine(located(ledger)))
     if as_json:

@@ -21,11 +21,12 @@ from decisis.agents.mcp.server import Context, Service
 from decisis.records.access import Token
 from decisis.records.errors import DecisisError
 from decisis.text.sentences import printable
-from decisis.web import api, pages, traces
-from decisis.web.borders import Borders
+from decisis.web import api, traces
 from decisis.web.errors import error_response, json_response, log, refusal_for
 from decisis.web.limits import BODY_BYTES
+from decisis.web.pages import routes as pages
 from decisis.web.pages.rendering import error_page
+from decisis.web.security import Borders
 from decisis.web.site import Site, site_of
 
 _WORST_LAG = 60
