@@ -7,7 +7,7 @@ from pathlib import Path
 
 import postgres
 import pytest
-from helpers import Clock, Notices
+from helpers import Clock, Notices, commit, git, write
 
 from decisis import Ledger, Progress
 from decisis.cli.main import run
@@ -41,6 +41,18 @@ def project(tmp_path, tmp_path_factory, monkeypatch):
     (tmp_path / ".git").mkdir()
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture
+def repository(project, monkeypatch):
+    """A real git repository, with a first commit on main."""
+    for name in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{name}_NAME", "test")
+        monkeypatch.setenv(f"GIT_{name}_EMAIL", "test@example.test")
+    git("init", "-q", "-b", "main")
+    write("README.md", "# Shop\n")
+    commit()
+    return project
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,7 @@ from helpers import COMMAND, add, conflict, holders, write
 from decisis.records.access import ROLES
 from decisis.web import limits
 from decisis.web.api import OPERATIONS
-from decisis.web.pages import routes as pages
+from decisis.web.pages.routes import PAGE_ROUTES
 
 # Written out, so that a route whose role changes by accident fails.
 WRITERS = {
@@ -53,7 +53,7 @@ def test_every_api_route_against_every_role(served):
 
 def test_every_page_against_every_role(served):
     callers = {role: served.signed_in(role) for role in ROLES} | {None: (served.client("reviewer"), "")}
-    for route in (each for each in pages.ROUTES if not each.path.startswith("/sign-")):
+    for route in (each for each in PAGE_ROUTES if not each.path.startswith("/sign-")):
         method = min(route.methods)
         for role, (client, csrf) in callers.items():
             reply = client.request(

@@ -24,8 +24,8 @@ from decisis.text.sentences import printable
 from decisis.web import api, traces
 from decisis.web.errors import error_response, json_response, log, refusal_for
 from decisis.web.limits import BODY_BYTES
-from decisis.web.pages import routes as pages
 from decisis.web.pages.rendering import error_page
+from decisis.web.pages.routes import PAGE_ROUTES
 from decisis.web.security import Borders
 from decisis.web.site import Site, site_of
 
@@ -120,7 +120,7 @@ def application(site: Site, hosts: Collection[str] = ()) -> ASGIApp:
         *_api_routes(),
         Route(traces.PATH, traces.receive, methods=["POST"]),
         Route("/mcp", mcp, methods=["GET", "POST", "DELETE"]),
-        *pages.ROUTES,
+        *PAGE_ROUTES,
         Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
     ]
     handled = (DecisisError, HTTPException, ClientDisconnect, Exception)

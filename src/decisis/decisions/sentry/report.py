@@ -5,8 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 
 from decisis.core import Core
-from decisis.decisions.sentry import drivers
-from decisis.decisions.sentry import groups as naming
+from decisis.decisions.sentry import drivers, groups
 from decisis.decisions.sentry.pairs import Settled, Survey, Surveyor
 from decisis.decisions.sentry.probes import probes
 from decisis.judge.weighing import Weighing
@@ -29,7 +28,7 @@ class Reconciliation:
     conflicts: list[Weighing]
     answers: list[tuple[EntryState, EntryState]]
     """Each entry that waits for context, with the incoming one that likely gives it."""
-    choice: naming.Choice | None
+    choice: groups.Choice | None
 
 
 def reconcile(
@@ -57,8 +56,8 @@ def reconcile(
     results = _results(core, survey, themes, {state.id for state in incoming}, current)
     if core.judge.failure:
         survey.unchecked = core.judge.failure
-    groups = [state.entry.group for state in results if state.entry.group]
-    choice = naming.choose(topic, core.index.groups(), groups) if topic else None
+    nearby_groups = [state.entry.group for state in results if state.entry.group]
+    choice = groups.choose(topic, core.index.groups(), nearby_groups) if topic else None
     answers = answers_in(survey, current)
     conflicts, possible = survey.tier("conflicts"), few(survey.tier("possible"), len(incoming))
     if not (results or conflicts or possible or answers):
@@ -125,12 +124,12 @@ def answers_in(survey: Survey, current: dict[str, EntryState]) -> list[tuple[Ent
     return [(waiting, answer) for _, waiting, answer in best.values()]
 
 
-def _naming(results: list[EntryState], choice: naming.Choice | None, themes: list[str]) -> Naming:
+def _naming(results: list[EntryState], choice: groups.Choice | None, themes: list[str]) -> Naming:
     existing = list(dict.fromkeys(state.entry.group for state in results if state.entry.group))
     if choice:
         existing, recommended = list(dict.fromkeys([*choice.candidates, *existing])), choice.recommended
     else:
-        recommended = existing[0] if existing else naming.title(themes[0])
+        recommended = existing[0] if existing else groups.title(themes[0])
     own = [state.entry for state in results if state.entry.group == recommended]
     return Naming(existing, recommended, drivers.most_cited(own or _entries(results[:_FEW]))[0])
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from decisis.core import Core, resolve
-from decisis.decisions.sentry import groups as naming
 from decisis.decisions.sentry import raise_questions, word_questions
+from decisis.decisions.sentry.groups import same_name
 from decisis.decisions.writes.plan import Plan, preview
 from decisis.decisions.writes.record import rechecked
 from decisis.decisions.writes.result import with_file_notes, written
@@ -93,15 +93,13 @@ def _ruling(
     if overrides and question.ask.kind != "naming":
         raise InputError("Only a naming question takes a group for each entry.")
     groups = core.index.groups()
-    by_entry = {
-        core.entry(entry).id: naming.same_name(group, groups) or group for entry, group in overrides.items()
-    }
+    by_entry = {core.entry(entry).id: same_name(group, groups) or group for entry, group in overrides.items()}
     if strangers := by_entry.keys() - set(question.ask.entries):
         raise InputError(f"Entry {short(min(strangers))} is not part of question {name}.")
     if question.ask.kind == "naming" and text:
         if chosen != "other":
             raise InputError("To give a name of your own with --text, answer `other`.")
-        text = naming.same_name(text, groups) or text
+        text = same_name(text, groups) or text
     return _bare_ruling(question, chosen, text, by_entry)
 
 

@@ -2,4 +2,4 @@
 
 from decisis.web.pages import decisions, inbox, sign_in, system
 
-ROUTES = [*sign_in.ROUTES, *inbox.ROUTES, *decisions.ROUTES, *system.ROUTES]
+PAGE_ROUTES = [*sign_in.ROUTES, *inbox.ROUTES, *decisions.ROUTES, *system.ROUTES]

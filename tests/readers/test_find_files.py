@@ -5,7 +5,6 @@ import time
 
 import pytest
 
-from decisis.readers import find_files as files
 from decisis.readers.find_files import NotARecord, Unreadable, find_files, read_documents
 from decisis.records.errors import InputError
 
@@ -122,13 +121,13 @@ def test_folders_that_cannot_be_searched(write, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="Cannot list"):
         find_files(tmp_path / "gone")
     write("a.md", "text")
-    monkeypatch.setattr(files, "MAX_FILES", 0)
+    monkeypatch.setattr("decisis.readers.find_files.MAX_FILES", 0)
     with pytest.raises(InputError, match="more than 0"):
         find_files(tmp_path)
 
 
 def test_importing_loads_no_parser():
-    code = "import sys; from decisis.readers import files, links, patch, statements; print(*sys.modules)"
+    code = "import sys; from decisis.readers import find_files, statements; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"yaml", "markdown_it"} & set(loaded.split())
 

@@ -9,6 +9,15 @@ LINK = "[ADR 9](0009-ses.md)"
 GRID = "+--------+------------+\n"
 
 
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return write
+
+
 @pytest.mark.parametrize(
     ("name", "before", "after"),
     [

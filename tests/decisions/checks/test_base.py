@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 
 SHORT, LONG = QUOTAS[1].format(14), QUOTAS[1].format(30)
 FIRST, SECOND = "docs/adr/0001-invitations.md", "docs/adr/0002-onboarding.md"
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 pytestmark = pytest.mark.usefixtures("repository")
 
 

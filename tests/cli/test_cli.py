@@ -9,7 +9,7 @@ from helpers import COMMAND, QUOTAS, conflict, jsonl, write
 
 from decisis.cli.app import app
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 
 
 @pytest.mark.parametrize("name", sorted(app.commands))

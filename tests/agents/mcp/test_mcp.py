@@ -207,6 +207,6 @@ def test_the_tool_list_loads_no_model_library():
 
 
 def test_the_typescript_sdk_goes_through_record_question_and_answer(node_modules, installed_models):
-    script = node_modules.parent / "agents/client.mjs"
+    script = node_modules.parent / "agents/mcp/client.mjs"
     done = subprocess.run(["node", script, *COMMAND, "mcp"], capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stderr
