@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks.folders import Folder, Pair
 from decisis.config import model_files
-from decisis.judge.adr.corpus import Shelf
+from decisis.judge.adr.corpus import Corpus
 from decisis.models.classifier import Deberta
 from decisis.models.embedder import MiniLM
 from decisis.records.progress import Progress
@@ -37,10 +37,10 @@ class Baselines:
         """The entailment model reads each record with its nearest earlier one; the others score all pairs."""
         refs = [document.ref for document in folder.documents]
         states = replay([], Files(dict(zip(refs, folder.documents, strict=True)))).entries
-        shelf = Shelf([states[ref] for ref in refs])
-        leads = [shelf.lead(position) for position in range(len(refs))]
+        adr_corpus = Corpus([states[ref] for ref in refs])
+        leads = [adr_corpus.lead(position) for position in range(len(refs))]
         vectors = self._embedder.embed(leads)
-        overlap, cosine = np.array([shelf.overlap(i) for i in range(len(refs))]), vectors @ vectors.T
+        overlap, cosine = np.array([adr_corpus.overlap(i) for i in range(len(refs))]), vectors @ vectors.T
         every = [(old, new) for new in range(len(refs)) for old in range(new)]
         nearest = [(int(np.argmax((overlap + cosine)[new, :new])), new) for new in range(1, len(refs))]
         doubts = self.contradiction([(leads[old][:300], leads[new][:300]) for old, new in nearest])

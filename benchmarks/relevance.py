@@ -8,7 +8,7 @@ from pathlib import Path
 
 from decisis import Ledger
 from decisis.decisions.queries.briefing import Occasion, brief
-from decisis.store.hook_view import glance_at
+from decisis.store.hook_view import open_hook_view
 
 
 def measure(folder: Path, rows: list[dict]) -> Counter:
@@ -16,14 +16,14 @@ def measure(folder: Path, rows: list[dict]) -> Counter:
     with tempfile.TemporaryDirectory() as scratch, Ledger.open(Path(scratch) / ".decisis") as ledger:
         ledger.ingest(folder, check=False)
         files = {entry.id: entry.sources[0].ref for entry in ledger.entries()}
-        with glance_at(ledger.folder) as glance:
+        with open_hook_view(ledger.folder) as view:
             for row in rows:
                 occasion, kind = (
                     Occasion("prompt", row["prompt"]),
                     "related" if row["governed_by"] else "unrelated",
                 )
                 counts[kind] += 1
-                for mode, told in (("cold", brief(occasion, glance)), ("warm", ledger.brief(occasion))):
+                for mode, told in (("cold", brief(occasion, view)), ("warm", ledger.brief(occasion))):
                     hit = any(files[key].endswith(tuple(row["governed_by"])) for key in told.entries)
                     counts[mode, kind] += hit if row["governed_by"] else bool(told.entries)
                     counts[mode, "supplied"] += len(told.entries)

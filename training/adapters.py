@@ -19,7 +19,7 @@ from decisis.models.classifier import ADAPTERS, LABELS
 from decisis.models.embedder import MiniLM
 from decisis.models.files import ENTAILMENT
 from decisis.models.runtime import batches, open_tokenizer
-from decisis.models.weights import MAX_TOKENS, Checkpoint
+from decisis.models.weights import MAX_TOKENS, ModelWeights
 from decisis.records.progress import Progress
 from training import examples
 from training.examples import HELD_OUT, NOT_CONFLICT, Example
@@ -181,7 +181,7 @@ def start(description: str, out: Path) -> tuple[Network, object, Path]:
     torch.manual_seed(SEED)
     home = model_files().fetch(ENTAILMENT, Progress())
     dtype = torch.bfloat16 if args.bfloat16 else torch.float32
-    network = Network(Checkpoint(home / "model.safetensors"), FROZEN_LAYERS, dtype)
+    network = Network(ModelWeights(home / "model.safetensors"), FROZEN_LAYERS, dtype)
     return network, open_tokenizer(home / "tokenizer.json"), args.out
 
 

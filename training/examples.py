@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from decisis.judge.adr.corpus import Shelf, brief
+from decisis.judge.adr.corpus import Corpus, brief
 from decisis.readers.find_files import read_documents
 from decisis.records.states import EntryState
 from decisis.replay.snapshot import Files, replay
@@ -150,11 +150,11 @@ def _team(path: Path) -> Team:
 
 def team_gists(team: Team) -> list[Example]:
     """Each replacement, and each record with its nearest earlier neighbour."""
-    shelf = Shelf(team.records)
-    nearest = {(int(np.argmax(shelf.overlap(new)[:new])), new) for new in range(1, len(team.records))}
+    adr_corpus = Corpus(team.records)
+    nearest = {(int(np.argmax(adr_corpus.overlap(new)[:new])), new) for new in range(1, len(team.records))}
     examples = []
     for pair in sorted(each for each in nearest | team.replaces if team.is_labelled(*each)):
-        if telling := shelf.telling(*pair):
+        if telling := adr_corpus.telling(*pair):
             label = "conflict" if pair in team.replaces else NOT_CONFLICT
-            examples.append(Example(*shelf.views(*pair, telling)[0], label, "team", team.name))
+            examples.append(Example(*adr_corpus.views(*pair, telling)[0], label, "team", team.name))
     return examples

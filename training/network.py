@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from decisis.models.classifier import LABELS
-from decisis.models.weights import HEADS, LAYERS, MAX_TOKENS, PROJECTIONS, WIDTH, Checkpoint
+from decisis.models.weights import HEADS, LAYERS, MAX_TOKENS, PROJECTIONS, WIDTH, ModelWeights
 
 RANK = 8
 STRENGTH = 2.0
@@ -37,7 +37,7 @@ class Projection(nn.Module):
 
 
 class Layer(nn.Module):
-    def __init__(self, checkpoint: Checkpoint, index: int, adapted: bool, dtype: torch.dtype) -> None:
+    def __init__(self, checkpoint: ModelWeights, index: int, adapted: bool, dtype: torch.dtype) -> None:
         super().__init__()
         parts = checkpoint.layer(index, {})
         self.project = nn.ModuleDict({name: Projection(parts[name], adapted, dtype) for name in PROJECTIONS})
@@ -66,7 +66,7 @@ class Layer(nn.Module):
 
 
 class Network(nn.Module):
-    def __init__(self, checkpoint: Checkpoint, frozen_layers: int, dtype: torch.dtype) -> None:
+    def __init__(self, checkpoint: ModelWeights, frozen_layers: int, dtype: torch.dtype) -> None:
         super().__init__()
         self.frozen_layers = frozen_layers
         self.vocabulary = checkpoint.vocabulary

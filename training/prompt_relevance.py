@@ -14,7 +14,7 @@ from decisis.search import prompt_relevance
 from decisis.search.searcher import Searcher
 from decisis.search.vectors import Vectors
 from decisis.store.cache import Cache
-from decisis.store.hook_view import Glance
+from decisis.store.hook_view import HookView
 from decisis.store.index.index import Index
 from decisis.text.words import terms
 from training.examples import DATA, teams
@@ -57,12 +57,12 @@ def main() -> None:
         standing = [each for at, each in enumerate(team.records) if at not in ended]
         for records in (standing, list(map(as_statement, standing))) if own else ():
             index = Index.of(records)
-            glance, searcher = Glance(index.database, index.fulltext, list), Searcher(index, vectors)
+            view, searcher = HookView(index.database, index.fulltext, list), Searcher(index, vectors)
             for row in own:
                 wanted = {each.id for each in team.records if each.entry.title in row["governed_by"]}
                 for mode, meaning in (("cold", None), ("warm", searcher.meaning)):
                     cases[mode].append(
-                        (wanted, prompt_relevance.candidates(row["prompt"], glance, meaning, idle))
+                        (wanted, prompt_relevance.candidates(row["prompt"], view, meaning, idle))
                     )
     fitted = {mode: fit(each) for mode, each in cases.items()} | {"everyday": everyday(rows)}
     prompt_relevance.WEIGHTS.write_text(json.dumps(fitted, indent=0, ensure_ascii=False) + "\n", "utf-8")

@@ -15,7 +15,7 @@ from decisis.records.errors import InputError, NotFound, StoreError, missing_ext
 from decisis.records.events import Add, Ask, Edit, Event, Ruling, Track, Write, subjects
 from decisis.records.progress import Progress
 from decisis.records.states import EntryState, QuestionState
-from decisis.repository.working_tree import Tracker
+from decisis.repository.working_tree import WorkingTree
 from decisis.search.searcher import Searcher
 from decisis.search.vectors import Vectors
 from decisis.store.cache import Cache
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 @dataclass
 class Core:
     store: Store
-    tracker: Tracker
+    working_tree: WorkingTree
     vectors: Vectors
     classifier: Classifier
     cache: Cache
@@ -53,13 +53,13 @@ class Core:
         llm: Llm | None = None,
     ) -> "Core":
         settings = Settings.load(location.folder)
-        tracker, store = (
+        working_tree, store = (
             _shared(location, clock, progress) if location.url else _local(location, clock, progress)
         )
         # Reads never create a ledger, so until there is one the cache is the user's.
         cache = Cache(lambda: (store.cache_folder or user_cache) / "cache.sqlite", progress)
         vectors = Vectors(embedder, cache, progress)
-        return cls(store, tracker, vectors, classifier, cache, settings, progress, llm)
+        return cls(store, working_tree, vectors, classifier, cache, settings, progress, llm)
 
     def refresh(self) -> None:
         """Begin a call that needs the ledger, and so what others have written to it."""
@@ -132,20 +132,24 @@ class Core:
         return self.store.draft(command, events, [*origins.values(), *also_after])
 
 
-def _local(location: Location, clock: Callable[[], datetime], progress: Progress) -> tuple[Tracker, Store]:
-    tracker = Tracker(location.folder.parent, progress)
-    return tracker, FolderStore(location.folder, tracker, clock, progress)
+def _local(
+    location: Location, clock: Callable[[], datetime], progress: Progress
+) -> tuple[WorkingTree, Store]:
+    working_tree = WorkingTree(location.folder.parent, progress)
+    return working_tree, FolderStore(location.folder, working_tree, clock, progress)
 
 
-def _shared(location: Location, clock: Callable[[], datetime], progress: Progress) -> tuple[Tracker, Store]:
-    from decisis.repository.shared_tree import RepositoryTracker
+def _shared(
+    location: Location, clock: Callable[[], datetime], progress: Progress
+) -> tuple[WorkingTree, Store]:
+    from decisis.repository.shared_tree import SharedTree
 
     try:
         from decisis.store.postgres.store import PostgresStore
     except ImportError as error:
         raise StoreError(f"For a PostgreSQL ledger, {missing_extra('postgres')}.") from error
-    tracker = RepositoryTracker(location.folder.parent, progress)
-    return tracker, PostgresStore(location.url or "", location.folder, tracker, clock, progress)
+    working_tree = SharedTree(location.folder.parent, progress)
+    return working_tree, PostgresStore(location.url or "", location.folder, working_tree, clock, progress)
 
 
 def resolve(prefix: str, what: str, *finders: Callable[[str], list[str]]) -> str:

@@ -127,7 +127,7 @@ def test_folders_that_cannot_be_searched(write, tmp_path, monkeypatch):
 
 
 def test_importing_loads_no_parser():
-    code = "import sys; from decisis.readers import find_files, statements; print(*sys.modules)"
+    code = "import sys, decisis.readers.find_files, decisis.readers.statements; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"yaml", "markdown_it"} & set(loaded.split())
 

@@ -18,7 +18,7 @@ Table = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Edit:
+class FileEdit:
     """A text of None means that there is no such file."""
 
     path: Path
@@ -68,7 +68,7 @@ def read(root: Path, ref: str) -> str | None:
         raise InputError(f"Cannot read {ref}: {cause(error)}.") from error
 
 
-def edited(root: Path, ref: str, change: Callable[[Table], None]) -> Edit:
+def edited(root: Path, ref: str, change: Callable[[Table], None]) -> FileEdit:
     """A file that the change leaves empty is removed, and one that it leaves the same is not touched."""
     before = read(root, ref)
     settings = parsed(before, ref)
@@ -77,11 +77,11 @@ def edited(root: Path, ref: str, change: Callable[[Table], None]) -> Edit:
     except (AttributeError, TypeError) as error:
         raise InputError(f"{ref} is not laid out as that agent expects, so it was left alone.") from error
     if settings == parsed(before, ref):
-        return Edit(root / ref, ref, before, before)
-    return Edit(root / ref, ref, before, _as_json(settings, like=before or ""))
+        return FileEdit(root / ref, ref, before, before)
+    return FileEdit(root / ref, ref, before, _as_json(settings, like=before or ""))
 
 
-def with_entry(root: Path, ref: str, key: str, entry: Table | None) -> Edit:
+def with_entry(root: Path, ref: str, key: str, entry: Table | None) -> FileEdit:
     """Set `decisis` in the table `key`, or with None remove it."""
 
     def change(settings: Table) -> None:

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from decisis.agents.settings_file import Edit, Table, edited, parsed, read, with_entry
+from decisis.agents.settings_file import FileEdit, Table, edited, parsed, read, with_entry
 
 _RUNS_US = re.compile(r"""decisis(?:\.exe)?["']?(?: --ledger[ =]\S+)? hook\b""")
 _TIMEOUT = 10
@@ -83,14 +83,14 @@ def command() -> list[str]:
     return [beside] if beside else [sys.executable, "-m", "decisis"]
 
 
-def plan(name: str, root: Path, *, remove: bool = False) -> list[Edit]:
+def plan(name: str, root: Path, *, remove: bool = False) -> list[FileEdit]:
     """The edits that are still needed. Raises InputError for a file that cannot be understood."""
     agent, words = AGENTS[name], None if remove else command()
     skill = None if remove else Path(__file__).with_name("skill.md").read_text("utf-8")
     edits = [
         _server_edit(agent, words, root),
         edited(root, agent.hooks_file, partial(_set_hooks, name, words)),
-        Edit(root / agent.skill_file, agent.skill_file, read(root, agent.skill_file), skill),
+        FileEdit(root / agent.skill_file, agent.skill_file, read(root, agent.skill_file), skill),
     ]
     return [edit for edit in edits if edit.before != edit.after]
 
@@ -108,13 +108,13 @@ def _table(value: object) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def _server_edit(agent: Agent, words: list[str] | None, root: Path) -> Edit:
+def _server_edit(agent: Agent, words: list[str] | None, root: Path) -> FileEdit:
     """An entry that works is the user's to shape: it may have a wrapper, arguments or variables."""
     ref, key = agent.servers_file, agent.servers_key
     before = read(root, ref)
     old = _table(_table(parsed(before, ref).get(key)).get("decisis"))
     if words and shutil.which(str(old.get("command"))):
-        return Edit(root / ref, ref, before, before)
+        return FileEdit(root / ref, ref, before, before)
     entry = None
     if words:
         entry = old | {"command": words[0], "args": [*words[1:], "mcp", *agent.arguments]}

@@ -72,7 +72,7 @@ def app(context: click.Context, ledger: str | None) -> None:
 
 
 @dataclass(frozen=True)
-class Call:
+class Invocation:
     """One run of a command."""
 
     ledger: "Ledger"
@@ -109,7 +109,7 @@ def command(
             with TerminalProgress() as progress, Ledger.open(located(ledger), progress=progress) as opened:
                 agent = next((name for mark, name in _AGENT_MARKS.items() if os.environ.get(mark)), None)
                 opened.sign("terminal" if is_terminal() else "command", agent=agent)
-                return function(Call(opened, as_json, progress), **arguments)
+                return function(Invocation(opened, as_json, progress), **arguments)
 
         made = group.command(name, epilog=example(*(f"decisis {each}" for each in examples)))(run)
         return ledger_option(json_option(made))

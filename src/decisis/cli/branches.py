@@ -4,14 +4,14 @@ from pathlib import Path
 
 import click
 
-from decisis.cli.app import Call
+from decisis.cli.app import Invocation
 from decisis.cli.output import print_json
 from decisis.records.results import BranchChecked
 
 FORMS = ("text", "json", "sarif", "github", "markdown")
 
 
-def show(call: Call, result: BranchChecked, form: str, summary: Path | None) -> None:
+def show(call: Invocation, result: BranchChecked, form: str, summary: Path | None) -> None:
     from decisis.reports import pull_request, sarif
 
     if form == "json":

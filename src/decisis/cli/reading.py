@@ -6,7 +6,7 @@ from typing import Literal
 import click
 
 from decisis.cli import branches
-from decisis.cli.app import Call, command, entry_ids
+from decisis.cli.app import Invocation, command, entry_ids
 from decisis.cli.output import DONE, FAILED, FOUND, escaped, warn
 from decisis.cli.writing import topic_option
 from decisis.records.entries import Conflict
@@ -18,7 +18,7 @@ from decisis.text.sentences import printable
 _as_of = click.option("--as-of", metavar="YYYY-MM-DD", help="What held on that day.")
 
 
-def _status(call: Call, found: object, unchecked: str | None) -> int:
+def _status(call: Invocation, found: object, unchecked: str | None) -> int:
     call.report_usage()
     if unchecked:
         warn(f"Not fully checked: {unchecked}.")
@@ -27,7 +27,7 @@ def _status(call: Call, found: object, unchecked: str | None) -> int:
 
 @command("audit docs/adr AGENTS.md", "audit")
 @click.argument("paths", nargs=-1, type=click.Path(readable=False))
-def audit(call: Call, paths: tuple[str, ...]) -> int:
+def audit(call: Invocation, paths: tuple[str, ...]) -> int:
     """Find what still stands and what disagrees.
 
     With paths, it reads those files, needs no ledger and writes nothing. Without, it checks the ledger,
@@ -45,7 +45,7 @@ def audit(call: Call, paths: tuple[str, ...]) -> int:
     return _status(call, result.conflicts, result.unchecked)
 
 
-def _audit_aloud(call: Call, paths: tuple[str, ...]) -> Audit:
+def _audit_aloud(call: Invocation, paths: tuple[str, ...]) -> Audit:
     from decisis.cli import screen, views
 
     shown: set[tuple[str | None, str | None]] = set()
@@ -90,7 +90,7 @@ def _audit_aloud(call: Call, paths: tuple[str, ...]) -> Audit:
     "--summary", type=click.Path(dir_okay=False, path_type=Path), help="With --base, append Markdown here."
 )
 def check(
-    call: Call,
+    call: Invocation,
     texts: tuple[str, ...],
     topic: str | None,
     base: str | None,
@@ -129,7 +129,7 @@ def check(
 @click.option(
     "--path", "paths", multiple=True, type=click.Path(readable=False), help="A file about to change."
 )
-def preflight(call: Call, topic: str, paths: tuple[str, ...]) -> int:
+def preflight(call: Invocation, topic: str, paths: tuple[str, ...]) -> int:
     """Before work starts: what bears on it, and what waits."""
     result = call.ledger.preflight(topic, paths=paths)
     if result.unchecked:
@@ -155,7 +155,7 @@ def preflight(call: Call, topic: str, paths: tuple[str, ...]) -> int:
 @click.option(
     "--pairs", type=click.Path(readable=False, path_type=Path), help="JSON lines with `prior` and `new`."
 )
-def compare(call: Call, texts: tuple[str, ...], pairs: Path | None) -> int:
+def compare(call: Invocation, texts: tuple[str, ...], pairs: Path | None) -> int:
     """Ask the judge about two statements."""
     from decisis.decisions.checks.statements import failure_among
     from decisis.readers.statements import read_pairs
@@ -178,7 +178,7 @@ def compare(call: Call, texts: tuple[str, ...], pairs: Path | None) -> int:
 @click.option("--top-k", default=TOP_K, show_default=True, help="The most results to give.")
 @click.option("--min-confidence", default=MIN_CONFIDENCE, show_default=True, help="The lowest score to give.")
 @_as_of
-def search(call: Call, query: str, top_k: int, min_confidence: float, as_of: str | None) -> int:
+def search(call: Invocation, query: str, top_k: int, min_confidence: float, as_of: str | None) -> int:
     """Search by words and by meaning."""
     hits = call.ledger.search(query, top_k=top_k, min_confidence=min_confidence, as_of=as_of)
     if call.as_json:
@@ -197,7 +197,7 @@ def search(call: Call, query: str, top_k: int, min_confidence: float, as_of: str
 @command("list --as-of 2025-06-01", name="list")
 @click.option("--all", "everything", is_flag=True, help="Also those that are proposed or no longer stand.")
 @_as_of
-def list_entries(call: Call, everything: bool, as_of: str | None) -> int:
+def list_entries(call: Invocation, everything: bool, as_of: str | None) -> int:
     """List the entries that stand."""
     entries = call.ledger.entries(all=everything, as_of=as_of)
     if call.as_json:
@@ -213,7 +213,7 @@ def list_entries(call: Call, everything: bool, as_of: str | None) -> int:
 
 @command("show k3f9a2")
 @click.argument("id", shell_complete=entry_ids)
-def show(call: Call, id: str) -> int:
+def show(call: Invocation, id: str) -> int:
     """Show an entry and its history."""
     result = call.ledger.show(id)
     if call.as_json:
@@ -229,7 +229,7 @@ def show(call: Call, id: str) -> int:
 @click.option("--format", "form", type=click.Choice(["jsonl", "digest"]), default="jsonl", show_default=True)
 @click.option("--adr", metavar="ID", shell_complete=entry_ids, help="Write this entry as a new ADR file.")
 @click.option("--into", metavar="FOLDER", help="For --adr. Default: beside the tracked ADRs.")
-def export(call: Call, form: Literal["jsonl", "digest"], adr: str | None, into: str | None) -> int:
+def export(call: Invocation, form: Literal["jsonl", "digest"], adr: str | None, into: str | None) -> int:
     """Print JSON lines or a digest, or write an entry as an ADR."""
     if into and not adr:
         raise InputError("--into goes with --adr.")
@@ -250,7 +250,7 @@ def export(call: Call, form: Literal["jsonl", "digest"], adr: str | None, into: 
 @click.option(
     "--count", default=20, show_default=True, type=click.IntRange(1, 10**9), help="How many to list."
 )
-def log(call: Call, count: int) -> int:
+def log(call: Invocation, count: int) -> int:
     """List the latest writes, with the ids that undo takes."""
     steps = call.ledger.log(count)
     if call.as_json:

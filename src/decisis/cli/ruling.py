@@ -2,13 +2,13 @@
 
 import click
 
-from decisis.cli.app import Call, command, entry_ids, question_ids
+from decisis.cli.app import Invocation, command, entry_ids, question_ids
 from decisis.cli.output import DONE, is_terminal, print_json
 from decisis.cli.writing import finish
 from decisis.records.errors import InputError
 
 
-def _list_questions(call: Call) -> int:
+def _list_questions(call: Invocation) -> int:
     found = call.ledger.questions()
     if call.as_json:
         print_json({"questions": found})
@@ -22,13 +22,13 @@ def _list_questions(call: Call) -> int:
 
 
 @command("questions")
-def questions(call: Call) -> int:
+def questions(call: Invocation) -> int:
     """List the questions that wait for a ruling."""
     return _list_questions(call)
 
 
 @command("review")
-def review(call: Call) -> int:
+def review(call: Invocation) -> int:
     """Go through proposals and questions, one key for each.
 
     Away from a terminal, it lists them.
@@ -53,7 +53,7 @@ def review(call: Call) -> int:
 @click.argument("key")
 @click.option("--text", help="The name or driver for the answer `other`; else a remark to keep.")
 @click.option("--override", multiple=True, metavar="ID=GROUP", help="In naming, another group for one entry.")
-def answer(call: Call, question: str, key: str, text: str | None, override: tuple[str, ...]) -> int:
+def answer(call: Invocation, question: str, key: str, text: str | None, override: tuple[str, ...]) -> int:
     """Rule on a question."""
     if malformed := next((each for each in override if "=" not in each), None):
         raise InputError(f"--override takes ID=GROUP, not {malformed!r}.")
@@ -64,14 +64,14 @@ def answer(call: Call, question: str, key: str, text: str | None, override: tupl
 @command("flag k3f9a2 p7m2qd")
 @click.argument("prior", shell_complete=entry_ids)
 @click.argument("new", shell_complete=entry_ids)
-def flag(call: Call, prior: str, new: str) -> int:
+def flag(call: Invocation, prior: str, new: str) -> int:
     """Raise the question for a conflict that the judge let pass."""
     return finish(call, call.ledger.flag(prior, new), "Flagged")
 
 
 @command("undo w5t4hc")
 @click.argument("id")
-def undo(call: Call, id: str) -> int:
+def undo(call: Invocation, id: str) -> int:
     """Undo a write, or a question's last answer.
 
     `decisis log` lists the writes. Undoing an undo brings the write back.

@@ -2,7 +2,7 @@
 
 import click
 
-from decisis.cli.app import Call, app, command, example, ledger_option, located
+from decisis.cli.app import Invocation, app, command, example, ledger_option, located
 from decisis.cli.output import DONE, warn
 from decisis.records.access import ROLES, Role
 from decisis.text.sentences import printable
@@ -44,7 +44,7 @@ def token() -> None:
 @command("token create ci --role writer", group=token)
 @click.argument("name")
 @click.option("--role", required=True, type=click.Choice(ROLES), help="Writers add; only reviewers rule.")
-def create(call: Call, name: str, role: Role) -> int:
+def create(call: Invocation, name: str, role: Role) -> int:
     """Make a token. It is shown once."""
     secret = call.ledger.access.create(name, role)
     if call.as_json:
@@ -56,7 +56,7 @@ def create(call: Call, name: str, role: Role) -> int:
 
 
 @command("token list", name="list", group=token)
-def list_tokens(call: Call) -> int:
+def list_tokens(call: Invocation) -> int:
     """List the tokens' names and roles."""
     tokens = call.ledger.access.tokens()
     if call.as_json:
@@ -69,7 +69,7 @@ def list_tokens(call: Call) -> int:
 
 @command("token revoke ci", group=token)
 @click.argument("name")
-def revoke(call: Call, name: str) -> int:
+def revoke(call: Invocation, name: str) -> int:
     """End a token, and the sessions that it opened."""
     call.ledger.access.revoke(name)
     if call.as_json:

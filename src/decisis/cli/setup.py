@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 import click
 from click.shell_completion import get_completion_class
 
-from decisis.cli.app import Call, app, command, example, json_option
+from decisis.cli.app import Invocation, app, command, example, json_option
 from decisis.cli.output import DONE, print_json
 from decisis.cli.progress import TerminalProgress
 from decisis.records.errors import InputError, ModelError
@@ -14,7 +14,7 @@ from decisis.text.sentences import printable
 
 @command("models --download")
 @click.option("--download", is_flag=True, help="Fetch and verify what is missing, even if downloads are off.")
-def models(call: Call, download: bool) -> int:
+def models(call: Invocation, download: bool) -> int:
     """Show where the local models are, or download them."""
     from decisis.config import model_files
     from decisis.models.files import EMBEDDER, ENTAILMENT

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
-from decisis.cli.app import Call, command, entry_ids
+from decisis.cli.app import Invocation, command, entry_ids
 from decisis.cli.output import DONE, FAILED, FOUND, print_json, warn
 from decisis.records.errors import InputError
 from decisis.records.system.graph import RISKS, Risk, at_least
@@ -57,7 +57,7 @@ _detect_only = click.option(
     required=True,
     help="Whose share of the graph this is. Manifests replace it; traces add to it.",
 )
-def observe(call: Call, paths: tuple[str, ...], source: str, **options: Any) -> int:
+def observe(call: Invocation, paths: tuple[str, ...], source: str, **options: Any) -> int:
     """Read manifests, Compose files or traces into the graph.
 
     A path is a file, a folder, or - for standard input. Several Compose files are layers, as with -f.
@@ -67,12 +67,12 @@ def observe(call: Call, paths: tuple[str, ...], source: str, **options: Any) -> 
 
 @command("forget staging")
 @click.argument("source")
-def forget(call: Call, source: str) -> int:
+def forget(call: Invocation, source: str) -> int:
     """Remove a source's share of the graph."""
     return _observed(call, call.ledger.forget(source))
 
 
-def _observed(call: Call, result: "Observed") -> int:
+def _observed(call: Invocation, result: "Observed") -> int:
     for warning in result.warnings:
         warn(f"Warning: {warning}")
     if call.as_json:
@@ -90,7 +90,7 @@ def _observed(call: Call, result: "Observed") -> int:
 
 @command("graph", "graph --format mermaid > system.mmd")
 @click.option("--format", "form", type=click.Choice(["text", "json", "mermaid"]), default="text")
-def graph(call: Call, form: str) -> int:
+def graph(call: Invocation, form: str) -> int:
     """Show the system, and the decisions that govern it."""
     result = call.ledger.graph()
     if call.as_json or form == "json":
@@ -117,7 +117,7 @@ def graph(call: Call, form: str) -> int:
 @click.option("--shadow", is_flag=True, help="Record signals, but raise no findings.")
 @click.option("--remove", metavar="GUARD", help="Remove a guard.")
 def guard(
-    call: Call, entry: str | None, remove: str | None, severity: Risk, shadow: bool, **rule: Any
+    call: Invocation, entry: str | None, remove: str | None, severity: Risk, shadow: bool, **rule: Any
 ) -> int:
     """Attach an exact check to a decision, or list them.
 
@@ -156,7 +156,9 @@ def guard(
 @_detect_only
 @click.option("--retry", is_flag=True, help="Try the investigations that failed again, now.")
 @_report
-def watch(call: Call, once: bool, detect_only: bool, retry: bool, form: Form, fail_on: Risk | None) -> int:
+def watch(
+    call: Invocation, once: bool, detect_only: bool, retry: bool, form: Form, fail_on: Risk | None
+) -> int:
     """Turn changes of the system into signals and findings.
 
     It reports each once. Without --once it runs until stopped; --json then prints an object for each batch.
@@ -187,7 +189,9 @@ def watch(call: Call, once: bool, detect_only: bool, retry: bool, form: Form, fa
 @click.option("--base", required=True, metavar="GIT_REF", help="The commit to compare with.")
 @_detect_only
 @_report
-def preview(call: Call, paths: tuple[str, ...], form: Form, fail_on: Risk | None, **options: Any) -> int:
+def preview(
+    call: Invocation, paths: tuple[str, ...], form: Form, fail_on: Risk | None, **options: Any
+) -> int:
     """Report only what the working tree adds to a commit.
 
     Made for CI: it reads the same paths in both, and stores nothing.
@@ -198,13 +202,13 @@ def preview(call: Call, paths: tuple[str, ...], form: Form, fail_on: Risk | None
 @command("findings", "findings --format sarif --fail-on high")
 @click.option("--all", "everything", is_flag=True, help="Also those that are resolved or invalidated.")
 @_report
-def findings(call: Call, everything: bool, form: Form, fail_on: Risk | None) -> int:
+def findings(call: Invocation, everything: bool, form: Form, fail_on: Risk | None) -> int:
     """List where the system breaks a decision."""
     status = _reported(call, call.ledger.findings(all=everything), form, fail_on)
     return status if fail_on else DONE
 
 
-def _reported(call: Call, result: "Watched | Findings", form: Form, fail_on: Risk | None) -> int:
+def _reported(call: Invocation, result: "Watched | Findings", form: Form, fail_on: Risk | None) -> int:
     from decisis.cli import system_views
     from decisis.reports.sarif import sarif
 
@@ -225,7 +229,7 @@ def _reported(call: Call, result: "Watched | Findings", form: Form, fail_on: Ris
 
 
 @command("signals")
-def signals(call: Call) -> int:
+def signals(call: Invocation) -> int:
     """List the last week's signals, and what became of each."""
     found = call.ledger.signals()
     if call.as_json:
@@ -242,7 +246,7 @@ def signals(call: Call) -> int:
 @command('acknowledge 9f2c41d0 "Needed until the migration ends in March"')
 @click.argument("finding")
 @click.argument("reason")
-def acknowledge(call: Call, finding: str, reason: str) -> int:
+def acknowledge(call: Invocation, finding: str, reason: str) -> int:
     """Accept a finding, with the reason. The team's clones see it too."""
     result = call.ledger.acknowledge(finding, reason)
     if call.as_json:
@@ -258,7 +262,7 @@ def acknowledge(call: Call, finding: str, reason: str) -> int:
 
 @command("explain 9f2c41d0")
 @click.argument("id")
-def explain(call: Call, id: str) -> int:
+def explain(call: Invocation, id: str) -> int:
     """Show the trail behind a finding or a signal."""
     result = call.ledger.explain(id)
     if call.as_json:
@@ -275,7 +279,7 @@ def explain(call: Call, id: str) -> int:
 
 @command("tools 9f2c41d0")
 @click.argument("id")
-def tools(call: Call, id: str) -> int:
+def tools(call: Invocation, id: str) -> int:
     """Serve the investigator's tools for a signal, over MCP.
 
     They are read-only, speak on stdio, and see the graph as it is when the command starts.

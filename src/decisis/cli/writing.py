@@ -2,14 +2,14 @@
 
 import click
 
-from decisis.cli.app import Call, command, entry_ids
+from decisis.cli.app import Invocation, command, entry_ids
 from decisis.cli.output import DONE, FOUND, warn
 from decisis.records.results import Written
 
 topic_option = click.option("--topic", help="A few words on the subject, from which the group is chosen.")
 
 
-def finish(call: Call, result: Written, verb: str) -> int:
+def finish(call: Invocation, result: Written, verb: str) -> int:
     """Show a write, and on a terminal ask its questions."""
     call.report_usage()
     for warning in result.warnings:
@@ -43,7 +43,7 @@ def finish(call: Call, result: Written, verb: str) -> int:
 )
 @click.option("--open", "is_open", is_flag=True, help="It still needs context.")
 def add(
-    call: Call,
+    call: Invocation,
     text: str,
     name: str | None,
     topic: str | None,
@@ -73,7 +73,7 @@ def add(
 @click.argument("paths", nargs=-1, required=True, type=click.Path(readable=False))
 @topic_option
 @click.option("--no-check", is_flag=True, help="Skip the judge. The next audit checks these entries.")
-def ingest(call: Call, paths: tuple[str, ...], topic: str | None, no_check: bool) -> int:
+def ingest(call: Invocation, paths: tuple[str, ...], topic: str | None, no_check: bool) -> int:
     """Follow ADRs and agent rules; import notes and JSON lines.
 
     Files stay the truth for their entries: decisis reads them again when they change, and never edits them.
@@ -83,7 +83,7 @@ def ingest(call: Call, paths: tuple[str, ...], topic: str | None, no_check: bool
 
 @command("corrections conversation.jsonl")
 @click.argument("transcript", type=click.Path(readable=False))
-def corrections(call: Call, transcript: str) -> int:
+def corrections(call: Invocation, transcript: str) -> int:
     """Propose what you told a coding agent to always do.
 
     It reads a Claude Code transcript or plain text. Proposals stay out of git until `decisis review`
@@ -104,21 +104,21 @@ def corrections(call: Call, transcript: str) -> int:
 @command('edit k3f9a2 "Sessions expire after 45 minutes of inactivity"')
 @click.argument("id", shell_complete=entry_ids)
 @click.argument("text")
-def edit(call: Call, id: str, text: str) -> int:
+def edit(call: Invocation, id: str, text: str) -> int:
     """Correct a statement. Its history keeps the old text."""
     return finish(call, call.ledger.edit(id, text), "Edited")
 
 
 @command("accept k3f9a2")
 @click.argument("id", shell_complete=entry_ids)
-def accept(call: Call, id: str) -> int:
+def accept(call: Invocation, id: str) -> int:
     """Make a proposed, waiting or retired entry live."""
     return finish(call, call.ledger.accept(id), "Accepted")
 
 
 @command("retire k3f9a2")
 @click.argument("id", shell_complete=entry_ids)
-def retire(call: Call, id: str) -> int:
+def retire(call: Invocation, id: str) -> int:
     """End a decision that nothing replaces."""
     return finish(call, call.ledger.retire(id), "Retired")
 
@@ -126,14 +126,14 @@ def retire(call: Call, id: str) -> int:
 @command("supersede k3f9a2 p7m2qd")
 @click.argument("old", shell_complete=entry_ids)
 @click.argument("new", shell_complete=entry_ids)
-def supersede(call: Call, old: str, new: str) -> int:
+def supersede(call: Invocation, old: str, new: str) -> int:
     """Record that one entry replaces another."""
     return finish(call, call.ledger.supersede(old, new), "Superseded")
 
 
 @command("purge k3f9a2")
 @click.argument("id", shell_complete=entry_ids)
-def purge(call: Call, id: str) -> int:
+def purge(call: Invocation, id: str) -> int:
     """Erase a statement's text. This cannot be undone."""
     if call.may_prompt:
         from decisis.cli import screen

@@ -54,15 +54,15 @@ class Cascade:
 
     def compare(self, pairs: Sequence[Pair], *, consult: bool = True) -> list[Comparison]:
         """Without `consult`, the LLM is not asked."""
-        signs = [rules.compare(pair.prior, pair.new) for pair in pairs]
+        by_rule = [rules.compare(pair.prior, pair.new) for pair in pairs]
         # The same sentence under two titles may be about two things.
         settled = [
-            sign is not None and sign.sure and not (pair.prior_context and pair.new_context)
-            for pair, sign in zip(pairs, signs, strict=True)
+            rule is not None and rule.sure and not (pair.prior_context and pair.new_context)
+            for pair, rule in zip(pairs, by_rule, strict=True)
         ]
         readable = [i for i, pair in enumerate(pairs) if not settled[i] and all(map(is_english, pair[:2]))]
         chances = dict(zip(readable, self._considered([pairs[i] for i in readable]), strict=True))
-        local = [self._verdict(pair, signs[i], chances.get(i)) for i, pair in enumerate(pairs)]
+        local = [self._verdict(pair, by_rule[i], chances.get(i)) for i, pair in enumerate(pairs)]
         return [self._consulted(*each) for each in zip(pairs, local, strict=True)] if consult else local
 
     def _considered(self, pairs: Sequence[Pair]) -> Floats:
@@ -107,25 +107,25 @@ class Cascade:
                 result[i] = odds / odds.sum()
         return result
 
-    def _verdict(self, pair: Pair, sign: rules.Sign | None, chances: Floats | None) -> Comparison:
+    def _verdict(self, pair: Pair, rule: rules.RuleVerdict | None, chances: Floats | None) -> Comparison:
         if chances is None or np.isnan(chances[0]):
-            if sign:
-                return sign.comparison
+            if rule:
+                return rule.comparison
             why = NOT_ENGLISH if chances is None else self.failure or TOO_LONG
             return Comparison("unsure", 0.5, why, unchecked=why)
         score = float(chances[0])
         verdict = cast(Verdict, LABELS[1 + int(np.argmax(chances[1:]))])
-        if sign and sign.sure and sign.comparison.verdict == "conflict":
+        if rule and rule.sure and rule.comparison.verdict == "conflict":
             # Only the titles could save these two, by showing that they are about different things.
             if verdict != "parallel" or score >= CONFLICT:
-                return sign.comparison
-            return Comparison("unsure", max(0.5, round(score, 3)), f"may disagree: {sign.comparison.reason}")
+                return rule.comparison
+            return Comparison("unsure", max(0.5, round(score, 3)), f"may disagree: {rule.comparison.reason}")
         if score >= CONFLICT:
             verdict = "conflict"
         elif score > COMPATIBLE or (verdict == "same" and _plainly_differ(pair.prior, pair.new)):
             verdict = "unsure"
-        agreed = sign and sign.comparison.verdict == verdict
-        reason = sign.comparison.reason if sign and agreed else explain(verdict, pair.prior, pair.new)
+        agreed = rule and rule.comparison.verdict == verdict
+        reason = rule.comparison.reason if rule and agreed else explain(verdict, pair.prior, pair.new)
         return Comparison(verdict, round(score, 3), reason)
 
 

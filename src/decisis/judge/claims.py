@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from decisis.judge.cascade import CONFLICT, Cascade, Pair
-from decisis.judge.weighing import Tier, Weighing
+from decisis.judge.judgement import Judgement, Tier
 from decisis.records.documents import Claim
 from decisis.records.limits import MIN_CONFIDENCE
 from decisis.records.results import Comparison
@@ -51,7 +51,7 @@ class ClaimJudge:
     def __init__(self, cascade: Cascade, vectors: Vectors) -> None:
         self._cascade, self._vectors = cascade, vectors
 
-    def weigh(self, pairs: Sequence[tuple[EntryState, EntryState]], *, consult: bool) -> list[Weighing]:
+    def weigh(self, pairs: Sequence[tuple[EntryState, EntryState]], *, consult: bool) -> list[Judgement]:
         """One weighing for each (prior, new). Both must have a binding claim."""
         chosen = [self._claims_to_compare(prior, new) for prior, new in pairs]
         asked = [
@@ -88,7 +88,7 @@ def _deciding(state: EntryState) -> list[Claim]:
     return [claim for claim in state.claims if claim.role == "decision"] or state.binding
 
 
-def _combine(prior: EntryState, new: EntryState, judged: list[tuple[Claim, Claim, Comparison]]) -> Weighing:
+def _combine(prior: EntryState, new: EntryState, judged: list[tuple[Claim, Claim, Comparison]]) -> Judgement:
     read = [each for each in judged if not each[2].unchecked]
     unchecked = next((each[2].unchecked for each in judged if each[2].unchecked), None)
     doubts = [each for each in read if each[2].verdict in ("conflict", "unsure")]
@@ -105,7 +105,7 @@ def _combine(prior: EntryState, new: EntryState, judged: list[tuple[Claim, Claim
             comparison = replace(
                 comparison, verdict="related", reason="one claim is the same, and the rest can hold too"
             )
-    return Weighing(
+    return Judgement(
         prior,
         new,
         old,

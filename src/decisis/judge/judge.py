@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from decisis.judge.adr.rank_pairs import AdrJudge
 from decisis.judge.cascade import Cascade
 from decisis.judge.claims import ClaimJudge
-from decisis.judge.weighing import Weighing
+from decisis.judge.judgement import Judgement
 from decisis.records.documents import Claim
 from decisis.records.entries import Entry
 from decisis.records.results import Comparison
@@ -33,7 +33,7 @@ class Judge:
 
     def weigh(
         self, pairs: Sequence[tuple[EntryState, EntryState]], *, consult: bool = True
-    ) -> list[Weighing]:
+    ) -> list[Judgement]:
         """For (prior, new) pairs of which at most one side is an ADR. `consult` allows the LLM."""
         return self._claims.weigh(pairs, consult=consult)
 

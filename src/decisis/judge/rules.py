@@ -15,23 +15,23 @@ _CARRIERS = frozenset({"do", "does", "always", "longer", "any", "anymore", "ever
 _ARTICLES = frozenset({"the", "The", "a", "an", "An"})
 
 
-class Sign(NamedTuple):
+class RuleVerdict(NamedTuple):
     """What the rules make of a pair. Unless it is `sure`, a model that can read the pair knows better."""
 
     comparison: Comparison
     sure: bool
 
 
-def compare(prior: str, new: str) -> Sign | None:
+def compare(prior: str, new: str) -> RuleVerdict | None:
     if normalise(prior) == normalise(new):
-        return Sign(Comparison("same", 0.0, "the same text"), sure=True)
+        return RuleVerdict(Comparison("same", 0.0, "the same text"), sure=True)
     before, after = tokenise(prior), tokenise(new)
     if before and [token.key for token in before] == [token.key for token in after]:
         # Symbols are not tokens, and `*.py` is not `.py`.
         sure = any(a.text != b.text for a, b in zip(before, after, strict=True) if a.kind != "word") or (
             {*_symbols(prior)} | {*_symbols(new)} == {":"} and any(":" in token.key for token in before)
         )
-        return Sign(Comparison("same", 0.0, "the same words and amounts"), sure=sure)
+        return RuleVerdict(Comparison("same", 0.0, "the same words and amounts"), sure=sure)
     return _negated(before, after) or _one_change(before, after, is_english(new))
 
 
@@ -66,7 +66,7 @@ def trade_places(prior: str, new: str) -> bool:
     return sorted(before) == sorted(after) and bool(between) and not {"and", "or"} & set(between)
 
 
-def _negated(before: tuple[Token, ...], after: tuple[Token, ...]) -> Sign | None:
+def _negated(before: tuple[Token, ...], after: tuple[Token, ...]) -> RuleVerdict | None:
     negations = [[token for token in side if token.kind == "negation"] for side in (before, after)]
     if abs(len(negations[0]) - len(negations[1])) != 1:
         return None
@@ -77,10 +77,10 @@ def _negated(before: tuple[Token, ...], after: tuple[Token, ...]) -> Sign | None
     if len(rest[0]) < 2 or stems(rest[0]) != stems(rest[1]):
         return None
     word = max(negations, key=len)[-1].text
-    return Sign(Comparison("conflict", 0.99, f"the same sentence, but for “{word}”"), sure=True)
+    return RuleVerdict(Comparison("conflict", 0.99, f"the same sentence, but for “{word}”"), sure=True)
 
 
-def _one_change(before: tuple[Token, ...], after: tuple[Token, ...], english: bool) -> Sign | None:
+def _one_change(before: tuple[Token, ...], after: tuple[Token, ...], english: bool) -> RuleVerdict | None:
     start = _shared_length(before, after)
     end = _shared_length(before[start:][::-1], after[start:][::-1])
     old, new = before[start : len(before) - end], after[start : len(after) - end]
@@ -98,13 +98,13 @@ def _one_change(before: tuple[Token, ...], after: tuple[Token, ...], english: bo
         measured = len(old) == len(new) == 1 and bool(old[0].unit) and old[0].unit == new[0].unit
         # A number near the start names the subject ("Shard 3 is ..."), so the two are about different things.
         if measured or subject >= 2 or end == 0:
-            return Sign(_differ(old, new, 0.99 if measured else 0.9), sure=measured and subject >= 1)
+            return RuleVerdict(_differ(old, new, 0.99 if measured else 0.9), sure=measured and subject >= 1)
         return None
     names = [tuple(token for token in side if token.kind == "name") for side in (old, new)]
     padding = [tuple(token for token in side if token.kind != "name") for side in (old, new)]
     swapped = all(names) and not {token.key for token in names[0]} & {token.key for token in names[1]}
     if swapped and subject >= 2 and all(_weight(side) <= (2 if _is_cjk(side) else 0) for side in padding):
-        return Sign(_differ(names[0], names[1], 0.8), sure=False)
+        return RuleVerdict(_differ(names[0], names[1], 0.8), sure=False)
     return None
 
 

@@ -120,7 +120,7 @@ class Ledger(SystemMethods):
         `who` is for a server's caller, whose paths are never looked up on this disk.
         """
         self._core.store.author = Author(channel, _name(agent), _name(who))
-        self._core.tracker.is_remote = bool(who)
+        self._core.working_tree.is_remote = bool(who)
 
     def add(
         self,
@@ -155,7 +155,7 @@ class Ledger(SystemMethods):
         from decisis.decisions.writes.record import record
 
         core = self._current()
-        return record(core, "ingest", core.tracker.gather(paths), _label(topic, "topic"), check=check)
+        return record(core, "ingest", core.working_tree.gather(paths), _label(topic, "topic"), check=check)
 
     def add_all(self, rows: Sequence[Mapping[str, object]], *, topic: str | None = None) -> Written:
         """Record several statements in one write. Each has the fields of a JSON line."""
@@ -178,7 +178,7 @@ class Ledger(SystemMethods):
         from decisis.decisions.checks.audit import audit_files, audit_ledger
 
         core = self._current()
-        return audit_files(core, core.tracker.gather(paths)) if paths else audit_ledger(core)
+        return audit_files(core, core.working_tree.gather(paths)) if paths else audit_ledger(core)
 
     def check(self, material: str | Sequence[str] | Written, *, topic: str | None = None) -> Checked:
         """Reconcile a statement, several, or the entries of an earlier write. Writes nothing."""
@@ -208,7 +208,7 @@ class Ledger(SystemMethods):
         from decisis.decisions.checks.statements import preflight
 
         core = self._current()
-        refs = [core.tracker.named(os.fspath(path)) for path in listed(paths)]
+        refs = [core.working_tree.named(os.fspath(path)) for path in listed(paths)]
         return preflight(core, clean_text(topic, "topic"), refs)
 
     def search(

@@ -13,7 +13,7 @@ from decisis.records.errors import InputError, StoreError
 from decisis.records.events import FORMAT, Track, Write
 from decisis.records.results import Migrated
 from decisis.records.system.graph import Relation, Resource
-from decisis.repository.shared_tree import RepositoryTracker, renamed, split
+from decisis.repository.shared_tree import SharedTree, renamed, split
 from decisis.store import copying
 from decisis.store.index.tracked_files import Places
 from decisis.store.stamps import ABSENT, SHARED
@@ -62,10 +62,10 @@ def _is_empty(core: Core) -> bool:
 
 
 def _refuse_missing_files(target: Core, refs: list[str]) -> None:
-    if missing := [ref for ref in refs if not (target.tracker.root / ref).is_file()]:
+    if missing := [ref for ref in refs if not (target.working_tree.root / ref).is_file()]:
         raise InputError(
             f"A folder's ledger reads files from the disk, which lacks {counted(len(missing), 'file')}, "
-            f"such as {os.path.normpath(target.tracker.root / missing[0])}; check that repository out there."
+            f"such as {os.path.normpath(target.working_tree.root / missing[0])}; check that repository out there."
         )
 
 
@@ -78,20 +78,22 @@ def _sources(core: Core) -> set[str]:
 
 def _renaming(source: Core, target: Core) -> Rename:
     """A folder's files become this repository's. Another repository's are looked for beside it."""
-    if isinstance(shared := target.tracker, RepositoryTracker):
-        if isinstance(source.tracker, RepositoryTracker):
+    if isinstance(shared := target.working_tree, SharedTree):
+        if isinstance(source.working_tree, SharedTree):
             return lambda ref: ref
-        shared = RepositoryTracker(source.tracker.root, source.progress)
+        shared = SharedTree(source.working_tree.root, source.progress)
         refs = [shared.keyed(ref) for ref in source.index.readings.stamps()]
         if refs and (refusal := shared.refusal(refs)):
             raise InputError(refusal)
         return shared.keyed
     # A target in a repository is that repository's ledger. Any other points back at this checkout.
-    root = target.tracker.root if (target.tracker.root / ".git").exists() else source.tracker.root
-    own = type(source.tracker)(root, source.progress).own
+    root = (
+        target.working_tree.root if (target.working_tree.root / ".git").exists() else source.working_tree.root
+    )
+    own = type(source.working_tree)(root, source.progress).own
 
     def rename(ref: str) -> str:
-        return target.tracker.ref(
+        return target.working_tree.ref(
             root / (own(ref) or f"../{split(ref)[0].rpartition('/')[2]}/{split(ref)[1]}")
         )
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from decisis.readers.statements import clean_text
-from decisis.records.access import ROLES, Role, Token
+from decisis.records.access import ROLES, Role, ServerToken
 from decisis.records.errors import InputError, NotFound
 from decisis.store.store import Store
 from decisis.store.tokens import Tokens
@@ -32,11 +32,11 @@ class Access:
             if tokens is None or not tokens.revoke(clean_text(name, "name")):
                 raise NotFound(f"No token is named {name!r}; `decisis token list` shows them.")
 
-    def tokens(self) -> list[Token]:
+    def tokens(self) -> list[ServerToken]:
         with self._tokens() as tokens:
             return tokens.all() if tokens else []
 
-    def holder(self, secret: str) -> Token | None:
+    def holder(self, secret: str) -> ServerToken | None:
         with self._tokens() as tokens:
             return tokens.holder(secret) if tokens else None
 

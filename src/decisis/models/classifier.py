@@ -10,7 +10,7 @@ import numpy as np
 
 from decisis.models.files import ENTAILMENT, ModelFiles
 from decisis.models.runtime import Floats, batches, open_session, open_tokenizer
-from decisis.models.weights import MAX_TOKENS, Checkpoint
+from decisis.models.weights import MAX_TOKENS, ModelWeights
 from decisis.records.errors import ModelError, cause
 from decisis.records.progress import Progress
 
@@ -60,7 +60,7 @@ class Deberta:
     @cached_property
     def _loaded(self) -> tuple[Any, Any, Any]:
         home = self._files.fetch(ENTAILMENT, self._progress)
-        checkpoint = Checkpoint(home / "model.safetensors")
+        checkpoint = ModelWeights(home / "model.safetensors")
         graph = self._files.cache / f"{self.id}.onnx"
         try:
             session = open_session(graph)
@@ -69,7 +69,7 @@ class Deberta:
             session = open_session(graph)
         return open_tokenizer(home / "tokenizer.json"), checkpoint.vocabulary, session
 
-    def _build(self, graph: Path, checkpoint: Checkpoint) -> None:
+    def _build(self, graph: Path, checkpoint: ModelWeights) -> None:
         from filelock import FileLock
 
         from decisis.models.graph import write_graph

@@ -9,13 +9,13 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 
 from decisis.models.runtime import Floats
-from decisis.models.weights import HEADS, LAYERS, MAX_TOKENS, WIDTH, Checkpoint
+from decisis.models.weights import HEADS, LAYERS, MAX_TOKENS, WIDTH, ModelWeights
 
 _CONTRIB = "com.microsoft"
 _INPUTS = ("query", "mix", "up", "down")
 
 
-class _Builder:
+class _GraphBuilder:
     def __init__(self) -> None:
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[TensorProto] = []
@@ -66,7 +66,11 @@ class _Builder:
 
 
 def _attention(
-    g: _Builder, x: str, spread: Floats | None, parts: Mapping[str, tuple[Floats, Floats]], shared: list[str]
+    g: _GraphBuilder,
+    x: str,
+    spread: Floats | None,
+    parts: Mapping[str, tuple[Floats, Floats]],
+    shared: list[str],
 ) -> str:
     padding, start, end, by_query, by_key = shared
     scale = np.float32((3 * WIDTH / HEADS) ** -0.5)
@@ -89,7 +93,7 @@ def _attention(
     return g.op("Reshape", g.op("Transpose", mixed, perm=[0, 2, 1, 3]), [0, 0, WIDTH])
 
 
-def _shared(g: _Builder) -> list[str]:
+def _shared(g: _GraphBuilder) -> list[str]:
     """What every layer's attention needs: the padding penalty, and where each distance is found."""
     batch, length = (g.op("Shape", "mask", start=axis, end=axis + 1) for axis in (0, 1))
     padding = g.op("Mul", g.op("Sub", "mask", np.ones(1, np.float32)), np.full(1, 1e4, np.float32))
@@ -106,9 +110,9 @@ def _shared(g: _Builder) -> list[str]:
     ]
 
 
-def write_graph(path: Path, checkpoint: Checkpoint, adapters: Mapping[str, Floats], quantise: bool) -> None:
+def write_graph(path: Path, checkpoint: ModelWeights, adapters: Mapping[str, Floats], quantise: bool) -> None:
     """From word vectors and a mask to `logits`. With no adapters, it is the entailment model as it comes."""
-    g = _Builder()
+    g = _GraphBuilder()
     shared = _shared(g)
     x = g.norm("words", checkpoint.pair("deberta.embeddings.LayerNorm"))
     for index in range(LAYERS):

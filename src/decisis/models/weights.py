@@ -25,7 +25,7 @@ _NORMS = {"norm1": "attention.output.LayerNorm", "norm2": "output.LayerNorm"}
 PROJECTIONS = tuple(_LINEAR)
 
 
-class Checkpoint:
+class ModelWeights:
     """A half-precision safetensors file, mapped rather than read: most of it is a vocabulary."""
 
     def __init__(self, path: Path) -> None:

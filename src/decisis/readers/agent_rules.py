@@ -10,7 +10,7 @@ from decisis.readers.adr.find_references import find_references
 from decisis.readers.adr.prose import Sentence, plain, read_sentences
 from decisis.readers.adr.sections import Placed
 from decisis.readers.decoding import NotARecord
-from decisis.readers.markup.blocks import Block, Field, Page
+from decisis.readers.markup.blocks import Block, Field, ScannedFile
 from decisis.records.documents import Claim, Document
 from decisis.records.limits import MAX_LABEL_CHARS
 from decisis.text.sentences import shorten
@@ -32,7 +32,7 @@ _GLOB = re.compile(r"(?:\{[^{}]*\}|[^,\s])+")
 _EVERYTHING = ("*", "**", "**/*")
 
 
-def read_rules(page: Page, ref: str) -> list[Document]:
+def read_rules(page: ScannedFile, ref: str) -> list[Document]:
     """Raises NotARecord if the file lays nothing down."""
     paths = _paths(page.fields, ref)
     rules: dict[str, Document] = {}

@@ -29,7 +29,7 @@ _SHELF = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Name:
+class FileName:
     """`docs/adr/0012-use-sqs.md` and `docs/adr/0012-use-sqs/index.md` have the same name."""
 
     folder: str
@@ -43,7 +43,7 @@ class Name:
 
 
 @lru_cache(maxsize=4096)  # Each use of a link asks several times.
-def parse_name(ref: str) -> Name:
+def parse_name(ref: str) -> FileName:
     folder, file = posixpath.split(ref.rstrip("/"))
     stem = without_extension(file)
     if is_index(stem) and folder:
@@ -53,7 +53,7 @@ def parse_name(ref: str) -> Name:
     return _parse_stem(folder, stem)
 
 
-def _parse_stem(folder: str, stem: str) -> Name:
+def _parse_stem(folder: str, stem: str) -> FileName:
     dated = _DATED.match(stem)
     day = calendar_day(int(dated[1]), int(dated[3]), int(dated[4])) if dated else None
     rest = stem[dated.end() :] if dated and day else stem
@@ -64,8 +64,8 @@ def _parse_stem(folder: str, stem: str) -> Name:
         year = re.fullmatch(r"(?:19|20)\d\d", digits) and not (known and words != ["adr"])
         if not year and (known or padded or not (words or day)):
             series = "" if words == ["adr"] else "-".join(words)
-            return Name(folder, stem, rest[numbered.end() :], series, int(digits), day, known or padded)
-    return Name(folder, stem, rest, day=day)
+            return FileName(folder, stem, rest[numbered.end() :], series, int(digits), day, known or padded)
+    return FileName(folder, stem, rest, day=day)
 
 
 def without_extension(name: str) -> str:

@@ -12,7 +12,7 @@ ROLES: tuple[Role, ...] = ("reader", "writer", "reviewer")
 
 
 @dataclass(frozen=True)
-class Token:
+class ServerToken:
     name: str
     role: Role
     created_at: datetime | None = None

@@ -32,7 +32,7 @@ class Claim:
 
 
 @dataclass(frozen=True, slots=True)
-class Link:
+class RecordLink:
     """A reference to another record, as written. Neither its target nor its number is trusted alone."""
 
     relation: LinkKind
@@ -58,7 +58,7 @@ class Document:
     number: int | None = None
     chosen: str | None = None
     forks: tuple[str, ...] = ()
-    links: tuple[Link, ...] = ()
+    links: tuple[RecordLink, ...] = ()
     paths: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()  # Names that Sphinx cross-references know the file by.

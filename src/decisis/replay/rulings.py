@@ -56,7 +56,7 @@ def _follow_claims(case: _Case, ruling: Ruling) -> None:
     case.ask = msgspec.structs.replace(case.ask, claims=claims)
 
 
-class Docket:
+class QuestionSet:
     """The questions among a set of entries."""
 
     def __init__(self, ordered: list[Recorded], drafts: dict[str, Draft], stated: set[tuple[str, str]]):

@@ -24,10 +24,10 @@ from decisis.records.events import (
 )
 from decisis.records.states import EntryState, QuestionState
 from decisis.replay.drafts import Draft
-from decisis.replay.rulings import Docket
+from decisis.replay.rulings import QuestionSet
 
 
-class Tie(NamedTuple):
+class EntryLink(NamedTuple):
     """What the files say of two entries: `source` supersedes, amends or mentions `target`."""
 
     relation: str
@@ -40,14 +40,14 @@ class Files:
     """The tracked files as they are now, by entry id."""
 
     documents: Mapping[str, Document] = field(default_factory=dict)
-    ties: frozenset[Tie] = frozenset()
+    ties: frozenset[EntryLink] = frozenset()
 
 
 @dataclass(frozen=True)
 class Snapshot:
     entries: dict[str, EntryState] = field(default_factory=dict)
     questions: dict[str, QuestionState] = field(default_factory=dict)
-    ties: frozenset[Tie] = frozenset()
+    ties: frozenset[EntryLink] = frozenset()
 
 
 def replay(events: Iterable[Recorded], files: Files) -> Snapshot:
@@ -57,10 +57,10 @@ def replay(events: Iterable[Recorded], files: Files) -> Snapshot:
     for each in ordered:
         _change(each, drafts)
     stated = sorted((tie.source, tie.target) for tie in files.ties if tie.relation == "supersedes")
-    docket = Docket(ordered, drafts, set(stated))
+    question_set = QuestionSet(ordered, drafts, set(stated))
     direct = [(each.event.by, each.event.entry) for each in ordered if isinstance(each.event, Supersede)]
-    docket.execute(replacements=[*stated, *_without_cycles(direct, docket.replacements())])
-    questions = docket.close()
+    question_set.execute(replacements=[*stated, *_without_cycles(direct, question_set.replacements())])
+    questions = question_set.close()
     return Snapshot({key: draft.finish() for key, draft in drafts.items()}, questions, files.ties)
 
 

@@ -14,7 +14,7 @@ TO_RULE = (
 )
 
 
-class Remark(NamedTuple):
+class Annotation(NamedTuple):
     """`place` is where the branch makes its side of the conflict."""
 
     conflict: Conflict
@@ -39,7 +39,7 @@ class Remark(NamedTuple):
         return "\n".join(f"{label}: {claim} ({origin})" for label, claim, origin in self.sides)
 
 
-def remarks(result: BranchChecked) -> Iterator[Remark]:
+def remarks(result: BranchChecked) -> Iterator[Annotation]:
     for is_sure, tier in (
         ((True, result.report.conflicts), (False, result.report.possible)) if result.report else ()
     ):
@@ -50,7 +50,7 @@ def remarks(result: BranchChecked) -> Iterator[Remark]:
                 for entry, source in sides
                 if (path := result.changed.get(entry.id or ""))
             )
-            yield Remark(found, is_sure, next(places, None))
+            yield Annotation(found, is_sure, next(places, None))
 
 
 def annotations(result: BranchChecked) -> str:

@@ -15,7 +15,7 @@ from decisis.records.errors import DecisisError
 from decisis.records.events import Write
 from decisis.records.limits import MAX_DOCUMENT_BYTES
 from decisis.repository import git
-from decisis.repository.working_tree import Tracker
+from decisis.repository.working_tree import WorkingTree
 from decisis.store.journal import decoded
 from decisis.store.stamps import SHARED, journal_names
 
@@ -23,8 +23,8 @@ from decisis.store.stamps import SHARED, journal_names
 class Branch:
     """Nothing is merged for real, so the base may have moved on since the branch left it."""
 
-    def __init__(self, tracker: Tracker, base: str, *, untracked: bool) -> None:
-        self._tracker, self.root = tracker, git.root_of(Path.cwd())
+    def __init__(self, working_tree: WorkingTree, base: str, *, untracked: bool) -> None:
+        self._tree, self.root = working_tree, git.root_of(Path.cwd())
         self.gaps: list[str] = []
         """Why the check may be incomplete."""
         # The first commit of a repository has nothing before it, and a commit hook still asks about HEAD.
@@ -172,7 +172,7 @@ class Branch:
         return found
 
     def _ref(self, path: str) -> str:
-        return self._tracker.keyed(self._tracker.ref(self.root / path))
+        return self._tree.keyed(self._tree.ref(self.root / path))
 
 
 def _may_be_a_record(path: str) -> bool:

@@ -16,8 +16,8 @@ from pathlib import Path
 from decisis.records.documents import Document, Edge, Problem
 from decisis.records.events import Track
 from decisis.repository import git
-from decisis.repository.working_tree import Material, Tracker, read_file
-from decisis.store.index.tracked_files import Places, Reading
+from decisis.repository.working_tree import Material, WorkingTree, read_file
+from decisis.store.index.tracked_files import Places, TrackedFile
 from decisis.store.stamps import ABSENT
 from decisis.store.store import Store
 
@@ -33,7 +33,7 @@ def renamed(document: Document, rename: Callable[[str], str]) -> Document:
     return replace(document, ref=rename(document.ref), paths=tuple(map(rename, document.paths)))
 
 
-class RepositoryTracker(Tracker):
+class SharedTree(WorkingTree):
     _cleared = frozenset[str]()
 
     @cached_property
@@ -64,10 +64,10 @@ class RepositoryTracker(Tracker):
         path = self.own(ref)
         return ABSENT if path is not None and not (self.root / path).exists() else "taken"
 
-    def read(self, ref: str) -> Reading:
+    def read(self, ref: str) -> TrackedFile:
         """Only what was last found to be the default branch's."""
         if ref not in self._cleared:
-            return Reading(ABSENT)
+            return TrackedFile(ABSENT)
         reading = read_file(self.root, split(ref)[1], self.stamp(ref))
         return reading._replace(documents=[renamed(each, self.keyed) for each in reading.documents])
 
@@ -89,7 +89,7 @@ class RepositoryTracker(Tracker):
         tracks = super().moves(places, last_read)
         return [] if tracks and self.refusal([track.ref for track in tracks]) else tracks
 
-    def offer(self, store: Store, documents: Sequence[Document] = ()) -> str | None:
+    def sync_files(self, store: Store, documents: Sequence[Document] = ()) -> str | None:
         tracked = [ref for ref in store.index.readings.stamps() if self.own(ref) is not None]
         if not tracked and not documents:
             return None

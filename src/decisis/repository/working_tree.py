@@ -18,7 +18,7 @@ from decisis.records.documents import Document, Edge, Problem, Skipped, Statemen
 from decisis.records.errors import InputError
 from decisis.records.events import Track
 from decisis.records.progress import Progress
-from decisis.store.index.tracked_files import Places, Reading
+from decisis.store.index.tracked_files import Places, TrackedFile
 from decisis.store.stamps import ABSENT, of_file
 from decisis.store.store import Store
 
@@ -45,7 +45,7 @@ class Material:
         return list(dict.fromkeys(warning for each in read for warning in each.warnings))
 
 
-class Tracker:
+class WorkingTree:
     def __init__(self, root: Path, progress: Progress) -> None:
         self.root, self._progress = root, progress
         self.is_remote = False
@@ -99,7 +99,7 @@ class Tracker:
     def stamp(self, ref: str) -> str:
         return of_file(self.root / ref, READER_VERSION)
 
-    def read(self, ref: str) -> Reading:
+    def read(self, ref: str) -> TrackedFile:
         return read_file(self.root, ref, self.stamp(ref))
 
     def edges(self, documents: Sequence[Document]) -> list[Edge]:
@@ -118,7 +118,7 @@ class Tracker:
         """The reverse, or None for another repository's file."""
         return ref
 
-    def offer(self, store: Store, documents: Sequence[Document] = ()) -> str | None:
+    def sync_files(self, store: Store, documents: Sequence[Document] = ()) -> str | None:
         """Let the store see the files as they are. Returns why it may not. A folder sees them by itself."""
         return None
 
@@ -165,15 +165,15 @@ class Tracker:
         return [track for track in self.tracks(documents, places, last_read) if track.entry in places.of]
 
 
-def read_file(root: Path, ref: str, stamp: str) -> Reading:
+def read_file(root: Path, ref: str, stamp: str) -> TrackedFile:
     if stamp == ABSENT:
-        return Reading(stamp)
+        return TrackedFile(stamp)
     try:
-        return Reading(stamp, read_documents(root / ref, ref, named=True))
+        return TrackedFile(stamp, read_documents(root / ref, ref, named=True))
     except NotARecord:
-        return Reading(stamp)  # It was emptied, which is as good as removed.
+        return TrackedFile(stamp)  # It was emptied, which is as good as removed.
     except InputError as error:
-        return Reading(stamp, error=str(error))
+        return TrackedFile(stamp, error=str(error))
 
 
 def _read_into(material: Material, file: Path, ref: str, named: bool) -> None:

@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from decisis.store.hook_view import Gist, Glance
+from decisis.store.hook_view import EntrySummary, HookView
 from decisis.text.sentences import sentences
 from decisis.text.words import terms
 
@@ -33,9 +33,9 @@ def _fitted() -> Any:
     return json.loads(WEIGHTS.read_text("utf-8"))
 
 
-def bearing(prompt: str, glance: Glance, meaning: Meaning | None = None) -> list[Gist]:
+def relevant_entries(prompt: str, view: HookView, meaning: Meaning | None = None) -> list[EntrySummary]:
     """The few standing entries that bear on the prompt, the likeliest first."""
-    found = candidates(prompt, glance, meaning, _fitted()["everyday"])
+    found = candidates(prompt, view, meaning, _fitted()["everyday"])
     if not found:
         return []
     mode = "warm" if "cosine" in found[0][1] else "cold"
@@ -52,26 +52,26 @@ def chance(weights: Mapping[str, float], features: Features) -> float:
 
 
 def candidates(
-    prompt: str, glance: Glance, meaning: Meaning | None, everyday: Mapping[str, float]
-) -> list[tuple[Gist, Features]]:
+    prompt: str, view: HookView, meaning: Meaning | None, everyday: Mapping[str, float]
+) -> list[tuple[EntrySummary, Features]]:
     """`everyday` is how little a word tells, from 0 to 1, for those that prompts use on any subject."""
     # A long prompt is a paste, with the request before it or after it.
     half = _PROMPT_CHARS // 2
     prompt = prompt if len(prompt) <= _PROMPT_CHARS else f"{prompt[:half]}\n\n{prompt[-half:]}"
-    said, size = [term for term in terms(prompt) if not term.isdigit()], glance.fulltext.size()
+    said, size = [term for term in terms(prompt) if not term.isdigit()], view.fulltext.size()
     if not said or not size:
         return []
-    held = glance.fulltext.frequencies(set(said))
+    held = view.fulltext.frequencies(set(said))
     # The constants keep a word's weight alike in a ledger of one entry and in one of thousands.
     weight = {
         term: min(1.0, math.log((size + 20) / (held.get(term, 0) + 0.5)) / 3.7) * (1 - everyday.get(term, 0))
         for term in said
     }
-    numbers = set(glance.fulltext.matching(_telling(held, weight), 2 * _CANDIDATES) if held else ())
+    numbers = set(view.fulltext.matching(_telling(held, weight), 2 * _CANDIDATES) if held else ())
     parts = sentences(prompt)
     cosines = meaning([prompt, *parts[: 4 * (len(parts) > 1)]], numbers, _CANDIDATES) if meaning else None
-    gists = glance.standing(numbers | set(cosines or ()))
-    whole = glance.fulltext.terms_of(gists)
+    gists = view.standing(numbers | set(cosines or ()))
+    whole = view.fulltext.terms_of(gists)
     features = {n: _by_words(said, weight, gist, whole.get(n, "").split()) for n, gist in gists.items()}
     if cosines is not None:
         for number, each in features.items():
@@ -94,7 +94,7 @@ def _telling(held: Mapping[str, int], weight: Mapping[str, float]) -> list[str]:
     return chosen
 
 
-def _by_words(said: list[str], weight: Mapping[str, float], gist: Gist, whole: list[str]) -> Features:
+def _by_words(said: list[str], weight: Mapping[str, float], gist: EntrySummary, whole: list[str]) -> Features:
     claims = [terms(claim) for claim in gist.claims[:_CLAIMS]]
     heading = set(terms(gist.title) if gist.title else claims[0] if claims else ())
     binding, counts = heading.union(*claims), Counter(whole)

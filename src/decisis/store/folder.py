@@ -16,7 +16,7 @@ from decisis.store.database import Damaged, Unusable
 from decisis.store.hook_view import open_findings_in
 from decisis.store.index import schema
 from decisis.store.index.index import Index
-from decisis.store.index.tracked_files import Reading
+from decisis.store.index.tracked_files import TrackedFile
 from decisis.store.journal import Journal
 from decisis.store.sqlite import Sqlite
 from decisis.store.store import FileReader, Store
@@ -94,7 +94,7 @@ class FolderStore(Store):
             self.catch_up()
             yield
 
-    def put(self, writes: Mapping[str, Write], readings: Mapping[str, Reading] | None = None) -> None:
+    def put(self, writes: Mapping[str, Write], readings: Mapping[str, TrackedFile] | None = None) -> None:
         if self.index.log.effects(write.id for write in writes.values()):
             self._scanned_at = -math.inf
         for name, write in writes.items():

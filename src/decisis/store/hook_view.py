@@ -17,7 +17,7 @@ from decisis.text.globs import governs
 _FEW_FILES = 25
 
 
-class Gist(NamedTuple):
+class EntrySummary(NamedTuple):
     """`claims` are those that bind, without the title."""
 
     id: str
@@ -39,20 +39,20 @@ class Waiting(NamedTuple):
     entries: list[str]
 
 
-class Glance:
+class HookView:
     def __init__(self, index: Database, fulltext: FullText, open_findings: Callable[[], list[bytes]]) -> None:
         self._db, self._open_findings = index, open_findings
         self.fulltext = fulltext
 
-    def standing(self, numbers: Iterable[int]) -> dict[int, Gist]:
+    def standing(self, numbers: Iterable[int]) -> dict[int, EntrySummary]:
         sql = f"SELECT number, state FROM entries WHERE number {AMONG} AND stands ORDER BY number"
         return {number: _gist(body) for number, body in self._db.rows(sql, listed(numbers))}
 
-    def get(self, ids: Iterable[str]) -> dict[str, Gist]:
+    def get(self, ids: Iterable[str]) -> dict[str, EntrySummary]:
         rows = self._db.rows(f"SELECT id, state FROM entries WHERE id {AMONG}", listed(ids))
         return {key: _gist(body) for key, body in rows}
 
-    def tied_to(self, refs: list[str]) -> list[Gist]:
+    def tied_to(self, refs: list[str]) -> list[EntrySummary]:
         """Those with the narrowest globs first."""
         rows = self._db.rows("SELECT number, paths FROM entries WHERE paths IS NOT NULL AND stands = TRUE")
         fitting = {paths for paths in {paths for _, paths in rows} if governs(paths.split("\n"), refs)}
@@ -105,11 +105,13 @@ def refuse_rebuilding(folder: Path, behind: int) -> None:
 
 
 @contextmanager
-def glance_at(folder: Path) -> Iterator[Glance | None]:
+def open_hook_view(folder: Path) -> Iterator[HookView | None]:
     """None if there is no index. It creates and mends nothing."""
     with _index_in(folder) as index:
         yield (
-            Glance(index, FullText(index), lambda: open_findings_in(folder / stamps.STATE)) if index else None
+            HookView(index, FullText(index), lambda: open_findings_in(folder / stamps.STATE))
+            if index
+            else None
         )
 
 
@@ -129,7 +131,7 @@ def open_findings_in(path: Path) -> list[bytes]:
         return open_findings(state)
 
 
-def _gist(body: bytes) -> Gist:
+def _gist(body: bytes) -> EntrySummary:
     state: dict[str, Any] = json.loads(body)
     entry = state["entry"]
     source = next((f"{s['ref']}:{s['line']}" if s["line"] else s["ref"] for s in entry["sources"]), "")
@@ -137,7 +139,7 @@ def _gist(body: bytes) -> Gist:
     claims = [claim["text"] for claim in state["claims"] if claim["role"] == "decision"]
     amended_by = [each["by"] for each in entry["amendments"]]
     title = entry["title"] or "" if entry["kind"] == "adr" else ""
-    return Gist(
+    return EntrySummary(
         state["id"],
         title,
         claims,

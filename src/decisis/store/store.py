@@ -12,7 +12,7 @@ from decisis.records.documents import Document, Edge
 from decisis.records.events import FORMAT, Author, Event, Propose, Write
 from decisis.records.progress import Progress
 from decisis.store.index.index import Index
-from decisis.store.index.tracked_files import Places, Reading
+from decisis.store.index.tracked_files import Places, TrackedFile
 from decisis.store.stamps import PRIVATE, SHARED
 from decisis.text.sentences import counted, digest
 
@@ -25,7 +25,7 @@ class FileReader(Protocol):
     """How the store reaches a team's files without knowing their formats."""
 
     def stamp(self, ref: str) -> str: ...
-    def read(self, ref: str) -> Reading: ...
+    def read(self, ref: str) -> TrackedFile: ...
     def edges(self, documents: Sequence[Document]) -> list[Edge]: ...
 
 
@@ -51,7 +51,7 @@ class Store(ABC):
         """Take turns with other writers. Inside, the index is current and the journal does not move."""
 
     @abstractmethod
-    def put(self, writes: Mapping[str, Write], readings: Mapping[str, Reading] | None = None) -> None:
+    def put(self, writes: Mapping[str, Write], readings: Mapping[str, TrackedFile] | None = None) -> None:
         """Inside `writing`, store writes by name for good, and index them. Only a purge reuses a name.
 
         `readings` are for a store that cannot look at the files whenever it likes.
@@ -123,7 +123,7 @@ class Store(ABC):
                 state.erase(entries)
 
     def _absorb(
-        self, gone: Iterable[str], arrived: list[tuple[str, str, Write]], fresh: Mapping[str, Reading]
+        self, gone: Iterable[str], arrived: list[tuple[str, str, Write]], fresh: Mapping[str, TrackedFile]
     ) -> None:
         """Bring the index up to date, inside its transaction. `fresh` are files that were read again."""
         index, readings = self.index, self.index.readings

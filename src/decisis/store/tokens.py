@@ -4,7 +4,7 @@ import hashlib
 import secrets
 from datetime import datetime
 
-from decisis.records.access import Role, Token
+from decisis.records.access import Role, ServerToken
 from decisis.records.errors import InputError
 from decisis.store.database import Database
 
@@ -30,16 +30,17 @@ class Tokens:
     def revoke(self, name: str) -> bool:
         return bool(self._db.rows("DELETE FROM tokens WHERE name = ? RETURNING 1", name))
 
-    def all(self) -> list[Token]:
+    def all(self) -> list[ServerToken]:
         return self._tokens("TRUE")
 
-    def holder(self, secret: str) -> Token | None:
+    def holder(self, secret: str) -> ServerToken | None:
         return next(iter(self._tokens("hash = ?", _hash(secret))), None)
 
-    def _tokens(self, condition: str, *arguments: object) -> list[Token]:
+    def _tokens(self, condition: str, *arguments: object) -> list[ServerToken]:
         sql = f"SELECT name, role, created_at FROM tokens WHERE {condition} ORDER BY name"
         return [
-            Token(name, role, datetime.fromisoformat(at)) for name, role, at in self._db.rows(sql, *arguments)
+            ServerToken(name, role, datetime.fromisoformat(at))
+            for name, role, at in self._db.rows(sql, *arguments)
         ]
 
 

@@ -17,8 +17,8 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from decisis.agents.mcp.server import Context, Service
-from decisis.records.access import Token
+from decisis.agents.mcp.server import Context, ToolService
+from decisis.records.access import ServerToken
 from decisis.records.errors import DecisisError
 from decisis.text.sentences import printable
 from decisis.web import api, traces
@@ -35,7 +35,7 @@ _WORST_LAG = 60
 class _Mcp:
     def __init__(self, site: Site) -> None:
         self._site = site
-        server = Service(site.pool, _token_of).server
+        server = ToolService(site.pool, _token_of).server
         self.sessions = StreamableHTTPSessionManager(server, max_request_body_size=BODY_BYTES)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -45,9 +45,9 @@ class _Mcp:
         await self.sessions.handle_request(scope, receive, send)
 
 
-def _token_of(context: Context) -> Token:
+def _token_of(context: Context) -> ServerToken:
     assert context.request is not None
-    token: Token = context.request.scope["decisis.token"]
+    token: ServerToken = context.request.scope["decisis.token"]
     return token
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from starlette.requests import HTTPConnection
 
 from decisis.calls.pool import Pool
-from decisis.records.access import Token
+from decisis.records.access import ServerToken
 from decisis.records.results import Written
 from decisis.text.sentences import digest
 from decisis.web.errors import Refused
@@ -22,7 +22,7 @@ _SESSIONS, _GUESSES_A_MINUTE = 2000, 60
 class Session:
     """It lasts only while the token `secret` does. The sign-in link has none."""
 
-    token: Token
+    token: ServerToken
     secret: str | None
     csrf: str = field(default_factory=secrets.token_urlsafe)
     began: float = field(default_factory=time.time)
@@ -41,7 +41,7 @@ class Site:
         self._sessions: dict[str, Session] = {}
         self._rate, self._guesses = Rate(per_minute), Rate(_GUESSES_A_MINUTE)
 
-    async def bearer(self, request: HTTPConnection) -> Token:
+    async def bearer(self, request: HTTPConnection) -> ServerToken:
         """Programs never use the cookie, so no page elsewhere can make a browser call the API."""
         scheme, _, secret = request.headers.get("authorization", "").partition(" ")
         token = await self._holder(secret.strip()) if scheme.lower() == "bearer" else None
@@ -69,7 +69,7 @@ class Site:
         if not (self.code and matches(code, self.code)):
             raise self._stranger(request, "This link has been used, or is from an earlier start.")
         self.code = None
-        return self._begin(Session(Token(self._owner, "reviewer"), None))
+        return self._begin(Session(ServerToken(self._owner, "reviewer"), None))
 
     async def sign_in(self, request: HTTPConnection, secret: str) -> str:
         if (token := await self._holder(secret)) is None:
@@ -89,7 +89,7 @@ class Site:
             del self._sessions[next(iter(self._sessions))]
         return key
 
-    async def _holder(self, secret: str) -> Token | None:
+    async def _holder(self, secret: str) -> ServerToken | None:
         return await self.pool.run(lambda ledger: ledger.access.holder(secret))
 
     def _stranger(self, request: HTTPConnection, message: str) -> Refused:

@@ -10,7 +10,7 @@ import pytest
 from helpers import COMMAND, QUOTAS, Notices, add, adr, conflict, jsonl, write
 
 from decisis.agents.hooks import relay, running
-from decisis.agents.hooks.relay import Listener
+from decisis.agents.hooks.relay import RelayServer
 from decisis.agents.mcp.stdio import Briefer
 from decisis.calls.pool import Pool
 from decisis.location import locate
@@ -191,14 +191,14 @@ def test_a_running_server_lends_its_model(ledger, models):
     assert prompt(asked) == ""
     with (
         closing(Pool(locate(), Notices(), **models)) as pool,
-        closing(Listener(locate(), Briefer(pool).answer)),
+        closing(RelayServer(locate(), Briefer(pool).answer)),
     ):
         assert "money back" in prompt(asked)
 
 
 def test_a_prompt_is_not_sent_to_a_program_that_took_a_dead_servers_port(offline, project):
     add(offline, RULE)
-    with closing(Listener(locate(), lambda _: None)):
+    with closing(RelayServer(locate(), lambda _: None)):
         [card] = (project / ".decisis/local/servers").rglob("*.json")
         fields = json.loads(card.read_text())
     heard = []

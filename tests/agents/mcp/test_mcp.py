@@ -7,7 +7,7 @@ import pytest
 from helpers import COMMAND, QUOTAS, Notices, add, adr, conflict, jsonl, now, texts
 from mcp import Client, types
 
-from decisis.agents.mcp.server import Service
+from decisis.agents.mcp.server import ToolService
 from decisis.calls.pool import Pool
 from decisis.location import locate
 
@@ -18,7 +18,7 @@ PRIOR, NEW = QUOTAS[0].format(10), QUOTAS[0].format(20)
 def call(request, models):
     """Calls one tool, in each revision. With `replies` the client elicits, and `call.forms` has the forms."""
     with closing(Pool(locate(), Notices(), **models)) as pool:
-        server = Service(pool).server
+        server = ToolService(pool).server
 
         def run(tool, replies=None, **arguments):
             async def elicit(_, form):

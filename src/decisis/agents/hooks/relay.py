@@ -18,13 +18,13 @@ from decisis.text.sentences import digest
 _PATIENCE, _LONGEST = 1.0, 1 << 20
 
 
-def _cards(location: Location) -> Path:
+def _address_folder(location: Location) -> Path:
     return location.folder / "local/servers" / digest(location.url or "")
 
 
 def ask(location: Location, request: object) -> Any:
     """A server's reply, or None if none is running, ready and quick."""
-    cards = _cards(location)
+    cards = _address_folder(location)
     for card in sorted(cards.glob("*.json"), reverse=True)[:3] if cards.is_dir() else ():
         try:
             if (reply := _ask_one(json.loads(card.read_bytes()), request)) is not None:
@@ -53,7 +53,7 @@ def _ask_one(card: dict[str, Any], request: object) -> Any:
             return json.loads(stream.readline(_LONGEST) or "null")
 
 
-class Listener:
+class RelayServer:
     """Answers hooks on threads of its own. `answer` returns None to leave a hook to itself."""
 
     def __init__(self, location: Location, answer: Callable[[Any], object]) -> None:
@@ -63,7 +63,7 @@ class Listener:
         import time
 
         self._location, greeting, key = location, os.urandom(16).hex(), os.urandom(16).hex()
-        self._card = _cards(location) / f"{time.time_ns()}-{os.getpid()}.json"
+        self._card = _address_folder(location) / f"{time.time_ns()}-{os.getpid()}.json"
         announce = self._announce
 
         class Handler(socketserver.StreamRequestHandler):

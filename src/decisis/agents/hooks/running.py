@@ -105,15 +105,15 @@ def _ref(path: Path, root: Path) -> str | None:
 
 def _briefing(location: Location, occasion: "Occasion") -> "Briefing":
     from decisis.decisions.queries.briefing import Briefing, brief
-    from decisis.store.hook_view import glance_at
+    from decisis.store.hook_view import open_hook_view
 
     behind = None if location.url else _behind(location)
     # A server has the search model, and keeps the index up to date.
     if (occasion.kind == "prompt" or behind != 0) and (reply := relay.ask(location, occasion)):
         return Briefing(*reply)
     if behind == 0:
-        with glance_at(location.folder) as glance:
-            return brief(occasion, glance) if glance else Briefing()
+        with open_hook_view(location.folder) as view:
+            return brief(occasion, view) if view else Briefing()
     with _opened(location, behind) as ledger:
         return ledger.brief(occasion)
 

@@ -15,7 +15,7 @@ from decisis.agents.mcp import tools
 from decisis.agents.mcp.asking import Sitting
 from decisis.calls import common
 from decisis.calls.pool import Lane, Pool
-from decisis.records.access import Token
+from decisis.records.access import ServerToken
 from decisis.records.entries import Question
 from decisis.records.errors import DecisisError, InputError
 from decisis.records.events import Author
@@ -37,13 +37,13 @@ Context = ServerRequestContext[Any, Any]
 Result = types.CallToolResult | types.InputRequiredResult
 
 
-def _the_user(_: Context) -> Token:
+def _the_user(_: Context) -> ServerToken:
     """On stdio the caller is whoever started the server."""
-    return Token("", "reviewer")
+    return ServerToken("", "reviewer")
 
 
-class Service:
-    def __init__(self, pool: Pool, caller: Callable[[Context], Token] = _the_user) -> None:
+class ToolService:
+    def __init__(self, pool: Pool, caller: Callable[[Context], ServerToken] = _the_user) -> None:
         self._pool, self._caller = pool, caller
         self._sittings: dict[tuple[str, str], Sitting] = {}
         self.on_listed: Callable[[], None] = lambda: None

@@ -11,8 +11,8 @@ from typing import Any
 import anyio
 from mcp.server.stdio import stdio_server
 
-from decisis.agents.hooks.relay import Listener
-from decisis.agents.mcp.server import Service
+from decisis.agents.hooks.relay import RelayServer
+from decisis.agents.mcp.server import ToolService
 from decisis.calls.pool import Logged, Pool
 from decisis.location import Location
 from decisis.records.errors import DecisisError
@@ -53,14 +53,14 @@ def serve(location: Location) -> None:
     debug = os.environ.get("DECISIS_DEBUG", "0") not in ("", "0")
     logging.basicConfig(stream=sys.stderr, level=logging.DEBUG if debug else logging.WARNING)
     pool = Pool(location, Logged())
-    service, briefer = Service(pool), Briefer(pool)
+    service, briefer = ToolService(pool), Briefer(pool)
     service.on_listed = briefer.warm_up
 
     async def run() -> None:
         async with stdio_server() as (incoming, outgoing):
             await service.server.run(incoming, outgoing, service.server.create_initialization_options())
 
-    with closing(pool), closing(listener := Listener(location, briefer.answer)):
+    with closing(pool), closing(listener := RelayServer(location, briefer.answer)):
 
         def leave(*_: object) -> None:
             """Agents stop a server with a signal and do not wait. Each write is whole or absent."""

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from decisis.core import Core
 from decisis.decisions.sentry import raise_questions, word_questions
 from decisis.decisions.sentry.pairs import Settled, Survey, Surveyor
-from decisis.decisions.sentry.report import answers_in, few
+from decisis.decisions.sentry.report import answers_in, top_possible
 from decisis.decisions.writes import moved_files, purge
 from decisis.decisions.writes.plan import plan_for, preview
 from decisis.decisions.writes.result import outdated
@@ -17,7 +17,7 @@ from decisis.records.documents import Document, Problem, ProblemKind, Skipped
 from decisis.records.events import Ask
 from decisis.records.results import Audit
 from decisis.records.states import EntryState
-from decisis.replay.snapshot import Tie
+from decisis.replay.snapshot import EntryLink
 from decisis.repository.working_tree import Material
 from decisis.search.searcher import Searcher
 from decisis.store.index.index import Index
@@ -45,7 +45,7 @@ def audit_files(core: Core, material: Material) -> Audit:
 
 def audit_ledger(core: Core) -> Audit:
     """Each conflict, or likely answer to an open point, that nobody was asked about becomes a question."""
-    if refusal := core.tracker.offer(core.store):
+    if refusal := core.working_tree.sync_files(core.store):
         core.progress.notice(f"This checkout's files were not read. {refusal}")
     moved_files.follow(core)
     index = core.index
@@ -88,7 +88,7 @@ def _with_survey(audit: Audit, survey: Survey) -> Audit:
     return replace(
         audit,
         conflicts=[each.conflict() for each in survey.tier("conflicts")],
-        possible=[each.conflict() for each in few(survey.tier("possible"), audit.records)],
+        possible=[each.conflict() for each in top_possible(survey.tier("possible"), audit.records)],
         skipped=[*audit.skipped, *survey.skipped],
         unchecked=survey.unchecked,
     )
@@ -113,10 +113,10 @@ def _problems(
     states: Sequence[EntryState],
     known: dict[str, EntryState],
     documents: Sequence[Document],
-    ties: Iterable[Tie],
+    ties: Iterable[EntryLink],
 ) -> list[Problem]:
     refs = {state.ref for state in states}
-    problems = [problem for problem in core.tracker.links(documents)[1] if problem.ref in refs]
+    problems = [problem for problem in core.working_tree.links(documents)[1] if problem.ref in refs]
     cited: dict[str, list[EntryState]] = {}
     for tie in sorted(ties):
         if tie.target in known:
@@ -151,10 +151,10 @@ def _points_at_retired(cited: list[EntryState], known: dict[str, EntryState]) ->
 def _untracked(core: Core, documents: Sequence[Document]) -> list[Problem]:
     """ADRs that were written beside the tracked ones since the last ingest."""
     tracked = core.index.readings.stamps().keys()
-    own = (core.tracker.own(document.ref) for document in documents if document.kind == "adr")
+    own = (core.working_tree.own(document.ref) for document in documents if document.kind == "adr")
     folders = {str(PurePosixPath(ref).parent) for ref in own if ref}
     return [
         Problem("untracked", ref, None, "this ADR is not in the ledger; add it with `decisis ingest`")
         for folder in sorted(folders)
-        for ref in core.tracker.adrs_in(folder, leaving=tracked)
+        for ref in core.working_tree.adrs_in(folder, leaving=tracked)
     ]

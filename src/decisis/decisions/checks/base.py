@@ -8,7 +8,7 @@ from pathlib import Path
 from decisis.core import Core
 from decisis.decisions.sentry import word_questions
 from decisis.decisions.sentry.pairs import Settled, Surveyor, is_judged
-from decisis.decisions.sentry.report import few
+from decisis.decisions.sentry.report import top_possible
 from decisis.records.documents import Claim, Document
 from decisis.records.entries import Conflict
 from decisis.records.errors import InputError
@@ -26,7 +26,7 @@ _FILES_ONLY = "Only this repository's files are compared, and not the ledger's o
 
 
 def check_base(core: Core, base: str, paths: Sequence[Path], untracked: bool) -> BranchChecked:
-    branch, folder = Branch(core.tracker, base, untracked=untracked), core.store.folder.resolve()
+    branch, folder = Branch(core.working_tree, base, untracked=untracked), core.store.folder.resolve()
     within = [_inside(path, branch.root) for path in paths]
     branch.note_other_ledgers(folder)
     in_git = core.store.has_branches and folder.is_relative_to(branch.root)
@@ -94,7 +94,9 @@ def _judge(
         for tier in ("conflicts", "possible")
     )
     found = [*raised, *(each.conflict() for each in conflicts)]
-    report = Report(conflicts=found, possible=[each.conflict() for each in few(possible, len(incoming))])
+    report = Report(
+        conflicts=found, possible=[each.conflict() for each in top_possible(possible, len(incoming))]
+    )
     reopened = [
         after.entries[each.new.id or ""] for each in raised if not fresh & {each.prior.id, each.new.id}
     ]
@@ -124,7 +126,7 @@ def _active(writes: Iterable[Write]) -> list[Recorded]:
 
 def _about_files(core: Core) -> list[Recorded]:
     log = core.index.log
-    files = {track.entry for track in log.tracks() if core.tracker.own(track.ref)}
+    files = {track.entry for track in log.tracks() if core.working_tree.own(track.ref)}
     return log.about(files | {entry for each in log.about(files) for entry in subjects(each.event)})
 
 
@@ -136,7 +138,7 @@ def _replayed(core: Core, events: list[Recorded], files: Mapping[str, list[Docum
     """Its entries are in the order of the journal, and then of the files."""
     documents = [document for found in files.values() for document in found]
     documents.sort(key=lambda document: (document.kind == "rule", document.number or 0, document.ref))
-    read = Places(_tracks(events)).files(documents, core.tracker.edges(documents))
+    read = Places(_tracks(events)).files(documents, core.working_tree.edges(documents))
     snapshot, position = replay(events, read), {key: at for at, key in enumerate(read.documents)}
     states = sorted(snapshot.entries.values(), key=lambda s: (s.order[0], position.get(s.id, s.order[1])))
     return replace(snapshot, entries={state.id: state for state in states})

@@ -17,7 +17,7 @@ from decisis.records.results import Checked, Comparison, Preflight, Report, Writ
 from decisis.records.states import EntryState
 from decisis.replay.snapshot import Snapshot
 from decisis.repository.working_tree import Material
-from decisis.store.hook_view import Glance
+from decisis.store.hook_view import HookView
 from decisis.text.globs import governs
 
 
@@ -94,13 +94,13 @@ def _open_conflicts(core: Core, entries: list[Entry]) -> list[Conflict]:
 
 def _by_both_names(core: Core, refs: Sequence[str]) -> tuple[str, ...]:
     """In a shared ledger, a rule's globs name its repository and a statement's name none."""
-    return tuple(dict.fromkeys([*refs, *map(core.tracker.keyed, refs)]))
+    return tuple(dict.fromkeys([*refs, *map(core.working_tree.keyed, refs)]))
 
 
 def brief(core: Core, occasion: Occasion) -> Briefing:
     occasion = occasion._replace(refs=_by_both_names(core, occasion.refs))
     return briefing.brief(
         occasion,
-        Glance(core.index.database, core.index.fulltext, core.store.open_findings),
+        HookView(core.index.database, core.index.fulltext, core.store.open_findings),
         core.searcher.meaning,
     )

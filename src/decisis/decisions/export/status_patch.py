@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from decisis.readers.decoding import NotARecord, read_bytes
 from decisis.readers.file_names import Markup, is_agent_file, markup_of, without_extension
-from decisis.readers.markup.blocks import Field, Page
+from decisis.readers.markup.blocks import Field, ScannedFile
 from decisis.readers.status_words import is_status_word, status_in
 from decisis.records.limits import MAX_DOCUMENT_BYTES
 from decisis.text.secrets import mask
@@ -119,7 +119,9 @@ def _table_line(line: str, field: Field, wording: str, *, is_grid: bool) -> str:
     return "|".join(cells)
 
 
-def _insert(lines: list[str], page: Page, title_line: int | None, wording: str, markup: Markup) -> None:
+def _insert(
+    lines: list[str], page: ScannedFile, title_line: int | None, wording: str, markup: Markup
+) -> None:
     """Fills an empty Status section, or else adds a status line below the title."""
     empty = next(
         (b for b in page.blocks if b.kind == "heading" and b.flat.lower().strip(":") == "status"), None

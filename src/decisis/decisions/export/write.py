@@ -19,8 +19,8 @@ def standing(core: Core, form: str) -> str:
 def write_adr(core: Core, prefix: str, folder: Path | None) -> Path:
     from decisis.decisions.export.adr.new_record import new_adr
 
-    state, root = core.entry(prefix), core.tracker.root
-    adrs = {ref: adr for adr in core.index.of_kind("adr") if (ref := core.tracker.own(adr.ref or ""))}
+    state, root = core.entry(prefix), core.working_tree.root
+    adrs = {ref: adr for adr in core.index.of_kind("adr") if (ref := core.working_tree.own(adr.ref or ""))}
     if not state.claims:
         raise InputError(f"Entry {short(state.id)} has no text any more.")
     if folder is None:

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from decisis.search.prompt_relevance import Meaning, bearing
-from decisis.store.hook_view import Gist, Glance, Waiting
+from decisis.search.prompt_relevance import Meaning, relevant_entries
+from decisis.store.hook_view import EntrySummary, HookView, Waiting
 from decisis.text.sentences import counted, printable, short, shorten
 from decisis.text.words import terms
 
@@ -26,13 +26,13 @@ class Briefing(NamedTuple):
     entries: tuple[str, ...] = ()
 
 
-def brief(occasion: Occasion, glance: Glance, meaning: Meaning | None = None) -> Briefing:
+def brief(occasion: Occasion, view: HookView, meaning: Meaning | None = None) -> Briefing:
     if occasion.kind == "start":
-        return Briefing(_waiting(glance))
+        return Briefing(_waiting(view))
     if occasion.kind == "prompt":
-        found, subject = bearing(occasion.prompt, glance, meaning), "may bear on this request"
+        found, subject = relevant_entries(occasion.prompt, view, meaning), "may bear on this request"
     else:
-        found = [gist for gist in glance.tied_to(list(occasion.refs)) if gist.id not in occasion.known]
+        found = [gist for gist in view.tied_to(list(occasion.refs)) if gist.id not in occasion.known]
         subject = f"are tied to {shorten(', '.join(occasion.refs[:3]), 200)}"
     if not found:
         return Briefing()
@@ -42,7 +42,7 @@ def brief(occasion: Occasion, glance: Glance, meaning: Meaning | None = None) ->
     return Briefing(text, tuple(gist.id for gist in found[:shown]))
 
 
-def _line(gist: Gist, wanted: set[str]) -> str:
+def _line(gist: EntrySummary, wanted: set[str]) -> str:
     """Of a long decision, its first claim and those closest to the prompt, in their own order."""
     claims = [shorten(claim, _GIST_CHARS) for claim in gist.claims[:100]]
     kept, room = [], _GIST_CHARS
@@ -60,23 +60,21 @@ def _line(gist: Gist, wanted: set[str]) -> str:
     return f"- {title}{text} ({_place(gist)}{doubt})"
 
 
-def _place(gist: Gist) -> str:
+def _place(gist: EntrySummary) -> str:
     return ", ".join(filter(None, (short(gist.id), shorten(gist.source, 150), gist.decided_on)))
 
 
-def _waiting(glance: Glance) -> str:
-    questions, findings = glance.questions(), glance.findings()
+def _waiting(view: HookView) -> str:
+    questions, findings = view.questions(), view.findings()
     sizes = (
         (len(questions), "open question"),
         (len(findings), "open finding"),
-        (glance.statements("proposed"), "proposal"),
-        (glance.statements("context_pending"), "open point"),
+        (view.statements("proposed"), "proposal"),
+        (view.statements("context_pending"), "open point"),
     )
     if not (sums := [counted(size, noun) for size, noun in sizes if size]):
         return ""
-    gists = glance.get(
-        key for each in (*questions[:_LISTED], *findings[:_LISTED]) for key in each.entries[:2]
-    )
+    gists = view.get(key for each in (*questions[:_LISTED], *findings[:_LISTED]) for key in each.entries[:2])
 
     def named(each: Waiting) -> str:
         found = (gists[key] for key in each.entries[:2] if key in gists)

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from decisis.judge.adr.rank_pairs import is_readable
 from decisis.judge.cascade import NOT_ENGLISH
 from decisis.judge.judge import Judge
-from decisis.judge.weighing import Weighing
+from decisis.judge.judgement import Judgement
 from decisis.records.documents import Skipped
 from decisis.records.progress import Progress
 from decisis.records.states import EntryState, QuestionState, by_decision_date
-from decisis.replay.snapshot import Tie
+from decisis.replay.snapshot import EntryLink
 from decisis.search.searcher import Match, Searcher
 from decisis.text.language import is_english
 
@@ -21,7 +21,7 @@ class Settled:
     """The pairs that a person has ruled on, or whose relation the files state. They are never asked again."""
 
     def __init__(
-        self, questions: Iterable[QuestionState], ties: Iterable[Tie], weighed: Iterable[Weighing] = ()
+        self, questions: Iterable[QuestionState], ties: Iterable[EntryLink], weighed: Iterable[Judgement] = ()
     ) -> None:
         self._pairs = {frozenset(tie[1:]) for tie in ties if tie.relation != "mentions"}
         self._pairs |= {frozenset((each.prior.id, each.new.id)) for each in weighed}
@@ -40,14 +40,14 @@ class Settled:
 
 @dataclass
 class Survey:
-    weighings: list[Weighing] = field(default_factory=list)
+    judgements: list[Judgement] = field(default_factory=list)
     matches: dict[str, list[Match]] = field(default_factory=dict)
     """What each incoming entry's search found, by that entry's id."""
     skipped: list[Skipped] = field(default_factory=list)
     unchecked: str | None = None
 
-    def tier(self, name: str) -> list[Weighing]:
-        found = (each for each in self.weighings if each.tier == name)
+    def tier(self, name: str) -> list[Judgement]:
+        found = (each for each in self.judgements if each.tier == name)
         return sorted(found, key=lambda each: (-each.score, each.new.order, each.prior.order))
 
 
@@ -64,15 +64,15 @@ class Surveyor:
         """`current` holds the entries whose state differs from what the searchers' indexes say."""
         result = Survey()
         incoming = [state for state in incoming if is_judged(state)]
-        for weighing in (*self._adrs(incoming, current, result), *self._others(incoming, current, result)):
-            result.weighings.append(weighing)
-        reasons = [self._judge.failure, *(each.comparison.unchecked for each in result.weighings)]
+        for judgement in (*self._adrs(incoming, current, result), *self._others(incoming, current, result)):
+            result.judgements.append(judgement)
+        reasons = [self._judge.failure, *(each.comparison.unchecked for each in result.judgements)]
         result.unchecked = next(filter(None, reasons), None) or self._unreadable(incoming, result)
         return result
 
     def _adrs(
         self, incoming: Sequence[EntryState], current: dict[str, EntryState], result: Survey
-    ) -> Iterator[Weighing]:
+    ) -> Iterator[Judgement]:
         wanted = {state.id: state for state in incoming if state.entry.kind == "adr"}
         if not wanted:
             return
@@ -92,15 +92,15 @@ class Surveyor:
         ]
         judge = self._judge.among(adrs)
         focus = [position for position, state in enumerate(adrs) if state.id in wanted]
-        for weighing in judge.weigh(focus, lambda *pair: not self._settled.covers(*pair), self._progress):
-            for one, other in ((weighing.new, weighing.prior), (weighing.prior, weighing.new)):
+        for judgement in judge.weigh(focus, lambda *pair: not self._settled.covers(*pair), self._progress):
+            for one, other in ((judgement.new, judgement.prior), (judgement.prior, judgement.new)):
                 if one.id in wanted:
-                    result.matches.setdefault(one.id, []).append(Match(other, weighing.score))
-            yield self._announced(weighing)
+                    result.matches.setdefault(one.id, []).append(Match(other, judgement.score))
+            yield self._announced(judgement)
 
     def _others(
         self, incoming: Sequence[EntryState], current: dict[str, EntryState], result: Survey
-    ) -> Iterator[Weighing]:
+    ) -> Iterator[Judgement]:
         ids = {state.id for state in incoming}
         # An incoming statement or rule finds the ADRs itself. One that is stored must be found by them.
         outsiders = any(state.entry.kind == "adr" for state in incoming) and any(
@@ -141,15 +141,15 @@ class Surveyor:
                         best[other.id] = Match(current.get(other.id, other), score)
         return sorted(best.values(), key=lambda match: -match.score)
 
-    def _announced(self, weighing: Weighing) -> Weighing:
+    def _announced(self, judgement: Judgement) -> Judgement:
         """A proposed ADR binds nobody yet, so it is no reason to interrupt."""
-        if weighing.tier == "conflicts" and not all(
-            s.stands or s.private for s in (weighing.prior, weighing.new)
+        if judgement.tier == "conflicts" and not all(
+            s.stands or s.private for s in (judgement.prior, judgement.new)
         ):
-            return replace(weighing, tier="possible")
-        if weighing.tier == "conflicts":
-            self._progress.found(weighing.conflict())
-        return weighing
+            return replace(judgement, tier="possible")
+        if judgement.tier == "conflicts":
+            self._progress.found(judgement.conflict())
+        return judgement
 
     def _unreadable(self, incoming: Sequence[EntryState], result: Survey) -> str | None:
         """Text in another language finds too few neighbours for their absence to mean anything."""

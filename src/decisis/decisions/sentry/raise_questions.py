@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from decisis.decisions.sentry import drivers
 from decisis.decisions.sentry.groups import Choice
-from decisis.judge.weighing import Weighing
+from decisis.judge.judgement import Judgement
 from decisis.records.events import Ask
 from decisis.records.states import EntryState, QuestionState
 from decisis.store.index.index import Index
@@ -14,10 +14,10 @@ from decisis.text.sentences import digest
 CAP = 3
 
 
-def supersession(weighing: Weighing, incoming: Collection[str] = ()) -> Ask:
+def supersession(judgement: Judgement, incoming: Collection[str] = ()) -> Ask:
     """The id also covers the entries: a claim that comes back after it was replaced is a new question."""
-    entries = (weighing.prior.id, weighing.new.id)
-    claims = (weighing.prior_claim.hash, weighing.new_claim.hash)
+    entries = (judgement.prior.id, judgement.new.id)
+    claims = (judgement.prior_claim.hash, judgement.new_claim.hash)
     backdated = entries[0] in incoming and entries[1] not in incoming
     return Ask(
         question=digest("supersession", *sorted(claims), *sorted(entries)),
@@ -25,13 +25,13 @@ def supersession(weighing: Weighing, incoming: Collection[str] = ()) -> Ask:
         entries=entries,
         claims=claims,
         incoming=entries[0] if backdated else entries[1],
-        score=weighing.score,
-        reason=weighing.comparison.reason,
+        score=judgement.score,
+        reason=judgement.comparison.reason,
     )
 
 
 def conflicts(
-    found: Sequence[Weighing], known: Iterable[QuestionState], incoming: Collection[str] = ()
+    found: Sequence[Judgement], known: Iterable[QuestionState], incoming: Collection[str] = ()
 ) -> list[Ask]:
     """Three one by one, and the rest behind one batch question. A pair that already waits is left alone."""
     waiting = {

@@ -8,7 +8,7 @@ from decisis.core import Core
 from decisis.decisions.sentry import drivers, groups
 from decisis.decisions.sentry.pairs import Settled, Survey, Surveyor
 from decisis.decisions.sentry.probes import probes
-from decisis.judge.weighing import Weighing
+from decisis.judge.judgement import Judgement
 from decisis.records.entries import Entry
 from decisis.records.limits import TOP_K
 from decisis.records.results import Naming, Report
@@ -25,7 +25,7 @@ _FEW = 3
 class Reconciliation:
     survey: Survey
     report: Report | None
-    conflicts: list[Weighing]
+    conflicts: list[Judgement]
     answers: list[tuple[EntryState, EntryState]]
     """Each entry that waits for context, with the incoming one that likely gives it."""
     choice: groups.Choice | None
@@ -36,7 +36,7 @@ def reconcile(
     incoming: Sequence[EntryState],
     topic: str | None,
     ahead: Snapshot,
-    weighed: Sequence[Weighing] = (),
+    weighed: Sequence[Judgement] = (),
 ) -> Reconciliation:
     """`ahead` holds the incoming entries' questions and ties, as the write under way will leave them.
 
@@ -51,7 +51,7 @@ def reconcile(
             survey = Surveyor(core.judge, searchers, settled, core.progress).survey(incoming, current)
     else:
         survey = Surveyor(core.judge, searchers, settled, core.progress).survey(incoming, current)
-    survey.weighings += weighed
+    survey.judgements += weighed
     themes = probes(topic, [state.entry.label for state in incoming])
     results = _results(core, survey, themes, {state.id for state in incoming}, current)
     if core.judge.failure:
@@ -59,7 +59,7 @@ def reconcile(
     nearby_groups = [state.entry.group for state in results if state.entry.group]
     choice = groups.choose(topic, core.index.groups(), nearby_groups) if topic else None
     answers = answers_in(survey, current)
-    conflicts, possible = survey.tier("conflicts"), few(survey.tier("possible"), len(incoming))
+    conflicts, possible = survey.tier("conflicts"), top_possible(survey.tier("possible"), len(incoming))
     if not (results or conflicts or possible or answers):
         return Reconciliation(survey, None, [], [], choice)
     waiting = (
@@ -70,7 +70,7 @@ def reconcile(
     listed = {state.id for each in (*conflicts, *possible) for state in (each.prior, each.new)}
     parallel = {
         s.id
-        for each in survey.weighings
+        for each in survey.judgements
         if each.comparison.verdict == "parallel"
         for s in (each.prior, each.new)
     }
@@ -87,7 +87,7 @@ def reconcile(
     return Reconciliation(survey, report, conflicts, answers, choice)
 
 
-def few(possible: list[Weighing], records: int) -> list[Weighing]:
+def top_possible(possible: list[Judgement], records: int) -> list[Judgement]:
     """A list that is long goes unread, so it grows by one for every eight records."""
     return possible[: max(_FEW, records // 8)]
 
@@ -107,18 +107,18 @@ def _results(
 
 
 def answers_in(survey: Survey, current: dict[str, EntryState]) -> list[tuple[EntryState, EntryState]]:
-    verdicts = {frozenset((each.prior.id, each.new.id)): each for each in survey.weighings}
+    verdicts = {frozenset((each.prior.id, each.new.id)): each for each in survey.judgements}
     best: dict[str, tuple[float, EntryState, EntryState]] = {}
     for incoming, matches in survey.matches.items():
         answer = current[incoming]
         for waiting, score in matches:
-            weighing = verdicts.get(frozenset((waiting.id, incoming)))
+            judgement = verdicts.get(frozenset((waiting.id, incoming)))
             if (
                 (waiting.entry.status, answer.entry.status) == ("context_pending", "live")
                 and score > (best[waiting.id][0] if waiting.id in best else _LIKELY_ANSWER)
-                and weighing is not None
-                and weighing.tier != "conflicts"
-                and weighing.comparison.verdict not in ("unrelated", "parallel")
+                and judgement is not None
+                and judgement.tier != "conflicts"
+                and judgement.comparison.verdict not in ("unrelated", "parallel")
             ):
                 best[waiting.id] = (score, waiting, answer)
     return [(waiting, answer) for _, waiting, answer in best.values()]

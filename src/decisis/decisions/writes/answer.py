@@ -125,10 +125,10 @@ def _spelled(key: str) -> str:
 def flag(core: Core, prior_prefix: str, new_prefix: str) -> Written:
     """Raise the usual question for a pair that the judge let pass."""
     pair = by_decision_date(*_two_standing(core, prior_prefix, new_prefix))
-    [weighing] = core.judge.weigh([pair])
+    [judgement] = core.judge.weigh([pair])
     flagger = core.store.author.who or core.store.author.agent
     reason = "flagged as a conflict" + (f" by {flagger}" if flagger else "")
-    weighing = replace(weighing, comparison=replace(weighing.comparison, reason=reason))
+    judgement = replace(judgement, comparison=replace(judgement.comparison, reason=reason))
     with core.store.writing():
         _, new = _two_standing(core, prior_prefix, new_prefix)
         ids = {state.id for state in pair}
@@ -142,7 +142,7 @@ def flag(core: Core, prior_prefix: str, new_prefix: str) -> Written:
                 f"These two were ruled parallel; to ask again, `decisis undo {short(settled.id)}`."
             )
         asked = next((each for each in known if each.waits), None)
-        ask = asked.ask if asked else raise_questions.supersession(weighing, {new.id})
+        ask = asked.ask if asked else raise_questions.supersession(judgement, {new.id})
         write = None if asked else core.draft("flag", [ask])
         if write:
             core.store.commit(write)

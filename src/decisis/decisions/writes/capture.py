@@ -44,7 +44,7 @@ def corrections(core: Core, path: Path) -> tuple[list[Statement], str | None]:
 
     if not path.exists():
         raise InputError(f"{path} does not exist.")
-    ref = core.tracker.ref(path)
+    ref = core.working_tree.ref(path)
     # A transcript lives in someone's home folder, and the way there is nobody else's business.
     ref = path.name if ref.startswith("..") else ref
     statements = read_corrections(path, ref)
@@ -103,8 +103,8 @@ def plan_proposals(core: Core, statements: Sequence[Statement]) -> Plan:
         (event.entry for event in events), recorded(core.store.draft("preview", events)), None
     )
     states = list(ahead.entries.values())
-    weighings = reconcile(core, states, None, ahead).survey.weighings if states else []
-    repeats = [each for each in weighings if each.repeats]
+    judgements = reconcile(core, states, None, ahead).survey.judgements if states else []
+    repeats = [each for each in judgements if each.repeats]
     echoes = {state.id for each in repeats for state in (each.prior, each.new) if len(state.claims) == 1}
     fresh = [event for event in events if event.entry not in echoes]
     return Plan(list(fresh), {event.entry: "new" for event in fresh}, [event.entry for event in fresh])

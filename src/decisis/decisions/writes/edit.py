@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from decisis.core import Core
 from decisis.decisions.writes.plan import Plan
-from decisis.decisions.writes.record import take
+from decisis.decisions.writes.record import commit_plan
 from decisis.decisions.writes.result import with_file_notes
 from decisis.records.errors import InputError
 from decisis.records.events import Accept, Add, Edit, Event, Retire, Supersede
@@ -28,7 +28,7 @@ def accept(core: Core, prefix: str) -> Written:
         events: list[Event] = [_published(state)] if state.private else []
         return Plan([*events, Accept(entry=state.id)], {state.id: "same"}, incoming=[state.id])
 
-    return with_file_notes(core, take(core, "accept", plan))
+    return with_file_notes(core, commit_plan(core, "accept", plan))
 
 
 def _published(proposal: EntryState) -> Add:
@@ -46,7 +46,7 @@ def retire(core: Core, prefix: str) -> Written:
             raise _refusal(state, "retired")
         return Plan([Retire(entry=state.id)], {state.id: "same"})
 
-    return with_file_notes(core, take(core, "retire", plan, check=False))
+    return with_file_notes(core, commit_plan(core, "retire", plan, check=False))
 
 
 def edit(core: Core, prefix: str, text: str) -> Written:
@@ -67,7 +67,7 @@ def edit(core: Core, prefix: str, text: str) -> Written:
     answered = [
         each for each in core.index.questions_about([core.entry(prefix).id]) if each.phase == "answered"
     ]
-    result = take(core, "edit", plan)
+    result = commit_plan(core, "edit", plan)
     now = core.index.questions(each.id for each in answered)
     notes = [
         f"The ruling {each.key} on question {short(each.id)} has lapsed, because its claim changed."
@@ -93,7 +93,7 @@ def supersede(core: Core, old_prefix: str, new_prefix: str) -> Written:
             raise _refusal(old, "superseded")
         return Plan([Supersede(entry=old.id, by=new.id)], {old.id: "same", new.id: "same"})
 
-    return with_file_notes(core, take(core, "supersede", plan, check=False))
+    return with_file_notes(core, commit_plan(core, "supersede", plan, check=False))
 
 
 def _refusal(state: EntryState, verb: str) -> InputError:

@@ -10,7 +10,7 @@ from decisis.core import Core
 from decisis.decisions.sentry.report import reconcile
 from decisis.decisions.sentry.word_questions import UNMERGED
 from decisis.judge import rules
-from decisis.judge.weighing import Weighing
+from decisis.judge.judgement import Judgement
 from decisis.records.limits import MAX_TEXT_CHARS
 from decisis.records.results import Comparison
 from decisis.records.states import EntryState, by_decision_date
@@ -28,7 +28,7 @@ class Merged(NamedTuple):
 
 
 class Disputed(NamedTuple):
-    weighing: Weighing
+    judgement: Judgement
 
 
 class Names:
@@ -50,30 +50,30 @@ class Names:
         settled = [holder for holder in holders if holder.entry.status == "live"]
         if not settled or new.entry.status == "context_pending":
             return None
-        weighings = self._weigh(settled, new)
-        for holder, weighing in zip(settled, weighings, strict=True):
-            if weighing.repeats and len(new.claims) == 1:
+        judgements = self._weigh(settled, new)
+        for holder, judgement in zip(settled, judgements, strict=True):
+            if judgement.repeats and len(new.claims) == 1:
                 return Repeated(holder.id)
-        holder, weighing = max(zip(settled, weighings, strict=True), key=lambda each: each[1].score)
-        text, reason = self._merge(holder, new, weighing.comparison)
+        holder, judgement = max(zip(settled, judgements, strict=True), key=lambda each: each[1].score)
+        text, reason = self._merge(holder, new, judgement.comparison)
         if text is None:
-            comparison = replace(weighing.comparison, verdict="conflict", reason=reason)
-            return Disputed(replace(weighing, comparison=comparison, tier="conflicts"))
+            comparison = replace(judgement.comparison, verdict="conflict", reason=reason)
+            return Disputed(replace(judgement, comparison=comparison, tier="conflicts"))
         # Were it merged and then dropped for a conflict elsewhere, the stored claims would go with it.
-        cleared = [replace(each, tier="nearby") for each in weighings]
+        cleared = [replace(each, tier="nearby") for each in judgements]
         return (
             None
             if reconcile(self._core, [new], None, Snapshot(), cleared).conflicts
             else Merged(holder, text)
         )
 
-    def _weigh(self, holders: list[EntryState], new: EntryState) -> list[Weighing]:
+    def _weigh(self, holders: list[EntryState], new: EntryState) -> list[Judgement]:
         pairs = [by_decision_date(holder, new) for holder in holders]
         if self._judging:
             return self._core.judge.weigh(pairs, consult=False)
         unjudged = Comparison("unsure", 0.5, "the two were not compared")
         return [
-            Weighing(prior, young, prior.claims[0], young.claims[0], unjudged, "nearby")
+            Judgement(prior, young, prior.claims[0], young.claims[0], unjudged, "nearby")
             for prior, young in pairs
         ]
 

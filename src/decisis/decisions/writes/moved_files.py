@@ -37,4 +37,4 @@ def _find(core: Core) -> list[Track]:
     readings = core.index.readings
     if ABSENT not in readings.stamps().values():
         return []
-    return core.tracker.moves(Places(core.index.log.tracks()), readings.documents(absent=True))
+    return core.working_tree.moves(Places(core.index.log.tracks()), readings.documents(absent=True))

@@ -7,7 +7,7 @@ from itertools import count
 
 from decisis.core import Core
 from decisis.decisions.writes.merge_by_name import Disputed, Merged, Names, Repeated
-from decisis.judge.weighing import Weighing
+from decisis.judge.judgement import Judgement
 from decisis.records.documents import Statement
 from decisis.records.entries import Outcome
 from decisis.records.events import Add, Event, Merge, recorded
@@ -26,7 +26,7 @@ class Plan:
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     incoming: list[str] = field(default_factory=list)
     files: Files | None = None
-    disputed: list[Weighing] = field(default_factory=list)
+    disputed: list[Judgement] = field(default_factory=list)
     """Pairs under one name that could not be merged."""
 
     @property
@@ -62,11 +62,11 @@ def fresh_id(core: Core, text: str) -> str:
 
 def _plan_documents(core: Core, material: Material, plan: Plan) -> None:
     readings, tracks = core.index.readings, core.index.log.tracks()
-    fresh = core.tracker.tracks(material.documents, Places(tracks), readings.documents(absent=True))
+    fresh = core.working_tree.tracks(material.documents, Places(tracks), readings.documents(absent=True))
     places = Places([*tracks, *fresh])
     refs = {document.ref for document in material.documents}
     documents = [*material.documents, *(each for each in readings.documents() if each.ref not in refs)]
-    plan.files = places.files(documents, core.tracker.edges(documents))
+    plan.files = places.files(documents, core.working_tree.edges(documents))
     plan.events += fresh
     new = {track.entry for track in fresh} - {track.entry for track in tracks}
     for entry in map(places.id_of, material.documents):
@@ -146,10 +146,10 @@ class _Statements:
                 base, day = digest(holder.entry.text), statement.decided_on
                 merge = Merge(entry=holder.id, addition=statement.text, base=base, text=text, decided_on=day)
                 return [self._add(holder.id, replace(statement, decided_on=None)), merge]
-            case Disputed(weighing):
+            case Disputed(judgement):
                 self._ids[normalise(statement.text)] = alone.entry
                 plan.outcomes[alone.entry] = "conflict"
-                plan.disputed.append(weighing)
+                plan.disputed.append(judgement)
                 return [alone]
         return []
 
@@ -166,7 +166,7 @@ class _Statements:
         return [states[entry] for entry in dict.fromkeys(entries)]
 
     def _add(self, entry: str, statement: Statement) -> Add:
-        relative, group = self._core.tracker.relative, statement.group
+        relative, group = self._core.working_tree.relative, statement.group
         return Add(
             entry=entry,
             text=statement.text,

@@ -62,7 +62,10 @@ def leftovers(core: Core, states: Sequence[EntryState]) -> list[Problem]:
     """A merge can bring in writes about a purged entry that the purge never saw."""
     return [
         Problem(
-            "purged_text", core.tracker.ref(core.store.folder / name), None, _AGAIN.format(short(state.id))
+            "purged_text",
+            core.working_tree.ref(core.store.folder / name),
+            None,
+            _AGAIN.format(short(state.id)),
         )
         for state in states
         if state.entry.purged

@@ -24,11 +24,11 @@ from decisis.text.sentences import normalise, short
 def record(core: Core, command: str, material: Material, topic: str | None, *, check: bool = True) -> Written:
     if not material.documents:  # With them, the write itself records what moved.
         moved_files.follow(core)
-    elif refusal := core.tracker.offer(core.store, material.documents):
+    elif refusal := core.working_tree.sync_files(core.store, material.documents):
         raise InputError(refusal)
     names = Names(core, judging=check)
     missed = capture.extend_minutes(core, material) if check else None
-    result = take(core, command, lambda: plan_for(core, material, names), topic, check=check)
+    result = commit_plan(core, command, lambda: plan_for(core, material, names), topic, check=check)
     return replace(
         result,
         skipped=[*material.skipped, *result.skipped],
@@ -54,7 +54,7 @@ def rechecked(core: Core, result: Written, entries: list[str]) -> Written:
     """The result of a write, with the questions that it leaves to be asked about some entries."""
     if not entries:
         return result
-    more = take(core, "check", lambda: Plan(outcomes=dict.fromkeys(entries, "same"), incoming=entries))
+    more = commit_plan(core, "check", lambda: Plan(outcomes=dict.fromkeys(entries, "same"), incoming=entries))
     known = {question.id for question in result.questions}
     return replace(
         result,
@@ -65,11 +65,11 @@ def rechecked(core: Core, result: Written, entries: list[str]) -> Written:
 
 
 def propose(core: Core, statements: Sequence[Statement], missed: str | None) -> Written:
-    result = take(core, "corrections", lambda: capture.plan_proposals(core, statements))
+    result = commit_plan(core, "corrections", lambda: capture.plan_proposals(core, statements))
     return replace(result, unchecked=result.unchecked or missed)
 
 
-def take(
+def commit_plan(
     core: Core, command: str, make: Callable[[], Plan], topic: str | None = None, *, check: bool = True
 ) -> Written:
     """Judging is slow, so it is done before taking the lock, and again only if another write came between."""

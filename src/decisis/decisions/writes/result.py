@@ -72,12 +72,15 @@ def _name(state: EntryState) -> str:
 
 def _patch(core: Core, state: EntryState) -> str | None:
     successor = next(iter(core.index.get(state.entry.superseded_by).values()), None)
-    ref = state.ref and core.tracker.own(state.ref)
+    ref = state.ref and core.working_tree.own(state.ref)
     if state.entry.kind != "adr" or not ref or successor is None:
         return None
     if successor.entry.kind == "adr":
         return status_patch(
-            core.tracker.root / ref, ref, successor.entry.label, core.tracker.own(successor.ref or "")
+            core.working_tree.root / ref,
+            ref,
+            successor.entry.label,
+            core.working_tree.own(successor.ref or ""),
         )
     label = f"decision {short(successor.id)}: {shorten(successor.entry.text, 100)}"
-    return status_patch(core.tracker.root / ref, ref, label, None)
+    return status_patch(core.working_tree.root / ref, ref, label, None)

@@ -8,7 +8,7 @@ import numpy as np
 from decisis.judge import rules
 from decisis.judge.cascade import Cascade
 from decisis.judge.claims import in_context
-from decisis.judge.weighing import Weighing
+from decisis.judge.judgement import Judgement
 from decisis.records.documents import Claim
 from decisis.records.states import EntryState, by_decision_date
 from decisis.search.vectors import Vectors
@@ -59,7 +59,7 @@ def closest_claims(
 
 def conflicts(
     pairs: Sequence[tuple[EntryState, EntryState, Claim, Claim]], cascade: Cascade
-) -> Iterator[Weighing]:
+) -> Iterator[Judgement]:
     for start in range(0, len(pairs), _CHUNK):
         chunk = pairs[start : start + _CHUNK]
         for pair, comparison in zip(
@@ -67,16 +67,16 @@ def conflicts(
         ):
             if comparison.verdict == "conflict" and comparison.score >= _bar(*pair[2:]):
                 if _are_plain(*pair[2:]):
-                    yield Weighing(*pair, comparison, "conflicts")
+                    yield Judgement(*pair, comparison, "conflicts")
                 else:
-                    yield Weighing(*pair, replace(comparison, verdict="unsure", score=_TANGLED), "possible")
+                    yield Judgement(*pair, replace(comparison, verdict="unsure", score=_TANGLED), "possible")
             elif (
-                (sign := rules.compare(pair[2].text, pair[3].text)) and sign.sure and comparison.score >= 0.5
+                (rule := rules.compare(pair[2].text, pair[3].text)) and rule.sure and comparison.score >= 0.5
             ):
                 if _one_title_is_the_subject(*pair):
-                    yield Weighing(*pair, replace(comparison, verdict="conflict", score=CHANCE), "conflicts")
+                    yield Judgement(*pair, replace(comparison, verdict="conflict", score=CHANCE), "conflicts")
                 else:
-                    yield Weighing(*pair, comparison, "possible")
+                    yield Judgement(*pair, comparison, "possible")
 
 
 def _one_title_is_the_subject(prior: EntryState, new: EntryState, old: Claim, young: Claim) -> bool:

@@ -32,7 +32,7 @@ _PURPOSE = re.compile(r"\s(?:to|for|as|in|on|with|when|over)\s|[:(]", re.I)
 
 
 @dataclass(frozen=True)
-class _Said:
+class _IndexedClaim:
     """A claim with what is looked up in it again and again."""
 
     claim: Claim
@@ -42,7 +42,7 @@ class _Said:
 
 
 @dataclass(frozen=True)
-class Telling:
+class KeyClaims:
     """The claims of two ADRs that tell most about whether the new one overturns the prior."""
 
     prior: Claim
@@ -52,7 +52,7 @@ class Telling:
     background: Claim | None
 
 
-class Shelf:
+class Corpus:
     def __init__(self, adrs: Sequence[EntryState]) -> None:
         self.adrs = adrs
         self.subjects = titles = _subjects(adrs)
@@ -103,7 +103,7 @@ class Shelf:
         """How much of what the prior chose the new one says that it removes or replaces."""
         return max(self._ends(prior, said) * (1 if said.claim.binds else 0.5) for said in self._said[new])
 
-    def telling(self, prior: int, new: int) -> Telling | None:
+    def telling(self, prior: int, new: int) -> KeyClaims | None:
         """Sentences that both share hide where they differ. None if the new one decides nothing else."""
         olds, youngs = self._said[prior], self._said[new]
         shared = {said.claim.text for said in olds} & {said.claim.text for said in youngs}
@@ -113,7 +113,7 @@ class Shelf:
             return None
         asides = [said for said in youngs if said.claim.role == "context"]
         background = max(asides, key=lambda said: self._bearing(said, prior), default=None)
-        return Telling(
+        return KeyClaims(
             prior=_opening(olds or self._said[prior], self.titles[prior]),
             new=_opening(binding, self.titles[new]),
             mention=max(
@@ -122,7 +122,7 @@ class Shelf:
             background=background.claim if background and self._bearing(background, prior) > 0 else None,
         )
 
-    def views(self, prior: int, new: int, telling: Telling) -> list[tuple[str, str]]:
+    def views(self, prior: int, new: int, telling: KeyClaims) -> list[tuple[str, str]]:
         """What the model reads: the gists, the titles, and the mention. Each misleads in its own way."""
         chose, background = self.titled(prior, telling.prior), filter(None, [telling.background])
         return [
@@ -131,7 +131,7 @@ class Shelf:
             (chose, brief(telling.mention.text)),
         ]
 
-    def _bearing(self, said: _Said, position: int) -> float:
+    def _bearing(self, said: _IndexedClaim, position: int) -> float:
         body = sum(self._weights[position].get(term, 0) for term in said.terms) / math.sqrt(
             len(said.terms) + 8
         )
@@ -140,7 +140,7 @@ class Shelf:
             2 * body + self._share(self.titles[position], said.terms) + cue + 2 * self._ends(position, said)
         )
 
-    def _ends(self, prior: int, said: _Said) -> float:
+    def _ends(self, prior: int, said: _IndexedClaim) -> float:
         wanted = (self.titles[prior], self._choices[prior])
         return max((self._share(each, after) for after in said.ended for each in wanted), default=0.0)
 
@@ -183,7 +183,7 @@ def _rare(text: str) -> frozenset[str]:
     return frozenset(terms(text)) - _STOCK
 
 
-def _read(adr: EntryState, repeats: Counter[str]) -> list[_Said]:
+def _read(adr: EntryState, repeats: Counter[str]) -> list[_IndexedClaim]:
     """A sentence that three ADRs share comes from the team's template."""
     own = [claim for claim in adr.claims if claim.role == "title" or repeats[claim.text] < 3] or list(
         adr.claims
@@ -191,13 +191,13 @@ def _read(adr: EntryState, repeats: Counter[str]) -> list[_Said]:
     binding = [claim for claim in own if claim.binds][: _MOST_CLAIMS // 2]
     kept = {*binding, *own[: _MOST_CLAIMS - len(binding)]}
     return [
-        _Said(claim, _rare(claim.text), tuple(_rare(each.target) for each in endings(claim.text)))
+        _IndexedClaim(claim, _rare(claim.text), tuple(_rare(each.target) for each in endings(claim.text)))
         for claim in own
         if claim in kept
     ]
 
 
-def _opening(said: list[_Said], title: frozenset[str]) -> Claim:
+def _opening(said: list[_IndexedClaim], title: frozenset[str]) -> Claim:
     """An early claim that commits to something, and on the title's subject, rather than a preamble."""
     decisions = [each for each in said if each.claim.role == "decision"][:12] or said[:1]
 

@@ -17,10 +17,10 @@ from statistics import fmean
 import numpy as np
 
 from decisis.judge.adr import claim_pairs
-from decisis.judge.adr.corpus import Shelf, Telling
+from decisis.judge.adr.corpus import Corpus, KeyClaims
 from decisis.judge.cascade import Cascade
+from decisis.judge.judgement import Judgement, Tier
 from decisis.judge.reasons import explain_gist
-from decisis.judge.weighing import Tier, Weighing
 from decisis.models.runtime import Floats
 from decisis.records.progress import Progress
 from decisis.records.results import Comparison, Verdict
@@ -49,7 +49,7 @@ class Candidate:
 
     prior: int
     new: int
-    telling: Telling
+    telling: KeyClaims
     features: dict[str, float]
 
 
@@ -73,9 +73,9 @@ class AdrJudge:
     def __init__(self, adrs: Sequence[EntryState], cascade: Cascade, vectors: Vectors):
         """`adrs` are all of a team's: closeness means little without the others to compare it with."""
         self._adrs, self._cascade, self._vectors = adrs, cascade, vectors
-        self._shelf = Shelf(adrs)
-        self._leads = vectors.of([self._shelf.lead(position) for position in range(len(adrs))])
-        self._titles = vectors.of(self._shelf.subjects)
+        self._corpus = Corpus(adrs)
+        self._leads = vectors.of([self._corpus.lead(position) for position in range(len(adrs))])
+        self._titles = vectors.of(self._corpus.subjects)
         self._rows: dict[int, Floats] = {}
 
     def candidates(
@@ -93,24 +93,24 @@ class AdrJudge:
                     else:
                         later.append((one, other))
             pairs |= {*earlier[:_NEIGHBOURS], *later[: _NEIGHBOURS - 1]}
-        told = [(pair, self._shelf.telling(*pair)) for pair in sorted(pairs)]
+        told = [(pair, self._corpus.telling(*pair)) for pair in sorted(pairs)]
         found = [Candidate(*pair, telling, self._features(*pair)) for pair, telling in told if telling]
         return sorted(found, key=lambda each: -chance(each.features))
 
     def weigh(
         self, focus: Collection[int], eligible: Callable[[EntryState, EntryState], bool], progress: Progress
-    ) -> Iterator[Weighing]:
+    ) -> Iterator[Judgement]:
         """At most one for each pair. A conflict of detail names its claims best, so it goes first."""
         claims = claim_pairs.closest_claims(self._adrs, focus, eligible, self._vectors)
         found: set[tuple[str, str]] = set()
-        doubts: dict[tuple[str, str], Weighing] = {}
-        for weighing in claim_pairs.conflicts(claims, self._cascade):
-            pair = weighing.prior.id, weighing.new.id
-            if weighing.tier != "conflicts":
-                doubts.setdefault(pair, weighing)
+        doubts: dict[tuple[str, str], Judgement] = {}
+        for judgement in claim_pairs.conflicts(claims, self._cascade):
+            pair = judgement.prior.id, judgement.new.id
+            if judgement.tier != "conflicts":
+                doubts.setdefault(pair, judgement)
             elif pair not in found:
                 found.add(pair)
-                yield weighing
+                yield judgement
         candidates = [
             each
             for each in self.candidates(focus, eligible)
@@ -119,12 +119,12 @@ class AdrJudge:
         for start in range(0, len(candidates), _CHUNK):
             chunk = candidates[start : start + _CHUNK]
             for candidate, odds in zip(chunk, self.log_odds(chunk), strict=True):
-                weighing = self._weighing(candidate, odds)
-                doubt = doubts.pop((weighing.prior.id, weighing.new.id), weighing)
-                stands = weighing.tier == "conflicts" or (
-                    weighing.score > doubt.score and weighing.tier != "nearby"
+                judgement = self._judgement(candidate, odds)
+                doubt = doubts.pop((judgement.prior.id, judgement.new.id), judgement)
+                stands = judgement.tier == "conflicts" or (
+                    judgement.score > doubt.score and judgement.tier != "nearby"
                 )
-                yield weighing if stands else doubt
+                yield judgement if stands else doubt
             progress.advance("Comparing ADRs", start + len(chunk), len(candidates))
         yield from (doubt for pair, doubt in doubts.items() if pair not in found)
 
@@ -133,7 +133,7 @@ class AdrJudge:
         views = [
             [
                 view
-                for view in self._shelf.views(each.prior, each.new, each.telling)
+                for view in self._corpus.views(each.prior, each.new, each.telling)
                 if all(map(is_english, view))
             ]
             for each in candidates
@@ -142,9 +142,9 @@ class AdrJudge:
         read = [[p for p in islice(chances, len(each)) if not math.isnan(p)] for each in views]
         return [fmean(math.log((p + 1e-3) / (1 - p + 1e-3)) for p in each) if each else None for each in read]
 
-    def _weighing(self, candidate: Candidate, odds: float | None) -> Weighing:
+    def _judgement(self, candidate: Candidate, odds: float | None) -> Judgement:
         prior, new, telling = self._adrs[candidate.prior], self._adrs[candidate.new], candidate.telling
-        subjects = self._shelf.subjects
+        subjects = self._corpus.subjects
         shown = telling.mention if candidate.features["ended"] >= 0.5 else telling.new
         reason = explain_gist(
             subjects[candidate.prior], subjects[candidate.new], telling.prior.text, shown.text
@@ -155,27 +155,27 @@ class AdrJudge:
         verdict: Verdict = "conflict" if INTERRUPT in reached else "unsure" if reached else "related"
         comparison = Comparison(verdict, score, reason)
         if (opinion := self._cascade.opinion) and (verdict == "unsure" or odds is None):
-            gists = self._shelf.views(candidate.prior, candidate.new, telling)[0]
+            gists = self._corpus.views(candidate.prior, candidate.new, telling)[0]
             comparison = opinion.on(*gists, comparison, lambda _: reason)
-        return Weighing(
+        return Judgement(
             prior, new, telling.prior, shown, comparison, _TIERS.get(comparison.verdict, "nearby")
         )
 
     def _closeness(self, position: int) -> Floats:
         if position not in self._rows:
-            words = self._shelf.overlap(position)
+            words = self._corpus.overlap(position)
             row = 2 * words if self._leads is None else words + self._leads @ self._leads[position] / 2
             row[position] = 0
             self._rows[position] = row.astype(np.float32)
         return self._rows[position]
 
     def _features(self, prior: int, new: int) -> dict[str, float]:
-        shelf, pair = self._shelf, (prior, new)
+        corpus, pair = self._corpus, (prior, new)
         return {
             "title_meaning": 0.0 if self._titles is None else float(self._titles[prior] @ self._titles[new]),
             "lead": min(_AMPLE_LEAD, fmean(self._lead_over_rivals(*each) for each in (pair, pair[::-1]))),
-            "named": shelf.named(prior, new),
-            "ended": shelf.ended(prior, new),
+            "named": corpus.named(prior, new),
+            "ended": corpus.ended(prior, new),
         }
 
     def _lead_over_rivals(self, one: int, other: int) -> float:

@@ -13,10 +13,10 @@ from itertools import islice
 from decisis.readers.adr.find_references import CITATION, Reference, find_references
 from decisis.readers.adr.metadata import RELATION, STATUS
 from decisis.readers.adr.sections import Placed
-from decisis.readers.file_names import Name, parse_name
+from decisis.readers.file_names import FileName, parse_name
 from decisis.readers.markup.blocks import Block, Field
 from decisis.readers.status_words import PARTLY, SUPERSEDED, is_template_status
-from decisis.records.documents import FileStatus, Link, LinkKind
+from decisis.records.documents import FileStatus, LinkKind, RecordLink
 
 _RECORD = r"(?:adr|decision|record|document|proposal|decision record|one|rfc|oep|design)"
 _VERBS: dict[LinkKind, str] = {
@@ -105,13 +105,13 @@ class _Passage:
 
 
 def read_links(
-    fields: Sequence[Field], placed: Sequence[Placed], title: Block | None, name: Name, status: FileStatus
-) -> tuple[Link, ...]:
+    fields: Sequence[Field], placed: Sequence[Placed], title: Block | None, name: FileName, status: FileStatus
+) -> tuple[RecordLink, ...]:
     passages = [*map(_field_passage, fields), *_body_passages(placed)]
     if title:
         passages.append(_Passage(title))
-    links: list[Link] = []
-    pointers: list[Link] = []
+    links: list[RecordLink] = []
+    pointers: list[RecordLink] = []
     for passage in passages:
         for link, points in _links(passage, name):
             links.append(link)
@@ -164,14 +164,14 @@ def _announced(lead: Block) -> str:
     return opening if _VERB.search(opening) or _HEDGE.search(opening) else ""
 
 
-def _links(passage: _Passage, name: Name) -> Iterator[tuple[Link, bool]]:
+def _links(passage: _Passage, name: FileName) -> Iterator[tuple[RecordLink, bool]]:
     """Each link, and whether it is one that a notice points the reader to."""
     block = passage.block
     everything = find_references(block, bare=passage.metadata)
     if not everything:
         by_title = passage.metadata and _BY_TITLE.fullmatch(passage.opening + block.flat)
         if by_title and passage.binding:
-            yield Link("superseded_by" if by_title[1] else "supersedes", block.line, by_title[2]), False
+            yield RecordLink("superseded_by" if by_title[1] else "supersedes", block.line, by_title[2]), False
         return
     for sentence in _statements(block, passage.metadata):
         references = find_references(sentence, bare=passage.metadata)
@@ -201,7 +201,7 @@ def _statements(block: Block, metadata: bool) -> Iterator[Block]:
             yield sentence.cut(start, end)
 
 
-def _skeleton(sentence: Block, references: list[Reference], name: Name) -> tuple[str, list[Reference]]:
+def _skeleton(sentence: Block, references: list[Reference], name: FileName) -> tuple[str, list[Reference]]:
     parts, others, end = [], [], 0
     for reference in references:
         parts.append(sentence.text[end : reference.start].replace("§", " section "))
@@ -222,7 +222,7 @@ def _skeleton(sentence: Block, references: list[Reference], name: Name) -> tuple
     return " ".join("".join(parts).lower().replace("\x1f", " | ").split()), others
 
 
-def _is_own(reference: Reference, name: Name) -> bool:
+def _is_own(reference: Reference, name: FileName) -> bool:
     if reference.target:
         return "/" not in reference.target and parse_name(reference.target).stem == name.stem
     cited = CITATION.match(reference.label)

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from decisis.readers.file_names import SERIES, markup_of, parse_name
 from decisis.readers.markup.blocks import LABEL_SCHEME, Block
-from decisis.records.documents import Link, LinkKind
+from decisis.records.documents import LinkKind, RecordLink
 from decisis.text.sentences import shorten
 
 _NUMBER = r"(?P<number>\d{1,6})(?![^\W_]|[-./]\d)"
@@ -39,9 +39,9 @@ class Reference:
     target: str | None = None
     number: int | None = None
 
-    def link(self, relation: LinkKind, block: Block) -> Link:
+    def link(self, relation: LinkKind, block: Block) -> RecordLink:
         line = block.line + block.text.count("\n", 0, self.start)
-        return Link(relation, line, shorten(self.label, 200), self.target, self.number)
+        return RecordLink(relation, line, shorten(self.label, 200), self.target, self.number)
 
 
 def find_references(block: Block, *, bare: bool = False) -> list[Reference]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from decisis.readers.adr.find_references import CITATION
 from decisis.readers.file_names import (
-    Name,
+    FileName,
     home_of,
     is_index,
     markup_of,
@@ -17,7 +17,7 @@ from decisis.readers.file_names import (
     words_of,
 )
 from decisis.readers.markup.blocks import LABEL_SCHEME
-from decisis.records.documents import Document, Link
+from decisis.records.documents import Document, RecordLink
 
 _COMMON_WORDS = frozenset(
     {"adr", "use", "using", "the", "for", "and", "with", "from", "decision", "record", "this"}
@@ -25,36 +25,36 @@ _COMMON_WORDS = frozenset(
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class LinkTarget:
     document: Document
-    name: Name
+    name: FileName
 
     @property
     def words(self) -> set[str]:
         return _telling(f"{self.name.slug} {self.document.title or ''}")
 
 
-class Catalogue:
+class LinkTargets:
     """The records, by everything that a link may know one by."""
 
     def __init__(self, documents: Sequence[Document]) -> None:
-        self.records = {d.ref: Record(d, parse_name(d.ref)) for d in documents if d.kind == "adr"}
+        self.records = {d.ref: LinkTarget(d, parse_name(d.ref)) for d in documents if d.kind == "adr"}
         self.folders = {record.name.folder for record in self.records.values()}
         self.series = {record.name.series for record in self.records.values()}
-        self._index: dict[tuple[object, ...], list[Record]] = defaultdict(list)
+        self._index: dict[tuple[object, ...], list[LinkTarget]] = defaultdict(list)
         for record in self.records.values():
             for key in dict.fromkeys(_keys(record)):
                 self._index[key].append(record)
                 self._index[(home_of(record.name.folder), *key)].append(record)
 
-    def at_path(self, source: Document, link: Link) -> Record | None:
+    def at_path(self, source: Document, link: RecordLink) -> LinkTarget | None:
         """The record that the link's path leads to, from the linking file or from the repository's root."""
         if not link.target or not is_path(link.target):
             return None
         paths = (joined(source.ref, link.target), posixpath.normpath(link.target.lstrip("/")))
         return next((found[0] for path in paths if (found := self._index.get(("path", _route(path))))), None)
 
-    def candidates(self, source: Document, link: Link) -> list[Record]:
+    def candidates(self, source: Document, link: RecordLink) -> list[LinkTarget]:
         """Every record that fits the link equally well."""
         if exact := self.at_path(source, link):
             return [exact]
@@ -64,7 +64,7 @@ class Catalogue:
                 return self._narrowed(found, source, link)
         return self._narrowed(self._numbered(source, link, home), source, link)
 
-    def _nearest(self, key: tuple[object, ...], source: Document, home: str) -> list[Record]:
+    def _nearest(self, key: tuple[object, ...], source: Document, home: str) -> list[LinkTarget]:
         for scope in ((home, *key), key):
             if found := [r for r in self._index.get(scope, ())[:200] if r.document.ref != source.ref]:
                 closeness = [_shared_depth(home, record.name.folder) for record in found]
@@ -73,7 +73,7 @@ class Catalogue:
                 ]
         return []
 
-    def _numbered(self, source: Document, link: Link, home: str) -> list[Record]:
+    def _numbered(self, source: Document, link: RecordLink, home: str) -> list[LinkTarget]:
         target = parse_name(link.target or "")
         number = target.number if target.number is not None and is_path(link.target or "") else link.number
         if number is None or "://" in (link.target or ""):
@@ -98,13 +98,13 @@ class Catalogue:
             if not described or not r.words or described & r.words or link.relation == "superseded_by"
         ]
 
-    def _narrowed(self, found: list[Record], source: Document, link: Link) -> list[Record]:
+    def _narrowed(self, found: list[LinkTarget], source: Document, link: RecordLink) -> list[LinkTarget]:
         """Of records that share a number or a name, those that the other evidence favours."""
         if len(found) < 2:
             return found
         subject = "".join(words_of(source.title or ""))
 
-        def evidence(record: Record) -> tuple[int, ...]:
+        def evidence(record: LinkTarget) -> tuple[int, ...]:
             back = (b for b in record.document.links if b.relation != "mentions")
             answers = any(
                 b.number == source.number is not None or parse_name(b.target or "").stem == stem for b in back
@@ -133,14 +133,14 @@ def joined(ref: str, target: str) -> str:
     return posixpath.normpath(posixpath.join(posixpath.dirname(ref), target.replace("\\", "/")))
 
 
-def series_of(link: Link) -> str:
+def series_of(link: RecordLink) -> str:
     """`oep` for "OEP-11", and nothing for a plain ADR."""
     cited = CITATION.search(link.label)
     series = cited["series"].lower() if cited else parse_name(link.target or "").series
     return "" if series.startswith(("adr", "madr", "decision")) else series
 
 
-def _keys(record: Record) -> Iterator[tuple[object, ...]]:
+def _keys(record: LinkTarget) -> Iterator[tuple[object, ...]]:
     document, name = record.document, record.name
     yield "path", _route(document.ref)
     yield "stem", name.stem.lower()
@@ -153,7 +153,7 @@ def _keys(record: Record) -> Iterator[tuple[object, ...]]:
         yield "label", label
 
 
-def _names(link: Link) -> Iterator[tuple[object, ...]]:
+def _names(link: RecordLink) -> Iterator[tuple[object, ...]]:
     """What the link calls the record, most telling first."""
     target = link.target or ""
     if target.startswith(LABEL_SCHEME):

@@ -13,15 +13,15 @@ from decisis.readers.adr.sections import Part, Placed, place, split_title
 from decisis.readers.decoding import NotARecord
 from decisis.readers.file_names import (
     SERIES,
-    Name,
+    FileName,
     is_index,
     is_records_folder,
     parse_name,
     without_extension,
     words_of,
 )
-from decisis.readers.markup.blocks import Block, Field, Page
-from decisis.records.documents import Claim, Document, FileStatus, Link, Role
+from decisis.readers.markup.blocks import Block, Field, ScannedFile
+from decisis.records.documents import Claim, Document, FileStatus, RecordLink, Role
 from decisis.records.limits import MAX_LABEL_CHARS, MAX_TEXT_CHARS
 from decisis.text.secrets import mask
 from decisis.text.sentences import shorten
@@ -54,7 +54,7 @@ _ROLES: dict[Part, Role] = {"consequence": "consequence", "option": "option"}
 _A_FEW_SENTENCES = 6
 
 
-def read_adr(page: Page, ref: str, *, folder: str, named: bool) -> Document:
+def read_adr(page: ScannedFile, ref: str, *, folder: str, named: bool) -> Document:
     """Raises NotARecord. `folder` is where the file really is, which its ref may not show."""
     name = parse_name(ref)
     heading, blocks = split_title(page.blocks)
@@ -96,7 +96,9 @@ def read_adr(page: Page, ref: str, *, folder: str, named: bool) -> Document:
     )
 
 
-def _title(heading: Block | None, fields: Sequence[Field], name: Name) -> tuple[str | None, int, int | None]:
+def _title(
+    heading: Block | None, fields: Sequence[Field], name: FileName
+) -> tuple[str | None, int, int | None]:
     """The title if one was filled in, its line, and the number that the text gives the record."""
     stated = (f.value.text for f in fields if f.name in ("num", "number", "id", "adr", "adr id", "slug"))
     ids = (re.fullmatch(r"(?i)(?:adr\W?)?(\d{1,6})", text) for text in stated)
@@ -127,7 +129,7 @@ def _names_a_template(text: str) -> bool:
     return "template" in words and all(_TEMPLATE_WORDS.fullmatch(word) for word in words)
 
 
-def _housekeeping(ref: str, folder: str, links: Sequence[Link], *, named: bool) -> str | None:
+def _housekeeping(ref: str, folder: str, links: Sequence[RecordLink], *, named: bool) -> str | None:
     """Why a file that lives among records is not one. A shell's `*.md` names these too."""
     name = parse_name(ref)
     if name.day or (name.number is not None and not (name.number == 0 and is_index(name.slug))):
@@ -202,7 +204,7 @@ def _claims(sentences: Sequence[Sentence], decided: Sequence[Sentence]) -> list[
     ]
 
 
-def _final_status(status: Status, links: Sequence[Link]) -> FileStatus:
+def _final_status(status: Status, links: Sequence[RecordLink]) -> FileStatus:
     """Naming a successor is a status too. A stated one is kept, for the edges to show as outdated."""
     named = any(
         link.relation == "superseded_by" and (link.target or link.number is not None) for link in links
@@ -214,7 +216,7 @@ def _final_status(status: Status, links: Sequence[Link]) -> FileStatus:
     return status.value or ("superseded" if named else "live")
 
 
-def _status_warnings(status: Status, links: Sequence[Link], ref: str) -> list[str]:
+def _status_warnings(status: Status, links: Sequence[RecordLink], ref: str) -> list[str]:
     block = status.unknown
     if not block or any(link.line == block.line for link in links) or _UNFILLED.fullmatch(block.flat):
         return []

@@ -5,27 +5,27 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from decisis.readers.adr.link_targets import Catalogue, Record, is_path, joined, series_of
+from decisis.readers.adr.link_targets import LinkTarget, LinkTargets, is_path, joined, series_of
 from decisis.readers.file_names import markup_of, parse_name
-from decisis.records.documents import Document, Edge, Link, Problem
+from decisis.records.documents import Document, Edge, Problem, RecordLink
 
 
 def resolve(documents: Sequence[Document]) -> tuple[list[Edge], list[Problem]]:
     """The edges, each from the newer record to the older, and what a person should tidy. Reads no files."""
-    catalogue = Catalogue(documents)
+    targets = LinkTargets(documents)
     edges: list[Edge] = []
     problems: list[Problem] = []
     for document in documents:
         for link in document.links:
-            found = catalogue.candidates(document, link)
+            found = targets.candidates(document, link)
             if len(found) == 1 and found[0].document.ref != document.ref:
                 edges.append(_edge(document, link, found[0].document))
-            if message := _complaint(catalogue, document, link, found):
+            if message := _complaint(targets, document, link, found):
                 problems.append(Problem("broken_link", document.ref, link.line, message))
-    return _reconciled(edges, catalogue), [*dict.fromkeys(problems), *_repeated_numbers(catalogue)]
+    return _reconciled(edges, targets), [*dict.fromkeys(problems), *_repeated_numbers(targets)]
 
 
-def _edge(document: Document, link: Link, other: Document) -> Edge:
+def _edge(document: Document, link: RecordLink, other: Document) -> Edge:
     match link.relation:
         case "superseded_by":
             return Edge("supersedes", other.ref, document.ref)
@@ -35,12 +35,12 @@ def _edge(document: Document, link: Link, other: Document) -> Edge:
             return Edge(relation, document.ref, other.ref, document.key)
 
 
-def _reconciled(edges: list[Edge], catalogue: Catalogue) -> list[Edge]:
+def _reconciled(edges: list[Edge], targets: LinkTargets) -> list[Edge]:
     """One edge for a pair. Where two statements disagree, only a record's own status retires it."""
     stated = set(edges)
 
     def is_retired(ref: str) -> bool:
-        return catalogue.records[ref].document.status not in ("live", "proposed")
+        return targets.records[ref].document.status not in ("live", "proposed")
 
     def settled(edge: Edge) -> Edge:
         if edge.relation != "supersedes":
@@ -59,34 +59,34 @@ def _reconciled(edges: list[Edge], catalogue: Catalogue) -> list[Edge]:
     return [best[key] for key in sorted(best)]
 
 
-def _complaint(catalogue: Catalogue, document: Document, link: Link, found: list[Record]) -> str | None:
+def _complaint(
+    targets: LinkTargets, document: Document, link: RecordLink, found: list[LinkTarget]
+) -> str | None:
     named = link.target if link.target and is_path(link.target) else link.label
     if len(found) > 1 and link.relation != "mentions":
         choices = " or ".join(record.document.ref for record in found[:5])
         return f"{named} could mean {choices}; link to the file."
-    if _is_missing_file(catalogue, document, link):
+    if _is_missing_file(targets, document, link):
         guess = f"; it was taken to mean {found[0].document.ref}" if len(found) == 1 else ""
         return f"The link to {named} leads to no known record{guess}."
-    cited = (
-        link.number is not None and "://" not in (link.target or "") and series_of(link) in catalogue.series
-    )
+    cited = link.number is not None and "://" not in (link.target or "") and series_of(link) in targets.series
     if not found and link.relation != "mentions" and (cited or is_path(link.target or "")):
         return f"The link to {named} leads to no known record."
     return None
 
 
-def _is_missing_file(catalogue: Catalogue, document: Document, link: Link) -> bool:
+def _is_missing_file(targets: LinkTargets, document: Document, link: RecordLink) -> bool:
     """Only a record's name in a folder of records is surely broken: other files were never read."""
     if not link.target or not link.label or not is_path(link.target) or not markup_of(link.target):
         return False
     name = parse_name(joined(document.ref, link.target))
     is_record = (name.formal or name.day) and "template" not in name.slug.lower()
-    return bool(is_record) and name.folder in catalogue.folders and not catalogue.at_path(document, link)
+    return bool(is_record) and name.folder in targets.folders and not targets.at_path(document, link)
 
 
-def _repeated_numbers(catalogue: Catalogue) -> Iterator[Problem]:
+def _repeated_numbers(targets: LinkTargets) -> Iterator[Problem]:
     holders: dict[tuple[str, str, int], list[str]] = defaultdict(list)
-    for ref, record in sorted(catalogue.records.items()):
+    for ref, record in sorted(targets.records.items()):
         if record.document.number is not None:
             holders[record.name.folder, record.name.series, record.document.number].append(ref)
     for (folder, _, number), (first, *others) in holders.items():

@@ -2,7 +2,17 @@
 
 import re
 
-from decisis.readers.markup.blocks import CELL, Block, Field, Kind, Page, field_name, link, make_block, pieces
+from decisis.readers.markup.blocks import (
+    CELL,
+    Block,
+    Field,
+    Kind,
+    ScannedFile,
+    field_name,
+    link,
+    make_block,
+    pieces,
+)
 from decisis.records.limits import MAX_TEXT_CHARS
 
 _HEADING = re.compile(r"(={1,6}|#{1,6}) +(\S.*)")
@@ -24,8 +34,8 @@ _INLINE = re.compile(
 )
 
 
-def scan_asciidoc(text: str) -> Page:
-    return _Scanner(text).scan()
+def scan_asciidoc(text: str) -> ScannedFile:
+    return _AsciiDocScanner(text).scan()
 
 
 def _inline(match: re.Match[str]) -> str:
@@ -36,7 +46,7 @@ def _inline(match: re.Match[str]) -> str:
     return match["code"] or match["passed"] or "\n" * match.group().count("\n")
 
 
-class _Scanner:
+class _AsciiDocScanner:
     """Each step takes the line at `at` and whatever belongs with it."""
 
     def __init__(self, text: str) -> None:
@@ -49,7 +59,7 @@ class _Scanner:
         self.in_header = False
         self.at = 0
 
-    def scan(self) -> Page:
+    def scan(self) -> ScannedFile:
         while self.at < len(self.lines):
             line = self.lines[self.at]
             if _VERBATIM.fullmatch(line):
@@ -60,7 +70,7 @@ class _Scanner:
                 self.at += 1
             else:
                 self._paragraph()
-        return Page(tuple(self.blocks), tuple(self.fields))
+        return ScannedFile(tuple(self.blocks), tuple(self.fields))
 
     def _expanded(self, reference: re.Match[str]) -> str:
         """Left as written once attributes have more than doubled the file."""

@@ -89,7 +89,7 @@ class Field:
 
 
 @dataclass(frozen=True, slots=True)
-class Page:
+class ScannedFile:
     blocks: tuple[Block, ...]
     fields: tuple[Field, ...] = ()
     labels: tuple[str, ...] = ()

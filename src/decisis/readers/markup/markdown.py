@@ -20,7 +20,7 @@ from decisis.readers.markup.blocks import (
     TARGET,
     Block,
     Kind,
-    Page,
+    ScannedFile,
     link,
     make_block,
     pieces,
@@ -54,12 +54,12 @@ _NO_CHARACTER = re.compile(r"&#\d{20,};?")
 _ALERT = re.compile(r"\A\s*(?:\[![A-Za-z]+\]|!!! \w+)|\[\^[\w-]{1,30}\]:?")
 
 
-def scan_markdown(text: str) -> Page:
+def scan_markdown(text: str) -> ScannedFile:
     text = _TEMPLATE_TAG.sub(_line_breaks, _EMBEDDED_DATA.sub("", text))
     text = _PASTED_BULLET.sub(r"\1- ", _TIGHT_HEADING.sub(r"\1 ", _DIRECTIVE_LINE.sub("", text)))
     definitions: dict[str, Any] = {}
     tokens = _parser().parse(text, definitions)
-    return Page(tuple(_blocks(tokens, lambda source: _inline(source, definitions))))
+    return ScannedFile(tuple(_blocks(tokens, lambda source: _inline(source, definitions))))
 
 
 @cache

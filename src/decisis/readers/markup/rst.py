@@ -3,7 +3,16 @@
 import re
 from itertools import pairwise
 
-from decisis.readers.markup.blocks import CELL, LABEL_SCHEME, Block, Kind, Page, link, make_block, pieces
+from decisis.readers.markup.blocks import (
+    CELL,
+    LABEL_SCHEME,
+    Block,
+    Kind,
+    ScannedFile,
+    link,
+    make_block,
+    pieces,
+)
 from decisis.records.limits import MAX_TEXT_CHARS
 
 _RULE = re.compile(r"""([=\-~^"'`#*+_:.])\1{2,}+""")
@@ -23,15 +32,15 @@ _INLINE = re.compile(
 )
 
 
-def scan_rst(text: str) -> Page:
-    return _Scanner(text).scan()
+def scan_rst(text: str) -> ScannedFile:
+    return _RstScanner(text).scan()
 
 
 def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
-class _Scanner:
+class _RstScanner:
     """Each step takes the line at `at` and whatever belongs with it."""
 
     def __init__(self, text: str) -> None:
@@ -42,7 +51,7 @@ class _Scanner:
         self.bullets: list[int] = []
         self.at = 0
 
-    def scan(self) -> Page:
+    def scan(self) -> ScannedFile:
         while self.at < len(self.lines) - 2:
             line = self.lines[self.at].strip()
             if self._heading():
@@ -58,7 +67,7 @@ class _Scanner:
             else:
                 self._paragraph()
         labels = tuple(name for name, target in self.targets.items() if not target)
-        return Page(tuple(self.blocks), labels=labels)
+        return ScannedFile(tuple(self.blocks), labels=labels)
 
     def _add(self, kind: Kind, index: int, source: str, level: int = 0) -> None:
         for line, piece in pieces(index + 1, source):

@@ -7,7 +7,7 @@ from pathlib import Path
 from decisis.readers.decoding import NotARecord, Unreadable, read_text
 from decisis.readers.file_names import markup_of
 from decisis.readers.markup.asciidoc import scan_asciidoc
-from decisis.readers.markup.blocks import Page
+from decisis.readers.markup.blocks import ScannedFile
 from decisis.readers.markup.frontmatter import split_front_matter
 from decisis.readers.markup.markdown import scan_markdown
 from decisis.readers.markup.rst import scan_rst
@@ -15,12 +15,12 @@ from decisis.readers.markup.rst import scan_rst
 _SCANNERS = {"markdown": scan_markdown, "rst": scan_rst, "asciidoc": scan_asciidoc}
 
 
-def read_page(path: Path, ref: str) -> Page:
+def read_page(path: Path, ref: str) -> ScannedFile:
     """Raises Unreadable, or NotARecord for an empty file."""
     return scan_page(read_text(path, ref), path.name, ref)
 
 
-def scan_page(text: str, name: str, ref: str) -> Page:
+def scan_page(text: str, name: str, ref: str) -> ScannedFile:
     """The same for a text that `read_text` gave."""
     if not text.strip():
         raise NotARecord(ref, "it is empty")
@@ -31,7 +31,7 @@ def scan_page(text: str, name: str, ref: str) -> Page:
     return replace(page, blocks=blocks, fields=(*fields, *page.fields))
 
 
-def _refuse_merge_markers(text: str, page: Page, ref: str) -> None:
+def _refuse_merge_markers(text: str, page: ScannedFile, ref: str) -> None:
     """Markers in a code block count too, unless the record shows them there as a whole example."""
     opening = re.search(r"^<{7} ", text, re.M)
     if not opening or not re.search(r"^>{7} ", text, re.M):

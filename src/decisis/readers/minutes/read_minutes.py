@@ -9,7 +9,7 @@ from pathlib import Path
 
 from decisis.readers.decoding import read_text
 from decisis.readers.file_names import markup_of, words_of
-from decisis.readers.markup.blocks import Page
+from decisis.readers.markup.blocks import ScannedFile
 from decisis.readers.minutes.recognise import is_minutes
 from decisis.readers.minutes.remarks import Remark, as_markdown, read_remarks
 from decisis.readers.minutes.resolutions import find_resolutions
@@ -56,7 +56,7 @@ def read_minutes(path: Path, ref: str, *, named: bool = False) -> Minutes | None
     return Minutes(list(found.values()), text, held.day if held else None)
 
 
-def _held(page: Page, remarks: Sequence[Remark], path: Path) -> Spelling | None:
+def _held(page: ScannedFile, remarks: Sequence[Remark], path: Path) -> Spelling | None:
     """The best evidence first, but a date that can be read in only one way beats one in doubt."""
     opening = [remark.text for remark in remarks[:_OPENING_LINES]]
     places = [

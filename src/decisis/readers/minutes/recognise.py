@@ -59,7 +59,7 @@ def is_minutes(text: str, path: Path, *, named: bool = False) -> bool:
         return False
     lines = [_bare(line) for line in text.split("\n")]
     body, title = "\n".join(lines), _title(text, lines)
-    minutes = _billing(title, path) + _weight(_OF_MINUTES, body) + 2 * bool(_SHOUTED.search(text))
+    minutes = _name_score(title, path) + _weight(_OF_MINUTES, body) + 2 * bool(_SHOUTED.search(text))
     return minutes + named >= _ENOUGH and minutes > _record_billing(title, path) + _weight(_OF_RECORDS, body)
 
 
@@ -81,7 +81,7 @@ def _title(text: str, lines: list[str]) -> str:
     return next((line for line in lines if line and not line.startswith("<")), "")
 
 
-def _billing(title: str, path: Path) -> int:
+def _name_score(title: str, path: Path) -> int:
     """What the title, the name and the folder say. They tend to say the same, so only the best counts."""
     stem = parse_name(path.name).stem.removesuffix(".txt")
     folders = [" ".join(words_of(part)) for part in path.absolute().parent.parts[-3:]]

@@ -7,7 +7,7 @@ import msgspec
 
 from decisis.records.documents import Document, Edge
 from decisis.records.events import Track
-from decisis.replay.snapshot import Files, Tie
+from decisis.replay.snapshot import EntryLink, Files
 from decisis.store.database import AMONG, Database, listed
 from decisis.text.sentences import digest
 
@@ -15,7 +15,7 @@ _DOCUMENT = msgspec.json.Decoder(Document)
 _DOCUMENTS = msgspec.json.Decoder(list[Document])
 
 
-class Reading(NamedTuple):
+class TrackedFile(NamedTuple):
     """A file's documents, or why it could not be read. The stamp of a file that is gone is ABSENT."""
 
     stamp: str
@@ -45,7 +45,7 @@ class Places:
 
     def files(self, documents: Sequence[Document], edges: Iterable[Edge]) -> Files:
         ids = {(document.ref, document.key): self.id_of(document) for document in documents}
-        ties = (Tie(e.relation, ids[e.source, e.source_key], ids[e.target, ""]) for e in edges)
+        ties = (EntryLink(e.relation, ids[e.source, e.source_key], ids[e.target, ""]) for e in edges)
         return Files({ids[document.ref, document.key]: document for document in documents}, frozenset(ties))
 
 
@@ -59,7 +59,7 @@ class Readings:
     def errors(self) -> dict[str, str]:
         return dict(self._db.rows("SELECT ref, error FROM readings WHERE error IS NOT NULL"))
 
-    def record(self, refs: Iterable[str], readings: Mapping[str, Reading]) -> None:
+    def record(self, refs: Iterable[str], readings: Mapping[str, TrackedFile]) -> None:
         """`refs` are all that is tracked. A file that is gone or unreadable keeps its last documents."""
         self._db.rows(f"DELETE FROM readings WHERE NOT (ref {AMONG})", listed(refs))
         self._db.many(
@@ -71,9 +71,9 @@ class Readings:
             [(ref, r.stamp, r.error, msgspec.json.encode(r.documents)) for ref, r in readings.items()],
         )
 
-    def all(self) -> dict[str, Reading]:
+    def all(self) -> dict[str, TrackedFile]:
         rows = self._db.rows("SELECT ref, stamp, documents, error FROM readings")
-        return {ref: Reading(stamp, _DOCUMENTS.decode(body), error) for ref, stamp, body, error in rows}
+        return {ref: TrackedFile(stamp, _DOCUMENTS.decode(body), error) for ref, stamp, body, error in rows}
 
     def documents(self, *, absent: bool = False) -> list[Document]:
         """Those of the files that are there, or the last that was read of those that are gone."""
@@ -93,11 +93,15 @@ class Readings:
             self._db.many("INSERT INTO ties VALUES (?, ?, ?)", files.ties)
         return changed | {entry for tie in differing for entry in (tie.source, tie.target)}
 
-    def ties(self) -> frozenset[Tie]:
-        return frozenset(Tie(*row) for row in self._db.rows("SELECT relation, source, target FROM ties"))
+    def ties(self) -> frozenset[EntryLink]:
+        return frozenset(
+            EntryLink(*row) for row in self._db.rows("SELECT relation, source, target FROM ties")
+        )
 
     def about(self, entries: Iterable[str]) -> Files:
         among = listed(entries)
         documents = self._db.rows(f"SELECT entry, body FROM documents WHERE entry {AMONG}", among)
         ties = self._db.rows(f"SELECT * FROM ties WHERE source {AMONG} OR target {AMONG}", among, among)
-        return Files({e: _DOCUMENT.decode(body) for e, body in documents}, frozenset(Tie(*t) for t in ties))
+        return Files(
+            {e: _DOCUMENT.decode(body) for e, body in documents}, frozenset(EntryLink(*t) for t in ties)
+        )

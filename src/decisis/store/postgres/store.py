@@ -12,7 +12,7 @@ from decisis.records.events import Write
 from decisis.records.progress import Progress
 from decisis.store.hook_view import open_findings
 from decisis.store.index.index import Index
-from decisis.store.index.tracked_files import Reading
+from decisis.store.index.tracked_files import TrackedFile
 from decisis.store.journal import decoded
 from decisis.store.postgres import migrations
 from decisis.store.postgres.connection import Connection, Postgres
@@ -49,7 +49,7 @@ class PostgresStore(Store):
         with self._connection.locked("writers"):
             yield
 
-    def put(self, writes: Mapping[str, Write], readings: Mapping[str, Reading] | None = None) -> None:
+    def put(self, writes: Mapping[str, Write], readings: Mapping[str, TrackedFile] | None = None) -> None:
         sql = "INSERT INTO journal VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET body = excluded.body"
         committing = False
         try:

@@ -120,15 +120,15 @@ def preview(core: Core, paths: Sequence[Path], base: str, options: Options, dete
     """The base is investigated too, so that what it already breaks is not laid on the change."""
     from decisis.system.watch.commits import read_both
 
-    before, after = read_both(core.tracker, paths, base, options)
+    before, after = read_both(core.working_tree, paths, base, options)
     for warning in (*before.warnings, *after.warnings):
         core.progress.notice(f"Warning: {warning}")
     # Nothing is left for later here, so nothing may be sampled away or wait for a budget.
     thorough = replace(core, settings=replace(core.settings, sample_rate=1.0, investigations_per_hour=0))
     with closing(System(thorough, State())) as system:
-        system.take(_PREVIEW, before)
+        system.store_reading(_PREVIEW, before)
         evaluate(system, detect_only=detect_only)
-        system.take(_PREVIEW, after)
+        system.store_reading(_PREVIEW, after)
         return msgspec.structs.replace(evaluate(system, detect_only=detect_only), waiting=0)
 
 

@@ -62,7 +62,7 @@ def read_request(request: bytes, protobuf: bool) -> list[Batch]:
 def traffic_of(batches: Sequence[Batch], remembered: Sequence[Hop]) -> Reading:
     traffic = Traffic(remembered, "")
     for batch in batches:
-        traffic.take(batch, _SENT)
+        traffic.add_batch(batch, _SENT)
     return Reading(traffic=traffic)
 
 
@@ -125,7 +125,7 @@ class Reader:
                     self._remembered, self._options.namespace or ""
                 )
                 for batch in (protobuf_batches if binary else json_batches)(stream, ref):
-                    self._reading.traffic.take(batch, ref)
+                    self._reading.traffic.add_batch(batch, ref)
                 return True
             if not named and (
                 path.suffix.lower() == ".gz"

@@ -9,7 +9,7 @@ from decisis.records.errors import InputError
 from decisis.records.limits import MAX_MANIFEST_BYTES
 from decisis.records.system.shares import Options, Share
 from decisis.repository import git
-from decisis.repository.working_tree import Tracker
+from decisis.repository.working_tree import WorkingTree
 from decisis.system.readers.folders import SUFFIXES
 from decisis.system.readers.inputs import Reader, Reading
 from decisis.system.readers.nodes import Broken
@@ -17,12 +17,12 @@ from decisis.system.readers.streams import STDIN
 
 
 def read_both(
-    tracker: Tracker, paths: Sequence[Path], base: str, options: Options
+    working_tree: WorkingTree, paths: Sequence[Path], base: str, options: Options
 ) -> tuple[Reading, Reading]:
     """A base that cannot be read counts as empty, since the change may be what mends it."""
     if any(str(path) == STDIN for path in paths):
         raise InputError("Standard input has no earlier version; name files that git tracks.")
-    head = Reader(tracker.root, tracker.ref, options, ()).read(paths)
+    head = Reader(working_tree.root, working_tree.ref, options, ()).read(paths)
     root = git.root_of(Path.cwd())
     commit = git.known_commit(root, base)
     inside = [_inside(path, root) for path in paths]
@@ -35,7 +35,7 @@ def read_both(
         ]
 
         def ref(path: Path) -> str:
-            return tracker.ref(root / path.relative_to(old) if path.is_relative_to(old) else path)
+            return working_tree.ref(root / path.relative_to(old) if path.is_relative_to(old) else path)
 
         before = Reading(Share())
         warnings = [

@@ -68,14 +68,16 @@ class System:
     def observe(self, paths: Sequence[Path], source: str, options: Options) -> Observed:
         from decisis.system.readers.inputs import Reader
 
-        source, tracker = clean_label(source, "source"), self.core.tracker
+        source, working_tree = clean_label(source, "source"), self.core.working_tree
         remembered = self.state.shares.hops(source) if self.state else []
-        return self.take(source, Reader(tracker.root, tracker.ref, options, remembered).read(paths))
+        return self.store_reading(
+            source, Reader(working_tree.root, working_tree.ref, options, remembered).read(paths)
+        )
 
     def observe_text(self, text: str, source: str, options: Options) -> Observed:
         from decisis.system.readers.inputs import read_sent
 
-        return self.take(clean_label(source, "source"), read_sent(text, options.namespace))
+        return self.store_reading(clean_label(source, "source"), read_sent(text, options.namespace))
 
     def observe_spans(self, request: bytes, source: str, protobuf: bool) -> Observed:
         from decisis.system.readers.inputs import read_request, traffic_of
@@ -87,7 +89,7 @@ class System:
         )
         # In one turn, or two requests at once would each forget the other's spans.
         with state.database.transaction():
-            return self.take(source, traffic_of(batches, state.shares.hops(source)))
+            return self.store_reading(source, traffic_of(batches, state.shares.hops(source)))
 
     def lag(self) -> Lag:
         if (state := self.state) is None:
@@ -96,7 +98,7 @@ class System:
         seconds = max(0.0, (self.core.store.now() - oldest.at).total_seconds()) if oldest else 0.0
         return Lag(state.outbox.head - cursor, round(seconds, 1), state.queue.waiting())
 
-    def take(self, source: str, reading: "Reading") -> Observed:
+    def store_reading(self, source: str, reading: "Reading") -> Observed:
         from decisis.system.watch.observing import observe
 
         state = self._created()

@@ -11,7 +11,7 @@ from typing import TypeVar
 from decisis.readers.adr.metadata import split_fields
 from decisis.readers.adr.sections import Placed, place, split_title
 from decisis.readers.decoding import NotARecord, Unreadable, decode, plain_spaces, read_bytes
-from decisis.readers.file_names import Markup, Name, is_agent_file, is_index, markup_of, parse_name
+from decisis.readers.file_names import FileName, Markup, is_agent_file, is_index, markup_of, parse_name
 from decisis.readers.markup.blocks import Block, Field
 from decisis.records.documents import Document
 from decisis.records.errors import InputError, cause
@@ -30,7 +30,7 @@ class Sample:
     """A record as the reader sees it, beside the lines that it was read from."""
 
     ref: str
-    name: Name
+    name: FileName
     markup: Markup
     lines: list[str]
     title: Block | None

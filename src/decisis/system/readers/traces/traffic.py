@@ -39,7 +39,7 @@ class Traffic:
         self.counts: dict[Key, Count] = {}
         self.spans = self.invalid = 0
 
-    def take(self, batch: Batch, ref: str) -> None:
+    def add_batch(self, batch: Batch, ref: str) -> None:
         service, namespace = self._service(batch.process)
         for key, parents, kind, failed, at, attributes in batch.spans:
             self.spans += 1

@@ -12,7 +12,7 @@ Tier = Literal["conflicts", "possible", "nearby"]
 
 
 @dataclass(frozen=True)
-class Weighing:
+class Judgement:
     """The two claims that come closest to conflicting, and the verdict on them."""
 
     prior: EntryState
