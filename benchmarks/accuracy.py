@@ -18,8 +18,7 @@ from decisis.config import model_files
 from decisis.core import Core
 from decisis.decisions.checks.audit import audit_files
 from decisis.location import Location
-from decisis.models.classifier import Deberta
-from decisis.models.embedder import MiniLM
+from decisis.models.loader import load_models
 from decisis.records.entries import Conflict
 from decisis.records.progress import Progress
 from decisis.repository.working_tree import Material
@@ -101,9 +100,9 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     data, files, progress = parser.parse_args().data, model_files(), Progress()
     with tempfile.TemporaryDirectory() as empty:
-        models = MiniLM(files, progress), Deberta(files, progress)
+        models = load_models(files, progress)
         core = Core.at(
-            Location(Path(empty) / ".decisis"), files.cache, *models, lambda: datetime.now(UTC), progress
+            Location(Path(empty) / ".decisis"), files.cache, models, lambda: datetime.now(UTC), progress
         )
         baselines = Baselines()
         if (data / "pairs.jsonl").exists():

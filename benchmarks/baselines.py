@@ -8,7 +8,7 @@ from benchmarks.folders import Folder, Pair
 from decisis.config import model_files
 from decisis.judge.adr.corpus import Corpus
 from decisis.models.classifier import Deberta
-from decisis.models.embedder import MiniLM
+from decisis.models.loader import load_models
 from decisis.records.progress import Progress
 from decisis.replay.snapshot import Files, replay
 from decisis.text.words import terms
@@ -18,7 +18,7 @@ NAMES = ("word overlap", "similarity alone", "entailment as it comes")
 
 class Baselines:
     def __init__(self) -> None:
-        self._embedder = MiniLM(model_files(), Progress())
+        self._embedder = load_models(model_files(), Progress()).search
         self._plain = Deberta(model_files(), Progress(), adapters=None)
 
     def contradiction(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:

@@ -18,6 +18,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from decisis import Ledger, StoreError
+from decisis.ledger.ledger import open_without_models
 from decisis.location import locate
 from tests import postgres
 
@@ -30,7 +31,7 @@ def acknowledge(kind: str, what: str) -> None:
 
 
 def write(where: str) -> None:
-    with Ledger.without_models(locate(where)) as ledger:
+    with open_without_models(locate(where)) as ledger:
         for number in itertools.count():
             name = os.urandom(6).hex()
             try:
@@ -58,7 +59,7 @@ def first_sight(name: str) -> Path:
 
 
 def work(where: str) -> None:
-    with Ledger.open(where) as ledger, ledger.watching() as poll:
+    with Ledger.open(where) as ledger, ledger.internal.watching() as poll:
         while True:
             for finding in poll().findings:
                 acknowledge("reported", finding.cause)

@@ -15,8 +15,7 @@ import yaml
 
 from decisis import Ledger, Progress
 from decisis.config import model_files
-from decisis.models.classifier import Deberta
-from decisis.models.embedder import MiniLM
+from decisis.models.loader import load_models
 from decisis.records.system.signals import Watched
 
 SCENARIOS = Path(__file__).parent / "data" / "investigations"
@@ -82,7 +81,7 @@ def run(scenario: dict, twin: str, models: dict) -> tuple[Watched, Watched, list
     }
     with (
         tempfile.TemporaryDirectory() as scratch,
-        Ledger.open(Path(scratch) / ".decisis", **models) as ledger,
+        Ledger.open(Path(scratch) / ".decisis", models=models) as ledger,
     ):
         texts, folder = [*scenario["decisions"], *change.get("decisions", [])], Path(scratch)
         (folder / "decisions.jsonl").write_text(
@@ -131,7 +130,7 @@ def main() -> None:
     parser.add_argument("files", nargs="*", type=Path, default=sorted(SCENARIOS.glob("*.yaml")))
     parser.add_argument("--verbose", action="store_true", help="name each twin that was judged wrongly")
     args, files = parser.parse_args(), model_files()
-    models = {"embedder": MiniLM(files, Progress()), "classifier": Deberta(files, Progress())}
+    models = load_models(files, Progress())
     for path in args.files:
         score(path, models, args.verbose)
 

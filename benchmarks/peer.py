@@ -12,12 +12,12 @@ from mem0.embeddings.base import EmbeddingBase
 from mem0.utils.factory import EmbedderFactory
 
 from decisis.config import model_files
-from decisis.models.embedder import MiniLM
+from decisis.models.loader import load_models
 from decisis.records.progress import Progress
 
 
 class SameEmbedder(EmbeddingBase):
-    model = MiniLM(model_files(), Progress())
+    model = load_models(model_files(), Progress()).search
 
     def embed(self, text, memory_action=None):
         return self.model.embed([text])[0].tolist()

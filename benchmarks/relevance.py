@@ -23,7 +23,10 @@ def measure(folder: Path, rows: list[dict]) -> Counter:
                     "related" if row["governed_by"] else "unrelated",
                 )
                 counts[kind] += 1
-                for mode, told in (("cold", brief(occasion, view)), ("warm", ledger.brief(occasion))):
+                for mode, told in (
+                    ("cold", brief(occasion, view)),
+                    ("warm", ledger.internal.brief(occasion)),
+                ):
                     hit = any(files[key].endswith(tuple(row["governed_by"])) for key in told.entries)
                     counts[mode, kind] += hit if row["governed_by"] else bool(told.entries)
                     counts[mode, "supplied"] += len(told.entries)

@@ -18,8 +18,9 @@ from unittest import mock
 from benchmarks.timing import load, median, sentences, spliced, timed
 from decisis import Ledger, Progress
 from decisis.config import model_files
+from decisis.ledger.ledger import open_without_models
 from decisis.location import locate
-from decisis.models.embedder import MiniLM
+from decisis.models.loader import load_models
 from decisis.search import matrix
 from decisis.search.vectors import Vectors
 from decisis.store.cache import Cache
@@ -30,7 +31,7 @@ SECONDS = 8
 
 
 def writer(where: str, texts: list[str], barrier, done) -> None:
-    with Ledger.without_models(locate(where)) as ledger:
+    with open_without_models(locate(where)) as ledger:
         ledger.add(texts.pop())
         barrier.wait()
         end = time.monotonic() + SECONDS
@@ -81,7 +82,7 @@ def main() -> None:
     (texts, fresh), files = sentences(rng), model_files()
     large, found = spliced(texts[:10_000], args.entries, rng)[: args.entries], []
     with closing(Cache(lambda: files.cache / "cache.sqlite", Progress())) as cache:
-        Vectors(MiniLM(files, Progress()), cache, Progress()).of(
+        Vectors(load_models(files, Progress()).search, cache, Progress()).of(
             [part for text in large for part in split(text)]
         )
     server = postgres.Server(postgres.programs(), durable=True)

@@ -12,9 +12,8 @@ from helpers import Clock, Notices, commit, git, write
 from decisis import Ledger, Progress
 from decisis.cli.main import run
 from decisis.config import model_files
-from decisis.models.classifier import Deberta
-from decisis.models.embedder import MiniLM
 from decisis.models.files import EMBEDDER, ENTAILMENT
+from decisis.models.loader import load_models
 
 FILES = model_files()
 
@@ -59,7 +58,7 @@ def repository(project, monkeypatch):
 def models():
     if FILES.missing(EMBEDDER) or FILES.missing(ENTAILMENT):
         pytest.skip("the models are not downloaded; run `decisis models --download`")
-    return {"embedder": MiniLM(FILES, Progress()), "classifier": Deberta(FILES, Progress())}
+    return load_models(FILES, Progress())
 
 
 @pytest.fixture
@@ -116,7 +115,7 @@ def store(request, project, monkeypatch):
 
 @pytest.fixture
 def ledger(store, models, notices):
-    with Ledger.open(store, clock=Clock(), progress=notices, **models) as opened:
+    with Ledger.open(store, clock=Clock(), progress=notices, models=models) as opened:
         yield opened
 
 
@@ -134,7 +133,7 @@ def with_llm(models, monkeypatch):
     def open_ledger(server):
         for name, value in server.environment.items():
             monkeypatch.setenv(name, value)
-        opened.append(Ledger.open(**models))
+        opened.append(Ledger.open(models=models))
         return opened[-1]
 
     yield open_ledger

@@ -15,9 +15,9 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from decisis.config import model_files
-from decisis.models.classifier import ADAPTERS, LABELS
-from decisis.models.embedder import MiniLM
+from decisis.models.classifier import JUDGE_ADAPTERS, LABELS
 from decisis.models.files import ENTAILMENT
+from decisis.models.loader import load_models
 from decisis.models.runtime import batches, open_tokenizer
 from decisis.models.weights import MAX_TOKENS, ModelWeights
 from decisis.records.progress import Progress
@@ -46,7 +46,7 @@ def split() -> Split:
         else row
         for row in examples.claims()
     ]
-    embed = MiniLM(model_files(), Progress()).embed
+    embed = load_models(model_files(), Progress()).search.embed
     rows += examples.gists() + examples.rulebooks(embed)
     train = [row for row in rows if row.topic not in HELD_OUT]
     for team in examples.teams():
@@ -186,5 +186,5 @@ def start(description: str, out: Path) -> tuple[Network, object, Path]:
 
 
 if __name__ == "__main__":
-    network, tokenizer, out = start(__doc__, ADAPTERS)
+    network, tokenizer, out = start(__doc__, JUDGE_ADAPTERS)
     fit(network, tokenizer, split(), out)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from decisis.models.classifier import ADAPTERS, CONDUCT_ADAPTERS
+from decisis.models.classifier import CONDUCT_ADAPTERS, JUDGE_ADAPTERS
 from decisis.records.system.graph import EXTERNAL, WORKLOAD, Resource
 from decisis.records.system.mentions import Lookup, keys_of, mentions
 from decisis.system.investigation.conduct import Conduct, Party, with_roles
@@ -59,6 +59,6 @@ def _lookup(parties: Iterable[Party]) -> Lookup:
 
 if __name__ == "__main__":
     network, tokenizer, out = start(__doc__, CONDUCT_ADAPTERS)
-    with np.load(ADAPTERS) as arrays:
+    with np.load(JUDGE_ADAPTERS) as arrays:
         network.load(arrays)
     fit(network, tokenizer, split(), out)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from sklearn.linear_model import LogisticRegression
 
 from decisis.config import model_files
-from decisis.models.embedder import MiniLM
+from decisis.models.loader import load_models
 from decisis.records.progress import Progress
 from decisis.records.states import EntryState
 from decisis.search import prompt_relevance
@@ -47,7 +47,9 @@ def main() -> None:
     rows = [json.loads(line) for line in (DATA / "prompts.jsonl").read_text("utf-8").splitlines()]
     files, cases = model_files(), {"cold": [], "warm": []}
     vectors = Vectors(
-        MiniLM(files, Progress()), Cache(lambda: files.cache / "cache.sqlite", Progress()), Progress()
+        load_models(files, Progress()).search,
+        Cache(lambda: files.cache / "cache.sqlite", Progress()),
+        Progress(),
     )
     for team in teams():
         own = [row for row in rows if row["team"] == team.name]

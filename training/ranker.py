@@ -9,11 +9,11 @@ from sklearn.metrics import average_precision_score
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from decisis.config import model_files
-from decisis.judge.adr.rank_pairs import INTERRUPT, POSSIBLE, RANKER
+from decisis.judge.adr.rank_pairs import RANKER
 from decisis.judge.cascade import Cascade
 from decisis.judge.judge import Judge
-from decisis.models.classifier import Deberta
-from decisis.models.embedder import MiniLM
+from decisis.models.calibration import JUDGE
+from decisis.models.loader import load_models
 from decisis.records.progress import Progress
 from decisis.search.vectors import Vectors
 from decisis.store.cache import Cache
@@ -36,7 +36,8 @@ class Row:
 def local_judge() -> Judge:
     files, progress = model_files(), Progress()
     cache = Cache(lambda: files.cache / "cache.sqlite", progress)
-    return Judge(Cascade(Deberta(files, progress), cache), Vectors(MiniLM(files, progress), cache, progress))
+    models = load_models(files, progress)
+    return Judge(Cascade(models.judge, cache), Vectors(models.search, cache, progress))
 
 
 def rows_of(team: examples.Team, judge: Judge) -> list[Row]:
@@ -66,7 +67,7 @@ def main() -> None:
     odds = cross_val_predict(model, scaled, y, groups=groups, cv=GroupKFold(5), method="decision_function")
     print(f"{len(teams)} teams, {records} records, {y.sum()} of {known} replacements among {len(y)} pairs")
     print(f"average precision on held-out teams: {average_precision_score(y, odds):.3f}")
-    for name, threshold in (("conflicts", INTERRUPT), ("possible", POSSIBLE)):
+    for name, threshold in JUDGE.adr_ranker._asdict().items():
         flagged = 1 / (1 + np.exp(-odds - shift)) >= threshold
         others = 100 * (flagged & ~y).sum() / records
         print(f"  {name}: {(flagged & y).sum() / known:.0%} found, {others:.1f} other pairs per 100 records")

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 from decisis.config import Settings
 from decisis.llm.client import Llm
 from decisis.location import Location
-from decisis.models.classifier import Classifier
-from decisis.models.embedder import Embedder
+from decisis.models.loader import Models
 from decisis.records.errors import InputError, NotFound, StoreError, missing_extra
 from decisis.records.events import Add, Ask, Edit, Event, Ruling, Track, Write, subjects
 from decisis.records.progress import Progress
@@ -33,7 +32,7 @@ class Core:
     store: Store
     working_tree: WorkingTree
     vectors: Vectors
-    classifier: Classifier
+    models: Models
     cache: Cache
     settings: Settings
     progress: Progress
@@ -46,8 +45,7 @@ class Core:
         cls,
         location: Location,
         user_cache: Path,
-        embedder: Embedder,
-        classifier: Classifier,
+        models: Models,
         clock: Callable[[], datetime],
         progress: Progress,
         llm: Llm | None = None,
@@ -58,8 +56,8 @@ class Core:
         )
         # Reads never create a ledger, so until there is one the cache is the user's.
         cache = Cache(lambda: (store.cache_folder or user_cache) / "cache.sqlite", progress)
-        vectors = Vectors(embedder, cache, progress)
-        return cls(store, working_tree, vectors, classifier, cache, settings, progress, llm)
+        vectors = Vectors(models.search, cache, progress)
+        return cls(store, working_tree, vectors, models, cache, settings, progress, llm)
 
     def refresh(self) -> None:
         """Begin a call that needs the ledger, and so what others have written to it."""
@@ -90,7 +88,7 @@ class Core:
             from decisis.judge.llm_opinion import SecondOpinion
 
             opinion = SecondOpinion(self.llm, self.cache) if self.llm else None
-            self._judge = Judge(Cascade(self.classifier, self.cache, opinion), self.vectors)
+            self._judge = Judge(Cascade(self.models.judge, self.cache, opinion), self.vectors)
         return self._judge
 
     @property

@@ -119,8 +119,8 @@ def test_sentences():
 
 def test_a_verdict_does_not_depend_on_its_batch(models):
     pairs = [(QUOTAS[0].format(1), f"Exports stay small{' enough' * n}.") for n in range(4)]
-    together = models["classifier"].logits(pairs)
-    alone = np.concatenate([models["classifier"].logits([pair]) for pair in pairs])
+    together = models.judge.logits(pairs)
+    alone = np.concatenate([models.judge.logits([pair]) for pair in pairs])
     assert np.abs(together - alone).max() < 0.25
 
 

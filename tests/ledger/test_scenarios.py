@@ -3,6 +3,7 @@
 import os
 import subprocess
 import zlib
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -88,7 +89,7 @@ def test_no_future_leak(ledger):
 def test_embedder_resized(ledger, models):
     add(ledger, "Avatars are stored in S3.")
     assert ledger.search("where are avatars stored")
-    with Ledger.open(embedder=HashingEmbedder(48), classifier=models["classifier"]) as other:
+    with Ledger.open(models=replace(models, search=HashingEmbedder(48))) as other:
         assert [hit.text for hit in other.search("where are avatars stored")] == ["Avatars are stored in S3."]
 
 
@@ -96,7 +97,7 @@ def test_embedder_same_size(ledger, models):
     add(ledger, "Avatars are stored in S3.")
     assert ledger.search("avatars")
     embedder = HashingEmbedder(384)
-    with Ledger.open(embedder=embedder, classifier=models["classifier"]) as other:
+    with Ledger.open(models=replace(models, search=embedder)) as other:
         assert other.add("Avatars are stored in Google Cloud Storage.").questions
     assert "Avatars are stored in S3." in embedder.seen
 
@@ -216,7 +217,7 @@ def test_retired_is_not_drift(ledger):
 def test_pasted_secret(project, models, cli):
     secret, embedder = "hunter2" + "-xyzzy", HashingEmbedder(64)
     text = f"The job reads mysql://etl:{secret}@db.example.test/shop."
-    with Ledger.open(embedder=embedder, classifier=models["classifier"]) as ledger:
+    with Ledger.open(models=replace(models, search=embedder)) as ledger:
         add(ledger, "The job reads the shop database.")
         entry = add(ledger, text, source=text, topic=text)
         ledger.edit(entry.id, f"{text} Nightly.")

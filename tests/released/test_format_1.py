@@ -56,7 +56,7 @@ def released(request, project):
 def test_it_opens_whole_and_work_goes_on(released, models):
     text = (RELEASED / "expected.json").read_text("utf-8")
     expected = json.loads(text if isinstance(released, str) else text.replace("shop::", ""))
-    with Ledger.open(released, clock=lambda: NOW, **models) as ledger:
+    with Ledger.open(released, clock=lambda: NOW, models=models) as ledger:
         assert as_far_as(expected, contents(ledger)) == expected
         assert ledger.search("largest export")[0].text.startswith("Exports")
         assert ledger.answer(ledger.questions()[0].id, ledger.questions()[0].recommended).id

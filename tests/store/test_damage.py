@@ -20,7 +20,7 @@ def damage(path, place):
 
 @pytest.fixture
 def entry(models):
-    with Ledger.open(**models) as ledger:
+    with Ledger.open(models=models) as ledger:
         ledger.observe(manifests(shop()), source="shop")
         ledger.access.create("ci", "writer")
         ledger.add("Launches are on Mondays.")
@@ -52,11 +52,11 @@ def test_doctor_names_a_damaged_file_and_its_remedy_works(cli, project, entry, n
 
 
 def test_a_job_does_not_wait_for_a_clock_that_was_set_back(models):
-    with Ledger.open(clock=(clock := Clock()), **models) as ledger:
+    with Ledger.open(clock=(clock := Clock()), models=models) as ledger:
         for objects in (shop(), [*shop(), EXPOSURE]):
             ledger.observe(manifests(objects), source="shop")
         ledger.watch(detect_only=True)
-        assert ledger._system.state.queue.claim(clock.now, clock.now + timedelta(minutes=20))
+        assert ledger.internal.system.state.queue.claim(clock.now, clock.now + timedelta(minutes=20))
         assert ledger.watch().waiting == 1
         clock.now -= timedelta(days=365)
         assert ledger.watch().waiting == 0

@@ -195,12 +195,12 @@ def test_a_folder_that_cannot_be_written_is_still_read(cli, project):
 
 
 def test_a_write_that_comes_between_judging_and_saving_is_seen(offline, monkeypatch):
-    writing = offline._core.store.writing
+    writing = offline.internal.core.store.writing
 
     def overtaken():
         with Ledger.open() as other:
             add(other, QUOTAS[0].format(10))
         return writing()
 
-    monkeypatch.setattr(offline._core.store, "writing", overtaken)
+    monkeypatch.setattr(offline.internal.core.store, "writing", overtaken)
     assert len(offline.add(QUOTAS[0].format(20)).questions) == 1

@@ -47,7 +47,7 @@ def serve(ledger, store, models):
     with ExitStack() as stack:
 
         def start(*, watch=False, rate=10**6, hosts=()):
-            pool = Pool(locate(store), Notices(), **models)
+            pool = Pool(locate(store), Notices(), models=models)
             site = Site(pool, Watcher(pool) if watch else None, rate, "owner")
             config = uvicorn.Config(
                 application(site, hosts), log_config=None, ws="none", timeout_graceful_shutdown=2

@@ -135,7 +135,9 @@ def test_the_real_sdks_traces_become_a_finding_with_nobody_running_watch(serve, 
         tracer("vault", Compression.NoCompression).start_span("GET /key", kind=SpanKind.SERVER).end()
     assert calls(ledger) == {("shop", "vault")}
     eventually(lambda: served.client().get("/healthz").json()["lag"]["changes"] == 0)
-    assert len(ledger._system.state.findings.all()) == 1 == len(ledger.watch(detect_only=True).findings)
+    assert (
+        len(ledger.internal.system.state.findings.all()) == 1 == len(ledger.watch(detect_only=True).findings)
+    )
 
 
 def request(service, trace, span, parent=""):

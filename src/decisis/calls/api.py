@@ -89,7 +89,7 @@ class ListEntries(Paging, kw_only=True):
     as_of: date | None = None
 
     def run(self, ledger: Ledger) -> EntryPage:
-        page = ledger.page(**asdict(self))
+        page = ledger.internal.page(**asdict(self))
         return EntryPage(page.entries, page.total, next_offset=self.after(page.total))
 
 
@@ -233,7 +233,7 @@ class Observe(Writing, kw_only=True):
     namespace: str | None = None
 
     def run(self, ledger: Ledger) -> Observed:
-        return ledger.observe_text(**asdict(self))
+        return ledger.internal.observe_text(**asdict(self))
 
 
 class Forget(Reviewing, kw_only=True):

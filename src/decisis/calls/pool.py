@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from anyio import CapacityLimiter, to_thread
 
@@ -16,6 +16,7 @@ from decisis.text.sentences import printable
 
 if TYPE_CHECKING:
     from decisis.ledger.ledger import Ledger
+    from decisis.models.loader import Models
 
 T = TypeVar("T")
 Lane = Literal["reading", "writing", "judging"]
@@ -27,9 +28,9 @@ class Logged(Progress):
 
 
 class Pool:
-    def __init__(self, location: Location, progress: Progress, **options: Any) -> None:
-        """Nothing is opened until it is needed. `options` go to `Ledger.open`."""
-        self.location, self._progress, self._options = location, progress, options
+    def __init__(self, location: Location, progress: Progress, models: "Models | None" = None) -> None:
+        """Nothing is opened until it is needed. The default `models` never download."""
+        self.location, self._progress, self._models = location, progress, models
         self._idle: list[Ledger] = []
         self._opening = threading.Lock()
         self._lanes = {
@@ -57,7 +58,7 @@ class Pool:
         ledger = ledger or self.open()
         try:
             if author:
-                ledger.sign(author.channel, agent=author.agent, who=author.who)
+                ledger.internal.sign(author.channel, agent=author.agent, who=author.who)
             yield ledger
         finally:
             self._idle.append(ledger)
@@ -66,14 +67,11 @@ class Pool:
         """One more, which is the caller's to close."""
         from decisis.config import model_files
         from decisis.ledger.ledger import Ledger
-        from decisis.models.classifier import Deberta
-        from decisis.models.embedder import MiniLM
+        from decisis.models.loader import load_models
 
         with self._opening:
-            files = replace(model_files(), download=False)
-            self._options.setdefault("embedder", MiniLM(files, self._progress))
-            self._options.setdefault("classifier", Deberta(files, self._progress))
-        return Ledger.open(self.location, progress=self._progress, **self._options)
+            self._models = self._models or load_models(replace(model_files(), download=False), self._progress)
+        return Ledger.open(self.location, progress=self._progress, models=self._models)
 
     def close(self) -> None:
         while self._idle:

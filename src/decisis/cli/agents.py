@@ -92,13 +92,13 @@ def setup(agent: str, remove: bool, dry_run: bool, yes: bool, as_json: bool) -> 
 def _fetch_models() -> str | None:
     """The server never downloads, and its first call should not have to prepare a model either."""
     from decisis.config import model_files
-    from decisis.models.classifier import Deberta
-    from decisis.models.embedder import MiniLM
+    from decisis.models.loader import load_models
 
     try:
         with TerminalProgress() as progress:
-            MiniLM(model_files(), progress).embed(["Ready."])
-            Deberta(model_files(), progress).logits([("Ready.", "Set.")])
+            models = load_models(model_files(), progress)
+            models.try_search()
+            models.try_judge()
     except ModelError as error:
         warn(f"Warning: {error}. Until then, only the checks that need no model run.")
         return str(error)

@@ -93,7 +93,7 @@ class Invocation:
 
     @property
     def may_prompt(self) -> bool:
-        return not self.as_json and self.ledger.guided and is_terminal()
+        return not self.as_json and self.ledger.internal.guided and is_terminal()
 
 
 def command(
@@ -108,7 +108,7 @@ def command(
 
             with TerminalProgress() as progress, Ledger.open(located(ledger), progress=progress) as opened:
                 agent = next((name for mark, name in _AGENT_MARKS.items() if os.environ.get(mark)), None)
-                opened.sign("terminal" if is_terminal() else "command", agent=agent)
+                opened.internal.sign("terminal" if is_terminal() else "command", agent=agent)
                 return function(Invocation(opened, as_json, progress), **arguments)
 
         made = group.command(name, epilog=example(*(f"decisis {each}" for each in examples)))(run)

@@ -9,11 +9,10 @@ from typing import Literal
 
 from decisis import config
 from decisis.agents import setup
-from decisis.ledger.ledger import Ledger
+from decisis.ledger.ledger import open_without_models
 from decisis.llm.client import Llm
 from decisis.location import Location, project_of
-from decisis.models.classifier import Deberta
-from decisis.models.embedder import MiniLM
+from decisis.models.loader import load_models
 from decisis.records.errors import DecisisError
 from decisis.records.progress import Progress
 from decisis.store.folder import REBUILT
@@ -66,11 +65,14 @@ _REMEDIES = {
 
 def _ledger(location: Location) -> Diagnosis:
     heard = _Heard()
-    with Ledger.without_models(location, heard) as ledger:
-        ledger.verify()
+    with open_without_models(location, heard) as ledger:
+        ledger.internal.verify()
         if not ledger.log(1):
             return Diagnosis(
-                "", "absent", f"nothing is recorded in {ledger.place}", "`decisis ingest docs/adr` begins"
+                "",
+                "absent",
+                f"nothing is recorded in {ledger.internal.place}",
+                "`decisis ingest docs/adr` begins",
             )
         sizes = (
             counted(len(ledger.entries()), "entry", "entries"),
@@ -81,18 +83,18 @@ def _ledger(location: Location) -> Diagnosis:
             problems.append(f"{location.folder} is read-only")
         if problems:
             return Diagnosis("", "fault", " ".join(problems), "mend or restore what is named here")
-        return Diagnosis("", "ok", f"{' and '.join(sizes)} in {ledger.place}")
+        return Diagnosis("", "ok", f"{' and '.join(sizes)} in {ledger.internal.place}")
 
 
 def _search_model() -> Diagnosis:
     files = replace(config.model_files(), download=False)
-    MiniLM(files, Progress()).embed(["A test."])
+    load_models(files, Progress()).try_search()
     return Diagnosis("", "ok", f"it runs, from {files.folder}")
 
 
 def _judge_model() -> Diagnosis:
     files = replace(config.model_files(), download=False)
-    Deberta(files, Progress()).logits([("A test.", "Another test.")])
+    load_models(files, Progress()).try_judge()
     return Diagnosis("", "ok", f"it runs, from {files.folder}")
 
 

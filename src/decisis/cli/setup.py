@@ -83,6 +83,8 @@ def migrate(source: str, target: str, as_json: bool) -> int:
         else:
             sizes = ", ".join(f"{name}: {size:,}" for name, size in asdict(result).items())
             click.echo(
-                printable(f"Copied to {new.place}, and verified ({sizes}).\nPoint DECISIS_LEDGER at it.")
+                printable(
+                    f"Copied to {new.internal.place}, and verified ({sizes}).\nPoint DECISIS_LEDGER at it."
+                )
             )
     return DONE

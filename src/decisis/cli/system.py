@@ -99,7 +99,7 @@ def graph(call: Invocation, form: str) -> int:
     from decisis.cli import system_views
     from decisis.reports.mermaid import mermaid
 
-    entries = call.ledger.cited(key for keys in result.governing.values() for key in keys)
+    entries = call.ledger.internal.cited(key for keys in result.governing.values() for key in keys)
     if form == "mermaid":
         click.echo(printable(mermaid(result, entries)), nl=False)
     else:
@@ -133,7 +133,7 @@ def guard(
         if call.as_json:
             call.print_json({"guards": guards})
         else:
-            system_views.guards(guards, call.ledger.cited(each.entry for each in guards))
+            system_views.guards(guards, call.ledger.internal.cited(each.entry for each in guards))
         return DONE
     if remove is not None:
         result = call.ledger.remove_guard(remove)
@@ -147,7 +147,7 @@ def guard(
         verb = "Removed guard" if remove else "Shadow guard" if shadow else "Guard"
         click.echo(printable(f"{verb} {short(result.guard.id)}: {result.guard}"))
         system_views.signals(result.signals)
-        system_views.findings(result.findings, call.ledger.cited([result.guard.entry]))
+        system_views.findings(result.findings, call.ledger.internal.cited([result.guard.entry]))
     return FOUND if any(each.status == "open" for each in result.findings) else DONE
 
 
@@ -170,7 +170,7 @@ def watch(
     known: object = []
     # A service manager stops a process this way, and one in the background never gets Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with call.ledger.watching(detect_only=detect_only, retry=retry) as poll:
+    with call.ledger.internal.watching(detect_only=detect_only, retry=retry) as poll:
         try:
             warn("Watching. Stop with Ctrl-C.")
             while True:
@@ -218,7 +218,7 @@ def _reported(call: Invocation, result: "Watched | Findings", form: Form, fail_o
     if call.as_json or form == "json":
         call.print_json(result)
     else:
-        entries = call.ledger.cited(key for each in result.findings for key in each.entries)
+        entries = call.ledger.internal.cited(key for each in result.findings for key in each.entries)
         if form == "sarif":
             print_json(sarif(result.findings, result.failures, entries))
         else:
@@ -273,7 +273,7 @@ def explain(call: Invocation, id: str) -> int:
         cited = {key for each in result.signals for key in each.entries} | set(
             result.finding.entries if result.finding else ()
         )
-        trail_views.explanation(result, call.ledger.cited(cited))
+        trail_views.explanation(result, call.ledger.internal.cited(cited))
     return DONE
 
 
@@ -284,5 +284,5 @@ def tools(call: Invocation, id: str) -> int:
 
     They are read-only, speak on stdio, and see the graph as it is when the command starts.
     """
-    call.ledger.serve_tools(id)
+    call.ledger.internal.serve_tools(id)
     return DONE

@@ -8,6 +8,7 @@ import numpy as np
 from decisis.judge import rules
 from decisis.judge.llm_opinion import SecondOpinion
 from decisis.judge.reasons import explain
+from decisis.models.calibration import JUDGE
 from decisis.models.classifier import LABELS, Classifier
 from decisis.models.runtime import Floats
 from decisis.records.errors import ModelError
@@ -15,11 +16,6 @@ from decisis.records.results import Comparison, Verdict
 from decisis.store.cache import Cache
 from decisis.text.language import is_english
 from decisis.text.sentences import digest
-
-CONFLICT = 0.6
-COMPATIBLE = 0.15
-"""Between this chance of a conflict and CONFLICT, the verdict is `unsure`."""
-_SUSPECTED, _CERTAIN = 0.3, 0.97
 
 NOT_ENGLISH = "the judge's model reads only English"
 TOO_LONG = "a sentence is too long for the judge's model"
@@ -68,7 +64,8 @@ class Cascade:
     def _considered(self, pairs: Sequence[Pair]) -> Floats:
         """Where the model suspects a conflict it reads the pair in other ways too: each has its quirks."""
         chances = self.chances([pair.in_context for pair in pairs])
-        suspects = [i for i, row in enumerate(chances) if _SUSPECTED < row[0] < _CERTAIN]
+        lowest, highest = JUDGE.reread
+        suspects = [i for i, row in enumerate(chances) if lowest < row[0] < highest]
         again = iter(self.chances([view for i in suspects for view in pairs[i].other_views])[:, 0].tolist())
         for i in suspects:
             chances[i, 0] = np.nanmean([chances[i, 0], *(next(again) for _ in pairs[i].other_views)])
@@ -117,12 +114,12 @@ class Cascade:
         verdict = cast(Verdict, LABELS[1 + int(np.argmax(chances[1:]))])
         if rule and rule.sure and rule.comparison.verdict == "conflict":
             # Only the titles could save these two, by showing that they are about different things.
-            if verdict != "parallel" or score >= CONFLICT:
+            if verdict != "parallel" or score >= JUDGE.claims.conflicts:
                 return rule.comparison
             return Comparison("unsure", max(0.5, round(score, 3)), f"may disagree: {rule.comparison.reason}")
-        if score >= CONFLICT:
+        if score >= JUDGE.claims.conflicts:
             verdict = "conflict"
-        elif score > COMPATIBLE or (verdict == "same" and _plainly_differ(pair.prior, pair.new)):
+        elif score > JUDGE.compatible or (verdict == "same" and _plainly_differ(pair.prior, pair.new)):
             verdict = "unsure"
         agreed = rule and rule.comparison.verdict == verdict
         reason = rule.comparison.reason if rule and agreed else explain(verdict, pair.prior, pair.new)

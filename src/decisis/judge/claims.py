@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from decisis.judge.cascade import CONFLICT, Cascade, Pair
+from decisis.judge.cascade import Cascade, Pair
 from decisis.judge.judgement import Judgement, Tier
+from decisis.models.calibration import JUDGE
 from decisis.records.documents import Claim
 from decisis.records.limits import MIN_CONFIDENCE
 from decisis.records.results import Comparison
@@ -15,10 +16,6 @@ from decisis.records.states import EntryState
 from decisis.search.vectors import Vectors
 from decisis.text.words import terms
 
-INTERRUPT = CONFLICT
-POSSIBLE = 0.35
-# The rules of one file were written side by side, so they conflict far less often than other pairs.
-_IN_ONE_FILE = 0.95, 0.8
 _COUNTERPARTS = 2
 _POINTER = re.compile(r"(?:follow|see|read|apply|obey|refer to)\b.{0,40}?\bADR[- #]*\d", re.I)
 _PRONOUN = re.compile(r"(?:it|its|they|their|them|this|these|that|those)\b", re.I)
@@ -122,9 +119,9 @@ def _only_points(claim: Claim) -> bool:
 
 
 def _tier(prior: EntryState, new: EntryState, comparison: Comparison) -> Tier:
-    interrupt, possible = _IN_ONE_FILE if prior.ref and prior.ref == new.ref else (INTERRUPT, POSSIBLE)
-    if comparison.reason == comparison.unchecked or comparison.score < possible:
+    tiers = JUDGE.one_file if prior.ref and prior.ref == new.ref else JUDGE.claims
+    if comparison.reason == comparison.unchecked or comparison.score < tiers.possible:
         return "nearby"
     ours, theirs = set(prior.entry.paths), set(new.entry.paths)
     elsewhere = ours and theirs and not ours & theirs
-    return "conflicts" if comparison.score >= interrupt and not elsewhere else "possible"
+    return "conflicts" if comparison.score >= tiers.conflicts and not elsewhere else "possible"

@@ -65,7 +65,8 @@ def _refuse_missing_files(target: Core, refs: list[str]) -> None:
     if missing := [ref for ref in refs if not (target.working_tree.root / ref).is_file()]:
         raise InputError(
             f"A folder's ledger reads files from the disk, which lacks {counted(len(missing), 'file')}, "
-            f"such as {os.path.normpath(target.working_tree.root / missing[0])}; check that repository out there."
+            f"such as {os.path.normpath(target.working_tree.root / missing[0])}; "
+            "check that repository out there."
         )
 
 

@@ -15,7 +15,7 @@ from decisis.records.errors import ModelError, cause
 from decisis.records.progress import Progress
 
 LABELS = ("conflict", "same", "related", "parallel", "unrelated")
-ADAPTERS = Path(__file__).with_name("adapters.npz")
+JUDGE_ADAPTERS = Path(__file__).with_name("adapters.npz")
 CONDUCT_ADAPTERS = Path(__file__).with_name("conduct.npz")
 _GRAPH_VERSION = 1
 
@@ -25,16 +25,12 @@ class Classifier(Protocol):
     def id(self) -> str:
         """Differs whenever the results would. Verdicts are cached under it."""
 
-    @property
-    def for_conduct(self) -> "Classifier":
-        """Its sibling, which sets a decision against what the system does."""
-
     def logits(self, pairs: Sequence[tuple[str, str]]) -> Floats:
         """A row for each (prior, new), in the order of LABELS; NaN if too long. Raises ModelError."""
 
 
 class Deberta:
-    def __init__(self, files: ModelFiles, progress: Progress, adapters: Path | None = ADAPTERS) -> None:
+    def __init__(self, files: ModelFiles, progress: Progress, adapters: Path | None) -> None:
         """With no adapters this is the entailment model as it comes, in floats and with its own labels."""
         self._files, self._progress, self._adapters = files, progress, adapters
 
@@ -42,10 +38,6 @@ class Deberta:
     def id(self) -> str:
         trained = hashlib.sha256(self._adapters.read_bytes()).hexdigest()[:12] if self._adapters else "plain"
         return f"judge-{ENTAILMENT.revision[:8]}-{trained}-{_GRAPH_VERSION}"
-
-    @cached_property
-    def for_conduct(self) -> "Deberta":
-        return Deberta(self._files, self._progress, CONDUCT_ADAPTERS)
 
     def logits(self, pairs: Sequence[tuple[str, str]]) -> Floats:
         tokenizer, vocabulary, session = self._loaded

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from decisis.store.hook_view import EntrySummary, HookView
+from decisis.text.scoring import probability
 from decisis.text.sentences import sentences
 from decisis.text.words import terms
 
@@ -40,15 +41,11 @@ def relevant_entries(prompt: str, view: HookView, meaning: Meaning | None = None
         return []
     mode = "warm" if "cosine" in found[0][1] else "cold"
     ranked = sorted(
-        ((chance(_fitted()[mode], each), gist) for gist, each in found), key=lambda each: -each[0]
+        ((probability(_fitted()[mode], each), gist) for gist, each in found), key=lambda each: -each[0]
     )
     if ranked[0][0] < _ENOUGH[mode]:
         return []
     return [gist for score, gist in ranked[:MOST] if score >= _COMPANION]
-
-
-def chance(weights: Mapping[str, float], features: Features) -> float:
-    return 1 / (1 + math.exp(-sum(weights[name] * value for name, value in features.items())))
 
 
 def candidates(

@@ -55,7 +55,7 @@ async def _health(request: Request) -> Response:
     """It needs no token, so it names no cause; the log does."""
     site = site_of(request)
     try:
-        lag = await site.pool.run(lambda ledger: ledger.lag())
+        lag = await site.pool.run(lambda ledger: ledger.internal.lag())
     except DecisisError as error:
         log.error("%s", printable(str(error)))
         return json_response({"status": "failing", "store": "unavailable"}, 503)

@@ -33,7 +33,7 @@ def serve(
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     pool, host = Pool(location, Logged()), address[0]
     with pool.lend() as ledger:
-        ledger.lag()  # A ledger that cannot be read is an error now, and not at the first request.
+        ledger.internal.lag()  # A ledger that cannot be read is an error now, and not at the first request.
     site = Site(pool, Watcher(pool) if watch else None, per_minute, _user())
     config = uvicorn.Config(
         application(site, [host, *names]),

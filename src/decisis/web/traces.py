@@ -21,7 +21,8 @@ async def receive(request: Request) -> Response:
         raise Refused(415, f"Send {_PROTOBUF} or {_JSON}.")
     body, source = await body_of(request, TRACE_BYTES), request.query_params.get("source", "traces")
     observed = await site.pool.run(
-        lambda ledger: ledger.observe_spans(body, source=source, protobuf=kind == _PROTOBUF), lane="writing"
+        lambda ledger: ledger.internal.observe_spans(body, source=source, protobuf=kind == _PROTOBUF),
+        lane="writing",
     )
     if kind == _JSON:
         partial = {"rejectedSpans": str(observed.invalid_spans), "errorMessage": _INVALID}

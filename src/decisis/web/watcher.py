@@ -30,7 +30,7 @@ class Watcher:
     def _run(self) -> None:
         while not self._stop.is_set():
             try:
-                with self._pool.open() as ledger, ledger.watching(quiet=True) as poll:
+                with self._pool.open() as ledger, ledger.internal.watching(quiet=True) as poll:
                     while not self._stop.is_set():
                         self._note(next((each.reason for each in poll().failures), None))
                         self._stop.wait(_POLL_SECONDS)

@@ -190,7 +190,7 @@ def test_a_running_server_lends_its_model(ledger, models):
     asked = "Shorten the refund period"
     assert prompt(asked) == ""
     with (
-        closing(Pool(locate(), Notices(), **models)) as pool,
+        closing(Pool(locate(), Notices(), models=models)) as pool,
         closing(RelayServer(locate(), Briefer(pool).answer)),
     ):
         assert "money back" in prompt(asked)

@@ -17,7 +17,7 @@ PRIOR, NEW = QUOTAS[0].format(10), QUOTAS[0].format(20)
 @pytest.fixture(params=["auto", "legacy"])
 def call(request, models):
     """Calls one tool, in each revision. With `replies` the client elicits, and `call.forms` has the forms."""
-    with closing(Pool(locate(), Notices(), **models)) as pool:
+    with closing(Pool(locate(), Notices(), models=models)) as pool:
         server = ToolService(pool).server
 
         def run(tool, replies=None, **arguments):

@@ -134,7 +134,7 @@ def test_amend_replaces_one_claim_and_leaves_the_rest(ledger):
 
 def test_advisory_mode_gives_notes_and_keeps_the_question(project, models, monkeypatch):
     monkeypatch.setenv("BICAMERAL_GUIDED_MODE", "0")
-    with Ledger.open(**models) as ledger:
+    with Ledger.open(models=models) as ledger:
         add(ledger, QUOTAS[0].format(10))
         written = ledger.add(QUOTAS[0].format(20))
         assert not written.questions and "20 MB" in written.notes[0]
@@ -144,7 +144,7 @@ def test_advisory_mode_gives_notes_and_keeps_the_question(project, models, monke
 def test_preflight_brings_back_what_a_dropped_session_left(ledger, models):
     prior, new, question = conflict(ledger)
     waiting = add(ledger, "Export files are deleted after a time that is still to be agreed.", open=True)
-    with Ledger.open(**models) as later:
+    with Ledger.open(models=models) as later:
         found = later.preflight("export limits")
         assert {prior.id, new.id, waiting.id} == {entry.id for entry in found.entries}
         assert [each.new.id for each in found.report.conflicts] == [new.id]

@@ -94,7 +94,7 @@ def test_two_branches_that_both_merged_lose_neither(ledger, models):
     named(ledger, PERIOD)
     shutil.copytree(".decisis/journal", "branch/journal")
     named(ledger, CONDITION)
-    with Ledger.open("branch", **models) as branch:
+    with Ledger.open("branch", models=models) as branch:
         named(branch, "Returns are started from the order page.")
     shutil.copytree("branch/journal", ".decisis/journal", dirs_exist_ok=True)
     [text] = texts(ledger)

@@ -91,7 +91,7 @@ def test_a_missing_extension_names_the_remedy(cli, postgres_server, database):
 
 def test_a_restart_is_reported_and_then_survived(shared, postgres_server):
     (ledger := shared()).add(SHORT)
-    with ledger.watching(detect_only=True) as poll:
+    with ledger.internal.watching(detect_only=True) as poll:
         postgres_server.crash()
         try:
             with pytest.raises(StoreError, match=r"Cannot connect.*refused"):
@@ -118,13 +118,13 @@ def test_a_change_in_an_open_transaction_is_not_skipped(shared, database):
     watcher.watch(detect_only=True)
     paths = [write(f"{name}.jsonl", f'{{"from": "{name}", "to": "vault", "kind": "calls"}}') for name in "ab"]
     with ThreadPoolExecutor() as pool:
-        with slow._system.state.database.transaction():
+        with slow.internal.system.state.database.transaction():
             slow.observe(paths[0], source="shop-a")
             later = pool.submit(quick.observe, paths[1], source="shop-b")
             wait_for_a_waiter(database)
             assert sql(database, "SELECT head - cursor FROM decisis.positions") == [(0,)]
         later.result()
-    outbox = watcher._system.state.outbox
+    outbox = watcher.internal.system.state.outbox
     rows = outbox.between(outbox.cursor, outbox.head)
     assert len(rows) == outbox.head - outbox.cursor
     assert [row.id for row in rows if isinstance(row, Change) and " calls " in row.id] == [
@@ -138,8 +138,8 @@ def test_a_detector_takes_over_when_the_one_at_work_dies(shared, database):
     first.guard(first.add("Redis is private.").entries[0].id, not_public="cart-redis")
     first.observe(manifests([*shop(), EXPOSURE]), source="shop")
     with ThreadPoolExecutor() as pool:
-        with pytest.raises(StoreError, match="was lost"), first._system.state.database.transaction():
-            first._system.detect()
+        with pytest.raises(StoreError, match="was lost"), first.internal.system.state.database.transaction():
+            first.internal.system.detect()
             waiting = pool.submit(second.watch, detect_only=True)
             wait_for_a_waiter(database)
             holder = f"locktype = 'advisory' AND granted AND objid = {lock_key('state') & 0xFFFFFFFF}"
@@ -153,9 +153,9 @@ def test_workers_pass_over_a_job_that_another_is_taking(shared):
     one.observe(manifests(shop()), source="shop")
     one.observe(manifests(shop(TRESPASS)), source="shop")
     signals = [each for each in other.signals() if each.disposition == "queued"]
-    ours, theirs = (ledger._system.state.queue for ledger in (one, other))
+    ours, theirs = (ledger.internal.system.state.queue for ledger in (one, other))
     ours.enqueue(Request(signals=tuple(signals), first_seq=1, last_seq=1, topology="baseline"))
-    with one._system.state.database.transaction():
+    with one.internal.system.state.database.transaction():
         held = ours.claim(NOW, NOW + timedelta(minutes=1))
         assert theirs.claim(NOW, NOW + timedelta(hours=1)).number != held.number
         assert theirs.claim(NOW, NOW) is None
@@ -164,7 +164,7 @@ def test_workers_pass_over_a_job_that_another_is_taking(shared):
 
 
 def test_a_filter_costs_the_hnsw_index_no_result(shared, database, models):
-    ledger = shared(**models)
+    ledger = shared(models=models)
     sql(database, f"ALTER DATABASE {database.rpartition('/')[2]} SET enable_sort = off")
     old = ledger.ingest(
         jsonl("old.jsonl", [f"Money is returned within {n} days." for n in range(300)]), check=False
@@ -176,7 +176,7 @@ def test_a_filter_costs_the_hnsw_index_no_result(shared, database, models):
     ledger.close()
     assert (
         len(old.entries) == 300
-        and len(shared(**models).search("refund window", as_of="2021-01-01", min_confidence=0.1)) == 5
+        and len(shared(models=models).search("refund window", as_of="2021-01-01", min_confidence=0.1)) == 5
     )
     nearest = "vector <#> (SELECT vector FROM decisis.vectors LIMIT 1)"
     plan = sql(database, f"EXPLAIN SELECT passage FROM decisis.vectors ORDER BY {nearest} LIMIT 30")
@@ -316,7 +316,7 @@ def test_an_audit_on_the_default_branch_follows_edits_moves_and_removals(shared,
 
 
 def test_a_purge_leaves_the_text_in_no_row(shared, database, postgres_server, models):
-    ledger = shared(**models)
+    ledger = shared(models=models)
     entry = ledger.add("The launch partner is Zanzibarco.", source="zanzibarco call").entries[0]
     ledger.search("partner")
     assert "backups" in ledger.purge(entry.id).notes[0]

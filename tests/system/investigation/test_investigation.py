@@ -109,7 +109,7 @@ def waiting(store, clock):
 @pytest.fixture
 def inquiry(waiting):
     detect(waiting)
-    system = waiting._system
+    system = waiting.internal.system
     with system.state.pinned() as pinned:
         yield Inquiry(pinned, system.decisions, system.state.queue.jobs()[0].request, 32)
 
@@ -227,7 +227,7 @@ def test_a_candidate_that_relied_on_truncated_retrieval_is_rejected(waiting):
 
 def test_finding_identity_is_a_digest_of_the_promoted_signal_ids_and_graph_digest(waiting):
     detect(waiting)
-    state = waiting._system.state
+    state = waiting.internal.system.state
     [job] = state.queue.jobs()
     [finding] = investigate(waiting, Scripted()).findings
     assert finding.id == finding_id([job.request.signals[0].id], state.seen.digest)
@@ -280,8 +280,8 @@ def test_a_baseline_or_a_fact_about_something_else_supports_nothing(waiting, too
 )
 def test_some_requests_are_suppressed_before_any_analyzer(waiting, topology, risk, why):
     result = detect(waiting)
-    state, replace = waiting._system.state, msgspec.structs.replace
-    job = state.queue.claim(*[waiting._core.store.now()] * 2)
+    state, replace = waiting.internal.system.state, msgspec.structs.replace
+    job = state.queue.claim(*[waiting.internal.core.store.now()] * 2)
     state.queue.finish(job)
     state.queue.enqueue(
         replace(job.request, topology=topology, signals=(replace(result.signals[0], risk=risk),))
@@ -442,7 +442,7 @@ def test_a_failing_analyzer_backs_off_and_ends_visibly(waiting, clock):
 
 def test_a_dead_workers_job_returns_when_its_lease_ends(waiting, clock):
     detect(waiting)
-    queue = waiting._system.state.queue
+    queue = waiting.internal.system.state.queue
     lost = queue.claim(clock.now, clock.now + worker.LEASE)
     assert not investigate(waiting, Scripted()).findings
     clock.now += worker.LEASE
@@ -468,7 +468,7 @@ def through(waiting, monkeypatch):
             llm.environment | {"DECISIS_ANALYZER": "llm", "DECISIS_LLM_TIMEOUT": "5"}
         ).items():
             monkeypatch.setenv(name, value)
-        with Ledger.open(clock=waiting._core.store.now) as ledger:
+        with Ledger.open(clock=waiting.internal.core.store.now) as ledger:
             return ledger.watch()
 
     return watch
@@ -540,7 +540,7 @@ def test_detection_goes_on_while_the_model_is_silent(waiting, monkeypatch):
     with ScriptedLlm(Silence) as llm:
         for name, value in (llm.environment | {"DECISIS_ANALYZER": "llm"}).items():
             monkeypatch.setenv(name, value)
-        with Ledger.open() as ledger, ledger.watching() as poll:
+        with Ledger.open() as ledger, ledger.internal.watching() as poll:
             for _ in range(600):
                 if llm.requests:
                     break

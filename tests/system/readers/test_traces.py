@@ -134,7 +134,7 @@ def test_an_export_that_is_cut_short_is_refused_whole(offline, form):
 
 def times(ledger, resource):
     detect(ledger)
-    return sum(each.count.times for each in ledger._system.state.history.baselines([resource]))
+    return sum(each.count.times for each in ledger.internal.system.state.history.baselines([resource]))
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -214,7 +214,7 @@ def test_endless_paths_are_folded_and_memory_is_bounded(offline, monkeypatch):
     for half in (names[:100], names[100:]):
         traffic(offline, *(http("web", "users", path=f"/u/{name}") for name in half))
     assert len(operations(offline)) == 65 and "GET *" in operations(offline)
-    assert len(offline._system.state.shares.hops("app")) <= 20 and times(offline, "web") == 200
+    assert len(offline.internal.system.state.shares.hops("app")) <= 20 and times(offline, "web") == 200
 
 
 def test_a_call_that_is_not_seen_for_a_month_ends(project):

@@ -26,6 +26,7 @@ from systems import (
 )
 
 from decisis import InputError, Ledger, StoreError
+from decisis.models.loader import Models
 from decisis.store.postgres.connection import Postgres
 from decisis.store.sqlite import Sqlite
 from decisis.store.state import baselines, outbox
@@ -100,7 +101,7 @@ def test_traces_alone_make_a_window_and_queue_a_request(offline):
     assert {each.anchors for each in result.signals} == {("web", "vault"), ("web", "mail")}
     traffic(offline, http("web", "search"))
     assert (result.waiting, detect(offline).waiting) == (1, 1)
-    assert len(offline._system.state.queue.jobs()[0].request.signals) == 3
+    assert len(offline.internal.system.state.queue.jobs()[0].request.signals) == 3
 
 
 def test_a_signal_on_what_a_decision_names_is_at_least_medium(offline):
@@ -260,7 +261,7 @@ def test_changes_during_downtime_are_seen_and_history_outlives_the_process(offli
         result = detect(later)
     assert [each.status for each in result.findings] == ["resolved"] and not result.open
     assert "new_public_exposure" in {reason for each in result.signals for reason in each.reasons}
-    state = offline._system.state
+    state = offline.internal.system.state
     assert state.history.moments(["cart-redis"]) and not state.outbox.between(0, 10**9)
 
 
@@ -280,7 +281,7 @@ def test_a_gap_is_a_rebase_on_the_graph_as_it_is(offline, entry, monkeypatch, da
     monkeypatch.setattr(outbox, "BACKLOG", 1000 if damage else 1)
     deploy(offline, [*shop(), EXPOSURE])
     deploy(offline, [*shop(TRESPASS), EXPOSURE])
-    state = offline._system.state
+    state = offline.internal.system.state
     state.database.rows(damage or "SELECT 1")
     assert len(detect(offline).open) == 1 and state.seen.digest == state.graph.digest
     assert {job.request.topology for job in state.queue.jobs()} == {"unknown"}
@@ -292,7 +293,7 @@ def test_history_is_bounded(offline, monkeypatch):
     for name in "abcdefg":
         traffic(offline, http("web", name))
     detect(offline)
-    kept = offline._system.state.history
+    kept = offline.internal.system.state.history
     assert [each.to for each in kept.baselines(["web"])] == list("efg") and len(
         kept.moments([*"abcdefg"])
     ) == 4
@@ -316,7 +317,7 @@ def test_detection_never_calls_a_model(project):
 
     with Ledger.open() as ledger:
         entry = decide(ledger, "Only cart talks to cart-redis.")
-    with Ledger.open(embedder=Forbidden(), classifier=Forbidden()) as ledger:
+    with Ledger.open(models=Models(Forbidden(), Forbidden(), Forbidden())) as ledger:
         ledger.guard(entry, only_caller=("cart", "cart-redis"))
         deploy(ledger, shop(TRESPASS))
         assert detect(ledger).findings
@@ -352,7 +353,7 @@ def test_the_cursor_advances_only_after_the_sinks_record_the_evaluation(offline,
     deploy(offline, shop())
     detect(offline)
     deploy(offline, [*shop(), EXPOSURE])
-    state, crasher, seen = offline._system.state, Crasher(monkeypatch), set()
+    state, crasher, seen = offline.internal.system.state, Crasher(monkeypatch), set()
     for step in range(200):
         crasher.left = step
         with suppress(Crash):
@@ -418,7 +419,7 @@ def test_any_batching_with_a_crash_at_any_step_ends_with_the_same_open_findings(
         reported += [attempt(detect)]
         crasher.left = None
         with Ledger.open(folder) as ledger:
-            everything, state = ledger.findings(all=True).findings, ledger._system.state
+            everything, state = ledger.findings(all=True).findings, ledger.internal.system.state
             assert len({(each.guard, each.facts) for each in everything}) == len(everything)
             signals = [each.id for result in reported for each in result.signals]
             assert len(signals) == len(set(signals)) and state.seen.digest == state.graph.digest

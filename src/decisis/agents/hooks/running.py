@@ -115,7 +115,7 @@ def _briefing(location: Location, occasion: "Occasion") -> "Briefing":
         with open_hook_view(location.folder) as view:
             return brief(occasion, view) if view else Briefing()
     with _opened(location, behind) as ledger:
-        return ledger.brief(occasion)
+        return ledger.internal.brief(occasion)
 
 
 def _capture(event: Event, location: Location, memory: Memory, agent: str | None) -> str:
@@ -130,7 +130,7 @@ def _capture(event: Event, location: Location, memory: Memory, agent: str | None
     proposed = 0
     if found:
         with _opened(location, None if location.url else _behind(location)) as ledger:
-            ledger.sign("hook", agent=agent)
+            ledger.internal.sign("hook", agent=agent)
             proposed = len(ledger.corrections(path).entries)
     memory.add("read", (str(end),))
     return f"decisis noted {counted(proposed, 'possible rule')} for `decisis review`." if proposed else ""
@@ -147,6 +147,6 @@ def _opened(location: Location, behind: int | None) -> "Ledger":
     from decisis.store.hook_view import refuse_rebuilding
 
     refuse_rebuilding(location.folder, behind or 0)
-    from decisis.ledger.ledger import Ledger
+    from decisis.ledger.ledger import open_without_models
 
-    return Ledger.without_models(location)
+    return open_without_models(location)

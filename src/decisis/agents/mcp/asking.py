@@ -67,7 +67,7 @@ class Sitting:
         old = self.result
         wanted = {each.id for each in (*old.questions, *ruled.questions)}
         entries = old.entries or ruled.entries
-        now = ledger.cited(entry.id or "" for entry in entries)
+        now = ledger.internal.cited(entry.id or "" for entry in entries)
         self.result = replace(
             old,
             id=old.id or ruled.id,

@@ -41,7 +41,7 @@ class Briefer:
             return None
         try:
             with self._pool.lend() as ledger:
-                return ledger.brief(Occasion(*request))
+                return ledger.internal.brief(Occasion(*request))
         except DecisisError as error:
             _log.warning("%s", error)
             return None

@@ -9,6 +9,7 @@ from decisis.decisions.sentry import drivers, groups
 from decisis.decisions.sentry.pairs import Settled, Survey, Surveyor
 from decisis.decisions.sentry.probes import probes
 from decisis.judge.judgement import Judgement
+from decisis.models.calibration import SEARCH
 from decisis.records.entries import Entry
 from decisis.records.limits import TOP_K
 from decisis.records.results import Naming, Report
@@ -17,7 +18,6 @@ from decisis.replay.snapshot import Snapshot
 from decisis.search.searcher import Match, Searcher
 from decisis.store.index.index import Index
 
-_LIKELY_ANSWER = 0.55
 _FEW = 3
 
 
@@ -115,7 +115,7 @@ def answers_in(survey: Survey, current: dict[str, EntryState]) -> list[tuple[Ent
             judgement = verdicts.get(frozenset((waiting.id, incoming)))
             if (
                 (waiting.entry.status, answer.entry.status) == ("context_pending", "live")
-                and score > (best[waiting.id][0] if waiting.id in best else _LIKELY_ANSWER)
+                and score > (best[waiting.id][0] if waiting.id in best else SEARCH.likely_answer)
                 and judgement is not None
                 and judgement.tier != "conflicts"
                 and judgement.comparison.verdict not in ("unrelated", "parallel")

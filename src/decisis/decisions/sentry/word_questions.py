@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
-from decisis.judge.cascade import COMPATIBLE
+from decisis.models.calibration import JUDGE
 from decisis.records.documents import Claim
 from decisis.records.entries import Conflict, Option, Question
 from decisis.records.states import EntryState, QuestionState
@@ -108,7 +108,7 @@ def _supersession(state: QuestionState, entries: dict[str, EntryState]) -> Quest
         recommended = "drop"  # A rule for agents should follow the team's decision, not overturn it.
     elif not backdated and prior.affirmed_on and prior.affirmed_on > (new.entry.decided_on or date.max):
         recommended = "drop"  # The team has since gone back to the prior.
-    elif state.ask.reason.startswith(UNMERGED) and state.ask.score <= COMPATIBLE:
+    elif state.ask.reason.startswith(UNMERGED) and state.ask.score <= JUDGE.compatible:
         recommended = "keep_both"
     else:
         recommended = "amend" if others and _is_a_detail(prior, conflict) else "supersede"

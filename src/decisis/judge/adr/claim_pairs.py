@@ -9,15 +9,12 @@ from decisis.judge import rules
 from decisis.judge.cascade import Cascade
 from decisis.judge.claims import in_context
 from decisis.judge.judgement import Judgement
+from decisis.models.calibration import JUDGE, SEARCH
 from decisis.records.documents import Claim
 from decisis.records.states import EntryState, by_decision_date
 from decisis.search.vectors import Vectors
 from decisis.text.words import terms
 
-# A folder holds thousands of claim pairs that merely sound alike, so the bar is higher than for a statement.
-LIKENESS = 0.55
-CHANCE = 0.9
-CHANCE_FOR_TWINS = 0.75
 _TANGLED = 0.25
 _SHORT = 8
 _CLAIMS_PER_ADR = 24
@@ -41,7 +38,9 @@ def closest_claims(
     for position in focus:
         own = np.flatnonzero(owners == position)
         likeness = np.where(owners == position, 0, matrix[own] @ matrix.T)
-        close = sorted(np.argwhere(likeness >= LIKENESS).tolist(), key=lambda at: -likeness[at[0], at[1]])
+        close = sorted(
+            np.argwhere(likeness >= SEARCH.alike_claims).tolist(), key=lambda at: -likeness[at[0], at[1]]
+        )
         differing = [
             (int(own[row]), column)
             for row, column in close
@@ -74,7 +73,9 @@ def conflicts(
                 (rule := rules.compare(pair[2].text, pair[3].text)) and rule.sure and comparison.score >= 0.5
             ):
                 if _one_title_is_the_subject(*pair):
-                    yield Judgement(*pair, replace(comparison, verdict="conflict", score=CHANCE), "conflicts")
+                    yield Judgement(
+                        *pair, replace(comparison, verdict="conflict", score=JUDGE.adr_claims), "conflicts"
+                    )
                 else:
                     yield Judgement(*pair, comparison, "possible")
 
@@ -94,7 +95,11 @@ def _bar(one: Claim, other: Claim) -> float:
     """Claims that differ in a word or two, or are short and differ in an amount, do not meet by chance."""
     ours, theirs = set(terms(one.text)), set(terms(other.text))
     measured = max(len(ours), len(theirs)) <= _SHORT and rules.amounts_differ(one.text, other.text)
-    return CHANCE_FOR_TWINS if len(ours & theirs) >= 2 and (measured or len(ours ^ theirs) <= 3) else CHANCE
+    return (
+        JUDGE.adr_twin_claims
+        if len(ours & theirs) >= 2 and (measured or len(ours ^ theirs) <= 3)
+        else JUDGE.adr_claims
+    )
 
 
 def _are_plain(one: Claim, other: Claim) -> bool:

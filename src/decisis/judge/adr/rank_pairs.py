@@ -21,20 +21,18 @@ from decisis.judge.adr.corpus import Corpus, KeyClaims
 from decisis.judge.cascade import Cascade
 from decisis.judge.judgement import Judgement, Tier
 from decisis.judge.reasons import explain_gist
+from decisis.models.calibration import JUDGE
 from decisis.models.runtime import Floats
 from decisis.records.progress import Progress
 from decisis.records.results import Comparison, Verdict
 from decisis.records.states import EntryState, by_decision_date
 from decisis.search.vectors import Vectors
 from decisis.text.language import is_english
+from decisis.text.scoring import log_odds, probability
 
 RANKER = Path(__file__).with_name("ranker.json")
-INTERRUPT = 0.5
-POSSIBLE = 0.18
-# In a small folder any two records on one subject stand out, so each tier needs the model's consent too.
-_LEAST_ODDS = {INTERRUPT: math.log(0.1 / 0.9), POSSIBLE: math.log(0.05 / 0.95)}
-# The model is seldom sure of a conflict. When it is, the pair is worth a look, however little it stands out.
-_MODEL_IS_SURE, _ON_ITS_WORD = math.log(0.75 / 0.25), 0.3
+# The score given to a pair that only the model, and not the ranker, finds likely.
+_SCORE_IF_MODEL_IS_SURE = 0.3
 _NEIGHBOURS = 3
 _FLOOR = 0.2
 _CHUNK = 4
@@ -59,10 +57,17 @@ def _weights() -> dict[str, float]:
 
 
 def chance(features: dict[str, float]) -> float:
-    """That the new ADR overturns the prior."""
-    weights = _weights()
-    total = weights["bias"] + sum(weights.get(name, 0.0) * value for name, value in features.items())
-    return 1 / (1 + math.exp(-total))
+    """Return the probability that the new ADR overturns the prior."""
+    return probability(_weights(), features, bias=_weights()["bias"])
+
+
+def _verdict(score: float, model_odds: float) -> Verdict:
+    """Return the verdict that both the ranker's score and the model's log-odds reach."""
+    if score >= JUDGE.adr_ranker.conflicts and model_odds > log_odds(JUDGE.adr_agreement.conflicts):
+        return "conflict"
+    if score >= JUDGE.adr_ranker.possible and model_odds > log_odds(JUDGE.adr_agreement.possible):
+        return "unsure"
+    return "related"
 
 
 def is_readable(adr: EntryState) -> bool:
@@ -150,9 +155,9 @@ class AdrJudge:
             subjects[candidate.prior], subjects[candidate.new], telling.prior.text, shown.text
         )
         score = 0.0 if odds is None else round(chance(candidate.features | {"model": odds}), 3)
-        score = max(score, _ON_ITS_WORD) if (odds or 0) > _MODEL_IS_SURE else score
-        reached = [bar for bar, least in _LEAST_ODDS.items() if score >= bar and (odds or 0) > least]
-        verdict: Verdict = "conflict" if INTERRUPT in reached else "unsure" if reached else "related"
+        if (odds or 0) > log_odds(JUDGE.adr_sure):
+            score = max(score, _SCORE_IF_MODEL_IS_SURE)
+        verdict = _verdict(score, odds or 0)
         comparison = Comparison(verdict, score, reason)
         if (opinion := self._cascade.opinion) and (verdict == "unsure" or odds is None):
             gists = self._corpus.views(candidate.prior, candidate.new, telling)[0]

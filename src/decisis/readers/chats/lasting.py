@@ -1,11 +1,12 @@
 """How much a sentence reads like a lasting rule. Most have no telltale word, so weights are learnt."""
 
 import json
-import math
 import re
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
+
+from decisis.text.scoring import probability
 
 WEIGHTS = Path(__file__).with_name("lasting.json")
 LIKELY = 0.85
@@ -30,5 +31,4 @@ def _weights() -> dict[str, float]:
 
 def reads_as_lasting(sentence: str) -> bool:
     weights = _weights()
-    odds = weights[BIAS] + sum(weights.get(feature, 0.0) for feature in features(sentence))
-    return odds >= math.log(LIKELY / (1 - LIKELY))
+    return probability(weights, dict.fromkeys(features(sentence), 1.0), bias=weights[BIAS]) >= LIKELY

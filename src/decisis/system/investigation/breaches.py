@@ -6,13 +6,10 @@ from typing import NamedTuple
 
 from msgspec.structs import astuple
 
+from decisis.models.calibration import CONDUCT
 from decisis.records.system.analyses import DecisionView, ResourceView
 from decisis.system.investigation.conduct import LATER, ROLES, Conduct, with_roles
 
-LIKELY = 0.5
-SURE = 0.9
-"""What it takes to accuse by a passage that has no restricting word, or names neither end."""
-EXCUSED = 0.3
 _PASSAGE_WORDS = 60
 _PASSAGES = 32
 _RESTRICTS = re.compile(
@@ -69,7 +66,7 @@ def breaches(
     scored = zip(asked, chances([conduct.against(passage.text) for passage, conduct in asked]), strict=True)
     found: dict[str, Breach] = {}
     for (passage, conduct), chance in sorted(scored, key=lambda each: -each[1]):
-        bar = LIKELY if passage.named & ids and _RESTRICTS.search(passage.text) else SURE
+        bar = CONDUCT.likely if passage.named & ids and _RESTRICTS.search(passage.text) else CONDUCT.sure
         if chance <= bar or _is_about_exposure(passage, conduct, chances):
             continue
         if not _is_excused(passage, conduct, ends[0].id, passages, chances):
@@ -81,7 +78,7 @@ def _is_about_exposure(passage: Passage, conduct: Conduct, chances: Chances) -> 
     """That a caller is public when it must not be is one finding, and not one for each of its calls."""
     if not conduct.callee or not conduct.subject.public or ROLES[1] in passage.text:
         return False
-    return chances([Conduct(conduct.subject).against(passage.text)])[0] > LIKELY
+    return chances([Conduct(conduct.subject).against(passage.text)])[0] > CONDUCT.likely
 
 
 def _is_excused(
@@ -98,7 +95,7 @@ def _is_excused(
         and _PERMITS.search(each.text)
     ]
     return any(
-        chance < EXCUSED
+        chance < CONDUCT.excused
         for chance in chances([conduct.against(passage.text + LATER + each.text) for each in later])
     )
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import msgspec
 
 from decisis.judge.cascade import Cascade
+from decisis.models.calibration import CONDUCT
 from decisis.records.errors import ModelError
 from decisis.records.system.analyses import (
     Assertion,
@@ -126,7 +127,7 @@ def _breach(
         "candidate_finding",
         f"{said}, against decision {', '.join(map(short, entries))}",
         severity="high" if ends[-1].store or not is_call or signals[0].risk == "high" else "medium",
-        model_uncertainty="low" if found[0].chance >= 0.9 else "medium",
+        model_uncertainty="low" if found[0].chance >= CONDUCT.sure else "medium",
         category="boundary_crossing" if is_call else "new_exposure",
         affected_entity_ids=fact.resources,
         signal_ids=tuple(each.id for each in signals),

@@ -28,7 +28,7 @@ def analyzer_for(core: Core) -> Analyzer:
         from decisis.judge.cascade import Cascade
         from decisis.system.investigation.local_analyzer import LocalAnalyzer
 
-        return LocalAnalyzer(Cascade(core.classifier.for_conduct, core.cache))
+        return LocalAnalyzer(Cascade(core.models.conduct, core.cache))
     if core.llm is None:
         raise InputError("DECISIS_ANALYZER is llm, but DECISIS_LLM names no model.")
     from decisis.system.investigation.llm_analyzer import LlmAnalyzer

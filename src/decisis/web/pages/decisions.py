@@ -20,7 +20,7 @@ def decisions(visit: Visit) -> Response:
     number = max(1, int(visit["page"])) if visit["page"].isdecimal() and len(visit["page"]) < 7 else 1
     filters, problem = {name: visit[name] for name in _FILTERS if visit[name]}, None
     try:
-        found = visit.ledger.page(
+        found = visit.ledger.internal.page(
             query=filters.get("q"),
             status=filters.get("status", "standing"),
             kind=filters.get("kind"),
@@ -45,7 +45,7 @@ def decisions(visit: Visit) -> Response:
         found=found,
         filters=filters,
         problem=problem,
-        groups=sorted(visit.ledger.groups()),
+        groups=sorted(visit.ledger.internal.groups()),
         statuses=get_args(Status),
         earlier=link(number - 1),
         later=link(number + 1),

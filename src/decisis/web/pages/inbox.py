@@ -18,7 +18,7 @@ def inbox(visit: Visit, problem: InputError | None = None) -> Response:
     # After a refusal, the question as it is now comes first.
     questions.sort(key=lambda each: not set(about).intersection(each.entries))
     questions, proposals, findings = questions[:_SHOWN], proposals[:_SHOWN], findings[:_SHOWN]
-    cited = ledger.cited(
+    cited = ledger.internal.cited(
         [
             *(key for each in findings for key in each.entries),
             *(key for each in questions for key in each.entries[:10]),
@@ -34,7 +34,7 @@ def inbox(visit: Visit, problem: InputError | None = None) -> Response:
         failures=[each for each in found.failures if each.is_fault],
         cited=cited,
         problem=problem,
-        news=[ledger.show(key) for key in ledger.cited(about)] if changed else [],
+        news=[ledger.show(key) for key in ledger.internal.cited(about)] if changed else [],
         is_empty=not ledger.log(1),
     )
 

@@ -42,8 +42,8 @@ class Visit:
         done, session.done = session.done, None
         project = (
             ledger.folder.parent.name
-            if ledger.place == str(ledger.folder)
-            else ledger.place.rpartition("/")[2]
+            if ledger.internal.place == str(ledger.folder)
+            else ledger.internal.place.rpartition("/")[2]
         )
         return render(
             template,

@@ -43,7 +43,7 @@ def system(visit: Visit) -> Response:
     around = [each for each in calls if each.from_ in centre or each.to in centre]
     if visit["show"] == "findings" and not visit["focus"]:
         around = [each for each in around if each.from_ in centre and each.to in centre]
-    governing = ledger.cited(graph.governing.get(focus.id, ())) if focus else {}
+    governing = ledger.internal.cited(graph.governing.get(focus.id, ())) if focus else {}
     return visit.render(
         "system.html",
         graph=graph,
@@ -70,7 +70,7 @@ def finding(visit: Visit) -> Response:
     return visit.render(
         "finding.html",
         trail=trail,
-        cited=ledger.cited(trail.finding.entries),
+        cited=ledger.internal.cited(trail.finding.entries),
         diagram=_map(graph, parts, centre, around[:14], [trail.finding], None),
     )
 

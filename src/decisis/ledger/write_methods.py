@@ -1,0 +1,170 @@
+"""Holds the methods of Ledger that write to the journal."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from decisis.ledger.arguments import Day, StrPath, listed, optional_topic
+from decisis.ledger.internals import Internals
+from decisis.readers.statements import clean_label, clean_text, make_statement, statement_of
+from decisis.records.results import Written
+from decisis.repository.working_tree import Material
+
+
+class WriteMethods:
+    """Records, rules on and changes entries. Each method makes one write, which `undo` can take back."""
+
+    internal: Internals
+
+    def add(
+        self,
+        text: str,
+        *,
+        name: str | None = None,
+        topic: str | None = None,
+        group: str | None = None,
+        driver: str | None = None,
+        source: str | None = None,
+        date: Day = None,
+        paths: Sequence[str] = (),
+        open: bool = False,
+    ) -> Written:
+        """Record a statement, and check it against the ledger.
+
+        Statements with one `name` merge if they are compatible. `paths` are globs of the files that the
+        statement governs. With `open`, it waits for context.
+
+        Raises InputError for an empty or oversized text or a bad date, and StoreError.
+        """
+        from decisis.decisions.writes.record import record
+
+        statement = make_statement(
+            text,
+            name=name,
+            group=group,
+            driver=driver,
+            source=source,
+            decided_on=date,
+            paths=listed(paths),
+            open=open,
+        )
+        return record(self.internal.fresh_core(), "add", Material([], [statement]), optional_topic(topic))
+
+    def add_all(self, rows: Sequence[Mapping[str, object]], *, topic: str | None = None) -> Written:
+        """Record several statements in one write. Each row has the fields of a JSON line.
+
+        Raises InputError if any row is bad, and StoreError.
+        """
+        from decisis.decisions.writes.record import record
+
+        material = Material([], [statement_of(row) for row in rows])
+        return record(self.internal.fresh_core(), "ingest", material, optional_topic(topic))
+
+    def ingest(self, *paths: StrPath, topic: str | None = None, check: bool = True) -> Written:
+        """Follow ADRs and agent rules, and import meeting notes and JSON lines, in one write.
+
+        An unreadable file inside a folder is listed in `skipped`. Without `check`, the judge does not run.
+
+        Raises InputError for a missing path, an unreadable named file or a bad JSON line, and StoreError.
+        """
+        from decisis.decisions.writes.record import record
+
+        core = self.internal.fresh_core()
+        return record(core, "ingest", core.working_tree.gather(paths), optional_topic(topic), check=check)
+
+    def corrections(self, transcript: StrPath) -> Written:
+        """Propose the lasting rules that the user gave in a conversation. Proposals stay out of git.
+
+        Raises InputError if the transcript cannot be read, and StoreError.
+        """
+        from decisis.decisions.writes.capture import corrections
+        from decisis.decisions.writes.record import propose
+
+        core = self.internal.fresh_core()
+        statements, missed = corrections(core, Path(transcript))
+        return propose(core, statements, missed)
+
+    def answer(
+        self,
+        question: str,
+        key: str,
+        *,
+        text: str | None = None,
+        overrides: Mapping[str, str] | None = None,
+        version: str | None = None,
+    ) -> Written:
+        """Rule on a question with the key of one of its options.
+
+        The key `other` needs `text`. For a naming question, `overrides` gives some entries a group of their
+        own. `version` is that of the question as the person saw it.
+
+        Raises InputError for an unknown id or key, or if the question is settled or has changed since
+        `version`, and StoreError.
+        """
+        from decisis.decisions.writes.answer import answer
+
+        groups = {entry: clean_label(group, "group") for entry, group in (overrides or {}).items()}
+        text = None if text is None else clean_text(text)
+        return answer(self.internal.fresh_core(), question, key, text, groups, version)
+
+    def flag(self, prior: str, new: str) -> Written:
+        """Raise the usual question for two entries that the judge let pass.
+
+        Raises InputError if either does not stand or the two were ruled parallel, and StoreError.
+        """
+        from decisis.decisions.writes.answer import flag
+
+        return flag(self.internal.fresh_core(), prior, new)
+
+    def undo(self, id: str) -> Written:
+        """Undo a write, or a question's last answer.
+
+        Raises InputError for an unknown id, a purge, or a write that has no effect, and StoreError.
+        """
+        from decisis.decisions.writes.answer import undo
+
+        return undo(self.internal.fresh_core(), id)
+
+    def accept(self, id: str) -> Written:
+        """Make a proposed, waiting or retired entry live.
+
+        Raises InputError for an unknown id or an entry that cannot be accepted, and StoreError.
+        """
+        from decisis.decisions.writes.edit import accept
+
+        return accept(self.internal.fresh_core(), id)
+
+    def retire(self, id: str) -> Written:
+        """End an entry that nothing replaces.
+
+        Raises InputError for an unknown id or an entry that has already ended, and StoreError.
+        """
+        from decisis.decisions.writes.edit import retire
+
+        return retire(self.internal.fresh_core(), id)
+
+    def edit(self, id: str, text: str) -> Written:
+        """Correct a statement's text. The old wording stays in its history.
+
+        Raises InputError for an unknown id, a bad text or an entry that is read from a file, and StoreError.
+        """
+        from decisis.decisions.writes.edit import edit
+
+        return edit(self.internal.fresh_core(), id, clean_text(text))
+
+    def supersede(self, old: str, new: str) -> Written:
+        """Record that the entry `new` replaces the entry `old`.
+
+        Raises InputError for an unknown id or a pair in which one cannot replace the other, and StoreError.
+        """
+        from decisis.decisions.writes.edit import supersede
+
+        return supersede(self.internal.fresh_core(), old, new)
+
+    def purge(self, id: str) -> Written:
+        """Erase a statement's text for good, leaving a tombstone. This cannot be undone.
+
+        Raises InputError for an unknown id or an entry that is read from a file, and StoreError.
+        """
+        from decisis.decisions.writes.purge import purge
+
+        return purge(self.internal.fresh_core(), id)

@@ -1,0 +1,61 @@
+"""Holds the thresholds at which each model's scores are acted on.
+
+They are chosen for one set of weights, so whoever retrains or replaces a model revisits its record here.
+"""
+
+from typing import NamedTuple
+
+
+class Tiers(NamedTuple):
+    """The lowest scores that put a pair in the tiers `conflicts` and `possible`."""
+
+    conflicts: float
+    possible: float
+
+
+class SearchCalibration(NamedTuple):
+    """Thresholds on the search model's cosines."""
+
+    likely_answer: float = 0.55
+    """Above this, a new statement may be the answer to an open point."""
+    alike_claims: float = 0.55
+    """From this, two claims of different ADRs are alike enough to be compared."""
+
+
+class JudgeCalibration(NamedTuple):
+    """Thresholds on the judge's probability that two claims conflict."""
+
+    compatible: float = 0.15
+    """Up to this, the two can both hold. Between this and a conflict, the verdict is `unsure`."""
+    reread: tuple[float, float] = (0.3, 0.97)
+    """Between these, the pair is also read backwards and without titles, and the scores are averaged."""
+    claims: Tiers = Tiers(0.6, 0.35)
+    """For any pair with a statement or a rule in it. `claims.conflicts` also gives the verdict `conflict`."""
+    one_file: Tiers = Tiers(0.95, 0.8)
+    """For the rules of one file. They were written side by side, so they seldom conflict."""
+    adr_claims: float = 0.9
+    """For claims of two ADRs. A folder holds thousands of claim pairs that merely sound alike."""
+    adr_twin_claims: float = 0.75
+    """For claims of two ADRs that differ only in a word or two, or in an amount."""
+    adr_ranker: Tiers = Tiers(0.5, 0.18)
+    """For two ADRs as wholes, on the score of the ranker, which takes this model's view as a feature."""
+    adr_agreement: Tiers = Tiers(0.1, 0.05)
+    """What the model must give as well. In a small folder, any two ADRs on one subject stand out."""
+    adr_sure: float = 0.75
+    """Above this, two ADRs are listed whatever the ranker says. The model is seldom so sure."""
+
+
+class ConductCalibration(NamedTuple):
+    """Thresholds on the conduct model's probability that a fact of the system breaks a decision."""
+
+    likely: float = 0.5
+    """For a passage that restricts something and names one end of the fact."""
+    sure: float = 0.9
+    """For any other passage."""
+    excused: float = 0.3
+    """Below this, a later decision is taken to permit the fact."""
+
+
+SEARCH = SearchCalibration()
+JUDGE = JudgeCalibration()
+CONDUCT = ConductCalibration()
