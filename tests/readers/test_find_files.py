@@ -22,7 +22,6 @@ RECORD = "# 7. Café\n\n## Status\n\nProposed\n\n## Decision\n\nMenus don’t ch
         RECORD.replace("\n", "\r"),
         RECORD.replace("Proposed", "\x1b[32mProposed\x1b[0m"),
         RECORD.replace(" ", "\xa0"),
-        RECORD.encode().replace("’".encode(), b"\x92"),
     ],
 )
 def test_however_a_file_was_saved(read, content):

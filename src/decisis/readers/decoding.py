@@ -1,25 +1,24 @@
-"""Bytes on disk to text, however an editor saved them."""
+"""Turns the bytes of a file into text, however an editor saved them."""
 
-import codecs
+import math
 import re
 import stat
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from decisis.records.errors import InputError, cause
 from decisis.records.limits import MAX_DOCUMENT_BYTES
 from decisis.text.secrets import mask
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
+
+# In order of preference. Offering the library more code pages makes it misread short Western texts.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252", "cp1251"]
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 _COLOUR = re.compile(r"\x1b\[[\d;]{0,30}m")
 _INVISIBLE = re.compile("[\ufeff\u200b\u2060\xad]")
 _ODD_SPACE = re.compile("[\xa0\u2007\u2009\u202f\u2028\u2029\x85]")
-_ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 
 
 class Unreadable(InputError):
@@ -39,12 +38,15 @@ class NotARecord(InputError):
 
 
 def read_text(path: Path, ref: str) -> str:
-    """A document's text, with secrets masked. Raises Unreadable."""
+    """Return a document's text, with secrets masked. Raises Unreadable."""
     return mask(plain_spaces(decode(read_bytes(path, ref, MAX_DOCUMENT_BYTES), ref)))
 
 
 def read_bytes(path: Path, ref: str, limit: int, *, pipes: bool = False) -> bytes:
-    """Raises Unreadable. A pipe is opened only on request, since one met by chance would block for ever."""
+    """Return the bytes of a file of at most `limit` bytes. Raises Unreadable.
+
+    A pipe is opened only with `pipes`, since one met by chance would block for ever.
+    """
     try:
         mode = path.stat().st_mode
         if not stat.S_ISREG(mode) and not (pipes and stat.S_ISFIFO(mode)):
@@ -59,7 +61,7 @@ def read_bytes(path: Path, ref: str, limit: int, *, pipes: bool = False) -> byte
 
 
 def decode(raw: bytes, ref: str) -> str:
-    """The text with `\\n` line ends and no control characters. Raises Unreadable for a binary file."""
+    """Return the text, with plain line ends and no control characters. Raises Unreadable if it is binary."""
     text = _characters(raw, ref).replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     text = without_colours(text)
     text, controls = _CONTROL.subn(lambda match: "\0" if match.group() == "\0" else "", text)
@@ -69,32 +71,33 @@ def decode(raw: bytes, ref: str) -> str:
 
 
 def without_colours(text: str) -> str:
+    """Return the text without a terminal's colour codes."""
     return _COLOUR.sub("", text)
 
 
 def plain_spaces(text: str) -> str:
-    """Without the look-alike spaces that stop `## Status` from being a heading."""
+    """Return the text without the look-alike spaces that stop `## Status` from being a heading."""
     return text if text.isascii() else _ODD_SPACE.sub(" ", _INVISIBLE.sub("", text))
 
 
 def _characters(raw: bytes, ref: str) -> str:
-    if encoding := _wide_encoding(raw):
-        try:
-            return raw.decode(encoding)
-        except UnicodeDecodeError as error:
-            raise Unreadable(ref, f"it is not valid {encoding.upper()} text") from error
-    # Byte by byte, so that one pasted Windows quote does not garble the UTF-8 around it.
-    text = raw.decode("utf-8", "surrogateescape")
-    return _ESCAPED_BYTE.sub(lambda m: bytes([ord(m.group()) - 0xDC00]).decode("cp1252", "replace"), text)
+    from charset_normalizer import from_bytes
+
+    # A record may quote `charset=…` or draw with odd symbols, and neither says how it was saved.
+    readings = from_bytes(
+        raw,
+        cp_isolation=_ENCODINGS,
+        preemptive_behaviour=False,
+        threshold=math.inf,
+        steps=1,
+        chunk_size=2**16,
+    )
+    if not readings:
+        raise Unreadable(ref, "it is a binary file")
+    return str(min(readings, key=_preference))
 
 
-def _wide_encoding(raw: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if raw.startswith(mark):
-            return encoding
-    even, odd = raw[0:400:2], raw[1:400:2]
-    if odd.count(0) > 0.7 * len(odd) and 0 not in even:
-        return "utf-16-le"
-    if even.count(0) > 0.7 * len(even) and 0 not in odd:
-        return "utf-16-be"
-    return None
+def _preference(reading: "CharsetMatch") -> tuple[bool, float, int]:
+    """Rank valid UTF-8 first. The library's own ranking garbles about one real record in fifty."""
+    is_utf8 = "utf_8" in reading.could_be_from_charset and "\0" not in str(reading)
+    return not is_utf8, reading.chaos, _ENCODINGS.index(reading.encoding)

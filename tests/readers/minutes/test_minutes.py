@@ -163,7 +163,8 @@ def test_only_text_files_that_are_minutes_are_found(write, tmp_path):
 
 def test_telling_a_record_from_minutes_loads_no_parser(write):
     code = (
-        "import pathlib, sys, decisis.readers.transcripts; from decisis.readers.minutes import read_minutes;"
+        "import pathlib, sys, decisis.readers.chats.transcripts;"
+        "from decisis.readers.minutes.read_minutes import read_minutes;"
         "assert read_minutes(pathlib.Path(sys.argv[1]), 'x') is None;"
         "assert not {'markdown_it', 'yaml'} & set(sys.modules)"
     )

@@ -1,6 +1,5 @@
 """A conversation with a coding agent to the user's own words, and the lasting rules among them."""
 
-import codecs
 import json
 import re
 import stat
@@ -14,6 +13,7 @@ from typing import Any, BinaryIO
 from decisis.readers.chats.corrections import find_corrections
 from decisis.readers.chats.pastes import own_words
 from decisis.readers.decoding import Unreadable, decode, plain_spaces
+from decisis.readers.pipes import rejoined
 from decisis.readers.statements import make_statement
 from decisis.records.documents import Statement
 from decisis.records.errors import cause
@@ -111,28 +111,17 @@ def _check(path: Path, ref: str) -> None:
 
 
 def _lines(file: BinaryIO, ref: str) -> Iterator[tuple[int, str]]:
-    raw = file.readline(MAX_PIECE_BYTES)
-    if b"\0" in raw or raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\r" in raw[:-3]:
-        # UTF-16 and lone carriage returns cannot be cut into lines as bytes.
-        raw += file.read(MAX_PIECE_BYTES)
-        if file.read(1):
-            raise Unreadable(ref, "it is too large to read in this encoding; save it as UTF-8")
-        yield from enumerate(decode(raw, ref).split("\n"), 1)
+    """Yield the numbered lines. A file too large to hold is an agent's JSON lines, and so in UTF-8."""
+    start = file.read(MAX_PIECE_BYTES + 1)
+    if len(start) <= MAX_PIECE_BYTES:
+        yield from enumerate(decode(start, ref).split("\n"), 1)
         return
-    number = 0
-    while raw:
+    stream, number = rejoined(start, file), 0
+    while raw := stream.readline(MAX_PIECE_BYTES):
         number += 1
-        yield number, _decoded(raw, ref).lstrip("\ufeff").rstrip("\r\n")
+        yield number, raw.decode("utf-8-sig", "replace").rstrip("\r\n")
         while raw and not raw.endswith(b"\n"):
-            raw = file.readline(MAX_PIECE_BYTES)
-        raw = file.readline(MAX_PIECE_BYTES)
-
-
-def _decoded(raw: bytes, ref: str) -> str:
-    try:
-        return raw.decode()
-    except UnicodeDecodeError:
-        return decode(raw, ref)
+            raw = stream.readline(MAX_PIECE_BYTES)
 
 
 def _whole(lines: Iterable[tuple[int, str]], ref: str) -> list[tuple[int, str]]:

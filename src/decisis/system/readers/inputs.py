@@ -1,10 +1,12 @@
 """Tells what each path holds, and reads it all or nothing."""
 
+import io
 import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import IO
 
 from decisis.readers.decoding import decode, read_bytes
 from decisis.records.documents import Skipped
@@ -66,6 +68,21 @@ def traffic_of(batches: Sequence[Batch], remembered: Sequence[Hop]) -> Reading:
     return Reading(traffic=traffic)
 
 
+def _is_protobuf(head: bytes) -> bool:
+    return head[:1] <= b"\n" and bool(re.search(rb"[\x00-\x08\x12]", head[:200]))
+
+
+def _is_json_traces(head: bytes) -> bool:
+    return head.lstrip().startswith(b"{") and bool(_TRACES.search(head)) and b'"apiVersion"' not in head[:200]
+
+
+def _is_other_data(path: Path, head: bytes) -> bool:
+    """Return whether a file met in a folder is an archive, or JSON that describes no system."""
+    if path.suffix.lower() == ".gz":
+        return True
+    return head.lstrip().startswith(b"{") and not re.search(rb'"(?:apiVersion|resource|from)"', head)
+
+
 def _is_graph_lines(text: str) -> bool:
     return bool(re.match(r'\s*\{(?!.*"apiVersion").*"(?:resource|from|to)"\s*:', text[:HEAD]))
 
@@ -118,30 +135,34 @@ class Reader:
         """Whether it held anything."""
         ref = "standard input" if str(path) == STDIN else self._ref(path)
         with opened(path, ref) as (stream, head):
-            is_json = head.lstrip().startswith(b"{")
-            binary = head[:1] <= b"\n" and re.search(rb"[\x00-\x08\x12]", head[:200])
-            if binary or (is_json and _TRACES.search(head) and b'"apiVersion"' not in head[:200]):
-                self._reading.traffic = self._reading.traffic or Traffic(
-                    self._remembered, self._options.namespace or ""
-                )
-                for batch in (protobuf_batches if binary else json_batches)(stream, ref):
-                    self._reading.traffic.add_batch(batch, ref)
-                return True
-            if not named and (
-                path.suffix.lower() == ".gz"
-                or (is_json and not re.search(rb'"(?:apiVersion|resource|from)"', head))
-            ):
+            if _is_protobuf(head) or _is_json_traces(head):
+                return self._traces(stream, head, ref)
+            if not named and _is_other_data(path, head):
                 self._reading.passed_over.add(ref)
                 return False
             if len(raw := stream.read(MAX_MANIFEST_BYTES + 1)) > MAX_MANIFEST_BYTES:
                 raise Broken(ref, 0, f"it is larger than {MAX_MANIFEST_BYTES >> 20} MB")
         text = decode(raw, ref)
+        # JSON that was not saved as UTF-8 shows what it holds only now.
+        head = text[:HEAD].encode()
+        if _is_json_traces(head):
+            return self._traces(io.BytesIO(text.encode()), head, ref)
+        if not named and _is_other_data(path, head):
+            self._reading.passed_over.add(ref)
+            return False
         # By its name too, or a fault in the first line would be reported as one of YAML.
         by_name = named and path.suffix.lower() in (".jsonl", ".ndjson") and "apiVersion" not in text
         if _is_graph_lines(text) or (by_name and text.strip()):
             self._declare(read_lines(text, ref, self._options.namespace or ""))
             return True
         return self._documents(parse(text, ref), path, ref, named=named)
+
+    def _traces(self, stream: IO[bytes], head: bytes, ref: str) -> bool:
+        traffic = self._reading.traffic or Traffic(self._remembered, self._options.namespace or "")
+        self._reading.traffic = traffic
+        for batch in (protobuf_batches if _is_protobuf(head) else json_batches)(stream, ref):
+            traffic.add_batch(batch, ref)
+        return True
 
     def _documents(self, documents: list[Node], path: Path, ref: str, *, named: bool) -> bool:
         documents = _flattened(documents)
