@@ -10,7 +10,7 @@ from decisis.config import Settings
 from decisis.llm.client import Llm
 from decisis.location import Location
 from decisis.models.loader import Models
-from decisis.records.errors import InputError, NotFound, StoreError, missing_extra
+from decisis.records.errors import InputError, NotFound, StoreError, install_extra
 from decisis.records.events import Add, Ask, Edit, Event, Ruling, Track, Write, subjects
 from decisis.records.progress import Progress
 from decisis.records.states import EntryState, QuestionState
@@ -145,7 +145,10 @@ def _shared(
     try:
         from decisis.store.postgres.store import PostgresStore
     except ImportError as error:
-        raise StoreError(f"For a PostgreSQL ledger, {missing_extra('postgres')}.") from error
+        raise StoreError(
+            "For a PostgreSQL ledger, the postgres extra is not installed",
+            remedy=f"{install_extra('postgres')}.",
+        ) from error
     working_tree = SharedTree(location.folder.parent, progress)
     return working_tree, PostgresStore(location.url or "", location.folder, working_tree, clock, progress)
 

@@ -105,7 +105,7 @@ def with_entry(root: Path, ref: str, key: str, entry: Table | None) -> FileEdit:
         if {key: {}} | got == {key: {}} | wanted:
             return replace(edit, after=text.strip("\n") + "\n" if text.strip() else None)
     raise InputError(
-        f"{ref} cannot be changed safely as it is laid out; edit [{key}.decisis] in it yourself."
+        f"{ref} cannot be changed safely as it is laid out", remedy=f"edit [{key}.decisis] in it yourself."
     )
 
 
@@ -121,9 +121,11 @@ def parsed(text: str | None, ref: str) -> Table:
             tomllib.loads(text or "") if ref.endswith(".toml") else json.loads((text or "").strip() or "{}")
         )
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{ref} cannot be read ({error}); mend it first. Nothing was changed.") from error
+        raise InputError(
+            f"{ref} cannot be read ({error})", remedy="mend it first. Nothing was changed."
+        ) from error
     if not isinstance(found, dict):
-        raise InputError(f"{ref} does not hold an object; mend it first. Nothing was changed.")
+        raise InputError(f"{ref} does not hold an object", remedy="mend it first. Nothing was changed.")
     return found
 
 

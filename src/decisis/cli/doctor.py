@@ -15,7 +15,6 @@ from decisis.location import Location, project_of
 from decisis.models.loader import load_models
 from decisis.records.errors import DecisisError
 from decisis.records.progress import Progress
-from decisis.store.folder import REBUILT
 from decisis.text.sentences import counted
 
 
@@ -36,6 +35,9 @@ class _Heard(Progress):
     def notice(self, message: str) -> None:
         self.notices.append(message)
 
+    def repaired(self, message: str) -> None:
+        """Ignore it: what has been mended is no fault."""
+
 
 def examine(location: Location) -> Iterator[Diagnosis]:
     """It downloads nothing. It renews the index, and sends a configured LLM one short request."""
@@ -50,9 +52,8 @@ def examine(location: Location) -> Iterator[Diagnosis]:
         try:
             yield replace(check(), part=part)
         except DecisisError as error:
-            # Each error's message ends with what to do.
-            detail, _, remedy = str(error).rstrip(".").partition("; ")
-            yield Diagnosis(part, "fault", detail, remedy or _REMEDIES.get(part))
+            remedy = error.remedy.rstrip(".") if error.remedy else _REMEDIES.get(part)
+            yield Diagnosis(part, "fault", error.problem.rstrip("."), remedy)
 
 
 _REMEDIES = {
@@ -78,7 +79,7 @@ def _ledger(location: Location) -> Diagnosis:
             counted(len(ledger.entries()), "entry", "entries"),
             counted(len(ledger.questions()), "question"),
         )
-        problems = [each for each in heard.notices if not each.endswith(REBUILT)]
+        problems = list(heard.notices)
         if not location.url and not os.access(location.folder, os.W_OK):
             problems.append(f"{location.folder} is read-only")
         if problems:

@@ -109,7 +109,7 @@ class Cascade:
             if rule:
                 return rule.comparison
             why = NOT_ENGLISH if chances is None else self.failure or TOO_LONG
-            return Comparison("unsure", 0.5, why, unchecked=why)
+            return Comparison("unsure", 0.5, why, unchecked=why, was_read=False)
         score = float(chances[0])
         verdict = cast(Verdict, LABELS[1 + int(np.argmax(chances[1:]))])
         if rule and rule.sure and rule.comparison.verdict == "conflict":

@@ -102,13 +102,15 @@ def _combine(prior: EntryState, new: EntryState, judged: list[tuple[Claim, Claim
             comparison = replace(
                 comparison, verdict="related", reason="one claim is the same, and the rest can hold too"
             )
+    is_mute = not comparison.was_read or _only_points(old) or _only_points(young)
+    tier = "nearby" if is_mute else _tier(prior, new, comparison)
     return Judgement(
         prior,
         new,
         old,
         young,
         replace(comparison, unchecked=unchecked),
-        "nearby" if _only_points(old) or _only_points(young) else _tier(prior, new, comparison),
+        tier,
         repeats,
     )
 
@@ -120,7 +122,7 @@ def _only_points(claim: Claim) -> bool:
 
 def _tier(prior: EntryState, new: EntryState, comparison: Comparison) -> Tier:
     tiers = JUDGE.one_file if prior.ref and prior.ref == new.ref else JUDGE.claims
-    if comparison.reason == comparison.unchecked or comparison.score < tiers.possible:
+    if comparison.score < tiers.possible:
         return "nearby"
     ours, theirs = set(prior.entry.paths), set(new.entry.paths)
     elsewhere = ours and theirs and not ours & theirs

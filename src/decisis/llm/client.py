@@ -10,7 +10,7 @@ from typing import Any
 from decisis.llm.conversation import Conversation, Reply
 from decisis.llm.endpoint import Endpoint, read_endpoint
 from decisis.llm.errors import BusyError, LlmError, UnavailableError
-from decisis.records.errors import missing_extra
+from decisis.records.errors import install_extra
 from decisis.records.usage import Usage
 from decisis.text.secrets import mask
 from decisis.text.sentences import counted
@@ -85,7 +85,9 @@ class Llm:
 
     def _require_key(self) -> None:
         if self._endpoint.is_vendor and not self._endpoint.key:
-            raise UnavailableError(f"there is no key for {self._endpoint.provider}; set DECISIS_LLM_KEY")
+            raise UnavailableError(
+                f"there is no key for {self._endpoint.provider}", remedy="set DECISIS_LLM_KEY"
+            )
 
     def _with_retries(self, request: _Request, prompt: Conversation) -> "Reply":
         deadline = time.monotonic() + self._endpoint.timeout
@@ -131,7 +133,7 @@ def _load_request() -> _Request:
     try:
         from decisis.llm.providers import request
     except ImportError as error:
-        raise UnavailableError(missing_extra("llm")) from error
+        raise UnavailableError("the llm extra is not installed", remedy=install_extra("llm")) from error
     return request
 
 

@@ -106,7 +106,8 @@ class ModelFiles:
         if not self.download:
             state = "is not in" if self.missing(model) else "fails its hash check in"
             raise ModelError(
-                f"the {model.purpose} {state} {home} and downloads are off; run `decisis models --download`"
+                f"the {model.purpose} {state} {home} and downloads are off",
+                remedy="run `decisis models --download`",
             )
         from filelock import FileLock
 
@@ -143,12 +144,13 @@ class ModelFiles:
                     received += len(chunk)
                     progress.advance("Downloading", share[0] + min(received, file.size), share[1])
             if hashed.hexdigest() != file.sha256:
-                raise ModelError(f"the download of {url} does not match its pinned hash; try again")
+                raise ModelError(f"the download of {url} does not match its pinned hash", remedy="try again")
             part.replace(path)
         except (OSError, ValueError, http.client.HTTPException) as error:
             raise ModelError(
                 f"the {model.purpose} could not be downloaded from {self.hub} "
-                f"({getattr(error, 'reason', error)}); run `decisis models --download` when it can be"
+                f"({getattr(error, 'reason', error)})",
+                remedy="run `decisis models --download` when it can be",
             ) from error
         finally:
             part.unlink(missing_ok=True)

@@ -2,7 +2,14 @@
 
 
 class DecisisError(Exception):
-    """The root of every error that decisis raises on purpose."""
+    """The root of every error that decisis raises on purpose.
+
+    `problem` says what is wrong, and `remedy`, where one is known, what to do. The message joins the two.
+    """
+
+    def __init__(self, problem: str, *, remedy: str | None = None) -> None:
+        super().__init__(f"{problem}; {remedy}" if remedy else problem)
+        self.problem, self.remedy = problem, remedy
 
 
 class InputError(DecisisError):
@@ -32,7 +39,8 @@ class Unreachable(StoreError):
 class NewerFormat(StoreError):
     def __init__(self, what: str, found: int, known: int) -> None:
         super().__init__(
-            f"{what} is in format {found}, but this decisis knows only format {known}; upgrade decisis."
+            f"{what} is in format {found}, but this decisis knows only format {known}",
+            remedy="upgrade decisis.",
         )
 
 
@@ -46,5 +54,6 @@ def cause(error: OSError) -> str:
     return text[:1].lower() + text[1:]
 
 
-def missing_extra(name: str) -> str:
-    return f"the {name} extra is not installed; run `pip install '.[{name}]'` in your clone of decisis"
+def install_extra(name: str) -> str:
+    """Return the remedy for an optional dependency that is missing."""
+    return f"run `pip install '.[{name}]'` in your clone of decisis"

@@ -100,6 +100,8 @@ class Ask(_Event, frozen=True, kw_only=True):
     groups: tuple[str, ...] = ()
     proposed: str | None = None
     driver: str | None = None
+    flagged: bool = False
+    """True if a person or an agent raised the question, and not the judge."""
 
     def __post_init__(self) -> None:
         if self.kind in ("supersession", "context") and len(self.entries) != 2:

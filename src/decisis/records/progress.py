@@ -10,6 +10,10 @@ class Progress:
     def notice(self, message: str) -> None:
         """Something that the user should know, such as the size of a download that is about to start."""
 
+    def repaired(self, message: str) -> None:
+        """Report damage that decisis mends by itself. By default it is passed on to `notice`."""
+        self.notice(message)
+
     def advance(self, task: str, done: int, total: int) -> None:
         """A task is over when `done` reaches `total`."""
 

@@ -19,6 +19,8 @@ class Comparison:
     score: float
     reason: str
     unchecked: str | None = None
+    was_read: bool = True
+    """False if neither the rules nor a model could read the pair, so that the score means nothing."""
 
 
 @dataclass(frozen=True)

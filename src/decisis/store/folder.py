@@ -28,7 +28,6 @@ if TYPE_CHECKING:
 _IGNORED = (
     "# The index, caches and observed graph are this machine's own. Commit everything else here.\nlocal/\n"
 )
-REBUILT = "was damaged, and is being rebuilt."
 _RESCAN_SECONDS = 5.0
 
 
@@ -66,7 +65,7 @@ class FolderStore(Store):
             except Damaged:
                 if self._file is None:
                     raise
-                self._progress.notice(f"The index in {self._local} {REBUILT}")
+                self._progress.repaired(f"The index in {self._local} was damaged, and is being rebuilt.")
                 self._file.replace()
                 self._attach()
                 self._catch_up()

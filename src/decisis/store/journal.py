@@ -22,14 +22,16 @@ def decoded(data: bytes, what: str) -> Write:
     """Raises StoreError, naming `what`, unless it is a whole write in a known format."""
     data = data.removeprefix(_BOM)
     if _MERGE_MARKER.search(data):
-        raise StoreError(f"{what} holds merge markers; keep one side of it, and run the command again.")
+        raise StoreError(
+            f"{what} holds merge markers", remedy="keep one side of it, and run the command again."
+        )
     try:
         if (found := msgspec.json.decode(data, type=_Versioned).format) > FORMAT:
             raise NewerFormat(what, found, FORMAT)
         return msgspec.json.decode(data, type=Write)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        remedy = "restore it with git, or move it out of the journal"
-        raise StoreError(f"{what} is damaged ({error}); {remedy}.") from error
+        remedy = "restore it with git, or move it out of the journal."
+        raise StoreError(f"{what} is damaged ({error})", remedy=remedy) from error
 
 
 class Journal:

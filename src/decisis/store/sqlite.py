@@ -109,7 +109,9 @@ class Sqlite(Database):
     def wipe_free_space(self) -> None:
         self.rows("VACUUM")
         if self.path and self.column("PRAGMA wal_checkpoint(TRUNCATE)")[0]:
-            raise StoreError(f"Another process is reading {self.path}; stop it and run the command again.")
+            raise StoreError(
+                f"Another process is reading {self.path}", remedy="stop it and run the command again."
+            )
 
     def _connect(self, uri: str, patience: float) -> None:
         try:
@@ -164,7 +166,7 @@ class Sqlite(Database):
 
     def _damaged(self, why: str) -> Damaged:
         return Damaged(
-            f"{self.path} is damaged ({why}); delete it, and {self._loss or 'it will be rebuilt'}."
+            f"{self.path} is damaged ({why})", remedy=f"delete it, and {self._loss or 'it will be rebuilt'}."
         )
 
     def _translated(self, error: sqlite3.Error) -> StoreError:

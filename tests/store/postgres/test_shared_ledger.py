@@ -286,7 +286,7 @@ def test_a_second_migration_overwrites_nothing(offline, shared, database, cli):
 def test_a_hook_reads_a_shared_ledger(shared, database):
     shared().add(SHORT)
     event = '{"hook_event_name": "UserPromptSubmit", "prompt": "Change when invitations expire"}'
-    code = "import sys; from decisis.hooks import running; running.DEADLINE = 60; running.main()"
+    code = "import sys; from decisis.agents.hooks import running; running.DEADLINE = 60; running.main()"
     done = subprocess.run(
         [COMMAND[0], "-c", code],
         input=event,

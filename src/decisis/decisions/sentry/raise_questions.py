@@ -14,7 +14,7 @@ from decisis.text.sentences import digest
 CAP = 3
 
 
-def supersession(judgement: Judgement, incoming: Collection[str] = ()) -> Ask:
+def supersession(judgement: Judgement, incoming: Collection[str] = (), *, flagged: bool = False) -> Ask:
     """The id also covers the entries: a claim that comes back after it was replaced is a new question."""
     entries = (judgement.prior.id, judgement.new.id)
     claims = (judgement.prior_claim.hash, judgement.new_claim.hash)
@@ -27,6 +27,7 @@ def supersession(judgement: Judgement, incoming: Collection[str] = ()) -> Ask:
         incoming=entries[0] if backdated else entries[1],
         score=judgement.score,
         reason=judgement.comparison.reason,
+        flagged=flagged,
     )
 
 

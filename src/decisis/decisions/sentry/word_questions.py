@@ -7,12 +7,11 @@ from datetime import date
 from decisis.models.calibration import JUDGE
 from decisis.records.documents import Claim
 from decisis.records.entries import Conflict, Option, Question
+from decisis.records.events import Ask
 from decisis.records.states import EntryState, QuestionState
 from decisis.store.index.index import Index
-from decisis.text.sentences import counted, digest, short, shorten
+from decisis.text.sentences import counted, digest, name_key, short, shorten
 
-UNMERGED = "one name, but"
-"""Opens the reason for a question that only a shared name raised."""
 _ORDER = ("naming", "supersession", "batch", "context", "driver")
 
 
@@ -108,12 +107,18 @@ def _supersession(state: QuestionState, entries: dict[str, EntryState]) -> Quest
         recommended = "drop"  # A rule for agents should follow the team's decision, not overturn it.
     elif not backdated and prior.affirmed_on and prior.affirmed_on > (new.entry.decided_on or date.max):
         recommended = "drop"  # The team has since gone back to the prior.
-    elif state.ask.reason.startswith(UNMERGED) and state.ask.score <= JUDGE.compatible:
+    elif _only_share_a_name(state.ask, prior, new):
         recommended = "keep_both"
     else:
         recommended = "amend" if others and _is_a_detail(prior, conflict) else "supersede"
     text = f"Does “{shorten(conflict.new_claim, 300)}” replace “{shorten(conflict.prior_claim, 300)}”?"
     return Question(state.id, "supersession", text, list(state.ask.entries), options, recommended, conflict)
+
+
+def _only_share_a_name(ask: Ask, prior: EntryState, new: EntryState) -> bool:
+    """Return whether the question was raised by a failed merge, though the judge saw no conflict."""
+    names = {name_key(state.entry.name or "") for state in (prior, new)}
+    return len(names) == 1 and names != {""} and not ask.flagged and ask.score <= JUDGE.compatible
 
 
 def _is_a_detail(prior: EntryState, conflict: Conflict) -> bool:

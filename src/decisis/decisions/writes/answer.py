@@ -142,7 +142,7 @@ def flag(core: Core, prior_prefix: str, new_prefix: str) -> Written:
                 f"These two were ruled parallel; to ask again, `decisis undo {short(settled.id)}`."
             )
         asked = next((each for each in known if each.waits), None)
-        ask = asked.ask if asked else raise_questions.supersession(judgement, {new.id})
+        ask = asked.ask if asked else raise_questions.supersession(judgement, {new.id}, flagged=True)
         write = None if asked else core.draft("flag", [ask])
         if write:
             core.store.commit(write)

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from decisis.consolidation.consolidator import Consolidator
 from decisis.core import Core
 from decisis.decisions.sentry.report import reconcile
-from decisis.decisions.sentry.word_questions import UNMERGED
 from decisis.judge import rules
 from decisis.judge.judgement import Judgement
 from decisis.records.limits import MAX_TEXT_CHARS
@@ -16,6 +15,8 @@ from decisis.records.results import Comparison
 from decisis.records.states import EntryState, by_decision_date
 from decisis.replay.snapshot import Snapshot
 from decisis.text.sentences import joined, normalise
+
+_UNMERGED = "one name, but"
 
 
 class Repeated(NamedTuple):
@@ -82,9 +83,9 @@ class Names:
         existing, addition = holder.entry.text, new.entry.text
         whole = joined(existing, addition)
         why = "the two could not be compared" if local.unchecked else local.reason
-        reason = why if local.verdict == "conflict" else f"{UNMERGED} {why}"
+        reason = why if local.verdict == "conflict" else f"{_UNMERGED} {why}"
         if len(whole) > MAX_TEXT_CHARS:
-            return None, f"{UNMERGED} too long to merge"
+            return None, f"{_UNMERGED} too long to merge"
         if self._resolve and self._judging:
             resolution = self._resolve(existing_body=existing, new_body=addition)
             self.failure = self.failure or resolution.failure
@@ -93,7 +94,7 @@ class Names:
                     None,
                     reason
                     if local.verdict == "conflict"
-                    else f"{UNMERGED} the LLM gave no safe way to merge them",
+                    else f"{_UNMERGED} the LLM gave no safe way to merge them",
                 )
             return resolution.merged_body, ""
         self.failure = self.failure or local.unchecked

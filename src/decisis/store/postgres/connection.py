@@ -25,10 +25,14 @@ _SETTINGS = {
     "hnsw.iterative_scan": "relaxed_order",
     "hnsw.ef_search": "100",
 }
-_UNREADABLE = (
-    "The ledger's address cannot be read; check its parameters, "
-    "and in a password write @ as %40, / as %2F and % as %25."
-)
+
+
+class _BadAddress(InputError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The ledger's address cannot be read",
+            remedy="check its parameters, and in a password write @ as %40, / as %2F and % as %25.",
+        )
 
 
 class Connection:
@@ -36,11 +40,11 @@ class Connection:
         try:
             given = conninfo_to_dict(url)
         except (psycopg.Error, UnicodeError):
-            raise InputError(_UNREADABLE) from None  # The library's message quotes the address.
+            raise _BadAddress() from None  # The library's message quotes the address.
         host, port, name = (str(given.get(key) or "") for key in ("host", "port", "dbname"))
         # With an unescaped @ or / in it, part of the password is taken for one of these.
         if "@" in host + name or not all(each.isdigit() for each in port.split(",") if each):
-            raise InputError(_UNREADABLE)
+            raise _BadAddress()
         self.url, self.place = url, f"postgresql://{host}{':' * bool(port)}{port}/{name}"
         self._options: dict[str, Any] = _DEFAULTS | given | {"client_encoding": "utf8"}
         self._raw: psycopg.Connection[Any] | None = None
@@ -97,7 +101,9 @@ class Connection:
         if password := self._options.get("password"):
             said = said.replace(password, "…")
         if self._raw is None:
-            return Unreachable(f"Cannot connect to {self.place}: {said}; check the server and the address.")
+            return Unreachable(
+                f"Cannot connect to {self.place}: {said}", remedy="check the server and the address."
+            )
         if self._raw.closed:
             return Unreachable(f"The connection to {self.place} was lost: {said}.")
         return Unusable(f"Cannot use {self.place}: {said}.")

@@ -39,13 +39,15 @@ def _checked(found: int, connection: Connection) -> int:
 
 def _prepare(database: Postgres, place: str) -> None:
     if database.column("SHOW server_encoding") != ["UTF8"]:
-        raise StoreError(f"{place} is not encoded in UTF-8; create the database with `createdb -E UTF8`.")
+        raise StoreError(
+            f"{place} is not encoded in UTF-8", remedy="create the database with `createdb -E UTF8`."
+        )
     sql = """SELECT coalesce(installed_version, default_version)
              FROM pg_available_extensions WHERE name = 'vector'"""
     found = database.column(sql)
     if not found or tuple(map(int, found[0].split(".")[:2])) < _OLDEST_PGVECTOR:
         raise StoreError(
-            f"The server of {place} lacks the extension pgvector, 0.8 or later; install it there."
+            f"The server of {place} lacks the extension pgvector, 0.8 or later", remedy="install it there."
         )
     try:
         database.rows("CREATE EXTENSION IF NOT EXISTS vector SCHEMA public")

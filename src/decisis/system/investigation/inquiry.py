@@ -47,7 +47,7 @@ class Inquiry:
         earlier = (each for each in self.calls if (each.tool, each.arguments) == (tool, arguments))
         use = next(earlier, None) or self.call(tool, arguments)
         if use.result is None:
-            raise Refusal(use.refusal)
+            raise Refusal(str(use.refusal))
         return use.result
 
     def _retrieve(self, tool: str, arguments: str) -> Retrieval:

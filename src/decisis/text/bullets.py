@@ -1,0 +1,10 @@
+"""Holds the marks that start a list item, as pieces of regular expressions."""
+
+MARK = r"[-*+•]"
+"""A bullet as people type it."""
+PASTED_MARK = r"[•◦▪‣–]"
+"""A bullet as word processors and chat programs leave it."""
+NUMBER = r"\d{1,3}[.)]"
+"""The number of an item. A year has four digits, and is none."""
+BULLET = rf"(?:{MARK}|{NUMBER})"
+"""A typed bullet or a number, without the space that follows it."""
