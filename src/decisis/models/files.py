@@ -1,18 +1,17 @@
-"""Model files: pinned by revision, checked by hash, downloaded on first use or read from a folder."""
+"""Finds the models' files, checks them against pinned hashes, and downloads those that are missing."""
 
 import hashlib
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
 from decisis.records.errors import ModelError, cause
 from decisis.records.progress import Progress
 
-_CHUNK = 1 << 20
-
 
 @dataclass(frozen=True)
 class PinnedFile:
+    """One file of a model: its path in the repository, and the size and hash that it must have."""
+
     path: str
     size: int
     sha256: str
@@ -20,14 +19,18 @@ class PinnedFile:
 
 @dataclass(frozen=True)
 class Pinned:
+    """A model on Hugging Face at a fixed revision, with the files that decisis needs from it."""
+
     repository: str
     revision: str
     licence: str
     purpose: str
+    """What messages call the model, such as "search model"."""
     files: tuple[PinnedFile, ...]
 
     @property
     def name(self) -> str:
+        """The repository's name without its owner, which is also the name of the model's folder."""
         return self.repository.split("/")[1]
 
 
@@ -65,18 +68,26 @@ ENTAILMENT = Pinned(
 
 @dataclass(frozen=True)
 class ModelFiles:
-    """`folder` holds a folder for each model; `cache` holds what is derived from them."""
+    """The place where the models' files are kept, and the settings for downloading them."""
 
     folder: Path
+    """Holds a folder for each model."""
     cache: Path
+    """Holds what is derived from the files, such as prepared graphs."""
     download: bool = True
+    """Whether a file that is missing or damaged may be downloaded."""
     hub: str = "https://huggingface.co"
+    """The address of Hugging Face, or of a mirror."""
 
     def missing(self, model: Pinned) -> list[PinnedFile]:
+        """Return the model's files that are not on disk. Hashes are not checked."""
         return [file for file in model.files if not (self.folder / model.name / file.path).is_file()]
 
     def fetch(self, model: Pinned, progress: Progress) -> Path:
-        """The model's folder, with every file verified. Raises ModelError."""
+        """Return the model's folder, after downloading any file that is missing or fails its hash check.
+
+        Raises ModelError if such a file cannot be downloaded or stored, or if downloads are off.
+        """
         home = self.folder / model.name
         try:
             if self._unusable(model, home):
@@ -89,15 +100,17 @@ class ModelFiles:
         return [file for file in model.files if not self._verified(file, home / file.path)]
 
     def _verified(self, file: PinnedFile, path: Path) -> bool:
-        """Hashing takes longer than a search, so a marker remembers each version of a file that passed."""
+        """Return whether the file at `path` has the pinned size and hash.
+
+        Hashing takes longer than a search, so a marker remembers each version of a file that passed.
+        """
         if not path.is_file() or (status := path.stat()).st_size != file.size:
             return False
         marker = self.cache / "verified" / f"{file.sha256}-{status.st_ino}-{status.st_mtime_ns}"
         if marker.exists():
             return True
-        with path.open("rb") as data:
-            if hashlib.file_digest(data, "sha256").hexdigest() != file.sha256:
-                return False
+        if _sha256(path) != file.sha256:
+            return False
         marker.parent.mkdir(parents=True, exist_ok=True)
         marker.touch()
         return True
@@ -122,35 +135,48 @@ class ModelFiles:
                 f"({total / 1e6:,.0f} MB, {model.licence}), to {home}. This happens once."
             )
             for file in wanted:
-                self._download_file(model, file, home / file.path, progress, (done, total))
+                self._download_file(model, file, progress, done=done, total=total)
                 done += file.size
 
     def _download_file(
-        self, model: Pinned, file: PinnedFile, path: Path, progress: Progress, share: tuple[int, int]
+        self, model: Pinned, file: PinnedFile, progress: Progress, *, done: int, total: int
     ) -> None:
-        import http.client
-        import urllib.request
+        """Download a file into a scratch folder, and move it into place only if its hash is right."""
+        import shutil
 
-        url = f"{self.hub.rstrip('/')}/{model.repository}/resolve/{model.revision}/{file.path}"
-        part = path.with_name(path.name + ".part")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        hashed, received = hashlib.sha256(), 0
-        timeout = float(os.environ.get("HF_HUB_DOWNLOAD_TIMEOUT") or 30)
+        from decisis.models.download import DownloadFailed, download_file
+
+        def on_bytes(received: int) -> None:
+            if received > file.size:
+                raise DownloadFailed(f"{file.path} is larger than its pinned size")
+            progress.advance("Downloading", done + received, total)
+
+        home = self.folder / model.name
+        # The name is fixed, so that the next download clears away what a killed process left.
+        scratch = home / ".download"
         try:
-            with urllib.request.urlopen(url, timeout=timeout) as reply, part.open("wb") as out:
-                while received <= file.size and (chunk := reply.read(_CHUNK)):
-                    out.write(chunk)
-                    hashed.update(chunk)
-                    received += len(chunk)
-                    progress.advance("Downloading", share[0] + min(received, file.size), share[1])
-            if hashed.hexdigest() != file.sha256:
+            downloaded = download_file(
+                hub=self.hub,
+                repository=model.repository,
+                revision=model.revision,
+                path=file.path,
+                folder=scratch,
+                on_bytes=on_bytes,
+            )
+            if _sha256(downloaded) != file.sha256:
+                url = f"{self.hub.rstrip('/')}/{model.repository}/resolve/{model.revision}/{file.path}"
                 raise ModelError(f"the download of {url} does not match its pinned hash", remedy="try again")
-            part.replace(path)
-        except (OSError, ValueError, http.client.HTTPException) as error:
+            (home / file.path).parent.mkdir(parents=True, exist_ok=True)
+            downloaded.replace(home / file.path)
+        except DownloadFailed as error:
             raise ModelError(
-                f"the {model.purpose} could not be downloaded from {self.hub} "
-                f"({getattr(error, 'reason', error)})",
+                f"the {model.purpose} could not be downloaded from {self.hub} ({error})",
                 remedy="run `decisis models --download` when it can be",
             ) from error
         finally:
-            part.unlink(missing_ok=True)
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as data:
+        return hashlib.file_digest(data, "sha256").hexdigest()
