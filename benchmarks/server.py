@@ -1,4 +1,4 @@
-"""The server on 10,000 entries, as ratios from one run: python -m benchmarks.server"""
+"""Times the server on 10,000 entries, and checks that no write is lost: python -m benchmarks.server"""
 
 import http.client
 import json
@@ -22,27 +22,33 @@ CLIENTS, ROUNDS = 32, 20
 
 
 class Client:
+    """One connection to the API. A reply other than 200 fails the benchmark."""
+
     def __init__(self, address: str, token: str) -> None:
         self._connection = http.client.HTTPConnection(address, timeout=300)
         self._headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
         self.close = self._connection.close
 
     def call(self, path: str, body: object = None) -> dict:
+        """POST the body, or GET the path if there is none, and return the reply's JSON."""
         self._connection.request("POST" if body else "GET", path, body and json.dumps(body), self._headers)
         reply = self._connection.getresponse()
         assert reply.status == 200, reply.read()
         return json.load(reply)
 
     def search(self, query: str) -> dict:
+        """Return the result of a search."""
         return self.call(f"/api/search?{urlencode({'query': query})}")
 
     def add(self, text: str) -> str:
+        """Record a statement, make sure that the judge checked it, and return the entry's id."""
         written = self.call("/api/entries", {"text": text})
         assert not written["unchecked"], written["unchecked"]
         return written["entries"][0]["id"]
 
 
-def beside_a_writer(connect, queries: list[str], texts: list[str]) -> list[str]:
+def time_search_beside_writer(connect, queries: list[str], texts: list[str]) -> list[str]:
+    """Print how much a steady writer slows a search, and return the ids that the writer added."""
     stop = threading.Event()
 
     def write() -> list[str]:
@@ -61,8 +67,11 @@ def beside_a_writer(connect, queries: list[str], texts: list[str]) -> list[str]:
     return writing.result()
 
 
-def crowd(connect, queries: list[str], texts: list[str]) -> list[str]:
-    """Each client searches and lists, and makes two checked writes."""
+def time_many_clients(connect, queries: list[str], texts: list[str]) -> list[str]:
+    """Print the times of many clients at once, and return the ids that they added.
+
+    Each client searches and lists, and makes two checked writes.
+    """
     times, written = [], []
 
     def visit(number: int) -> None:
@@ -82,6 +91,7 @@ def crowd(connect, queries: list[str], texts: list[str]) -> list[str]:
 
 
 def main() -> None:
+    """Run both measurements against a fresh server. Exit with 1 if an acknowledged write is missing."""
     texts, fresh = sentences(random.Random(0))
     command = [sys.executable, "-m", "decisis", "serve", "--port", "0", "--rate", "1000000"]
     with tempfile.TemporaryDirectory() as scratch:
@@ -92,8 +102,10 @@ def main() -> None:
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             try:
                 address = urlsplit([server.stdout.readline() for _ in range(2)][1].strip()).netloc
-                written = beside_a_writer(lambda: Client(address, token), fresh[:100], fresh[100:220])
-                written += crowd(lambda: Client(address, token), fresh[:100], fresh[220:])
+                written = time_search_beside_writer(
+                    lambda: Client(address, token), fresh[:100], fresh[100:220]
+                )
+                written += time_many_clients(lambda: Client(address, token), fresh[:100], fresh[220:])
             finally:
                 server.terminate()
         with Ledger.open() as ledger:

@@ -8,7 +8,7 @@ from helpers import COMMAND, add, conflict, holders, write
 
 from decisis.records.access import ROLES
 from decisis.web import limits
-from decisis.web.api import OPERATIONS
+from decisis.web.api import API_ROUTES
 from decisis.web.pages.routes import PAGE_ROUTES
 
 # Written out, so that a route whose role changes by accident fails.
@@ -34,14 +34,14 @@ def filled(path):
 
 def test_every_api_route_against_every_role(served):
     routes = [
-        *((each.method, each.path) for each in OPERATIONS),
+        *((each.method, each.path) for each in API_ROUTES),
         ("POST", "/v1/traces"),
         ("GET", "/api/openapi.json"),
     ]
     callers = {role: served.client(role) for role in (None, *ROLES)} | {
         "cookie": served.signed_in("reviewer")[0]
     }
-    served.site._guesses = limits.Rate(10**6)
+    served.site._guesses = limits.RateLimit(10**6)
     for method, path in routes:
         for role, client in callers.items():
             status = client.request(method, filled(path), json={} if method == "POST" else None).status_code

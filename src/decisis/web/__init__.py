@@ -1,1 +1,1 @@
-"""`decisis serve`: the review pages, the API, MCP over HTTP and a receiver for traces."""
+"""Holds the server of `decisis serve`: the review pages, the API, MCP over HTTP and a trace receiver."""

@@ -1,4 +1,4 @@
-"""The JSON API: one table of routes, from which its OpenAPI description is made too."""
+"""Serves the JSON API from one table of routes, and makes its OpenAPI description from the same table."""
 
 import re
 from importlib.metadata import version
@@ -8,8 +8,8 @@ import msgspec
 from starlette.requests import Request
 from starlette.responses import Response
 
-from decisis.calls import api
-from decisis.calls import common as shared
+from decisis.calls import checks, entries, questions, system, writes
+from decisis.calls.base import Call, parse
 from decisis.records.errors import InputError
 from decisis.records.events import Author
 from decisis.web.errors import Failed, Refused, json_response
@@ -17,51 +17,57 @@ from decisis.web.limits import body_of
 from decisis.web.site import site_of
 
 
-class Operation(NamedTuple):
+class ApiRoute(NamedTuple):
+    """A method and a path at which the API offers a call."""
+
     method: str
     path: str
-    call: type[shared.Call]
+    """Each `{name}` in it is an argument of the call. The others come from the body or the query."""
+    call: type[Call]
+    operation_id: str
+    """The name in the OpenAPI description. Generated clients use it, so it outlasts the class's name."""
 
     async def respond(self, request: Request) -> Response:
-        site = site_of(request)
+        """Run the call for the holder of the request's token, and return its result as JSON."""
+        site, has_body = site_of(request), self.method == "POST"
         token = await site.bearer(request)
-        token.require(self.call.role)
-        given = await _fields(request) if self.method == "POST" else _query(request)
-        call = shared.parse(self.call, given | request.path_params, strict=self.method == "POST")
-        return json_response(await site.pool.run(call.run, Author("api", who=token.name), lane=call.lane))
+        self.call.authorize(token)  # Before the body is read.
+        given = await _body_arguments(request) if has_body else _query_arguments(request)
+        call = parse(self.call, given | request.path_params, strict=has_body)
+        return json_response(await site.pool.call(call, token, Author("api", who=token.name)))
 
 
-OPERATIONS = [
-    Operation("GET", "/api/entries", api.ListEntries),
-    Operation("POST", "/api/entries", shared.Record),
-    Operation("GET", "/api/entries/{id}", api.Show),
-    Operation("POST", "/api/entries/{id}/accept", api.Accept),
-    Operation("POST", "/api/entries/{id}/retire", api.Retire),
-    Operation("POST", "/api/entries/{id}/edit", api.Edit),
-    Operation("POST", "/api/entries/{id}/supersede", api.Supersede),
-    Operation("POST", "/api/entries/{id}/purge", api.Purge),
-    Operation("POST", "/api/ingest", api.Ingest),
-    Operation("GET", "/api/search", shared.Search),
-    Operation("POST", "/api/check", shared.Check),
-    Operation("POST", "/api/preflight", shared.RunPreflight),
-    Operation("POST", "/api/compare", api.Compare),
-    Operation("POST", "/api/audit", api.RunAudit),
-    Operation("GET", "/api/export", api.Export),
-    Operation("GET", "/api/questions", api.ListQuestions),
-    Operation("POST", "/api/questions", shared.Flag),
-    Operation("POST", "/api/questions/{question}/answer", shared.Answer),
-    Operation("GET", "/api/writes", api.ListWrites),
-    Operation("POST", "/api/writes/{id}/undo", api.Undo),
-    Operation("GET", "/api/graph", api.ShowGraph),
-    Operation("POST", "/api/observe", api.Observe),
-    Operation("POST", "/api/forget", api.Forget),
-    Operation("GET", "/api/guards", api.ListGuards),
-    Operation("POST", "/api/guards", api.SetGuard),
-    Operation("DELETE", "/api/guards/{id}", api.RemoveGuard),
-    Operation("GET", "/api/signals", api.ListSignals),
-    Operation("GET", "/api/findings", api.ListFindings),
-    Operation("GET", "/api/findings/{id}", api.Explain),
-    Operation("POST", "/api/findings/{id}/acknowledge", api.Acknowledge),
+API_ROUTES = [
+    ApiRoute("GET", "/api/entries", entries.ListEntries, "ListEntries"),
+    ApiRoute("POST", "/api/entries", entries.RecordStatement, "Record"),
+    ApiRoute("GET", "/api/entries/{id}", entries.ShowEntry, "Show"),
+    ApiRoute("POST", "/api/entries/{id}/accept", entries.AcceptEntry, "Accept"),
+    ApiRoute("POST", "/api/entries/{id}/retire", entries.RetireEntry, "Retire"),
+    ApiRoute("POST", "/api/entries/{id}/edit", entries.EditEntry, "Edit"),
+    ApiRoute("POST", "/api/entries/{id}/supersede", entries.SupersedeEntry, "Supersede"),
+    ApiRoute("POST", "/api/entries/{id}/purge", entries.PurgeEntry, "Purge"),
+    ApiRoute("POST", "/api/ingest", entries.IngestStatements, "Ingest"),
+    ApiRoute("GET", "/api/search", entries.SearchEntries, "Search"),
+    ApiRoute("POST", "/api/check", checks.CheckPlan, "Check"),
+    ApiRoute("POST", "/api/preflight", checks.RunPreflight, "RunPreflight"),
+    ApiRoute("POST", "/api/compare", checks.CompareStatements, "Compare"),
+    ApiRoute("POST", "/api/audit", checks.RunAudit, "RunAudit"),
+    ApiRoute("GET", "/api/export", entries.ExportEntries, "Export"),
+    ApiRoute("GET", "/api/questions", questions.ListQuestions, "ListQuestions"),
+    ApiRoute("POST", "/api/questions", questions.FlagConflict, "Flag"),
+    ApiRoute("POST", "/api/questions/{question}/answer", questions.AnswerQuestion, "Answer"),
+    ApiRoute("GET", "/api/writes", writes.ListWrites, "ListWrites"),
+    ApiRoute("POST", "/api/writes/{id}/undo", writes.UndoWrite, "Undo"),
+    ApiRoute("GET", "/api/graph", system.ShowGraph, "ShowGraph"),
+    ApiRoute("POST", "/api/observe", system.ObserveSource, "Observe"),
+    ApiRoute("POST", "/api/forget", system.ForgetSource, "Forget"),
+    ApiRoute("GET", "/api/guards", system.ListGuards, "ListGuards"),
+    ApiRoute("POST", "/api/guards", system.AddGuard, "SetGuard"),
+    ApiRoute("DELETE", "/api/guards/{id}", system.RemoveGuard, "RemoveGuard"),
+    ApiRoute("GET", "/api/signals", system.ListSignals, "ListSignals"),
+    ApiRoute("GET", "/api/findings", system.ListFindings, "ListFindings"),
+    ApiRoute("GET", "/api/findings/{id}", system.ExplainFinding, "Explain"),
+    ApiRoute("POST", "/api/findings/{id}/acknowledge", system.AcknowledgeFinding, "Acknowledge"),
 ]
 _ERRORS = {
     400: "The input cannot be used. Nothing was written.",
@@ -76,7 +82,7 @@ _ERRORS = {
 }
 
 
-def _query(request: Request) -> dict[str, Any]:
+def _query_arguments(request: Request) -> dict[str, Any]:
     given = dict(request.query_params)
     if len(given) < len(request.query_params.multi_items()):
         raise InputError("A parameter is given twice.")
@@ -85,7 +91,7 @@ def _query(request: Request) -> dict[str, Any]:
     return given
 
 
-async def _fields(request: Request) -> dict[str, Any]:
+async def _body_arguments(request: Request) -> dict[str, Any]:
     if not (body := await body_of(request)):
         return {}
     if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
@@ -97,22 +103,25 @@ async def _fields(request: Request) -> dict[str, Any]:
 
 
 def openapi() -> dict[str, Any]:
-    results = [Failed, *(each.call.result for each in OPERATIONS)]
-    (failed, *schemas), named = msgspec.json.schema_components(
+    """Return the API's description, as an OpenAPI 3.1 document."""
+    results = [Failed, *(each.call.result for each in API_ROUTES)]
+    (failed, *schemas), components = msgspec.json.schema_components(
         results, ref_template="#/components/schemas/{name}"
     )
-    responses = {str(status): {"description": text, **_content(failed)} for status, text in _ERRORS.items()}
+    responses = {
+        str(status): {"description": text, **_json_content(failed)} for status, text in _ERRORS.items()
+    }
     paths: dict[str, dict[str, Any]] = {}
-    for each, result in zip(OPERATIONS, schemas, strict=True):
+    for each, result in zip(API_ROUTES, schemas, strict=True):
         _, arguments = msgspec.json.schema_components([each.call], ref_template="#/components/schemas/{name}")
-        own = arguments.pop(each.call.__name__)
-        named |= arguments
+        call_schema = arguments.pop(each.call.__name__) | {"title": each.operation_id}
+        components |= arguments
         paths.setdefault(each.path, {})[each.method.lower()] = {
-            "operationId": each.call.__name__,
-            "summary": own.pop("description"),
+            "operationId": each.operation_id,
+            "summary": call_schema.pop("description"),
             "description": f"Needs the role {each.call.role}.",
-            **_inputs(each, own),
-            "responses": {"200": {"description": "Done.", **_content(result)}}
+            **_inputs(each, call_schema),
+            "responses": {"200": {"description": "Done.", **_json_content(result)}}
             | {status: {"$ref": f"#/components/responses/{status}"} for status in responses},
         }
     scheme = {"token": {"type": "http", "scheme": "bearer"}}
@@ -121,18 +130,19 @@ def openapi() -> dict[str, Any]:
         "info": {"title": "decisis", "version": version("decisis")},
         "security": [{"token": []}],
         "paths": paths,
-        "components": {"schemas": named, "responses": responses, "securitySchemes": scheme},
+        "components": {"schemas": components, "responses": responses, "securitySchemes": scheme},
     }
 
 
-def _inputs(operation: Operation, schema: dict[str, Any]) -> dict[str, Any]:
-    fields, in_path = schema["properties"], re.findall(r"\{(\w+)\}", operation.path)
+def _inputs(route: ApiRoute, schema: dict[str, Any]) -> dict[str, Any]:
+    """Return the parameters and the request body of a route, given the schema of its call's arguments."""
+    fields, in_path = schema["properties"], re.findall(r"\{(\w+)\}", route.path)
     parameters = [
         {"name": name, "in": "path", "required": True, "schema": fields.pop(name)} for name in in_path
     ]
     required = [name for name in schema["required"] if name in fields]
-    if operation.method == "POST":
-        body = {"required": bool(required), **_content(schema | {"required": required})}
+    if route.method == "POST":
+        body = {"required": bool(required), **_json_content(schema | {"required": required})}
         return {"parameters": parameters, "requestBody": body}
     for name, field in fields.items():
         # A query has no null: the parameter is left out.
@@ -142,5 +152,5 @@ def _inputs(operation: Operation, schema: dict[str, Any]) -> dict[str, Any]:
     return {"parameters": parameters}
 
 
-def _content(schema: dict[str, Any]) -> dict[str, Any]:
+def _json_content(schema: dict[str, Any]) -> dict[str, Any]:
     return {"content": {"application/json": {"schema": schema}}}

@@ -1,4 +1,4 @@
-"""The routes, put together."""
+"""Puts the API, the pages, MCP, the trace receiver and the health check into one application."""
 
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
@@ -26,13 +26,15 @@ from decisis.web.errors import error_response, json_response, log, refusal_for
 from decisis.web.limits import BODY_BYTES
 from decisis.web.pages.rendering import error_page
 from decisis.web.pages.routes import PAGE_ROUTES
-from decisis.web.security import Borders
+from decisis.web.security import SecurityMiddleware
 from decisis.web.site import Site, site_of
 
-_WORST_LAG = 60
+_MOST_LAG_SECONDS = 60
 
 
 class _Mcp:
+    """The application at /mcp, which checks the token and hands the request to the MCP SDK."""
+
     def __init__(self, site: Site) -> None:
         self._site = site
         server = ToolService(site.pool, _token_of).server
@@ -52,7 +54,7 @@ def _token_of(context: Context) -> ServerToken:
 
 
 async def _health(request: Request) -> Response:
-    """It needs no token, so it names no cause; the log does."""
+    """Report on the store and the watcher. This needs no token, so only the log names a failure's cause."""
     site = site_of(request)
     try:
         lag = await site.pool.run(lambda ledger: ledger.internal.lag())
@@ -64,13 +66,14 @@ async def _health(request: Request) -> Response:
         folder if folder.exists() else folder.parent, os.W_OK
     )
     watcher = "off" if site.watcher is None else "running" if site.watcher.is_working else "failing"
-    watcher = "behind" if watcher == "running" and lag.seconds > _WORST_LAG else watcher
-    sound = writable and watcher in ("off", "running")
-    report = {"status": "ok" if sound else "failing", "store": "ok" if writable else "read-only"}
-    return json_response(report | {"watcher": watcher, "lag": lag}, 200 if sound else 503)
+    watcher = "behind" if watcher == "running" and lag.seconds > _MOST_LAG_SECONDS else watcher
+    healthy = writable and watcher in ("off", "running")
+    report = {"status": "ok" if healthy else "failing", "store": "ok" if writable else "read-only"}
+    return json_response(report | {"watcher": watcher, "lag": lag}, 200 if healthy else 503)
 
 
 async def _refuse(request: Request, error: Exception) -> Response:
+    """Return an error in the form that the path's callers read: OTLP's status, JSON or a page."""
     refused, path = refusal_for(error), request.scope["path"]
     if path == traces.PATH:
         return traces.status_response(request, refused)
@@ -79,12 +82,12 @@ async def _refuse(request: Request, error: Exception) -> Response:
 
 
 def _api_routes() -> list[Route]:
-    """One route for each path, so that a 405 names all of its methods."""
-    by_path: dict[str, dict[str, api.Operation]] = {}
-    for each in api.OPERATIONS:
+    """Return one Starlette route for each of the API's paths, so that a 405 names all of its methods."""
+    by_path: dict[str, dict[str, api.ApiRoute]] = {}
+    for each in api.API_ROUTES:
         by_path.setdefault(each.path, {})[each.method] = each
 
-    def endpoint(methods: dict[str, api.Operation]) -> Callable[[Request], Awaitable[Response]]:
+    def endpoint(methods: dict[str, api.ApiRoute]) -> Callable[[Request], Awaitable[Response]]:
         async def respond(request: Request) -> Response:
             return await methods[request.method.replace("HEAD", "GET")].respond(request)
 
@@ -94,7 +97,7 @@ def _api_routes() -> list[Route]:
 
 
 def application(site: Site, hosts: Collection[str] = ()) -> ASGIApp:
-    """`hosts` are the names that it answers to, besides localhost and plain addresses."""
+    """Return the server's ASGI application. It answers to `hosts`, to localhost and to IP addresses."""
     mcp, description = _Mcp(site), api.openapi()
 
     async def describe(request: Request) -> Response:
@@ -126,4 +129,4 @@ def application(site: Site, hosts: Collection[str] = ()) -> ASGIApp:
     handled = (DecisisError, HTTPException, ClientDisconnect, Exception)
     app = Starlette(routes=routes, lifespan=lifespan, exception_handlers=dict.fromkeys(handled, _refuse))
     app.router.redirect_slashes, app.state.site = False, site
-    return Borders(app, hosts, _refuse)
+    return SecurityMiddleware(app, hosts, _refuse)

@@ -1,4 +1,4 @@
-"""One shape for every error."""
+"""Turns every error into an HTTP status and one shape of JSON."""
 
 import logging
 from collections.abc import Mapping
@@ -18,21 +18,28 @@ log = logging.getLogger("decisis.web")
 
 
 class Refused(DecisisError):
+    """An error that carries the status and the headers of its HTTP response."""
+
     def __init__(self, status: int, message: str, headers: Mapping[str, str] | None = None) -> None:
         super().__init__(message)
         self.status, self.headers = status, dict(headers or {})
 
 
 class Error(msgspec.Struct):
+    """What went wrong: a `code` for programs, and a `message` for people."""
+
     code: str
     message: str
 
 
 class Failed(msgspec.Struct):
+    """The body of an error response."""
+
     error: Error
 
 
 def refusal_for(error: Exception) -> Refused:
+    """Return the HTTP status and message for an error. An unexpected error's own text is withheld."""
     match error:
         case Refused():
             return error
@@ -49,10 +56,12 @@ def refusal_for(error: Exception) -> Refused:
 
 
 def error_response(refused: Refused) -> Response:
+    """Return a refusal as the API's JSON."""
     code = _CODES.get(refused.status) or HTTPStatus(refused.status).name.lower()
     message = str(refused).encode(errors="replace").decode()
     return json_response(Failed(Error(code, message)), refused.status, refused.headers)
 
 
 def json_response(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    """Return a response whose body is the value, encoded by msgspec."""
     return Response(msgspec.json.encode(value), status, headers, "application/json")

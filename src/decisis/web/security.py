@@ -1,4 +1,4 @@
-"""What every request passes before any route, and what every reply carries."""
+"""Checks the host and origin of every request, and adds security headers to every response."""
 
 import ipaddress
 from collections.abc import Awaitable, Callable, Collection
@@ -23,7 +23,9 @@ HEADERS = {
 }
 
 
-class Borders:
+class SecurityMiddleware:
+    """Middleware that refuses unknown host names and other sites' requests before any route sees them."""
+
     def __init__(
         self,
         app: ASGIApp,
@@ -34,10 +36,11 @@ class Borders:
         self._hosts = {"localhost", *(host.lower() for host in hosts)}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Refuse the request or pass it on, and add the headers to the response either way."""
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
 
-        async def send_marked(message: Message) -> None:
+        async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers.update(HEADERS)
@@ -46,18 +49,21 @@ class Borders:
 
         refused = self._refusal(request := Request(scope))
         app = await self._refuse(request, refused) if refused else self._app
-        return await app(scope, receive, send_marked)
+        return await app(scope, receive, send_with_headers)
 
     def _refusal(self, request: Request) -> Refused | None:
         host, origin = request.headers.get("host", "").lower(), request.headers.get("origin")
-        if not self._is_ours(host):
+        if not self._is_allowed_host(host):
             return Refused(400, "This server does not answer to that name; start it with --allow-host NAME.")
         if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
             return Refused(403, "Requests from other sites are refused.")
         return None
 
-    def _is_ours(self, host: str) -> bool:
-        """Another site can point its own name at this machine, but it cannot be served from an address."""
+    def _is_allowed_host(self, host: str) -> bool:
+        """Return whether the Host header holds an allowed name or any IP address.
+
+        Another site can point its own name at this machine (DNS rebinding), but cannot do so with an address.
+        """
         try:
             name = urlsplit(f"//{host}").hostname or ""
             return "@" not in host and (name in self._hosts or bool(ipaddress.ip_address(name)))

@@ -10,7 +10,7 @@ from contextlib import suppress
 
 import uvicorn
 
-from decisis.calls.pool import Logged, Pool
+from decisis.calls.pool import LoggedProgress, Pool
 from decisis.location import Location
 from decisis.records.errors import DecisisError, cause
 from decisis.web.app import application
@@ -29,11 +29,17 @@ def serve(
     watch: bool,
     per_minute: int,
 ) -> None:
-    """`announce` gets the sign-in link. On SIGINT or SIGTERM, requests under way are finished first."""
+    """Serve the ledger until SIGINT or SIGTERM, and then finish the requests under way.
+
+    `announce` gets the sign-in link. `names` are further host names to answer to. With `watch`, the watcher
+    runs too. `per_minute` limits each token's requests.
+
+    Raises DecisisError if the ledger cannot be read or the address cannot be listened on.
+    """
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    pool, host = Pool(location, Logged()), address[0]
+    pool, host = Pool(location, LoggedProgress()), address[0]
     with pool.lend() as ledger:
-        ledger.internal.lag()  # A ledger that cannot be read is an error now, and not at the first request.
+        ledger.internal.lag()  # Fail at the start if the ledger cannot be read, not at the first request.
     site = Site(pool, Watcher(pool) if watch else None, per_minute, _user())
     config = uvicorn.Config(
         application(site, [host, *names]),
@@ -43,18 +49,17 @@ def serve(
         ws="none",
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
-    with _listening(address) as listener:
+    with _listen(address) as listener:
         shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
-        signal.signal(
-            signal.SIGTERM, signal.default_int_handler
-        )  # uvicorn raises the signal again at its end.
+        # uvicorn raises the signal again once it has stopped, so make it a KeyboardInterrupt.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt):
             announce(f"http://{shown}:{listener.getsockname()[1]}/sign-in?code={site.code}")
             threading.Thread(target=_warm_up, args=(pool,), daemon=True).start()
             uvicorn.Server(config).run([listener])
 
 
-def _listening(address: tuple[str, int]) -> socket.socket:
+def _listen(address: tuple[str, int]) -> socket.socket:
     try:
         listener = socket.create_server(
             address, family=socket.AF_INET6 if ":" in address[0] else socket.AF_INET
@@ -69,7 +74,8 @@ def _listening(address: tuple[str, int]) -> socket.socket:
 
 
 def _warm_up(pool: Pool) -> None:
-    with suppress(DecisisError), pool.lend() as ledger:  # The first request will report it.
+    """Run one search, so that the first request finds the search model loaded."""
+    with suppress(DecisisError), pool.lend() as ledger:  # The first request will report an error.
         ledger.search("decisions")
 
 

@@ -1,4 +1,4 @@
-"""What one server's requests share, and who is behind each."""
+"""Holds what one server's requests share, and finds out who sent each."""
 
 import secrets
 import time
@@ -11,48 +11,66 @@ from decisis.records.access import ServerToken
 from decisis.records.results import Written
 from decisis.text.sentences import digest
 from decisis.web.errors import Refused
-from decisis.web.limits import Rate
+from decisis.web.limits import RateLimit
 from decisis.web.watcher import Watcher
 
 SESSION_SECONDS = 7 * 24 * 3600
-_SESSIONS, _GUESSES_A_MINUTE = 2000, 60
+_MOST_SESSIONS, _GUESSES_A_MINUTE = 2000, 60
+
+
+@dataclass(frozen=True)
+class Confirmation:
+    """What a form has just done, for the inbox to tell the person."""
+
+    message: str
+    written: Written
+    is_undo: bool = False
 
 
 @dataclass
 class Session:
-    """It lasts only while the token `secret` does. The sign-in link has none."""
+    """One browser's time signed in. It is kept in memory, so it ends when the server stops."""
 
     token: ServerToken
     secret: str | None
+    """The token that was typed in, whose revocation ends the session. None after the sign-in link."""
     csrf: str = field(default_factory=secrets.token_urlsafe)
     began: float = field(default_factory=time.time)
     undoable: list[str] = field(default_factory=list)
-    done: tuple[str, Written] | None = None
+    """The ids of this session's writes that the inbox offers to undo, the latest last."""
+    confirmation: Confirmation | None = None
     """What the last form did, to be shown once."""
 
 
 class Site:
+    """The state of one server: its ledgers, its watcher, its sessions and its rate limits."""
+
     def __init__(self, pool: Pool, watcher: Watcher | None, per_minute: int, owner: str) -> None:
-        """`owner` names the one who follows the sign-in link."""
+        """Allow each token `per_minute` requests. `owner` names the person who follows the sign-in link."""
         self.pool, self.watcher, self._owner = pool, watcher, owner
         self.code: str | None = secrets.token_urlsafe()
+        """The secret in the sign-in link, or None once the link has been used."""
         # Browsers share cookies between ports, and one machine may serve several ledgers.
         self.cookie = f"decisis-{digest(str(pool.location.folder))}"
         self._sessions: dict[str, Session] = {}
-        self._rate, self._guesses = Rate(per_minute), Rate(_GUESSES_A_MINUTE)
+        self._rate, self._guesses = RateLimit(per_minute), RateLimit(_GUESSES_A_MINUTE)
 
     async def bearer(self, request: HTTPConnection) -> ServerToken:
-        """Programs never use the cookie, so no page elsewhere can make a browser call the API."""
+        """Return the token in the Authorization header. Raises Refused if it is unknown or over its rate.
+
+        The cookie does not count here, so no page elsewhere can make a browser call the API.
+        """
         scheme, _, secret = request.headers.get("authorization", "").partition(" ")
         token = await self._holder(secret.strip()) if scheme.lower() == "bearer" else None
         if token is None:
-            raise self._stranger(
+            raise self._unauthorized(
                 request, "Send a token as `Authorization: Bearer`; `decisis token create` makes one."
             )
         self._rate.spend(token.name)
         return token
 
     async def session(self, request: HTTPConnection) -> Session | None:
+        """Return the cookie's session, or None if it has ended. Raises Refused if it is over its rate."""
         key = request.cookies.get(self.cookie, "")
         if (session := self._sessions.get(key)) is None:
             return None
@@ -65,42 +83,47 @@ class Site:
         return session
 
     def follow_link(self, request: HTTPConnection, code: str) -> str:
-        """Returns the cookie's value."""
-        if not (self.code and matches(code, self.code)):
-            raise self._stranger(request, "This link has been used, or is from an earlier start.")
+        """Use up the sign-in link, and return the cookie's value for a reviewer. Raises Refused."""
+        if not (self.code and is_same_secret(code, self.code)):
+            raise self._unauthorized(request, "This link has been used, or is from an earlier start.")
         self.code = None
-        return self._begin(Session(ServerToken(self._owner, "reviewer"), None))
+        return self._store_session(Session(ServerToken(self._owner, "reviewer"), None))
 
     async def sign_in(self, request: HTTPConnection, secret: str) -> str:
+        """Start a session for a token's holder, and return the cookie's value. Raises Refused."""
         if (token := await self._holder(secret)) is None:
-            raise self._stranger(request, "That token is not known here.")
+            raise self._unauthorized(request, "That token is not known here.")
         self._rate.spend(token.name)
         # One holder's many sign-ins must not push out everyone else's.
         for key in [key for key, each in self._sessions.items() if each.secret == secret][:-20]:
             del self._sessions[key]
-        return self._begin(Session(token, secret))
+        return self._store_session(Session(token, secret))
 
     def sign_out(self, request: HTTPConnection) -> None:
+        """End the session that the request's cookie names, if there is one."""
         self._sessions.pop(request.cookies.get(self.cookie, ""), None)
 
-    def _begin(self, session: Session) -> str:
+    def _store_session(self, session: Session) -> str:
         self._sessions[key := secrets.token_urlsafe()] = session
-        if len(self._sessions) > _SESSIONS:
+        if len(self._sessions) > _MOST_SESSIONS:
             del self._sessions[next(iter(self._sessions))]
         return key
 
     async def _holder(self, secret: str) -> ServerToken | None:
         return await self.pool.run(lambda ledger: ledger.access.holder(secret))
 
-    def _stranger(self, request: HTTPConnection, message: str) -> Refused:
+    def _unauthorized(self, request: HTTPConnection, message: str) -> Refused:
+        """Count a wrong guess against the request's address, and return the refusal to raise."""
         self._guesses.spend(request.client.host if request.client else "")
         return Refused(401, message, {"WWW-Authenticate": "Bearer"})
 
 
-def matches(given: str, secret: str) -> bool:
+def is_same_secret(given: str, secret: str) -> bool:
+    """Return whether the two are equal, in a time that does not tell where they differ."""
     return secrets.compare_digest(given.encode(errors="replace"), secret.encode())
 
 
 def site_of(request: HTTPConnection) -> Site:
+    """Return the Site of the server that received the request."""
     site: Site = request.app.state.site
     return site

@@ -199,7 +199,10 @@ def test_clean_stdout_with_debug_logging(monkeypatch, installed_models):
 
 
 def test_the_tool_list_loads_no_model_library():
-    code = "import sys, decisis.cli, decisis.mcp.stdio; decisis.mcp.tools.listing(True); print(*sys.modules)"
+    code = (
+        "import sys, decisis.cli.app, decisis.agents.mcp.stdio;"
+        "decisis.agents.mcp.tools.listing(True); print(*sys.modules)"
+    )
     loaded = subprocess.run(
         [COMMAND[0], "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()

@@ -1,10 +1,13 @@
-"""Questions put to the person in the chat, one at a time. Each ruling is saved at once."""
+"""Puts questions to the person in the chat, one at a time, and saves each ruling at once."""
 
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from mcp import types
 
+from decisis.calls.entries import LookUpEntries
+from decisis.calls.questions import AnswerQuestion, ListQuestions
+from decisis.records.access import ServerToken
 from decisis.records.entries import Entry, Question, Source, WrittenEntry
 from decisis.records.errors import InputError
 from decisis.records.results import Written
@@ -13,28 +16,32 @@ from decisis.text.sentences import printable, short, shorten
 if TYPE_CHECKING:
     from decisis.ledger.ledger import Ledger
 
-_MOST = 6
+_MOST_QUESTIONS = 6
 _LATER = "later"
 
 
 @dataclass
-class Sitting:
-    """`result` holds the questions that are still open. `proposed` is the key that the agent passed on."""
+class QuestionRound:
+    """The questions that one use of a tool puts to the person, and how far the asking has got."""
 
+    caller: ServerToken
     result: Written
+    """What the tool will return. Its questions are those that are still open."""
     proposed: str | None = None
+    """The label of the option that the agent says the person chose."""
     asked: set[str] = field(default_factory=set)
     is_over: bool = False
 
     @property
     def question(self) -> Question | None:
+        """The next question to ask, or None if none is left, enough were asked or the person broke off."""
         left = (each for each in self.result.questions if each.id not in self.asked)
-        return None if self.is_over or len(self.asked) >= _MOST else next(left, None)
+        return None if self.is_over or len(self.asked) >= _MOST_QUESTIONS else next(left, None)
 
     def form(self, question: Question) -> types.ElicitRequestFormParams:
-        """It has no default, so that a stray Enter rules on nothing."""
+        """Return the form that asks a question. It has no default, so that a stray Enter rules on nothing."""
         options = {
-            each.key: each.label + " (recommended)" * (each.key == question.recommended)
+            each.key: f"{each.label} (recommended)" if each.key == question.recommended else each.label
             for each in question.options
         } | {_LATER: "Later: leave the question open"}
         names = list(map(printable, options.values()))
@@ -51,28 +58,33 @@ class Sitting:
             requested_schema={"type": "object", "properties": fields, "required": ["key"]},
         )
 
-    def hear(self, ledger: "Ledger", question: Question, reply: types.ElicitResult) -> None:
-        """A question that is declined stays open. One that is dismissed ends the sitting."""
+    def save_reply(self, ledger: "Ledger", question: Question, reply: types.ElicitResult) -> None:
+        """Save the person's ruling, if the reply holds one, and bring `result` up to date.
+
+        A question that is declined stays open. One that is dismissed also ends the round.
+        """
         self.asked.add(question.id)
         self.is_over = reply.action == "cancel"
         content = reply.content or {}
         if reply.action != "accept" or (key := str(content.get("key", _LATER))) == _LATER:
             return
         text = str(content.get("text") or "") if key == "other" else ""
+        answer = AnswerQuestion(question=question.id, key=key, text=text or None, version=question.version)
         try:
-            ruled = ledger.answer(question.id, key, text=text or None, version=question.version)
+            ruled = answer.run_as(self.caller, ledger)
             note = f"The user answered question {short(question.id)} with {key}."
         except InputError as error:
             ruled, note = Written(None), str(error)
         old = self.result
         wanted = {each.id for each in (*old.questions, *ruled.questions)}
         entries = old.entries or ruled.entries
-        now = ledger.internal.cited(entry.id or "" for entry in entries)
+        current = LookUpEntries(ids=[entry.id or "" for entry in entries]).run_as(self.caller, ledger)
+        waiting = ListQuestions.unpaged().run_as(self.caller, ledger).questions
         self.result = replace(
             old,
             id=old.id or ruled.id,
-            entries=[_renewed(entry, now.get(entry.id or "", entry)) for entry in entries],
-            questions=[each for each in ledger.questions() if each.id in wanted],
+            entries=[_updated(entry, current.get(entry.id or "", entry)) for entry in entries],
+            questions=[each for each in waiting if each.id in wanted],
             notes=[*old.notes, note, *ruled.notes],
             group=ruled.group if question.kind == "naming" else old.group,
             dropped=[*old.dropped, *(each for each in ruled.dropped if each not in old.dropped)],
@@ -81,18 +93,18 @@ class Sitting:
         )
 
 
-def _renewed(entry: WrittenEntry, now: Entry) -> WrittenEntry:
-    return replace(entry, **now.as_fields())
+def _updated(entry: WrittenEntry, current: Entry) -> WrittenEntry:
+    return replace(entry, **current.as_fields())
 
 
 def _message(question: Question) -> str:
     if (conflict := question.conflict) is None:
         return question.text
-    prior = _side(conflict.prior_claim, conflict.prior, conflict.prior_source)
-    new = _side(conflict.new_claim, conflict.new, conflict.new_source)
+    prior = _claim_with_origin(conflict.prior_claim, conflict.prior, conflict.prior_source)
+    new = _claim_with_origin(conflict.new_claim, conflict.new, conflict.new_source)
     again = f"\n\nAsked again. {question.reopened}" if question.reopened else ""
     return f"Two decisions conflict: {conflict.reason}\n\nPrior: {prior}\nNew: {new}{again}"
 
 
-def _side(claim: str, entry: Entry, source: Source | None) -> str:
+def _claim_with_origin(claim: str, entry: Entry, source: Source | None) -> str:
     return f"{shorten(claim, 400)} ({entry.origin(source, with_id=True)})"

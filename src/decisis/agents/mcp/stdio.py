@@ -1,4 +1,4 @@
-"""The server beside one agent. It also lends its models to that agent's hooks."""
+"""Serves MCP to one agent on stdio. Its loaded models also answer that agent's hooks."""
 
 import logging
 import os
@@ -13,28 +13,33 @@ from mcp.server.stdio import stdio_server
 
 from decisis.agents.hooks.relay import RelayServer
 from decisis.agents.mcp.server import ToolService
-from decisis.calls.pool import Logged, Pool
+from decisis.calls.pool import LoggedProgress, Pool
 from decisis.location import Location
 from decisis.records.errors import DecisisError
 
 _log = logging.getLogger(__name__)
-_AFTER_HANDSHAKE = 0.2
+_WARM_UP_DELAY_SECONDS = 0.2
 
 
 class Briefer:
-    """A hook cannot wait, so one that comes while the ledger is loading or busy gets no answer."""
+    """Answers hooks' requests for a briefing, with the models that this server has loaded.
+
+    A hook cannot wait, so one that comes while the ledger is loading or busy gets no answer.
+    """
 
     def __init__(self, pool: Pool) -> None:
         self._pool, self._busy, self._started = pool, threading.Lock(), False
 
     def warm_up(self) -> None:
+        """Load the ledger and the search model in the background, once, just after the handshake."""
         if not self._started:
             self._started = True
-            timer = threading.Timer(_AFTER_HANDSHAKE, self.answer, [["prompt", "decisions", [], []]])
+            timer = threading.Timer(_WARM_UP_DELAY_SECONDS, self.answer, [["prompt", "decisions", [], []]])
             timer.daemon = True
             timer.start()
 
     def answer(self, request: list[Any]) -> object:
+        """Return the briefing for an Occasion given as a list, or None if the ledger is busy or fails."""
         from decisis.decisions.queries.briefing import Occasion
 
         if not self._busy.acquire(timeout=0.2):
@@ -50,9 +55,10 @@ class Briefer:
 
 
 def serve(location: Location) -> None:
+    """Serve MCP on stdin and stdout until the client closes stdin or sends a signal."""
     debug = os.environ.get("DECISIS_DEBUG", "0") not in ("", "0")
     logging.basicConfig(stream=sys.stderr, level=logging.DEBUG if debug else logging.WARNING)
-    pool = Pool(location, Logged())
+    pool = Pool(location, LoggedProgress())
     service, briefer = ToolService(pool), Briefer(pool)
     service.on_listed = briefer.warm_up
 
@@ -63,7 +69,7 @@ def serve(location: Location) -> None:
     with closing(pool), closing(listener := RelayServer(location, briefer.answer)):
 
         def leave(*_: object) -> None:
-            """Agents stop a server with a signal and do not wait. Each write is whole or absent."""
+            """Exit at once, since agents do not wait after a signal. A write is either whole or absent."""
             listener.withdraw()
             os._exit(0)
 

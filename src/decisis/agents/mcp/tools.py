@@ -1,4 +1,4 @@
-"""The tools, and their results in a size that an agent's context can bear."""
+"""Lists the MCP tools, and cuts their results to a size that fits an agent's context."""
 
 from functools import cache
 from typing import Any
@@ -6,23 +6,27 @@ from typing import Any
 import msgspec
 from mcp import types
 
-from decisis.calls import common
+from decisis.agents.mcp.views import FindingsView, QuestionsView
+from decisis.calls.base import Call, WriterCall
+from decisis.calls.checks import CheckPlan, RunPreflight
+from decisis.calls.entries import RecordStatement, SearchEntries
+from decisis.calls.questions import AnswerQuestion, FlagConflict
 from decisis.text.sentences import counted, shorten
 
-TOOLS: dict[str, type[common.Call]] = {
-    "preflight": common.RunPreflight,
-    "check": common.Check,
-    "record": common.Record,
-    "search": common.Search,
-    "answer": common.Answer,
-    "flag": common.Flag,
-    "questions": common.ListQuestions,
-    "findings": common.ListFindings,
+TOOLS: dict[str, type[Call]] = {
+    "preflight": RunPreflight,
+    "check": CheckPlan,
+    "record": RecordStatement,
+    "search": SearchEntries,
+    "answer": AnswerQuestion,
+    "flag": FlagConflict,
+    "questions": QuestionsView,
+    "findings": FindingsView,
 }
-WRITING = ("record", "answer", "flag")
+"""The call behind each tool, by the tool's name. The call's docstring is the tool's description."""
 _CONFIRM = {"anthropic/requiresUserInteraction": True}
 _NEXT = {"type": "array", "items": {"type": "string"}, "description": "What is left to do."}
-_EXTRAS = (
+_DROPPED_IF_EMPTY = (
     "recorded_at",
     "paths",
     "chosen",
@@ -34,25 +38,34 @@ _EXTRAS = (
     "agent",
     "who",
 )
-_ADR_CHARS, _STATEMENT_CHARS, _LISTED = 500, 2000, 12
+_ADR_CHARS, _STATEMENT_CHARS, _MOST_LISTED = 500, 2000, 12
 
-_JUDGE = (
+_ADVICE_TO_FLAG = (
     "The local judge can miss a conflict. If one of `possible` or `nearby` really contradicts {}, "
     "{} `flag` with both ids, and the user will be asked."
 )
-_UNRULED = (
+_ADVICE_WITHOUT_RULING = (
     "The user was to be asked directly, and no ruling came back, so nothing was ruled. "
     "Mention both sides once. The question waits in `decisis review`."
 )
-_RELAY = (
+_ADVICE_TO_ASK = (
     "These questions are the user's to rule on. "
     "Show both sides and the options, then pass their choice to `answer`."
 )
 
 
+def writes(name: str) -> bool:
+    """Return whether the tool changes the ledger."""
+    return issubclass(TOOLS[name], WriterCall)
+
+
 @cache
 def listing(elicits: bool) -> list[types.Tool]:
-    """A client that cannot put our questions to the user is asked to confirm `answer` itself."""
+    """Return the tools with their schemas.
+
+    `elicits` says whether the client can put our questions to the user. One that cannot is asked to have the
+    user confirm each use of `answer`.
+    """
     return [
         types.Tool(
             name=name,
@@ -60,7 +73,7 @@ def listing(elicits: bool) -> list[types.Tool]:
             input_schema=_schema(call),
             output_schema=_with_next(_schema(call.result)),
             annotations=types.ToolAnnotations(
-                read_only_hint=name not in WRITING,
+                read_only_hint=not writes(name),
                 destructive_hint=name == "answer" and not elicits,
                 open_world_hint=False,
             ),
@@ -71,7 +84,7 @@ def listing(elicits: bool) -> list[types.Tool]:
 
 
 def _schema(kind: type) -> dict[str, Any]:
-    """Clients want an object at the top, where msgspec puts a reference."""
+    """Return a type's JSON schema with an object at the top, as clients want. msgspec puts a reference."""
     definitions = msgspec.json.schema(kind)["$defs"]
     top = {
         key: value
@@ -82,56 +95,68 @@ def _schema(kind: type) -> dict[str, Any]:
 
 
 def _with_next(schema: dict[str, Any]) -> dict[str, Any]:
+    """Add the field `next`, which holds advice for the agent, to a result's schema."""
     return schema | {"properties": schema["properties"] | {"next": _NEXT}}
 
 
-def success(name: str, result: object, *, put_off: bool = False) -> types.CallToolResult:
-    """`put_off` means that the client was asked for a ruling. One with no user declines by itself."""
+def success(name: str, result: object, *, was_asked: bool = False) -> types.CallToolResult:
+    """Return a tool's result, cut to size, with advice on what to do next.
+
+    `was_asked` means that the client was asked for a ruling. One with no user declines by itself.
+    """
     fields = msgspec.json.decode(msgspec.json.encode(result))
-    advice = _advice(name, fields, put_off)
+    advice = _advice(name, fields, was_asked)
     for key, command in (("questions", "questions"), ("findings", "findings"), ("open_points", "list")):
-        if len(found := fields.get(key, ())) > _LISTED:
-            fields[key] = found[:_LISTED]
-            advice.append(f"{counted(len(found) - _LISTED, 'more is', 'more are')} in `decisis {command}`.")
+        if len(found := fields.get(key, ())) > _MOST_LISTED:
+            fields[key] = found[:_MOST_LISTED]
+            advice.append(
+                f"{counted(len(found) - _MOST_LISTED, 'more is', 'more are')} in `decisis {command}`."
+            )
     fields = _trimmed(fields) | ({"next": advice} if advice else {})
     text = msgspec.json.encode(fields).decode()
     return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=fields)
 
 
 def failure(message: str) -> types.CallToolResult:
+    """Return an error as a tool's result, so that the agent reads the message."""
     return types.CallToolResult(content=[types.TextContent(text=message)], is_error=True)
 
 
-def _advice(name: str, fields: dict[str, Any], put_off: bool) -> list[str]:
+def _advice(name: str, fields: dict[str, Any], was_asked: bool) -> list[str]:
+    """Return the sentences that tell the agent what is left to do after this result."""
     advice, report = [], fields.get("report") or {}
     if unchecked := fields.get("unchecked"):
         advice.append(f"Not fully checked, so a conflict may have been missed: {unchecked}.")
     if fields.get("questions"):
-        advice.append(_UNRULED if put_off else _RELAY)
+        advice.append(_ADVICE_WITHOUT_RULING if was_asked else _ADVICE_TO_ASK)
     elif name == "check" and report.get("conflicts"):
         advice.append("The plan goes against a decision. The user should hear that before work goes on.")
     if report.get("possible") or report.get("nearby"):
-        saved = name in WRITING
         advice.append(
-            _JUDGE.format("this one", "call")
-            if saved
-            else _JUDGE.format("the plan", "tell the user. If they keep the plan, `record` it and call")
+            _ADVICE_TO_FLAG.format("this one", "call")
+            if writes(name)
+            else _ADVICE_TO_FLAG.format(
+                "the plan", "tell the user. If they keep the plan, `record` it and call"
+            )
         )
     return advice
 
 
 def _trimmed(value: Any) -> Any:
-    """An ADR's whole text is in its file, which `sources` names."""
+    """Return a result's JSON with each entry's long texts shortened, and its empty optional fields dropped.
+
+    An ADR's whole text is in its file, which `sources` names.
+    """
     if isinstance(value, list):
         return [_trimmed(each) for each in value]
     if not isinstance(value, dict):
         return value
-    if "superseded_by" in value:
+    if "superseded_by" in value:  # Only an entry has this field.
         width = _ADR_CHARS if value["kind"] == "adr" else _STATEMENT_CHARS
         cut = {
             key: shorten(value[key], width)
             for key in ("text", "description")
             if len(value.get(key, "")) > width
         }
-        return {key: each for key, each in value.items() if each or key not in _EXTRAS} | cut
+        return {key: each for key, each in value.items() if each or key not in _DROPPED_IF_EMPTY} | cut
     return {key: _trimmed(each) for key, each in value.items()}

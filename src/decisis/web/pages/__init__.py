@@ -1,1 +1,1 @@
-"""The review pages. They work without scripts; the one script adds the keys."""
+"""Holds the review pages. They work without scripts; the one script adds shortcuts and highlights."""

@@ -1,87 +1,102 @@
-"""All that waits for a person, and the forms that settle it."""
+"""Shows all that waits for a person, and takes the forms that settle it."""
 
 from collections.abc import Callable
 
 from starlette.responses import RedirectResponse, Response
 
+from decisis.calls.entries import AcceptEntry, ListProposals, LookUpEntries, RetireEntry, ShowEntry
+from decisis.calls.questions import AnswerQuestion, ListQuestions
+from decisis.calls.system import AcknowledgeFinding, ListFindings
+from decisis.calls.writes import ListWrites, UndoWrite
 from decisis.records.errors import Changed, InputError
 from decisis.records.results import Written
-from decisis.web.pages.rendering import Visit, page
+from decisis.web.pages.visit import View, Visit, form_route, page_route
+from decisis.web.site import Confirmation
 
-_SHOWN = 40
+_CARDS_OF_A_KIND = 40
+_ENTRIES_OF_A_QUESTION = 10
+_EARLIER_UNDOS = 50
 
 
 def inbox(visit: Visit, problem: InputError | None = None) -> Response:
-    ledger, about = visit.ledger, visit["entries"].split()[:10]
-    questions, proposals, found = ledger.questions(), ledger.proposals(), ledger.findings()
-    findings = [each for each in found.findings if each.status == "open"]
-    # After a refusal, the question as it is now comes first.
-    questions.sort(key=lambda each: not set(about).intersection(each.entries))
-    questions, proposals, findings = questions[:_SHOWN], proposals[:_SHOWN], findings[:_SHOWN]
-    cited = ledger.internal.cited(
-        [
-            *(key for each in findings for key in each.entries),
-            *(key for each in questions for key in each.entries[:10]),
-        ]
-    )
-    changed = isinstance(problem, Changed)
+    """Render the questions, proposals and open findings. `problem` is why a form was just refused."""
+    refused_ids = visit["entries"].split()[:_ENTRIES_OF_A_QUESTION]
+    questions = visit.run(ListQuestions.unpaged()).questions
+    # After a refusal, the question about the same entries comes first.
+    questions.sort(key=lambda each: not set(refused_ids).intersection(each.entries))
+    questions = questions[:_CARDS_OF_A_KIND]
+    proposals = visit.run(ListProposals())[:_CARDS_OF_A_KIND]
+    found = visit.run(ListFindings.unpaged())
+    findings = [each for each in found.findings if each.status == "open"][:_CARDS_OF_A_KIND]
+    cited_ids = [
+        *(key for each in findings for key in each.entries),
+        *(key for each in questions for key in each.entries[:_ENTRIES_OF_A_QUESTION]),
+    ]
+    status, changed_entries = 400 if problem else 200, []
+    if isinstance(problem, Changed):
+        status = 409
+        changed_entries = [visit.run(ShowEntry(id=key)) for key in visit.run(LookUpEntries(ids=refused_ids))]
     return visit.render(
         "inbox.html",
-        409 if changed else 400 if problem else 200,
+        status,
         questions=questions,
         proposals=proposals,
         findings=findings,
         failures=[each for each in found.failures if each.is_fault],
-        cited=cited,
+        cited=visit.run(LookUpEntries(ids=cited_ids)),
         problem=problem,
-        news=[ledger.show(key) for key in ledger.internal.cited(about)] if changed else [],
-        is_empty=not ledger.log(1),
+        changed_entries=changed_entries,
+        is_empty=not visit.run(ListWrites(limit=1)).writes,
     )
 
 
-def _settling(act: Callable[[Visit], tuple[str, Written]]) -> Callable[[Visit], Response]:
+def _then_inbox(write: Callable[[Visit], Confirmation]) -> View:
+    """Return a view that makes a write, and then leads to the inbox, which confirms it or says why not."""
+
     def view(visit: Visit) -> Response:
+        session = visit.session
         try:
-            visit.session.done = act(visit)
+            session.confirmation = confirmation = write(visit)
         except InputError as problem:
             return inbox(visit, problem)
-        if act is not _undo and (write := visit.session.done[1].id):
-            visit.session.undoable = [*visit.session.undoable[-50:], write]
+        if confirmation.written.id and not confirmation.is_undo:
+            session.undoable = [*session.undoable[-_EARLIER_UNDOS:], confirmation.written.id]
         return RedirectResponse("/", 303)
 
     return view
 
 
-def _answer(visit: Visit) -> tuple[str, Written]:
+def _answer(visit: Visit) -> Confirmation:
     key = visit["key"]
-    text = visit["text"] or None if key == "other" else None
-    result = visit.ledger.answer(visit["id"], key, text=text, version=visit["version"])
-    return f"Answered: {text or key.replace('_', ' ')}.", result
+    text = (visit["text"] or None) if key == "other" else None
+    written = visit.run(AnswerQuestion(question=visit["id"], key=key, text=text, version=visit["version"]))
+    return Confirmation(f"Answered: {text or key.replace('_', ' ')}.", written)
 
 
-def _accept(visit: Visit) -> tuple[str, Written]:
-    return "Accepted.", visit.ledger.accept(visit["id"])
+def _accept(visit: Visit) -> Confirmation:
+    return Confirmation("Accepted.", visit.run(AcceptEntry(id=visit["id"])))
 
 
-def _retire(visit: Visit) -> tuple[str, Written]:
-    result = visit.ledger.retire(visit["id"])
-    return f"{result.entries[0].status.capitalize()}.", result
+def _retire(visit: Visit) -> Confirmation:
+    written = visit.run(RetireEntry(id=visit["id"]))
+    return Confirmation(f"{written.entries[0].status.capitalize()}.", written)
 
 
-def _acknowledge(visit: Visit) -> tuple[str, Written]:
-    return "Acknowledged.", Written(visit.ledger.acknowledge(visit["id"], visit["reason"]).id)
+def _acknowledge(visit: Visit) -> Confirmation:
+    acknowledged = visit.run(AcknowledgeFinding(id=visit["id"], reason=visit["reason"]))
+    return Confirmation("Acknowledged.", Written(acknowledged.id))
 
 
-def _undo(visit: Visit) -> tuple[str, Written]:
+def _undo(visit: Visit) -> Confirmation:
     visit.session.undoable = [each for each in visit.session.undoable if each != visit["id"]]
-    return "Undone.", visit.ledger.undo(visit["id"])
+    return Confirmation("Undone.", visit.run(UndoWrite(id=visit["id"])), is_undo=True)
 
 
 ROUTES = [
-    page("/", inbox),
-    page("/questions/{id}/answer", _settling(_answer), "reviewer"),
-    page("/decisions/{id}/accept", _settling(_accept), "reviewer"),
-    page("/decisions/{id}/retire", _settling(_retire), "reviewer"),
-    page("/findings/{id}/acknowledge", _settling(_acknowledge), "reviewer"),
-    page("/writes/{id}/undo", _settling(_undo), "reviewer"),
+    page_route("/", inbox),
+    form_route("/questions/{id}/answer", AnswerQuestion, _then_inbox(_answer)),
+    form_route("/decisions/{id}/accept", AcceptEntry, _then_inbox(_accept)),
+    form_route("/decisions/{id}/retire", RetireEntry, _then_inbox(_retire)),
+    form_route("/findings/{id}/acknowledge", AcknowledgeFinding, _then_inbox(_acknowledge)),
+    form_route("/writes/{id}/undo", UndoWrite, _then_inbox(_undo)),
 ]

@@ -1,4 +1,4 @@
-"""The pages. They work without scripts; the one script adds the keys."""
+"""Gathers the routes of all pages."""
 
 from decisis.web.pages import decisions, inbox, sign_in, system
 

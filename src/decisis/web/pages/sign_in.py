@@ -1,4 +1,4 @@
-"""Signing in and out."""
+"""Signs a person in and out."""
 
 import re
 
@@ -7,14 +7,16 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from decisis.web.errors import Refused
-from decisis.web.pages.rendering import checked_form, form_of, render
+from decisis.web.pages.rendering import render
+from decisis.web.pages.visit import checked_form, form_of
 from decisis.web.site import SESSION_SECONDS, site_of
 
 
 async def sign_in(request: Request) -> Response:
+    """Start a session from a posted token or from the sign-in link, or else show the form."""
     site = site_of(request)
     given = await form_of(request) if request.method == "POST" else dict(request.query_params)
-    # Only a page of this site: a browser takes //host and /\host for another one.
+    # `next` must be a page of this site. A browser takes //host and /\host for another one.
     wanted = given["next"] if re.fullmatch(r"/(?!/)[\w/?&=%+.:~-]*", given.get("next", ""), re.A) else "/"
     try:
         if request.method == "POST":
@@ -34,6 +36,7 @@ async def sign_in(request: Request) -> Response:
 
 
 async def sign_out(request: Request) -> Response:
+    """End the session, and lead to the sign-in form."""
     site = site_of(request)
     if session := await site.session(request):
         await checked_form(request, session)

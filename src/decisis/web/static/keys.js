@@ -1,4 +1,4 @@
-// The keys of the inbox, and the highlights of a diagram. Every page also works without this.
+// Adds keyboard shortcuts to the inbox, and highlights to diagrams. Every page also works without this.
 "use strict";
 
 const cards = [...document.querySelectorAll("article.card")];
