@@ -101,7 +101,9 @@ def files_behind(folder: Path, reader_version: int) -> int:
 def refuse_rebuilding(folder: Path, behind: int) -> None:
     """A few files are read at once. More would be a rebuild, which is no job for one who cannot wait."""
     if behind > _FEW_FILES or (behind and not (folder / stamps.INDEX).exists()):
-        raise StoreError("Its index is out of date; any decisis command, such as `decisis list`, renews it.")
+        raise StoreError(
+            "Its index is out of date", remedy="any decisis command, such as `decisis list`, renews it."
+        )
 
 
 @contextmanager

@@ -11,7 +11,9 @@ from typing import Any
 from decisis.records.errors import NewerFormat, StoreError, cause
 from decisis.store.database import AMONG, Damaged, Database, Unusable
 
-_PATIENCE = 120.0
+_BUSY_SECONDS = 120.0
+_OLDEST_SQLITE = (3, 35)
+"""The first version with RETURNING, which is the newest feature that the queries use."""
 
 
 class Sqlite(Database):
@@ -35,7 +37,7 @@ class Sqlite(Database):
         """For one who cannot wait: it creates and mends nothing, and a lock is an error at once."""
         database = cls.__new__(cls)
         database.path, database._loss = path, None
-        database._connect(f"{path.as_uri()}?mode=rw", patience=0.1)
+        database._connect(f"{path.as_uri()}?mode=rw", busy_seconds=0.1)
         try:
             if database.column("PRAGMA user_version")[0] != version:
                 raise Unusable(f"{path} was made by another version of decisis.")
@@ -113,17 +115,18 @@ class Sqlite(Database):
                 f"Another process is reading {self.path}", remedy="stop it and run the command again."
             )
 
-    def _connect(self, uri: str, patience: float) -> None:
+    def _connect(self, uri: str, busy_seconds: float) -> None:
+        _check_version()
         try:
             self._connection = sqlite3.connect(
-                uri, uri=True, timeout=patience, isolation_level=None, check_same_thread=False
+                uri, uri=True, timeout=busy_seconds, isolation_level=None, check_same_thread=False
             )
             self._opened_as = self._identity()
         except sqlite3.Error as error:
             raise self._translated(error) from error
 
     def _open(self) -> None:
-        self._connect(self.path.absolute().as_uri() if self.path else ":memory:", _PATIENCE)
+        self._connect(self.path.absolute().as_uri() if self.path else ":memory:", _BUSY_SECONDS)
         try:
             self._prepare()
         except StoreError:
@@ -154,7 +157,7 @@ class Sqlite(Database):
 
     def _use_log(self) -> None:
         """Switching to write-ahead logging ignores the busy timeout, and processes may start together."""
-        deadline = time.monotonic() + _PATIENCE
+        deadline = time.monotonic() + _BUSY_SECONDS
         while True:
             try:
                 self._connection.execute("PRAGMA journal_mode = WAL").fetchall()
@@ -173,6 +176,16 @@ class Sqlite(Database):
         if _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             return self._damaged(str(error))
         return Unusable(f"Cannot use {self.path or 'the index'}: {error}.")
+
+
+def _check_version() -> None:
+    """Raise StoreError if SQLite is too old. Not Unusable, which callers meet by working in memory."""
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        found, needed = (".".join(map(str, each)) for each in (sqlite3.sqlite_version_info, _OLDEST_SQLITE))
+        raise StoreError(
+            f"This Python has SQLite {found}, but decisis needs {needed} or later",
+            remedy="upgrade the system's SQLite, or install decisis with a Python that has a newer one.",
+        )
 
 
 def _code(error: sqlite3.Error) -> int:

@@ -24,7 +24,9 @@ class Tokens:
         secret = f"decisis_{secrets.token_urlsafe(32)}"
         sql = "INSERT INTO tokens VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING 1"
         if not self._db.rows(sql, name, role, now.isoformat(), _hash(secret)):
-            raise InputError(f"A token is already named {name!r}; revoke it first, or choose another name.")
+            raise InputError(
+                f"A token is already named {name!r}", remedy="revoke it first, or choose another name."
+            )
         return secret
 
     def revoke(self, name: str) -> bool:

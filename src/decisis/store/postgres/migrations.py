@@ -52,8 +52,8 @@ def _prepare(database: Postgres, place: str) -> None:
     try:
         database.rows("CREATE EXTENSION IF NOT EXISTS vector SCHEMA public")
     except Unusable as error:
-        advice = "have an administrator run `CREATE EXTENSION vector` in that database"
-        raise StoreError(f"{str(error).rstrip('.')}; {advice}.") from error
+        remedy = "have an administrator run `CREATE EXTENSION vector` in that database."
+        raise StoreError(str(error).rstrip("."), remedy=remedy) from error
     if not database.rows("SELECT 1 FROM pg_namespace WHERE nspname = 'decisis'"):
         database.rows("CREATE SCHEMA decisis")
     database.rows(
