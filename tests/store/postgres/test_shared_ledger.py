@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from helpers import COMMAND, QUOTAS, adr, commit, conflict, git, jsonl, texts, write
+from msgspec.structs import replace
 from postgres import sql
 from systems import EXPOSURE, TRESPASS, manifests, shop
 
@@ -152,9 +153,11 @@ def test_workers_pass_over_a_job_that_another_is_taking(shared):
     one, other = shared(), shared()
     one.observe(manifests(shop()), source="shop")
     one.observe(manifests(shop(TRESPASS)), source="shop")
-    signals = [each for each in other.signals() if each.disposition == "queued"]
+    [signal] = [each for each in other.signals() if each.disposition == "queued"]
     ours, theirs = (ledger.internal.system.state.queue for ledger in (one, other))
-    ours.enqueue(Request(signals=tuple(signals), first_seq=1, last_seq=1, topology="baseline"))
+    # With no anchor in common, it stays a job of its own.
+    apart = replace(signal, anchors=("cart",))
+    ours.enqueue(Request(signals=(apart,), first_seq=1, last_seq=1, topology="changed"))
     with one.internal.system.state.database.transaction():
         held = ours.claim(NOW, NOW + timedelta(minutes=1))
         assert theirs.claim(NOW, NOW + timedelta(hours=1)).number != held.number

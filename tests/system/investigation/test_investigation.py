@@ -81,7 +81,7 @@ class Scripted:
 
 
 def investigate(ledger, analyzer):
-    return investigating.evaluate(ledger._watched(), detect_only=False, analyzer=analyzer)
+    return investigating.evaluate(ledger.internal.fresh_system(), detect_only=False, analyzer=analyzer)
 
 
 def trespass(ledger):
@@ -107,11 +107,20 @@ def waiting(store, clock):
 
 
 @pytest.fixture
-def inquiry(waiting):
+def taken(waiting, clock):
+    """The waiting request, taken off the queue as a worker would."""
     detect(waiting)
+    queue = waiting.internal.system.state.queue
+    job = queue.claim(clock.now, clock.now + worker.LEASE)
+    assert queue.finish(job)
+    return job.request
+
+
+@pytest.fixture
+def inquiry(waiting, taken):
     system = waiting.internal.system
     with system.state.pinned() as pinned:
-        yield Inquiry(pinned, system.decisions, system.state.queue.jobs()[0].request, 32)
+        yield Inquiry(pinned, system.decisions, taken, 32)
 
 
 def reason(ledger, result):
@@ -145,16 +154,18 @@ def test_the_first_packet_holds_no_telemetry_configuration_or_places(waiting):
     assert packet["decisions"][0]["claims"][0]["text"] == "Only cart talks to cart-redis."
 
 
-def test_the_analysis_id_is_the_packets_hash_in_every_process(inquiry):
-    program = """from decisis import Ledger
-from decisis.investigation.inquiry import Inquiry
+def test_the_analysis_id_is_the_packets_hash_in_every_process(inquiry, taken):
+    program = """import sys, msgspec
+from decisis import Ledger
+from decisis.records.system.signals import Request
+from decisis.system.investigation.inquiry import Inquiry
+request = msgspec.json.decode(sys.stdin.buffer.read(), type=Request)
 with Ledger.open() as ledger:
-    system = ledger._watched()
-    [job] = system.state.queue.jobs()
-    print(Inquiry(system.state, system.decisions, job.request, 1).token.analysis_id)"""
+    system = ledger.internal.fresh_system()
+    print(Inquiry(system.state, system.decisions, request, 1).token.analysis_id)"""
     for seed in "12":
         printed = subprocess.check_output(
-            [sys.executable, "-c", program], env=os.environ | {"PYTHONHASHSEED": seed}
+            [sys.executable, "-c", program], input=canonical(taken), env=os.environ | {"PYTHONHASHSEED": seed}
         )
         assert printed.decode().strip() == f"analysis:sha256:{sha256(inquiry.packet)}"
 
@@ -177,6 +188,17 @@ def test_every_retrieval_is_pinned_to_one_analysis_id_and_graph_digest(waiting, 
     ):
         with pytest.raises(Refusal, match="another analysis"):
             inquiry.provider.retrieve(other, "get_telemetry_chain", arguments)
+
+
+def test_a_refused_call_is_recorded_and_the_analysis_goes_on(inquiry):
+    with pytest.raises(Refusal, match="no resource has the id 'nobody'"):
+        inquiry.ask("get_telemetry_chain", ["nobody"])
+    result = inquiry.ask("get_telemetry_chain", ["web"])
+    assert inquiry.ask("get_telemetry_chain", ["web"]) is result
+    assert [(each.refusal, each.result) for each in inquiry.calls] == [
+        ("no resource has the id 'nobody'", None),
+        (None, result),
+    ]
 
 
 def test_telemetry_is_given_by_an_allow_list(inquiry):
@@ -225,13 +247,12 @@ def test_a_candidate_that_relied_on_truncated_retrieval_is_rejected(waiting):
     assert "cut short" in result.failures[0].reason
 
 
-def test_finding_identity_is_a_digest_of_the_promoted_signal_ids_and_graph_digest(waiting):
-    detect(waiting)
+def test_finding_identity_is_a_digest_of_the_promoted_signal_ids_and_graph_digest(waiting, taken):
     state = waiting.internal.system.state
-    [job] = state.queue.jobs()
+    state.queue.enqueue(taken)
     [finding] = investigate(waiting, Scripted()).findings
-    assert finding.id == finding_id([job.request.signals[0].id], state.seen.digest)
-    state.queue.enqueue(job.request)
+    assert finding.id == finding_id([taken.signals[0].id], state.seen.digest)
+    state.queue.enqueue(taken)
     assert not investigate(waiting, Scripted()).findings and waiting.findings(all=True).findings == [finding]
 
 
@@ -274,20 +295,12 @@ def test_a_baseline_or_a_fact_about_something_else_supports_nothing(waiting, too
     assert not result.findings and reason(waiting, result) == "candidate_validation_failed"
 
 
-@pytest.mark.parametrize(
-    ("topology", "risk", "why"),
-    [("baseline", "high", "baseline"), ("changed", "low", "no_investigation_signal")],
-)
-def test_some_requests_are_suppressed_before_any_analyzer(waiting, topology, risk, why):
-    result = detect(waiting)
-    state, replace = waiting.internal.system.state, msgspec.structs.replace
-    job = state.queue.claim(*[waiting.internal.core.store.now()] * 2)
-    state.queue.finish(job)
-    state.queue.enqueue(
-        replace(job.request, topology=topology, signals=(replace(result.signals[0], risk=risk),))
-    )
+def test_a_request_of_low_risk_is_suppressed_before_any_analyzer(waiting, taken):
+    replace = msgspec.structs.replace
+    signal = replace(taken.signals[0], risk="low")
+    waiting.internal.system.state.queue.enqueue(replace(taken, signals=(signal,)))
     investigate(waiting, analyzer := Scripted())
-    assert not analyzer.packets and reason(waiting, result) == why
+    assert not analyzer.packets and waiting.explain(signal.id).analysis.reason == "no_investigation_signal"
 
 
 @pytest.mark.parametrize(
@@ -436,7 +449,9 @@ def test_a_failing_analyzer_backs_off_and_ends_visibly(waiting, clock):
         clock.now += timedelta(hours=1)
     assert "given up" in result.failures[0].reason and not result.waiting
     assert waiting.signals()[-1].disposition == "failed"
-    revived = investigating.evaluate(waiting._watched(), detect_only=False, retry=True, analyzer=Scripted())
+    revived = investigating.evaluate(
+        waiting.internal.fresh_system(), detect_only=False, retry=True, analyzer=Scripted()
+    )
     assert revived.findings and not revived.failures
 
 
@@ -541,12 +556,10 @@ def test_detection_goes_on_while_the_model_is_silent(waiting, monkeypatch):
         for name, value in (llm.environment | {"DECISIS_ANALYZER": "llm"}).items():
             monkeypatch.setenv(name, value)
         with Ledger.open() as ledger, ledger.internal.watching() as poll:
-            for _ in range(600):
-                if llm.requests:
-                    break
+            while not llm.requests:
                 time.sleep(0.05)
             deploy(waiting, [*shop(), EXPOSURE])
-            assert llm.requests and [each.origin for each in poll().findings] == ["rule"]
+            assert [each.origin for each in poll().findings] == ["rule"]
             llm.closing.set()
 
 

@@ -101,7 +101,9 @@ def test_traces_alone_make_a_window_and_queue_a_request(offline):
     assert {each.anchors for each in result.signals} == {("web", "vault"), ("web", "mail")}
     traffic(offline, http("web", "search"))
     assert (result.waiting, detect(offline).waiting) == (1, 1)
-    assert len(offline.internal.system.state.queue.jobs()[0].request.signals) == 3
+    [finding] = offline.watch().findings
+    analysis = offline.explain(finding.id).analysis
+    assert {each.anchors[1] for each in analysis.signals} == {"vault", "mail", "search"}
 
 
 def test_a_signal_on_what_a_decision_names_is_at_least_medium(offline):
@@ -195,6 +197,15 @@ def test_an_acknowledgement_holds_in_another_clone_and_can_be_undone(offline, en
     assert len(open_findings(offline)) == 1
 
 
+def test_the_latest_reason_for_an_acknowledgement_is_shown_until_it_is_undone(offline, entry):
+    deploy(offline, shop(TRESPASS))
+    [finding] = offline.guard(entry, no_call=("web", "cart-redis")).findings
+    writes = [offline.acknowledge(finding.id, f"Until week {week}").id for week in range(1, 6)]
+    assert [each.note for each in offline.findings().findings] == ["Until week 5"]
+    offline.undo(writes[-1])
+    assert [each.note for each in offline.findings().findings] == ["Until week 4"]
+
+
 def test_a_shadow_guard_only_signals_until_it_is_made_active(offline, entry):
     deploy(offline, shop(TRESPASS))
     offline.guard(entry, no_call=("web", "cart-redis"), shadow=True)
@@ -284,7 +295,9 @@ def test_a_gap_is_a_rebase_on_the_graph_as_it_is(offline, entry, monkeypatch, da
     state = offline.internal.system.state
     state.database.rows(damage or "SELECT 1")
     assert len(detect(offline).open) == 1 and state.seen.digest == state.graph.digest
-    assert {job.request.topology for job in state.queue.jobs()} == {"unknown"}
+    offline.watch()
+    analyses = [offline.explain(each.id).analysis for each in offline.signals() if each.origin == "novelty"]
+    assert {each.packet.topology_change for each in analyses} == {"unknown"}
 
 
 def test_history_is_bounded(offline, monkeypatch):

@@ -38,8 +38,8 @@ class Queue:
         for number, size in self._db.rows(
             sql, listed(request.anchors), REQUEST_SIGNALS - len(request.signals)
         ):
-            [job] = self._jobs("number = ?", number)
-            if size + len(request.signals) <= REQUEST_SIGNALS and _may_join(job.request, request):
+            if size + len(request.signals) <= REQUEST_SIGNALS:
+                [job] = self._jobs("number = ?", number)
                 request = _joined(job.request, request)
                 self._delete(number)
         risk = max(RISKS.index(signal.risk) for signal in request.signals)
@@ -89,9 +89,6 @@ class Queue:
     def waiting(self) -> int:
         return int(self._db.column("SELECT count(*) FROM jobs WHERE dead = 0")[0])
 
-    def jobs(self) -> list[Job]:
-        return self._jobs("dead = 0")
-
     def troubled(self) -> list[Job]:
         return self._jobs("error IS NOT NULL")
 
@@ -108,10 +105,6 @@ class Queue:
 
 def _job(number: int, body: bytes, attempts: int, lease: str | None, error: str | None) -> Job:
     return Job(number, msgspec.json.decode(body, type=Request), attempts, lease, error)
-
-
-def _may_join(old: Request, new: Request) -> bool:
-    return "baseline" not in (old.topology, new.topology)
 
 
 def _joined(old: Request, new: Request) -> Request:

@@ -53,8 +53,6 @@ def _faults(found: Assessment, inquiry: Inquiry) -> Iterator[str]:
 
 def suppression(inquiry: Inquiry) -> Gated | None:
     """These need no analyzer."""
-    if inquiry.packet.topology_change == "baseline":
-        return Gated("suppressed", "baseline")
     if not any(at_least(each.risk, "medium") for each in inquiry.packet.signals):
         return Gated("suppressed", "no_investigation_signal")
     return None

@@ -31,24 +31,33 @@ class Inquiry:
         self.facts = {each.id: each for each in self.packet.facts}
         self.decisions = {each.id: each for each in self.packet.decisions}
 
-    def call(self, tool: str, arguments: str) -> ToolUse:
-        """The host adds the token. A bad call is refused, and the analysis goes on."""
+    def call(self, tool: str, arguments: str) -> Retrieval:
+        """Run a tool with arguments in JSON, record the call, and return its result.
+
+        The analysis's token is added here, so an analyzer never handles it. Raises Refusal for a bad call,
+        which is recorded too; the analysis may go on after it.
+        """
         try:
-            use = ToolUse(_kept(tool), _kept(arguments), result=self._retrieve(tool, arguments))
+            result = self._retrieve(tool, arguments)
         except Refusal as refusal:
-            use = ToolUse(_kept(tool), _kept(arguments), refusal=_kept(str(refusal)))
-        if len(self.calls) <= self._most_calls:
-            self.calls.append(use)
-        return use
+            reason = _for_record(str(refusal))
+            self._record(ToolUse(_for_record(tool), _for_record(arguments), refusal=reason))
+            raise Refusal(reason) from refusal
+        self._record(ToolUse(_for_record(tool), _for_record(arguments), result=result))
+        return result
 
     def ask(self, tool: str, anchors: Sequence[str], **options: object) -> Retrieval:
-        """For an analyzer whose calls are never wrong. Raises Refusal."""
+        """Run a tool with Python arguments, or reuse the result of the same call. Raises Refusal."""
         arguments = canonical({"anchorIds": anchors, **options}).decode()
-        earlier = (each for each in self.calls if (each.tool, each.arguments) == (tool, arguments))
-        use = next(earlier, None) or self.call(tool, arguments)
-        if use.result is None:
-            raise Refusal(str(use.refusal))
-        return use.result
+        for each in self.calls:
+            if each.result and (each.tool, each.arguments) == (tool, arguments):
+                return each.result
+        return self.call(tool, arguments)
+
+    def _record(self, use: ToolUse) -> None:
+        """Add a call to the record. Of the calls past the limit, only the first is kept."""
+        if len(self.calls) <= self._most_calls:
+            self.calls.append(use)
 
     def _retrieve(self, tool: str, arguments: str) -> Retrieval:
         if len(self.calls) >= self._most_calls:
@@ -81,7 +90,7 @@ class Inquiry:
         }
 
 
-def _kept(text: str) -> str:
+def _for_record(text: str) -> str:
     return mask(text[:500].encode(errors="replace").decode())
 
 

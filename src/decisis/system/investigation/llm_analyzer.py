@@ -8,10 +8,10 @@ import msgspec
 from decisis.llm.client import Llm, LlmError
 from decisis.llm.conversation import Conversation, Reply, Results, ToolSpec
 from decisis.llm.replies import as_data, json_object
-from decisis.records.system.analyses import Assessment, Retrieval, ToolUse
+from decisis.records.system.analyses import Assessment, Retrieval
 from decisis.records.system.graph import canonical
 from decisis.system.investigation.inquiry import Inquiry
-from decisis.system.investigation.tools import TOOLS
+from decisis.system.investigation.tools import TOOLS, Refusal
 
 TURNS, SECONDS, OUTPUT_TOKENS = 16, 15 * 60, 32_000
 
@@ -66,7 +66,7 @@ class LlmAnalyzer:
             spent += reply.output_tokens
             turns += [
                 reply,
-                Results([(call, _shown(inquiry.call(call.name, call.arguments))) for call in reply.calls]),
+                Results([(call, _tool_reply(inquiry, call.name, call.arguments)) for call in reply.calls]),
             ]
         raise LlmError("the LLM kept calling tools, and gave no answer")
 
@@ -89,10 +89,12 @@ def _assessment(reply: Reply) -> object:
     return found.get("assessment", found)
 
 
-def _shown(use: ToolUse) -> str:
-    if use.result is None:
-        return f"Refused: {use.refusal}."
-    return canonical(_without_token(use.result)).decode()
+def _tool_reply(inquiry: Inquiry, tool: str, arguments: str) -> str:
+    """Run a tool call, and return the text that the LLM gets back: the result, or why it was refused."""
+    try:
+        return canonical(_without_token(inquiry.call(tool, arguments))).decode()
+    except Refusal as refusal:
+        return f"Refused: {refusal}."
 
 
 def _without_token(result: Retrieval) -> dict[str, object]:

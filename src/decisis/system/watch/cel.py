@@ -1,4 +1,4 @@
-"""Rules in CEL. docs/guards.md lists the input."""
+"""Rules in CEL. docs/watch.md lists the input."""
 
 import re
 from collections.abc import Iterator

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
-from decisis.records.events import Acknowledge, SetGuard, Unguard
+from decisis.records.events import SetGuard, Unguard
 from decisis.records.states import EntryState
 from decisis.records.system.graph import Decision, Fact, Guard, Resource, sha256
 from decisis.records.system.mentions import keys_of, mentions, phrases
 from decisis.store.index.index import Index
+from decisis.store.state.acknowledgements import acknowledged_causes
 from decisis.store.state.graph import Graph
 
 
@@ -58,11 +59,7 @@ class Decisions:
     @cached_property
     def acknowledged(self) -> dict[str, str]:
         """The reason, by cause."""
-        return {
-            each.cause: each.reason
-            for each in self._index.log.of_the_system()
-            if isinstance(each, Acknowledge)
-        }
+        return acknowledged_causes(self._index.database)
 
     @cached_property
     def digest(self) -> str:
