@@ -140,6 +140,6 @@ def test_completion_offers_ids(offline):
 
 
 def test_importing_and_help_load_nothing_heavy():
-    script = "import sys, decisis.cli; decisis.cli.run(['-h']); print(*sys.modules)"
+    script = "import sys, decisis.cli.main; decisis.cli.main.run(['-h']); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert not {"numpy", "onnxruntime", "rich", "markdown_it", "sqlite3"} & set(loaded.split())

@@ -1,4 +1,4 @@
-"""What each agent needs: an MCP entry, hooks and a skill."""
+"""Plans the edits that give a coding agent an MCP entry, hooks and a skill, or take them away."""
 
 import os
 import re
@@ -12,19 +12,23 @@ from typing import Any
 
 from decisis.agents.settings_file import FileEdit, Table, edited, parsed, read, with_entry
 
-_RUNS_US = re.compile(r"""decisis(?:\.exe)?["']?(?: --ledger[ =]\S+)? hook\b""")
+_OUR_HOOK = re.compile(r"""decisis(?:\.exe)?["']?(?: --ledger[ =]\S+)? hook\b""")
 _TIMEOUT = 10
 
 
 @dataclass(frozen=True)
 class Agent:
-    """`events` gives the tools that each hook is for. `then` is what only the user can do."""
+    """Where one coding agent keeps its settings, and what decisis adds to them.
+
+    `events` maps each hook event to the pattern of tools that it is for, or to None for all. `next_step`
+    tells the user what is left to do by hand.
+    """
 
     servers_file: str
     hooks_file: str
     skill_file: str
     events: dict[str, str | None]
-    then: str
+    next_step: str
     servers_key: str = "mcpServers"
     arguments: tuple[str, ...] = ()
     server_extras: dict[str, Any] = field(default_factory=dict)
@@ -76,7 +80,10 @@ AGENTS = {
 
 
 def command() -> list[str]:
-    """The plain name if the path has it, since these files are shared with the team."""
+    """Return the command line that starts decisis.
+
+    It is the plain name if the path has it, since the settings are shared with the team.
+    """
     if shutil.which("decisis"):
         return ["decisis"]
     beside = shutil.which("decisis", path=os.path.dirname(sys.executable))  # noqa: PTH120
@@ -84,78 +91,87 @@ def command() -> list[str]:
 
 
 def plan(name: str, root: Path, *, remove: bool = False) -> list[FileEdit]:
-    """The edits that are still needed. Raises InputError for a file that cannot be understood."""
-    agent, words = AGENTS[name], None if remove else command()
+    """Return the edits still needed to set an agent up, or to remove decisis from it.
+
+    Nothing is written. Raises InputError for a file that cannot be understood.
+    """
+    agent, argv = AGENTS[name], None if remove else command()
     skill = None if remove else Path(__file__).with_name("skill.md").read_text("utf-8")
     edits = [
-        _server_edit(agent, words, root),
-        edited(root, agent.hooks_file, partial(_set_hooks, name, words)),
+        _server_edit(agent, argv, root),
+        edited(root, agent.hooks_file, partial(_set_hooks, name, argv)),
         FileEdit(root / agent.skill_file, agent.skill_file, read(root, agent.skill_file), skill),
     ]
     return [edit for edit in edits if edit.before != edit.after]
 
 
 def configured(name: str, root: Path) -> tuple[str | None, set[str]]:
-    """The program that the MCP entry starts, if there is one, and the events that have our hook."""
+    """Return the program that the agent's MCP entry starts, if any, and the events that have our hook."""
     agent = AGENTS[name]
     servers, hooks = (parsed(read(root, ref), ref) for ref in (agent.servers_file, agent.hooks_file))
-    program = _table(_table(servers.get(agent.servers_key)).get("decisis")).get("command")
-    events = {event for event, groups in _table(hooks.get("hooks")).items() if _our_commands(groups)}
+    program = _as_table(_as_table(servers.get(agent.servers_key)).get("decisis")).get("command")
+    events = {event for event, groups in _as_table(hooks.get("hooks")).items() if _our_commands(groups)}
     return program and str(program), events
 
 
-def _table(value: object) -> dict[str, Any]:
+def _as_table(value: object) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def _server_edit(agent: Agent, words: list[str] | None, root: Path) -> FileEdit:
-    """An entry that works is the user's to shape: it may have a wrapper, arguments or variables."""
+def _server_edit(agent: Agent, argv: list[str] | None, root: Path) -> FileEdit:
+    """Return the edit to the MCP entry. With no `argv`, it removes the entry.
+
+    An entry whose program exists is kept, since the user may have given it a wrapper, arguments or variables.
+    """
     ref, key = agent.servers_file, agent.servers_key
     before = read(root, ref)
-    old = _table(_table(parsed(before, ref).get(key)).get("decisis"))
-    if words and shutil.which(str(old.get("command"))):
+    old = _as_table(_as_table(parsed(before, ref).get(key)).get("decisis"))
+    if argv and shutil.which(str(old.get("command"))):
         return FileEdit(root / ref, ref, before, before)
     entry = None
-    if words:
-        entry = old | {"command": words[0], "args": [*words[1:], "mcp", *agent.arguments]}
+    if argv:
+        entry = old | {"command": argv[0], "args": [*argv[1:], "mcp", *agent.arguments]}
         entry |= {name: value for name, value in agent.server_extras.items() if name not in old}
     return with_entry(root, ref, key, entry)
 
 
-def _set_hooks(name: str, words: list[str] | None, settings: Table) -> None:
-    hooks, events, had = settings.get("hooks", {}), AGENTS[name].events if words else {}, False
+def _set_hooks(name: str, argv: list[str] | None, settings: Table) -> None:
+    """Add our hooks to the settings, keeping any of ours that work. With no `argv`, remove them."""
+    hooks, events, changed = settings.get("hooks", {}), AGENTS[name].events if argv else {}, False
     for event in dict.fromkeys([*hooks, *events]):
         old = hooks.get(event, [])
-        if words and any(shutil.which(_program(each)) or _is_chain(each) for each in _our_commands(old)):
+        if argv and any(shutil.which(_program(each)) or _is_chain(each) for each in _our_commands(old)):
             continue
         groups = _without_ours(old) + (
-            [_group(name, words, events[event])] if words and event in events else []
+            [_hook_group(name, argv, events[event])] if argv and event in events else []
         )
         if groups != old:
-            had, hooks[event] = True, groups
+            changed, hooks[event] = True, groups
             if not groups:
                 del hooks[event]
-    if hooks and had:
+    if hooks and changed:
         if name == "cursor":
             settings.setdefault("version", 1)
         settings["hooks"] = hooks
-    elif had:
+    elif changed:
         del settings["hooks"]
         if settings.keys() == {"version"}:
             settings.clear()
 
 
-def _group(name: str, words: list[str], tools: str | None) -> dict[str, Any]:
-    hook = {"command": shlex.join([*words, "hook", "--agent", name]), "timeout": _TIMEOUT}
+def _hook_group(name: str, argv: list[str], tools: str | None) -> dict[str, Any]:
+    """Return our hook for one event, in the form that the agent expects."""
+    hook = {"command": shlex.join([*argv, "hook", "--agent", name]), "timeout": _TIMEOUT}
     matcher = {"matcher": tools} if tools else {}
     return matcher | (hook if name == "cursor" else {"hooks": [{"type": "command", **hook}]})
 
 
 def _our_commands(groups: object) -> list[str]:
+    """Return the command lines among an event's hooks that run `decisis hook`."""
     found = []
-    for group in map(_table, groups if isinstance(groups, list) else ()):
+    for group in map(_as_table, groups if isinstance(groups, list) else ()):
         line = str(group.get("command"))
-        found += [line] if _RUNS_US.search(line) else _our_commands(group.get("hooks"))
+        found += [line] if _OUR_HOOK.search(line) else _our_commands(group.get("hooks"))
     return found
 
 
@@ -165,16 +181,16 @@ def _program(line: str) -> str:
 
 
 def _is_chain(line: str) -> bool:
-    """It runs something of the user's too, so it is never removed."""
+    """Return whether the line runs other commands too. Such a hook is the user's, and is never removed."""
     return bool(re.search(r"[;&|\n]", line))
 
 
 def _without_ours(groups: list[Any]) -> list[Any]:
     kept = []
     for group in groups:
-        inner, line = _table(group).get("hooks"), str(_table(group).get("command"))
+        inner, line = _as_table(group).get("hooks"), str(_as_table(group).get("command"))
         if isinstance(inner, list) and (left := _without_ours(inner)) != inner:
             kept += [group | {"hooks": left}] if left else []
-        elif not _RUNS_US.search(line) or _is_chain(line):
+        elif not _OUR_HOOK.search(line) or _is_chain(line):
             kept.append(group)
     return kept

@@ -20,7 +20,7 @@ from decisis.text.sentences import counted
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """A part that is `absent` is optional, and not in use."""
+    """What `doctor` found of one part. A part that is `absent` is optional, and not in use."""
 
     part: str
     state: Literal["ok", "absent", "fault"]
@@ -28,7 +28,7 @@ class Diagnosis:
     remedy: str | None = None
 
 
-class _Heard(Progress):
+class _NoticeCollector(Progress):
     def __init__(self) -> None:
         self.notices: list[str] = []
 
@@ -40,7 +40,10 @@ class _Heard(Progress):
 
 
 def examine(location: Location) -> Iterator[Diagnosis]:
-    """It downloads nothing. It renews the index, and sends a configured LLM one short request."""
+    """Yield a diagnosis of the ledger, each model, the LLM and each coding agent's set-up.
+
+    It downloads nothing. It brings the index up to date, and sends a configured LLM one short request.
+    """
     parts: dict[str, Callable[[], Diagnosis]] = {
         "ledger": partial(_ledger, location),
         "search model": _search_model,
@@ -56,6 +59,7 @@ def examine(location: Location) -> Iterator[Diagnosis]:
             yield Diagnosis(part, "fault", error.problem.rstrip("."), remedy)
 
 
+# For errors that carry no remedy of their own.
 _REMEDIES = {
     "ledger": "check the folder's permissions and the free space, or the database's address",
     "search model": "run `decisis models --download`",
@@ -65,8 +69,8 @@ _REMEDIES = {
 
 
 def _ledger(location: Location) -> Diagnosis:
-    heard = _Heard()
-    with open_without_models(location, heard) as ledger:
+    collector = _NoticeCollector()
+    with open_without_models(location, collector) as ledger:
         ledger.internal.verify()
         if not ledger.log(1):
             return Diagnosis(
@@ -79,7 +83,7 @@ def _ledger(location: Location) -> Diagnosis:
             counted(len(ledger.entries()), "entry", "entries"),
             counted(len(ledger.questions()), "question"),
         )
-        problems = list(heard.notices)
+        problems = list(collector.notices)
         if not location.url and not os.access(location.folder, os.W_OK):
             problems.append(f"{location.folder} is read-only")
         if problems:

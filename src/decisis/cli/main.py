@@ -1,4 +1,4 @@
-"""The `decisis` command. It parses, calls the ledger and renders; it has no rules of its own."""
+"""Runs one command, and turns its errors into a message and an exit status."""
 
 import io
 import sys
@@ -6,13 +6,23 @@ import traceback
 
 import click
 
-from decisis.cli import agents, reading, ruling, server, setup, system, writing  # noqa: F401 (each adds commands)
 from decisis.cli.app import app
+from decisis.cli.commands import (  # noqa: F401 (each adds its commands)
+    agents,
+    checks,
+    lookups,
+    maintenance,
+    questions,
+    recording,
+    server,
+    system,
+)
 from decisis.cli.output import BAD_INPUT, FAILED, INTERRUPTED, warn
 from decisis.records.errors import DecisisError, InputError, cause
 
 
 def main() -> None:
+    """Run the command in `sys.argv`, and exit with its status."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

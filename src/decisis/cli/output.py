@@ -1,4 +1,4 @@
-"""Exit statuses, JSON, and text that is safe to print."""
+"""Holds the exit statuses, and prints warnings and JSON so that they cannot control a terminal."""
 
 import sys
 from typing import Any
@@ -11,19 +11,22 @@ DONE, FOUND, BAD_INPUT, FAILED, INTERRUPTED = 0, 1, 2, 3, 130
 
 
 def warn(message: str) -> None:
+    """Print a message on stderr, with its control characters made harmless."""
     click.echo(printable(message), err=True)
 
 
 def print_json(result: Any) -> None:
+    """Print a value as one line of JSON, in UTF-8."""
     import msgspec
 
     click.echo(escaped(msgspec.json.encode(result).decode()).encode())
 
 
 def escaped(json: str) -> str:
-    """The same JSON value, with nothing in it that a terminal would act on."""
+    """Return the same JSON, with each character that a terminal would act on written as an escape."""
     return UNPRINTABLE.sub(lambda match: f"\\u{ord(match.group()):04x}", json)
 
 
 def is_terminal() -> bool:
+    """Return whether both standard input and standard output are a terminal."""
     return all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout))

@@ -1,4 +1,4 @@
-"""Questions on a terminal, answered with one key. Each answer is saved at once, so leaving loses nothing."""
+"""Asks questions on a terminal, one key for each. Answers are saved at once, so leaving loses nothing."""
 
 from typing import TYPE_CHECKING
 
@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 _LATER, _UNDO, _QUIT, _EACH = "l", "u", "q", "e"
 
 
-def walk(ledger: "Ledger", questions: list[Question] | None = None) -> int:
-    """Ask the given questions, or all that are open. Returns how many of them still wait."""
+def ask_questions(ledger: "Ledger", questions: list[Question] | None = None) -> int:
+    """Ask the given questions, or all that are open. Return how many of them still wait."""
     others = (
         {each.id for each in ledger.questions()} - {each.id for each in questions} if questions else set()
     )
@@ -51,13 +51,16 @@ def walk(ledger: "Ledger", questions: list[Question] | None = None) -> int:
     return len(mine)
 
 
-def walk_proposals(ledger: "Ledger") -> bool:
-    """Returns False if the user quit. A conflict that accepting brings becomes a question, asked next."""
+def ask_about_proposals(ledger: "Ledger") -> bool:
+    """Let the user accept, edit or reject each proposal. Return False if the user quit.
+
+    A conflict that an accepted proposal brings becomes a question, which is left for `ask_questions`.
+    """
     for proposal in ledger.proposals():
         entry = proposal.id or ""
-        while (key := _ask_about(ledger, entry)) == "e":
+        while (key := _ask_about_proposal(ledger, entry)) == "e":
             try:
-                ledger.edit(entry, _typed("Text"))
+                ledger.edit(entry, _read_line("Text"))
             except InputError as error:
                 warn(f"  {error}")
         if key == _QUIT:
@@ -74,7 +77,7 @@ def _warn_if_unchecked(result: Written) -> None:
         warn(f"  Not fully checked: {result.unchecked}.")
 
 
-def _ask_about(ledger: "Ledger", entry: str) -> str:
+def _ask_about_proposal(ledger: "Ledger", entry: str) -> str:
     proposal = ledger.show(entry).entry
     screen.heading("Proposed")
     screen.grid([(proposal.text,), (dim(proposal.origin()),)])
@@ -83,12 +86,12 @@ def _ask_about(ledger: "Ledger", entry: str) -> str:
 
 
 def _ask(question: Question, left: int, can_undo: bool) -> str:
+    """Print a question with its options, and return the key that was pressed."""
     views.question(question, "Conflict" if left == 1 else f"Conflict ({left} to go)")
     keys = question.shortcuts
     say()
     screen.grid(
-        (plain(f"[{key}]", "bold"), option.label + " (recommended)" * (option.key == question.recommended))
-        for key, option in keys.items()
+        (plain(f"[{key}]", "bold"), views.option_label(option, question)) for key, option in keys.items()
     )
     extra = {_LATER: "later"}
     extra |= (
@@ -108,17 +111,20 @@ def _read_key(allowed: set[str]) -> str:
 
 
 def _answer(ledger: "Ledger", question: Question, key: str) -> Written:
+    """Save the answer that the key stands for, after asking for any text that it needs."""
     keys = question.shortcuts
     if key == _EACH:
         groups = {}
         for entry in question.entries:
             say(f"  {shorten(ledger.show(entry).entry.label)}", dim(f"  [1-{len(keys)}]"))
             chosen = keys[_read_key(set(keys))].key
-            groups[entry] = _typed("Group") if chosen == "other" else chosen
+            groups[entry] = _read_line("Group") if chosen == "other" else chosen
         return ledger.answer(question.id, question.options[0].key, overrides=groups, version=question.version)
-    text = _typed("Group" if question.kind == "naming" else "Driver") if keys[key].key == "other" else None
+    text = (
+        _read_line("Group" if question.kind == "naming" else "Driver") if keys[key].key == "other" else None
+    )
     return ledger.answer(question.id, keys[key].key, text=text, version=question.version)
 
 
-def _typed(what: str) -> str:
+def _read_line(what: str) -> str:
     return printable(click.prompt(f"  {what}"))

@@ -1,4 +1,4 @@
-"""The pieces that results are printed from. Users' text goes through `plain`, so it is never markup."""
+"""Prints lines, tables, entries and conflicts. Users' text goes through `plain`, so it is never markup."""
 
 import sys
 from collections.abc import Iterable
@@ -22,25 +22,29 @@ def _console() -> Console:
 
 
 def say(*parts: str | Text) -> None:
+    """Print the parts as one line."""
     line = Text.assemble(*(plain(part) if isinstance(part, str) else part for part in parts))
     _console().print(line, soft_wrap=True)
 
 
 def plain(text: str, style: str = "") -> Text:
+    """Return the text in a style, with no markup read and its control characters made harmless."""
     return Text(printable(text), style)
 
 
 def dim(text: str) -> Text:
+    """Return the text as `plain` does, dimmed."""
     return plain(text, "dim")
 
 
 def heading(text: str, style: str = "bold") -> None:
+    """Print a blank line and then a heading."""
     say()
     say(plain(text, style))
 
 
 def grid(rows: Iterable[tuple[str | Text, ...]], indent: int = 2) -> None:
-    """Aligned columns, of which only the last wraps."""
+    """Print rows in aligned columns, of which only the last wraps."""
     table = Table.grid(padding=(0, 2))
     for row in rows:
         if not table.columns:
@@ -51,6 +55,7 @@ def grid(rows: Iterable[tuple[str | Text, ...]], indent: int = 2) -> None:
 
 
 def _print(renderable: RenderableType) -> None:
+    """Print a table without the spaces that pad the ends of its lines."""
     console = _console()
     with console.capture() as captured:
         console.print(renderable)
@@ -59,6 +64,7 @@ def _print(renderable: RenderableType) -> None:
 
 
 def entry_row(entry: Entry) -> tuple[Text, Text]:
+    """Return an entry's short id, and a line with its label, its origin and any status but live."""
     status = "" if entry.status == "live" else entry.status.replace("_", " ")
     status = status or ("contested" if entry.contested else "")
     line = plain(shorten(entry.label, 160))
@@ -70,12 +76,13 @@ def entry_row(entry: Entry) -> tuple[Text, Text]:
 
 
 def entries(found: Iterable[Entry], indent: int = 2) -> None:
+    """Print one line for each entry."""
     for identifier, line in map(entry_row, found):
         say(" " * indent, identifier, "  ", line)
 
 
 def conflict(found: Conflict, label: str = "Conflict", *, ids: bool = True) -> None:
-    """Both claims, with the words that differ marked."""
+    """Print both claims of a conflict, side by side on a wide terminal, with the differing words marked."""
     say()
     say(plain(f"{label}: ", "bold red" if label.startswith("Conflict") else "bold yellow"), found.reason)
     claims = _marked(shorten(found.prior_claim, 400), shorten(found.new_claim, 400))
@@ -104,15 +111,17 @@ def conflict(found: Conflict, label: str = "Conflict", *, ids: bool = True) -> N
 
 
 def _side(entry: Entry, source: Source | None, claim: Text, ids: bool) -> tuple[Text, Text, Text]:
+    """Return the title, claim and origin to print for one side of a conflict."""
     titled = entry.kind == "adr" and entry.title and entry.title != claim.plain
     facts = (
         entry.origin(source, with_id=ids),
-        "proposed" * (entry.status == "proposed"),
+        "proposed" if entry.status == "proposed" else "",
     )
     return plain(entry.title or "", "bold") if titled else Text(), claim, dim(", ".join(filter(None, facts)))
 
 
 def _marked(prior: str, new: str) -> tuple[Text, Text]:
+    """Return both claims, with the words that differ in red in the prior and in green in the new one."""
     texts = plain(prior), plain(new)
     spans = differing(texts[0].plain, texts[1].plain)
     for text, own, style in zip(texts, spans, ("red", "green"), strict=True):

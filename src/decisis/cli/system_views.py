@@ -1,4 +1,4 @@
-"""The graph, guards, signals and findings, as text."""
+"""Prints the graph, guards, signals and findings for a person to read."""
 
 import shlex
 from collections import Counter
@@ -27,6 +27,7 @@ Entries = Mapping[str, Entry]
 
 
 def graph(system: SystemGraph, entries: Entries) -> None:
+    """Print each part of the system with its relations and the decisions that govern it."""
     if not system.resources:
         say("Nothing has been observed yet. Begin with `decisis observe PATH --source NAME`.")
         return
@@ -45,7 +46,7 @@ def graph(system: SystemGraph, entries: Entries) -> None:
             verb = (
                 "is set to call" if (relation.kind, relation.basis) == (CALLS, "declared") else relation.kind
             )
-            blocked = " (blocked by policy)" * (relation.id in system.blocked)
+            blocked = " (blocked by policy)" if relation.id in system.blocked else ""
             by_verb.setdefault(verb.replace("_", " "), []).append(parts[relation.to].label + blocked)
         rows: list[tuple[Text, str | Text]] = [
             (dim(verb), ", ".join(names)) for verb, names in by_verb.items() if names
@@ -56,10 +57,11 @@ def graph(system: SystemGraph, entries: Entries) -> None:
 
 
 def _traits(part: Resource) -> str:
+    """Return what is notable about a part: that it is outside, is a store, or is isolated by policies."""
     store = part.attributes.get("technology", "store") if part.store else ""
     outside = "outside" if "role" in part.attributes else "named, but not in any source"
     isolated = f"policies restrict {', '.join(part.isolation)}" if part.isolation else ""
-    return ", ".join(filter(None, (outside * (part.kind == EXTERNAL), store, isolated)))
+    return ", ".join(filter(None, (outside if part.kind == EXTERNAL else "", store, isolated)))
 
 
 def _decision(entry: Entry) -> Text:
@@ -68,11 +70,12 @@ def _decision(entry: Entry) -> Text:
 
 
 def guards(found: Sequence[Guard], entries: Entries) -> None:
+    """Print each guard with the decision that it enforces."""
     for guard in found:
         say(
             plain(short(guard.id), "cyan"),
             f"  {guard}",
-            dim(f"  {guard.severity}{', shadow' * guard.shadow}"),
+            dim(f"  {guard.severity}{', shadow' if guard.shadow else ''}"),
         )
         screen.grid([(dim("decision"), _decision(entries[guard.entry]))])
     if not found:
@@ -80,21 +83,24 @@ def guards(found: Sequence[Guard], entries: Entries) -> None:
 
 
 def signals(found: Sequence[Signal], *, outcomes: bool = False) -> None:
+    """Print one line for each signal. With `outcomes`, add what became of it."""
     for each in found:
         risk = plain(each.risk.ljust(6), _STYLES[each.risk])
-        what = each.disposition.replace("_", " ") + (f": {each.note}" if each.note else "")
-        tail = what if outcomes else "shadow" * (each.origin == "shadow")
+        remark = each.disposition.replace("_", " ") + (f": {each.note}" if each.note else "")
+        if not outcomes:
+            remark = "shadow" if each.origin == "shadow" else ""
         say(
             plain(short_id(each.id), "cyan"),
             "  ",
             risk,
             "  ",
             shorten(each.summary, 200),
-            dim(f"  ({tail})" * bool(tail)),
+            dim(f"  ({remark})" if remark else ""),
         )
 
 
 def findings(found: Sequence[Finding], entries: Entries) -> None:
+    """Print each finding with its decisions and evidence, and with advice while it is open."""
     for each in found:
         say()
         label = (
@@ -120,12 +126,15 @@ def findings(found: Sequence[Finding], entries: Entries) -> None:
 
 
 def report(result: Watched | Findings, entries: Entries) -> None:
+    """Print the findings and their count. A watch also shows its other signals and what was resolved."""
     shown = []
     if isinstance(result, Watched):
         explained = {fact for each in result.findings for fact in each.facts}
-        worth = [each for each in result.signals if each.origin != "rule" and LOOK_AGAIN not in each.reasons]
+        notable = [
+            each for each in result.signals if each.origin != "rule" and LOOK_AGAIN not in each.reasons
+        ]
         shown = [
-            each for each in worth if each.fact not in explained and each.disposition != "below_threshold"
+            each for each in notable if each.fact not in explained and each.disposition != "below_threshold"
         ]
         signals(shown)
         for each in result.resolved:
@@ -134,10 +143,10 @@ def report(result: Watched | Findings, entries: Entries) -> None:
     count = sum(each.status == "open" for each in result.findings)
     adjective = "new" if isinstance(result, Watched) else "open"
     summary = counted(count, f"{adjective} finding") if count else f"No {adjective} findings"
-    summary += " in what could be checked" * bool(result.failures)
-    waiting = f"; {counted(result.waiting, 'investigation')} still to come with `decisis watch`" * bool(
-        result.waiting
-    )
+    if result.failures:
+        summary += " in what could be checked"
+    if result.waiting:
+        summary += f"; {counted(result.waiting, 'investigation')} still to come with `decisis watch`"
     if result.findings or shown:
         say()
-    say(f"{summary}{waiting}.")
+    say(f"{summary}.")

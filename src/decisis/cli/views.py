@@ -1,11 +1,11 @@
-"""Each kind of result, for a person to read."""
+"""Prints writes, questions, reports, audits and entries for a person to read."""
 
 from collections import defaultdict
 
 from decisis.cli import screen
 from decisis.cli.screen import dim, heading, plain, say
 from decisis.records.documents import Skipped
-from decisis.records.entries import Entry, Question
+from decisis.records.entries import Entry, Option, Question
 from decisis.records.results import Audit, Report, Shown, Step, Written
 from decisis.text.sentences import counted, short, shorten
 
@@ -13,12 +13,13 @@ _LISTED = 12
 
 
 def written(result: Written, verb: str) -> None:
+    """Print what a write did, under a verb such as "Added", with its possible conflicts and notes."""
     undo = dim(f"  (undo: {short(result.id)})") if result.id and verb != "Purged" else ""
     if len(result.entries) > 3:
         fresh = sum(entry.outcome != "same" for entry in result.entries)
         say(
             f"{verb} {counted(len(result.entries), 'entry', 'entries')}",
-            f", {fresh:,} new" * (verb == "Read"),
+            f", {fresh:,} new" if verb == "Read" else "",
             undo,
         )
     else:
@@ -37,6 +38,7 @@ def written(result: Written, verb: str) -> None:
 
 
 def notes(result: Written) -> None:
+    """Print a write's notes, and its patch to a status line if it has one."""
     for note in result.notes:
         say(plain("Note: ", "yellow"), note)
     if result.patch:
@@ -46,6 +48,7 @@ def notes(result: Written) -> None:
 
 
 def skipped(files: list[Skipped]) -> None:
+    """Print the files that were skipped, on one line for each reason."""
     by_reason = defaultdict(list)
     for each in files:
         by_reason[each.reason].append(each.ref)
@@ -55,6 +58,7 @@ def skipped(files: list[Skipped]) -> None:
 
 
 def question(asked: Question, label: str = "Conflict") -> None:
+    """Print a question's conflict or text, and why it is asked again if it is."""
     if asked.conflict:
         screen.conflict(asked.conflict, label)
     else:
@@ -63,21 +67,24 @@ def question(asked: Question, label: str = "Conflict") -> None:
         say(plain("  Asked again. ", "yellow"), asked.reopened)
 
 
-def waiting(questions: list[Question]) -> None:
-    """Questions with the command that answers each."""
+def waiting_questions(questions: list[Question]) -> None:
+    """Print each question with its options and the command that answers it."""
     for asked in questions:
         question(asked)
         say("  ", plain(f"decisis answer {short(asked.id)} KEY", "cyan"))
         screen.grid(
-            (
-                (each.key, dim(each.label + " (recommended)" * (each.key == asked.recommended)))
-                for each in asked.options
-            ),
+            ((each.key, dim(option_label(each, asked))) for each in asked.options),
             indent=4,
         )
 
 
+def option_label(option: Option, asked: Question) -> str:
+    """Return the option's label, marked if it is the recommended answer."""
+    return f"{option.label} (recommended)" if option.key == asked.recommended else option.label
+
+
 def report(found: Report | None, *, conflicts: bool = True) -> None:
+    """Print a check's conflicts, open points, turned-down options and advice on naming."""
     if found is None:
         return
     for each in found.conflicts if conflicts else ():
@@ -108,13 +115,14 @@ def _fork(entry: Entry) -> str:
 
 
 def section(title: str, entries: list[Entry]) -> None:
+    """Print entries under a heading, or nothing if there are none."""
     if entries:
         heading(title)
         screen.entries(entries)
 
 
-def overview(audit: Audit) -> None:
-    """What an audit knows as soon as it has read the files."""
+def audit_overview(audit: Audit) -> None:
+    """Print what an audit knows before it judges: counts, replaced entries and things to tidy."""
     counts = ", ".join(
         f"{count:,} {status.replace('_', ' ')}"
         for status, count in sorted(audit.statuses.items(), key=lambda item: -item[1])
@@ -141,19 +149,21 @@ def overview(audit: Audit) -> None:
             )
 
 
-def summary(audit: Audit) -> None:
+def audit_summary(audit: Audit) -> None:
+    """Print the counts that end an audit."""
     conflicts = counted(len(audit.conflicts), "conflict")
     tally = f"{conflicts}, {len(audit.possible)} possible, {len(audit.problems)} to tidy"
     heading(tally + (". The check is incomplete." if audit.unchecked else "."))
 
 
-def shown(result: Shown) -> None:
+def entry_details(result: Shown) -> None:
+    """Print one entry in full, with its links and history."""
     entry = result.entry
     say(plain(entry.id or "", "cyan"), plain(f"  {entry.title}", "bold") if entry.title else "")
     say(entry.text)
     say()
     facts = {
-        "status": entry.status.replace("_", " ") + ", contested" * entry.contested,
+        "status": entry.status.replace("_", " ") + (", contested" if entry.contested else ""),
         "superseded by": ", ".join(map(short, entry.superseded_by)),
         "decided": entry.decided_on,
         "recorded": entry.recorded_at and f"{entry.recorded_at:%Y-%m-%d %H:%M} UTC",
@@ -174,15 +184,17 @@ def shown(result: Shown) -> None:
     section("Links to", result.links)
     section("Linked from", result.linked_from)
     heading("History")
-    steps(result.history)
+    history(result.history)
 
 
-def steps(history: list[Step]) -> None:
+def history(steps: list[Step]) -> None:
+    """Print one line for each write: its id, time, summary and author."""
     screen.grid(
         (
             plain(short(step.write), "cyan"),
             dim(f"{step.at:%Y-%m-%d %H:%M}"),
-            plain(step.summary + f" ({step.effect})" * (step.effect != "active")) + dim(f"  {step.by}"),
+            plain(step.summary if step.effect == "active" else f"{step.summary} ({step.effect})")
+            + dim(f"  {step.by}"),
         )
-        for step in history
+        for step in steps
     )

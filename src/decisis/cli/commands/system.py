@@ -1,4 +1,4 @@
-"""Commands that observe the system, guard it and report on it."""
+"""Holds the commands that observe the system, guard it and report on it."""
 
 import signal
 import time
@@ -20,7 +20,9 @@ _POLL_SECONDS = 1.0
 Form = Literal["text", "json", "sarif"]
 
 
-def _together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
+def _combined(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """Return one decorator that adds all the options, in this order."""
+
     def decorate(function: Any) -> Any:
         for option in reversed(options):
             function = option(function)
@@ -29,7 +31,7 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return decorate
 
 
-_inputs = _together(
+_input_options = _combined(
     click.argument("paths", nargs=-1, required=True, type=click.Path(readable=False, allow_dash=True)),
     click.option("--namespace", help="For the objects that name none."),
     click.option(
@@ -39,7 +41,7 @@ _inputs = _together(
         "--env-file", "env_files", multiple=True, metavar="FILE", help="For Compose, in place of .env."
     ),
 )
-_report = _together(
+_report_options = _combined(
     click.option("--format", "form", type=click.Choice(["text", "json", "sarif"]), default="text"),
     click.option(
         "--fail-on", type=click.Choice(RISKS), help="Exit 1 only for an open finding this severe or worse."
@@ -51,32 +53,32 @@ _detect_only = click.option(
 
 
 @command("observe deploy/ --source production", "observe traces.jsonl --source production")
-@_inputs
+@_input_options
 @click.option(
     "--source",
     required=True,
     help="Whose share of the graph this is. Manifests replace it; traces add to it.",
 )
-def observe(call: Invocation, paths: tuple[str, ...], source: str, **options: Any) -> int:
+def observe(invocation: Invocation, paths: tuple[str, ...], source: str, **options: Any) -> int:
     """Read manifests, Compose files or traces into the graph.
 
     A path is a file, a folder, or - for standard input. Several Compose files are layers, as with -f.
     """
-    return _observed(call, call.ledger.observe(*paths, source=source, **options))
+    return _print_observed(invocation, invocation.ledger.observe(*paths, source=source, **options))
 
 
 @command("forget staging")
 @click.argument("source")
-def forget(call: Invocation, source: str) -> int:
+def forget(invocation: Invocation, source: str) -> int:
     """Remove a source's share of the graph."""
-    return _observed(call, call.ledger.forget(source))
+    return _print_observed(invocation, invocation.ledger.forget(source))
 
 
-def _observed(call: Invocation, result: "Observed") -> int:
+def _print_observed(invocation: Invocation, result: "Observed") -> int:
     for warning in result.warnings:
         warn(f"Warning: {warning}")
-    if call.as_json:
-        call.print_json(result)
+    if invocation.as_json:
+        invocation.print_json(result)
         return DONE
     from decisis.cli import screen, views
 
@@ -90,16 +92,16 @@ def _observed(call: Invocation, result: "Observed") -> int:
 
 @command("graph", "graph --format mermaid > system.mmd")
 @click.option("--format", "form", type=click.Choice(["text", "json", "mermaid"]), default="text")
-def graph(call: Invocation, form: str) -> int:
+def graph(invocation: Invocation, form: str) -> int:
     """Show the system, and the decisions that govern it."""
-    result = call.ledger.graph()
-    if call.as_json or form == "json":
-        call.print_json(result)
+    result = invocation.ledger.graph()
+    if invocation.as_json or form == "json":
+        invocation.print_json(result)
         return DONE
     from decisis.cli import system_views
     from decisis.reports.mermaid import mermaid
 
-    entries = call.ledger.internal.cited(key for keys in result.governing.values() for key in keys)
+    entries = invocation.ledger.internal.cited(key for keys in result.governing.values() for key in keys)
     if form == "mermaid":
         click.echo(printable(mermaid(result, entries)), nl=False)
     else:
@@ -117,7 +119,7 @@ def graph(call: Invocation, form: str) -> int:
 @click.option("--shadow", is_flag=True, help="Record signals, but raise no findings.")
 @click.option("--remove", metavar="GUARD", help="Remove a guard.")
 def guard(
-    call: Invocation, entry: str | None, remove: str | None, severity: Risk, shadow: bool, **rule: Any
+    invocation: Invocation, entry: str | None, remove: str | None, severity: Risk, shadow: bool, **rule: Any
 ) -> int:
     """Attach an exact check to a decision, or list them.
 
@@ -129,25 +131,25 @@ def guard(
     if (remove is not None and (entry or has_rule)) or (has_rule and not entry):
         raise InputError("Give an entry and a rule, or --remove GUARD alone.")
     if remove is None and not has_rule:
-        guards = call.ledger.guards(entry)
-        if call.as_json:
-            call.print_json({"guards": guards})
+        guards = invocation.ledger.guards(entry)
+        if invocation.as_json:
+            invocation.print_json({"guards": guards})
         else:
-            system_views.guards(guards, call.ledger.internal.cited(each.entry for each in guards))
+            system_views.guards(guards, invocation.ledger.internal.cited(each.entry for each in guards))
         return DONE
     if remove is not None:
-        result = call.ledger.remove_guard(remove)
+        result = invocation.ledger.remove_guard(remove)
     else:
-        result = call.ledger.guard(entry or "", severity=severity, shadow=shadow, **rule)
+        result = invocation.ledger.guard(entry or "", severity=severity, shadow=shadow, **rule)
     for message in (*result.warnings, *(each.reason for each in result.failures)):
         warn(f"Warning: {message}")
-    if call.as_json:
-        call.print_json(result)
+    if invocation.as_json:
+        invocation.print_json(result)
     else:
         verb = "Removed guard" if remove else "Shadow guard" if shadow else "Guard"
         click.echo(printable(f"{verb} {short(result.guard.id)}: {result.guard}"))
         system_views.signals(result.signals)
-        system_views.findings(result.findings, call.ledger.internal.cited([result.guard.entry]))
+        system_views.findings(result.findings, invocation.ledger.internal.cited([result.guard.entry]))
     return FOUND if any(each.status == "open" for each in result.findings) else DONE
 
 
@@ -155,70 +157,75 @@ def guard(
 @click.option("--once", is_flag=True, help="Stop when caught up.")
 @_detect_only
 @click.option("--retry", is_flag=True, help="Try the investigations that failed again, now.")
-@_report
+@_report_options
 def watch(
-    call: Invocation, once: bool, detect_only: bool, retry: bool, form: Form, fail_on: Risk | None
+    invocation: Invocation, once: bool, detect_only: bool, retry: bool, form: Form, fail_on: Risk | None
 ) -> int:
     """Turn changes of the system into signals and findings.
 
     It reports each once. Without --once it runs until stopped; --json then prints an object for each batch.
     """
     if once:
-        return _reported(call, call.ledger.watch(detect_only=detect_only, retry=retry), form, fail_on)
+        return _print_findings(
+            invocation, invocation.ledger.watch(detect_only=detect_only, retry=retry), form, fail_on
+        )
     if form == "sarif" or fail_on:
         raise InputError("SARIF and --fail-on need --once.")
-    known: object = []
+    last_failing: object = []
     # A service manager stops a process this way, and one in the background never gets Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with call.ledger.internal.watching(detect_only=detect_only, retry=retry) as poll:
+    with invocation.ledger.internal.watching(detect_only=detect_only, retry=retry) as poll:
         try:
             warn("Watching. Stop with Ctrl-C.")
             while True:
                 result = poll()
                 failing = [each for each in result.failures if each.is_fault]
-                if result.signals or result.findings or result.resolved or failing != known:
-                    known = failing
-                    _reported(call, result, form, None)
+                if result.signals or result.findings or result.resolved or failing != last_failing:
+                    last_failing = failing
+                    _print_findings(invocation, result, form, None)
                 time.sleep(_POLL_SECONDS)
         except KeyboardInterrupt:
             return DONE
 
 
 @command("preview deploy/ --base origin/main --fail-on high")
-@_inputs
+@_input_options
 @click.option("--base", required=True, metavar="GIT_REF", help="The commit to compare with.")
 @_detect_only
-@_report
+@_report_options
 def preview(
-    call: Invocation, paths: tuple[str, ...], form: Form, fail_on: Risk | None, **options: Any
+    invocation: Invocation, paths: tuple[str, ...], form: Form, fail_on: Risk | None, **options: Any
 ) -> int:
     """Report only what the working tree adds to a commit.
 
     Made for CI: it reads the same paths in both, and stores nothing.
     """
-    return _reported(call, call.ledger.preview(*paths, **options), form, fail_on)
+    return _print_findings(invocation, invocation.ledger.preview(*paths, **options), form, fail_on)
 
 
 @command("findings", "findings --format sarif --fail-on high")
 @click.option("--all", "everything", is_flag=True, help="Also those that are resolved or invalidated.")
-@_report
-def findings(call: Invocation, everything: bool, form: Form, fail_on: Risk | None) -> int:
+@_report_options
+def findings(invocation: Invocation, everything: bool, form: Form, fail_on: Risk | None) -> int:
     """List where the system breaks a decision."""
-    status = _reported(call, call.ledger.findings(all=everything), form, fail_on)
+    status = _print_findings(invocation, invocation.ledger.findings(all=everything), form, fail_on)
     return status if fail_on else DONE
 
 
-def _reported(call: Invocation, result: "Watched | Findings", form: Form, fail_on: Risk | None) -> int:
+def _print_findings(
+    invocation: Invocation, result: "Watched | Findings", form: Form, fail_on: Risk | None
+) -> int:
+    """Print the result in the chosen form, and return the exit status that `--fail-on` calls for."""
     from decisis.cli import system_views
     from decisis.reports.sarif import sarif
 
-    call.report_usage()
+    invocation.report_usage()
     for failure in result.failures:
         warn(f"Not fully checked: {failure.reason}.")
-    if call.as_json or form == "json":
-        call.print_json(result)
+    if invocation.as_json or form == "json":
+        invocation.print_json(result)
     else:
-        entries = call.ledger.internal.cited(key for each in result.findings for key in each.entries)
+        entries = invocation.ledger.internal.cited(key for each in result.findings for key in each.entries)
         if form == "sarif":
             print_json(sarif(result.findings, result.failures, entries))
         else:
@@ -229,11 +236,11 @@ def _reported(call: Invocation, result: "Watched | Findings", form: Form, fail_o
 
 
 @command("signals")
-def signals(call: Invocation) -> int:
+def signals(invocation: Invocation) -> int:
     """List the last week's signals, and what became of each."""
-    found = call.ledger.signals()
-    if call.as_json:
-        call.print_json({"signals": found})
+    found = invocation.ledger.signals()
+    if invocation.as_json:
+        invocation.print_json({"signals": found})
     else:
         from decisis.cli import system_views
 
@@ -246,11 +253,11 @@ def signals(call: Invocation) -> int:
 @command('acknowledge 9f2c41d0 "Needed until the migration ends in March"')
 @click.argument("finding")
 @click.argument("reason")
-def acknowledge(call: Invocation, finding: str, reason: str) -> int:
+def acknowledge(invocation: Invocation, finding: str, reason: str) -> int:
     """Accept a finding, with the reason. The team's clones see it too."""
-    result = call.ledger.acknowledge(finding, reason)
-    if call.as_json:
-        call.print_json(result)
+    result = invocation.ledger.acknowledge(finding, reason)
+    if invocation.as_json:
+        invocation.print_json(result)
     else:
         click.echo(
             printable(
@@ -262,27 +269,27 @@ def acknowledge(call: Invocation, finding: str, reason: str) -> int:
 
 @command("explain 9f2c41d0")
 @click.argument("id")
-def explain(call: Invocation, id: str) -> int:
+def explain(invocation: Invocation, id: str) -> int:
     """Show the trail behind a finding or a signal."""
-    result = call.ledger.explain(id)
-    if call.as_json:
-        call.print_json(result)
+    result = invocation.ledger.explain(id)
+    if invocation.as_json:
+        invocation.print_json(result)
     else:
-        from decisis.cli import trail_views
+        from decisis.cli import explanation_views
 
         cited = {key for each in result.signals for key in each.entries} | set(
             result.finding.entries if result.finding else ()
         )
-        trail_views.explanation(result, call.ledger.internal.cited(cited))
+        explanation_views.explanation(result, invocation.ledger.internal.cited(cited))
     return DONE
 
 
 @command("tools 9f2c41d0")
 @click.argument("id")
-def tools(call: Invocation, id: str) -> int:
+def tools(invocation: Invocation, id: str) -> int:
     """Serve the investigator's tools for a signal, over MCP.
 
     They are read-only, speak on stdio, and see the graph as it is when the command starts.
     """
-    call.ledger.internal.serve_tools(id)
+    invocation.ledger.internal.serve_tools(id)
     return DONE

@@ -1,48 +1,48 @@
-"""Commands for questions and rulings."""
+"""Holds the commands that list, raise and answer questions, and `undo`."""
 
 import click
 
 from decisis.cli.app import Invocation, command, entry_ids, question_ids
+from decisis.cli.commands.recording import finish_write
 from decisis.cli.output import DONE, is_terminal, print_json
-from decisis.cli.writing import finish
 from decisis.records.errors import InputError
 
 
-def _list_questions(call: Invocation) -> int:
-    found = call.ledger.questions()
-    if call.as_json:
+def _list_questions(invocation: Invocation) -> int:
+    found = invocation.ledger.questions()
+    if invocation.as_json:
         print_json({"questions": found})
     elif found:
         from decisis.cli import views
 
-        views.waiting(found)
+        views.waiting_questions(found)
     else:
         click.echo("No question waits.")
     return DONE
 
 
 @command("questions")
-def questions(call: Invocation) -> int:
+def questions(invocation: Invocation) -> int:
     """List the questions that wait for a ruling."""
-    return _list_questions(call)
+    return _list_questions(invocation)
 
 
 @command("review")
-def review(call: Invocation) -> int:
+def review(invocation: Invocation) -> int:
     """Go through proposals and questions, one key for each.
 
     Away from a terminal, it lists them.
     """
     from decisis.cli import prompts, views
 
-    proposals = call.ledger.proposals()
-    if call.as_json:
-        print_json({"questions": call.ledger.questions(), "proposals": proposals})
-    elif not is_terminal() or not (proposals or call.ledger.questions()):
-        _list_questions(call)
+    proposals = invocation.ledger.proposals()
+    if invocation.as_json:
+        print_json({"questions": invocation.ledger.questions(), "proposals": proposals})
+    elif not is_terminal() or not (proposals or invocation.ledger.questions()):
+        _list_questions(invocation)
         views.section("Proposals (`decisis accept ID` or `decisis retire ID`)", proposals)
-    elif prompts.walk_proposals(call.ledger):
-        prompts.walk(call.ledger)
+    elif prompts.ask_about_proposals(invocation.ledger):
+        prompts.ask_questions(invocation.ledger)
     return DONE
 
 
@@ -53,27 +53,31 @@ def review(call: Invocation) -> int:
 @click.argument("key")
 @click.option("--text", help="The name or driver for the answer `other`; else a remark to keep.")
 @click.option("--override", multiple=True, metavar="ID=GROUP", help="In naming, another group for one entry.")
-def answer(call: Invocation, question: str, key: str, text: str | None, override: tuple[str, ...]) -> int:
+def answer(
+    invocation: Invocation, question: str, key: str, text: str | None, override: tuple[str, ...]
+) -> int:
     """Rule on a question."""
     if malformed := next((each for each in override if "=" not in each), None):
         raise InputError(f"--override takes ID=GROUP, not {malformed!r}.")
     overrides = dict(each.split("=", 1) for each in override)
-    return finish(call, call.ledger.answer(question, key, text=text, overrides=overrides), "Answered")
+    return finish_write(
+        invocation, invocation.ledger.answer(question, key, text=text, overrides=overrides), "Answered"
+    )
 
 
 @command("flag k3f9a2 p7m2qd")
 @click.argument("prior", shell_complete=entry_ids)
 @click.argument("new", shell_complete=entry_ids)
-def flag(call: Invocation, prior: str, new: str) -> int:
+def flag(invocation: Invocation, prior: str, new: str) -> int:
     """Raise the question for a conflict that the judge let pass."""
-    return finish(call, call.ledger.flag(prior, new), "Flagged")
+    return finish_write(invocation, invocation.ledger.flag(prior, new), "Flagged")
 
 
 @command("undo w5t4hc")
 @click.argument("id")
-def undo(call: Invocation, id: str) -> int:
+def undo(invocation: Invocation, id: str) -> int:
     """Undo a write, or a question's last answer.
 
     `decisis log` lists the writes. Undoing an undo brings the write back.
     """
-    return finish(call, call.ledger.undo(id), "Undone")
+    return finish_write(invocation, invocation.ledger.undo(id), "Undone")

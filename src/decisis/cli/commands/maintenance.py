@@ -1,12 +1,12 @@
-"""Commands that prepare the machine."""
+"""Holds the commands that look after an installation: `models`, `completion`, `migrate` and `doctor`."""
 
 from dataclasses import asdict, replace
 
 import click
 from click.shell_completion import get_completion_class
 
-from decisis.cli.app import Invocation, app, command, example, json_option
-from decisis.cli.output import DONE, print_json
+from decisis.cli.app import Invocation, app, command, example, json_option, ledger_option, located
+from decisis.cli.output import DONE, FOUND, print_json
 from decisis.cli.progress import TerminalProgress
 from decisis.records.errors import InputError, ModelError
 from decisis.text.sentences import printable
@@ -14,7 +14,7 @@ from decisis.text.sentences import printable
 
 @command("models --download")
 @click.option("--download", is_flag=True, help="Fetch and verify what is missing, even if downloads are off.")
-def models(call: Invocation, download: bool) -> int:
+def models(invocation: Invocation, download: bool) -> int:
     """Show where the local models are, or download them."""
     from decisis.config import model_files
     from decisis.models.files import EMBEDDER, ENTAILMENT
@@ -23,7 +23,7 @@ def models(call: Invocation, download: bool) -> int:
     for model in (EMBEDDER, ENTAILMENT):
         if download:
             try:
-                files.fetch(model, call.progress)
+                files.fetch(model, invocation.progress)
             except ModelError as error:
                 raise ModelError(f"{error}.") from error
         rows.append(
@@ -36,7 +36,7 @@ def models(call: Invocation, download: bool) -> int:
                 "present": not files.missing(model),
             }
         )
-    if call.as_json:
+    if invocation.as_json:
         print_json({"models": rows})
         return DONE
     for row in rows:
@@ -88,3 +88,31 @@ def migrate(source: str, target: str, as_json: bool) -> int:
                 )
             )
     return DONE
+
+
+@app.command(epilog=example("decisis doctor"))
+@ledger_option
+@json_option
+def doctor(ledger: str | None, as_json: bool) -> int:
+    """Check the ledger, models, LLM and agents' set-up."""
+    from decisis.cli.doctor import examine
+
+    found = list(examine(located(ledger)))
+    if as_json:
+        print_json({"checks": found})
+    else:
+        from decisis.cli.screen import dim, grid, plain
+
+        styles = {"ok": "green", "absent": "dim", "fault": "bold red"}
+        grid(
+            (
+                (
+                    plain(each.state, styles[each.state]),
+                    each.part,
+                    plain(each.detail) + dim(f"\n{each.remedy}" if each.remedy else ""),
+                )
+                for each in found
+            ),
+            indent=0,
+        )
+    return FOUND if any(each.state == "fault" for each in found) else DONE

@@ -1,4 +1,4 @@
-"""Commands for the server and its tokens."""
+"""Holds the commands that start the server and manage its tokens."""
 
 import click
 
@@ -44,11 +44,11 @@ def token() -> None:
 @command("token create ci --role writer", group=token)
 @click.argument("name")
 @click.option("--role", required=True, type=click.Choice(ROLES), help="Writers add; only reviewers rule.")
-def create(call: Invocation, name: str, role: Role) -> int:
+def create(invocation: Invocation, name: str, role: Role) -> int:
     """Make a token. It is shown once."""
-    secret = call.ledger.access.create(name, role)
-    if call.as_json:
-        call.print_json({"token": secret, "name": name.strip(), "role": role})
+    secret = invocation.ledger.access.create(name, role)
+    if invocation.as_json:
+        invocation.print_json({"token": secret, "name": name.strip(), "role": role})
     else:
         click.echo(secret)
         warn("Keep it now: only its hash is stored.")
@@ -56,11 +56,11 @@ def create(call: Invocation, name: str, role: Role) -> int:
 
 
 @command("token list", name="list", group=token)
-def list_tokens(call: Invocation) -> int:
+def list_tokens(invocation: Invocation) -> int:
     """List the tokens' names and roles."""
-    tokens = call.ledger.access.tokens()
-    if call.as_json:
-        call.print_json({"tokens": tokens})
+    tokens = invocation.ledger.access.tokens()
+    if invocation.as_json:
+        invocation.print_json({"tokens": tokens})
     else:
         lines = (f"{each.created_at:%Y-%m-%d}  {each.role:8}  {each.name}" for each in tokens)
         click.echo(printable("\n".join(lines)) or "There are no tokens.")
@@ -69,11 +69,11 @@ def list_tokens(call: Invocation) -> int:
 
 @command("token revoke ci", group=token)
 @click.argument("name")
-def revoke(call: Invocation, name: str) -> int:
+def revoke(invocation: Invocation, name: str) -> int:
     """End a token, and the sessions that it opened."""
-    call.ledger.access.revoke(name)
-    if call.as_json:
-        call.print_json({"revoked": name})
+    invocation.ledger.access.revoke(name)
+    if invocation.as_json:
+        invocation.print_json({"revoked": name})
     else:
         click.echo(printable(f"Revoked {name}."))
     return DONE

@@ -1,4 +1,4 @@
-"""The trail behind a finding or a signal, as text."""
+"""Prints how a finding or a signal came about, for `decisis explain`."""
 
 from rich.text import Text
 
@@ -25,6 +25,7 @@ Row = tuple[Text, str | Text]
 
 
 def explanation(result: Explanation, entries: system_views.Entries) -> None:
+    """Print the finding if there is one, the signals behind it, and what the analyzer saw and answered."""
     if result.finding:
         system_views.findings([result.finding], entries)
     for signal in result.signals:
@@ -70,7 +71,7 @@ def _analysis(analysis: Analysis) -> None:
     rows: list[Row] = [
         (dim("saw"), ", ".join(counted(len(each), noun) for each, noun in sizes) + "; --json shows them")
     ]
-    rows += [(dim("asked"), _call(each)) for each in analysis.calls]
+    rows += [(dim("asked"), _describe_tool_use(each)) for each in analysis.calls]
     rows += [(dim("repaired"), analysis.repaired)] if analysis.repaired else []
     if found:
         rows.append((dim("answered"), f"{found.decision.replace('_', ' ')}: {found.summary}"))
@@ -86,7 +87,7 @@ def _analysis(analysis: Analysis) -> None:
     )
 
 
-def _call(use: ToolUse) -> str:
+def _describe_tool_use(use: ToolUse) -> str:
     if use.result is None:
         return f"{use.tool} {use.arguments}: refused, {use.refusal}"
     found = counted(len(use.result.facts) + len(use.result.decisions), "item")

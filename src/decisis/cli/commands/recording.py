@@ -1,4 +1,4 @@
-"""Commands that record or change entries."""
+"""Holds the commands that record or change entries."""
 
 import click
 
@@ -9,24 +9,24 @@ from decisis.records.results import Written
 topic_option = click.option("--topic", help="A few words on the subject, from which the group is chosen.")
 
 
-def finish(call: Invocation, result: Written, verb: str) -> int:
-    """Show a write, and on a terminal ask its questions."""
-    call.report_usage()
+def finish_write(invocation: Invocation, result: Written, verb: str) -> int:
+    """Print a write, ask its questions on a terminal, and return FOUND if any still wait, else DONE."""
+    invocation.report_usage()
     for warning in result.warnings:
         warn(f"Warning: {warning}")
     if result.unchecked:
         warn(
             f"Saved, but not fully checked: {result.unchecked}. The next `decisis audit` looks for conflicts."
         )
-    if call.as_json:
-        call.print_json(result)
+    if invocation.as_json:
+        invocation.print_json(result)
         return FOUND if result.questions else DONE
     from decisis.cli import prompts, views
 
     views.written(result, verb)
-    if result.questions and call.may_prompt:
-        return FOUND if prompts.walk(call.ledger, result.questions) else DONE
-    views.waiting(result.questions)
+    if result.questions and invocation.may_prompt:
+        return FOUND if prompts.ask_questions(invocation.ledger, result.questions) else DONE
+    views.waiting_questions(result.questions)
     return FOUND if result.questions else DONE
 
 
@@ -43,7 +43,7 @@ def finish(call: Invocation, result: Written, verb: str) -> int:
 )
 @click.option("--open", "is_open", is_flag=True, help="It still needs context.")
 def add(
-    call: Invocation,
+    invocation: Invocation,
     text: str,
     name: str | None,
     topic: str | None,
@@ -55,7 +55,7 @@ def add(
     is_open: bool,
 ) -> int:
     """Record a decision, and check it against the others."""
-    result = call.ledger.add(
+    result = invocation.ledger.add(
         text,
         name=name,
         topic=topic,
@@ -66,33 +66,33 @@ def add(
         paths=paths,
         open=is_open,
     )
-    return finish(call, result, "Added")
+    return finish_write(invocation, result, "Added")
 
 
 @command("ingest docs/adr AGENTS.md")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(readable=False))
 @topic_option
 @click.option("--no-check", is_flag=True, help="Skip the judge. The next audit checks these entries.")
-def ingest(call: Invocation, paths: tuple[str, ...], topic: str | None, no_check: bool) -> int:
+def ingest(invocation: Invocation, paths: tuple[str, ...], topic: str | None, no_check: bool) -> int:
     """Follow ADRs and agent rules; import notes and JSON lines.
 
     Files stay the truth for their entries: decisis reads them again when they change, and never edits them.
     """
-    return finish(call, call.ledger.ingest(*paths, topic=topic, check=not no_check), "Read")
+    return finish_write(invocation, invocation.ledger.ingest(*paths, topic=topic, check=not no_check), "Read")
 
 
 @command("corrections conversation.jsonl")
 @click.argument("transcript", type=click.Path(readable=False))
-def corrections(call: Invocation, transcript: str) -> int:
+def corrections(invocation: Invocation, transcript: str) -> int:
     """Propose what you told a coding agent to always do.
 
     It reads a Claude Code transcript or plain text. Proposals stay out of git until `decisis review`
     accepts them.
     """
-    result = call.ledger.corrections(transcript)
-    finish(call, result, "Proposed")
+    result = invocation.ledger.corrections(transcript)
+    finish_write(invocation, result, "Proposed")
     conflicts = result.report.conflicts if result.report else []
-    if result.entries and not call.as_json:
+    if result.entries and not invocation.as_json:
         from decisis.cli import screen
 
         for conflict in conflicts:
@@ -104,41 +104,41 @@ def corrections(call: Invocation, transcript: str) -> int:
 @command('edit k3f9a2 "Sessions expire after 45 minutes of inactivity"')
 @click.argument("id", shell_complete=entry_ids)
 @click.argument("text")
-def edit(call: Invocation, id: str, text: str) -> int:
+def edit(invocation: Invocation, id: str, text: str) -> int:
     """Correct a statement. Its history keeps the old text."""
-    return finish(call, call.ledger.edit(id, text), "Edited")
+    return finish_write(invocation, invocation.ledger.edit(id, text), "Edited")
 
 
 @command("accept k3f9a2")
 @click.argument("id", shell_complete=entry_ids)
-def accept(call: Invocation, id: str) -> int:
+def accept(invocation: Invocation, id: str) -> int:
     """Make a proposed, waiting or retired entry live."""
-    return finish(call, call.ledger.accept(id), "Accepted")
+    return finish_write(invocation, invocation.ledger.accept(id), "Accepted")
 
 
 @command("retire k3f9a2")
 @click.argument("id", shell_complete=entry_ids)
-def retire(call: Invocation, id: str) -> int:
+def retire(invocation: Invocation, id: str) -> int:
     """End a decision that nothing replaces."""
-    return finish(call, call.ledger.retire(id), "Retired")
+    return finish_write(invocation, invocation.ledger.retire(id), "Retired")
 
 
 @command("supersede k3f9a2 p7m2qd")
 @click.argument("old", shell_complete=entry_ids)
 @click.argument("new", shell_complete=entry_ids)
-def supersede(call: Invocation, old: str, new: str) -> int:
+def supersede(invocation: Invocation, old: str, new: str) -> int:
     """Record that one entry replaces another."""
-    return finish(call, call.ledger.supersede(old, new), "Superseded")
+    return finish_write(invocation, invocation.ledger.supersede(old, new), "Superseded")
 
 
 @command("purge k3f9a2")
 @click.argument("id", shell_complete=entry_ids)
-def purge(call: Invocation, id: str) -> int:
+def purge(invocation: Invocation, id: str) -> int:
     """Erase a statement's text. This cannot be undone."""
-    if call.may_prompt:
+    if invocation.may_prompt:
         from decisis.cli import screen
 
-        screen.entries([call.ledger.show(id).entry])
+        screen.entries([invocation.ledger.show(id).entry])
         if not click.confirm("Erase this text for good?"):
             return DONE
-    return finish(call, call.ledger.purge(id), "Purged")
+    return finish_write(invocation, invocation.ledger.purge(id), "Purged")

@@ -1,4 +1,4 @@
-"""Commands for coding agents, and for checking the set-up."""
+"""Holds the commands for coding agents: `mcp`, `hook` and `setup`."""
 
 import os
 import sys
@@ -6,7 +6,7 @@ import sys
 import click
 
 from decisis.cli.app import app, example, json_option, ledger_option, located
-from decisis.cli.output import DONE, FOUND, is_terminal, print_json, warn
+from decisis.cli.output import DONE, is_terminal, print_json, warn
 from decisis.cli.progress import TerminalProgress
 from decisis.location import project_of
 from decisis.records.errors import InputError, ModelError
@@ -85,12 +85,15 @@ def setup(agent: str, remove: bool, dry_run: bool, yes: bool, as_json: bool) -> 
     elif not edits:
         click.echo("There is nothing to remove." if remove else f"{agent} is already set up.")
     elif not dry_run:
-        click.echo("Removed. The ledger stays." if remove else f"Done. {AGENTS[agent].then}")
+        click.echo("Removed. The ledger stays." if remove else f"Done. {AGENTS[agent].next_step}")
     return DONE
 
 
 def _fetch_models() -> str | None:
-    """The server never downloads, and its first call should not have to prepare a model either."""
+    """Download and prepare both models. Return why that failed, or None.
+
+    The MCP server never downloads, and its first call should not have to prepare a model either.
+    """
     from decisis.config import model_files
     from decisis.models.loader import load_models
 
@@ -103,31 +106,3 @@ def _fetch_models() -> str | None:
         warn(f"Warning: {error}. Until then, only the checks that need no model run.")
         return str(error)
     return None
-
-
-@app.command(epilog=example("decisis doctor"))
-@ledger_option
-@json_option
-def doctor(ledger: str | None, as_json: bool) -> int:
-    """Check the ledger, models, LLM and agents' set-up."""
-    from decisis.cli.doctor import examine
-
-    found = list(examine(located(ledger)))
-    if as_json:
-        print_json({"checks": found})
-    else:
-        from decisis.cli.screen import dim, grid, plain
-
-        styles = {"ok": "green", "absent": "dim", "fault": "bold red"}
-        grid(
-            (
-                (
-                    plain(each.state, styles[each.state]),
-                    each.part,
-                    plain(each.detail) + dim(f"\n{each.remedy}" if each.remedy else ""),
-                )
-                for each in found
-            ),
-            indent=0,
-        )
-    return FOUND if any(each.state == "fault" for each in found) else DONE

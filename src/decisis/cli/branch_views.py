@@ -1,4 +1,4 @@
-"""The check of a branch, in each of its forms."""
+"""Prints the result of `check --base` as text, JSON, SARIF, GitHub annotations or Markdown."""
 
 from pathlib import Path
 
@@ -11,11 +11,12 @@ from decisis.records.results import BranchChecked
 FORMS = ("text", "json", "sarif", "github", "markdown")
 
 
-def show(call: Invocation, result: BranchChecked, form: str, summary: Path | None) -> None:
+def show(invocation: Invocation, result: BranchChecked, form: str, summary: Path | None) -> None:
+    """Print the result in one of FORMS, and append it as Markdown to the file `summary` if one is given."""
     from decisis.reports import pull_request, sarif
 
     if form == "json":
-        call.print_json(result)
+        invocation.print_json(result)
     elif form == "sarif":
         print_json(sarif.branch_sarif(result))
     elif form == "github":
@@ -26,7 +27,7 @@ def show(call: Invocation, result: BranchChecked, form: str, summary: Path | Non
         from decisis.cli import screen, views
 
         views.report(result.report)
-        screen.say("\n" * bool(result.report), f"{pull_request.tally(result)}.")
+        screen.say("\n" if result.report else "", f"{pull_request.tally(result)}.")
         if result.report and result.report.conflicts:
             screen.say(pull_request.TO_RULE)
     if summary:
