@@ -1,4 +1,4 @@
-"""Which writes count."""
+"""Works out which writes are active, which are undone, and which wait for a write that is missing."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -8,6 +8,8 @@ from decisis.records.results import Effect
 
 
 class Header(NamedTuple):
+    """The part of a write that decides its effect: its order, the writes it follows and those it undoes."""
+
     seq: int
     id: str
     after: tuple[str, ...]
@@ -15,12 +17,17 @@ class Header(NamedTuple):
 
 
 def header(write: Write) -> Header:
+    """Return a write's order and its references to other writes, without its events."""
     undoes = tuple(event.write for event in write.events if isinstance(event, Undo))
     return Header(write.seq, write.id, write.after, undoes)
 
 
 def effects(headers: Iterable[Header]) -> dict[str, Effect]:
-    """A write waits while one that it follows is missing, and is undone while an active write says so."""
+    """Return the effect of each write, by id: active, undone or waiting.
+
+    A write waits while one that it follows is missing or waiting, and is undone while an active write undoes
+    it.
+    """
     ordered = sorted(headers)
     result: dict[str, Effect] = {}
     for write in ordered:

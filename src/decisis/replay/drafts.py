@@ -1,9 +1,10 @@
-"""An entry while replay is still working on it."""
+"""Holds an entry while replay applies events to it, and builds its final state."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from functools import reduce
+from typing import NamedTuple
 
 from decisis.records.documents import Claim, Document
 from decisis.records.entries import STANDING, Amendment, Entry, EntryKind, Source, Status
@@ -16,8 +17,18 @@ PURGED = "[purged]"
 REMOVED = "[no longer in the file]"
 
 
+class AmendedClaim(NamedTuple):
+    """A claim that a ruling replaced with the claim `new` of the entry `by`."""
+
+    old: Claim
+    new: Claim
+    by: "Draft"
+
+
 @dataclass
 class Draft:
+    """An entry that replay is still changing. `finish` turns it into an EntryState."""
+
     id: str
     order: tuple[int, int]
     recorded_at: datetime | None
@@ -33,35 +44,40 @@ class Draft:
     sources: list[Source] = field(default_factory=list)
     paths: list[str] = field(default_factory=list)
     successors: list["Draft"] = field(default_factory=list)
-    amended: list[tuple[Claim, Claim, "Draft"]] = field(default_factory=list)
+    amended: list[AmendedClaim] = field(default_factory=list)
     pending: bool = False
     contested: bool = False
     purged: bool = False
     private: bool = False
     occurrences: int = 0
     before_merges: list[tuple[date, str]] = field(default_factory=list)
+    """The day of each merge, with the text before it."""
     originals: list[str] = field(default_factory=list)
     """The statements that were merged. They stay the claims, however the merge worded them."""
     affirmed_on: date | None = None
     edited_from: str = ""
+    """The hash of the text that the last edit started from."""
     by: Author | None = None
 
     @property
     def stands(self) -> bool:
+        """Whether the entry is in force."""
         return self.status in STANDING
 
     @property
     def took_effect(self) -> bool:
-        """Whether it ever bound the team. Only such an entry can replace another."""
+        """Whether the entry ever bound the team. Only such an entry can replace another."""
         if self.kind != "statement" and self.document is None:
             return False
         return self.status not in ("proposed", "rejected", "dropped")
 
     @property
     def since(self) -> date | None:
+        """The day on which it was decided, or else recorded."""
         return self.decided_on or (self.recorded_at.date() if self.recorded_at else None)
 
     def claims(self) -> list[Claim]:
+        """Return the claims of its document, or the sentences of a statement, before any amendment."""
         if self.document:
             return list(self.document.claims)
         if self.purged or self.kind != "statement":
@@ -70,10 +86,11 @@ class Draft:
         return [Claim(sentence) for text in texts for sentence in sentences(text) or [text]]
 
     def claim(self, wanted: str) -> Claim | None:
+        """Return the claim whose hash is `wanted`, or None."""
         return next((claim for claim in self.claims() if claim.hash == wanted), None)
 
     def add(self, event: Add) -> None:
-        """The first `add` gives the text; later ones give a source and fill what was blank."""
+        """Apply an `add`. The first gives the text; later ones add sources and paths, and fill blanks."""
         if not self.text:
             self.text = event.text
             self.private = isinstance(event, Propose)
@@ -89,36 +106,46 @@ class Draft:
             self.sources.append(source)
 
     def merge(self, event: Merge, day: date) -> None:
+        """Apply a `merge`, unless the text already holds the addition.
+
+        The merged wording is used if it was made from the present text. Otherwise the addition is appended.
+        """
         if event.addition not in self.text:
             self.originals = [*(self.originals or [self.text]), event.addition]
             self.before_merges.append((event.decided_on or day, self.text))
             self.text = event.text if digest(self.text) == event.base else joined(self.text, event.addition)
 
     def edit(self, text: str, base: str = "") -> None:
+        """Replace the text. If another branch edited the same `base` text, keep both edits."""
         if base and base == self.edited_from and base != digest(self.text):
             text = self.text if text in self.text else joined(self.text, text)
         self.edited_from = base
         self.text, self.before_merges, self.originals = text, [], []
 
     def track(self, event: Track) -> None:
+        """Apply a `track`. An entry whose document is gone from the file is retired."""
         self.group = self.group or event.group
         if self.document is None:
             self.kind, self.text, self.status = "rule" if event.key else "adr", REMOVED, "retired"
             self.sources = [Source(event.ref)]
 
     def read(self, document: Document) -> None:
+        """Take the text, status, date, source and paths from the entry's document."""
         self.document, self.kind, self.text = document, document.kind, document.text
         self.status, self.decided_on = document.status, document.decided_on
         self.sources, self.paths = [Source(document.ref, document.line)], list(document.paths)
 
     def purge(self) -> None:
+        """Erase the text, labels, sources and paths, and retire the entry."""
         self.edit(PURGED)
         self.status, self.purged = "retired", True
         self.name = self.group = self.driver = None
         self.sources, self.paths = [], []
 
     def replace_by(self, successor: "Draft") -> None:
-        # A proposal ends nothing. But teams forget to accept it, and a file that has closed itself is proof.
+        """Record that `successor` supersedes this entry, unless the successor never took effect."""
+        # A proposal replaces nothing. But teams forget to accept proposals, so one counts if this entry's own
+        # file says that it is no longer live.
         closed = self.document is not None and self.document.status not in ("live", "proposed")
         if successor is self or not (successor.took_effect or (closed and successor.status == "proposed")):
             return
@@ -128,8 +155,9 @@ class Draft:
             self.status = "superseded"
 
     def finish(self) -> EntryState:
-        amended = [each for each in self.amended if each[2].took_effect]
-        struck = {old.hash for old, _, _ in amended}
+        """Return the entry's final state, with its amendments applied and its forks found."""
+        amended = [each for each in self.amended if each.by.took_effect]
+        replaced = {each.old.hash for each in amended}
         document = self.document
         entry = Entry(
             id=self.id,
@@ -153,11 +181,11 @@ class Draft:
             agent=self.by.agent if self.by else None,
             who=self.by.who if self.by else None,
         )
-        claims = tuple(claim for claim in self.claims() if not struck or claim.hash not in struck)
+        claims = tuple(claim for claim in self.claims() if not replaced or claim.hash not in replaced)
         chosen, forks = forks_in(claims)
         if document and (document.chosen or document.forks):
             chosen, forks = document.chosen, list(document.forks) or forks
-        since, until = self._span()
+        since, until = self._period_in_force()
         return EntryState(
             id=self.id,
             entry=replace(entry, chosen=chosen, forks=forks) if chosen or forks else entry,
@@ -176,26 +204,31 @@ class Draft:
         distinct = len({source.ref for source in self.sources})
         return 0.4 if self.contested else min(0.95, round(0.5 + 0.1 * distinct, 2))
 
-    def _amendable(self) -> str:
-        """A text in which each claim can be found."""
+    def _text_with_claims(self) -> str:
+        """Return a text that holds each claim word for word, which a merged wording may not."""
         return reduce(joined, self.originals) if self.originals else self.text
 
-    def _before_amendments(self, amended: list[tuple[Claim, Claim, "Draft"]]) -> Iterator[tuple[date, str]]:
-        text = self._amendable()
-        for old, new, by in sorted(amended, key=lambda each: each[2].since or date.max):
+    def _before_amendments(self, amended: list[AmendedClaim]) -> Iterator[tuple[date, str]]:
+        """Yield the day of each amendment, with the text before it."""
+        text = self._text_with_claims()
+        for old, new, by in sorted(amended, key=lambda each: each.by.since or date.max):
             yield by.since or date.max, text
             text = text.replace(old.text, new.text) if self.kind == "statement" else text
 
-    def _text_after(self, amended: list[tuple[Claim, Claim, "Draft"]]) -> str:
-        """A file's text is the file's to change. A statement shows each replacement while that stands."""
-        text = self._amendable() if amended else self.text
+    def _text_after(self, amended: list[AmendedClaim]) -> str:
+        """Return the text with its amendments. A file's text is never changed.
+
+        In a statement, an amended claim is replaced while the amending entry stands, and left out afterwards.
+        """
+        text = self._text_with_claims() if amended else self.text
         if self.kind == "statement":
             for old, new, by in amended:
                 gone = text.replace(f"{old.text} ", "").replace(old.text, "").strip()
                 text = text.replace(old.text, new.text) if by.stands else gone
         return text or self.text
 
-    def _span(self) -> tuple[date | None, date | None]:
+    def _period_in_force(self) -> tuple[date | None, date | None]:
+        """Return the day from which it held, and the day on which it ended. Both are None if unknown."""
         if self.stands:
             return self.since, None
         ends = [day for day in (self.ended_on, *(each.since for each in self.successors)) if day]

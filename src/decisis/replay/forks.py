@@ -1,4 +1,4 @@
-"""Options that a text turns down."""
+"""Finds the options that a text turns down, as in "Postgres rather than MySQL"."""
 
 import re
 from collections.abc import Iterable
@@ -20,7 +20,7 @@ _HINT = re.compile(r"over|rather|instead|reject|ruled|turned|against", re.I)
 
 
 def forks_in(claims: Iterable[Claim]) -> tuple[str | None, list[str]]:
-    """The option that was chosen, where the text says so, and those that were turned down."""
+    """Return the option that was chosen, if the claims say so, and the options that were turned down."""
     chosen, forks = None, []
     for claim in claims:
         if claim.binds and _HINT.search(claim.text):

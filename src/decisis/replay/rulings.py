@@ -1,4 +1,4 @@
-"""What questions and their rulings do to entries."""
+"""Applies rulings to entries, and works out which questions still wait."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ import msgspec
 
 from decisis.records.events import Ask, Recorded, Ruling
 from decisis.records.states import QuestionState
-from decisis.replay.drafts import Draft
+from decisis.replay.drafts import AmendedClaim, Draft
 from decisis.text.words import terms
 
 # What files can say of a pair, and the answers that each statement contradicts.
@@ -20,137 +20,158 @@ _CONTRADICTED = {
 
 
 @dataclass
-class _Case:
+class _Question:
+    """A question that replay is still changing."""
+
     ask: Ask
     order: tuple[int, int]
     drafts: list[Draft]
-    intact: bool
+    has_subjects: bool
+    """Whether the entries and claims that it asks about still exist."""
     rulings: list[str] = field(default_factory=list)
     ruling: Ruling | None = None
     reopened: str | None = None
     files_said: str = ""
     against_files: bool = False
+    """Whether it was reopened because the files contradict its answer."""
 
     @property
     def key(self) -> str | None:
-        return self.ruling.key if self.ruling and self.intact else None
+        """The answer that is in force, or None."""
+        return self.ruling.key if self.ruling and self.has_subjects else None
 
 
-def _holds(drafts: list[Draft], claims: tuple[str, ...]) -> bool:
-    """Purging a successor must not bring back what it replaced."""
+def _claims_remain(drafts: list[Draft], claims: tuple[str, ...]) -> bool:
+    """Return whether both entries still have the claims that were asked about.
+
+    A purged entry counts as having its claim: purging a successor must not bring back what it replaced.
+    """
     return len(drafts) == 2 and all(d.purged or d.claim(c) for d, c in zip(drafts, claims, strict=False))
 
 
-def _follow_claims(case: _Case, ruling: Ruling) -> None:
-    """When `supersede` lapses, the prior comes back. Nobody said that it should, so the question does too."""
-    claims = ruling.claims or case.ask.claims
-    case.intact = _holds(case.drafts, claims)
-    decided = [[claim for claim in draft.claims() if claim.role == "decision"] for draft in case.drafts]
-    if not case.intact and ruling.key == "supersede" and len(decided) == 2 and all(decided):
+def _follow_claims(question: _Question, ruling: Ruling) -> None:
+    """Point the question at the claims that were ruled on, and note whether they remain.
+
+    If a claim has changed since the answer `supersede`, the prior stands again though nobody said that it
+    should. So the question is reopened, about the pair of claims that share most words.
+    """
+    claims = ruling.claims or question.ask.claims
+    question.has_subjects = _claims_remain(question.drafts, claims)
+    decided = [[claim for claim in draft.claims() if claim.role == "decision"] for draft in question.drafts]
+    if not question.has_subjects and ruling.key == "supersede" and len(decided) == 2 and all(decided):
         sides = ([c for c in own if c.hash == kept] or own for own, kept in zip(decided, claims, strict=True))
         closest = max(
             product(*sides), key=lambda pair: len(set(terms(pair[0].text)) & set(terms(pair[1].text)))
         )
-        claims, case.intact = tuple(claim.hash for claim in closest), True
-        case.reopened = "It was answered supersede, but one of the claims has changed since."
-    case.ask = msgspec.structs.replace(case.ask, claims=claims)
+        claims, question.has_subjects = tuple(claim.hash for claim in closest), True
+        question.reopened = "It was answered supersede, but one of the claims has changed since."
+    question.ask = msgspec.structs.replace(question.ask, claims=claims)
 
 
 class QuestionSet:
-    """The questions among a set of entries."""
+    """The questions about a set of entries, each with the ruling that is in force."""
 
     def __init__(self, ordered: list[Recorded], drafts: dict[str, Draft], stated: set[tuple[str, str]]):
         """`stated` holds the (new, old) supersessions that the files themselves state."""
         self._drafts, self._stated = drafts, stated
-        self._cases: dict[str, _Case] = {}
+        self._questions: dict[str, _Question] = {}
         rulings: dict[str, list[tuple[str, Ruling]]] = defaultdict(list)
         for each in ordered:
-            if isinstance(each.event, Ask) and each.event.question not in self._cases:
-                self._cases[each.event.question] = self._open(each.event, (each.seq, each.position))
+            if isinstance(each.event, Ask) and each.event.question not in self._questions:
+                self._questions[each.event.question] = self._open(each.event, (each.seq, each.position))
             elif isinstance(each.event, Ruling):
                 rulings[each.event.question].append((each.write, each.event))
-        for question, case in self._cases.items():
-            self._decide(case, rulings[question])
+        for question_id, question in self._questions.items():
+            self._decide(question, rulings[question_id])
 
     def replacements(self) -> set[tuple[str, str]]:
-        """The (new, old) pairs that the files state or a ruling made."""
-        ruled = (case.ask.entries for case in self._cases.values() if case.key == "supersede")
+        """Return the (new, old) pairs of entry ids that the files state or a ruling made."""
+        ruled = (question.ask.entries for question in self._questions.values() if question.key == "supersede")
         return self._stated | {(new, old) for old, new in ruled}
 
-    def execute(self, replacements: list[tuple[str, str]]) -> None:
-        """Resolve collisions and context, then discard, in whatever order the answers came.
+    def apply(self, replacements: list[tuple[str, str]]) -> None:
+        """Apply the rulings and the (new, old) `replacements` to the entries, in whatever order they came.
 
-        Discards are marked first only so that a discarded entry replaces nothing: otherwise a decision
-        would be retired with none in its place.
+        Dropped entries are marked first, so that they replace nothing. Otherwise a decision would be retired
+        with none in its place.
         """
-        ruled = [(case, case.ruling) for case in self._cases.values() if case.key and case.ruling]
-        for case, ruling in ruled:
-            for draft in self._discards(case, ruling):
+        ruled = [
+            (question, question.ruling)
+            for question in self._questions.values()
+            if question.key and question.ruling
+        ]
+        for question, ruling in ruled:
+            for draft in self._discards(question, ruling):
                 if not draft.purged:
                     draft.status = "dropped"
         for new, old in replacements:
             if new in self._drafts and old in self._drafts:
                 self._drafts[old].replace_by(self._drafts[new])
-        for case, ruling in ruled:
-            self._resolve(case, ruling)
+        for question, ruling in ruled:
+            self._resolve(question, ruling)
 
-    def close(self) -> dict[str, QuestionState]:
-        """Mark the entries that wait, and give each question its phase."""
-        waiting = {question for question, case in self._cases.items() if self._waits(case)}
+    def finish(self) -> dict[str, QuestionState]:
+        """Mark the entries whose conflict waits for a ruling, and return each question's state, by id."""
+        waiting = {question_id for question_id, question in self._questions.items() if self._waits(question)}
         batched: set[str] = set()
-        for question, case in self._cases.items():
-            if case.ask.kind == "batch" and question in waiting:
-                members = waiting.intersection(case.ask.members) - batched
+        for question_id, question in self._questions.items():
+            if question.ask.kind == "batch" and question_id in waiting:
+                members = waiting.intersection(question.ask.members) - batched
                 batched |= members
                 if not members:
-                    waiting.remove(question)
-        for question in waiting:
-            if (case := self._cases[question]).ask.kind == "supersession":
-                for draft in case.drafts:
+                    waiting.remove(question_id)
+        for question_id in waiting:
+            if (question := self._questions[question_id]).ask.kind == "supersession":
+                for draft in question.drafts:
                     draft.contested = True
-                    draft.pending |= draft.id == case.ask.incoming
+                    draft.pending |= draft.id == question.ask.incoming
         return {
-            question: QuestionState(
-                ask=case.ask,
-                phase=("batched" if question in batched else "open")
-                if question in waiting
-                else ("answered" if case.key else "lapsed"),
-                order=case.order,
-                key=case.key,
-                rulings=tuple(case.rulings),
-                reopened=case.reopened,
-                files_said=case.files_said,
+            question_id: QuestionState(
+                ask=question.ask,
+                phase=("batched" if question_id in batched else "open")
+                if question_id in waiting
+                else ("answered" if question.key else "lapsed"),
+                order=question.order,
+                key=question.key,
+                rulings=tuple(question.rulings),
+                reopened=question.reopened,
+                files_said=question.files_said,
             )
-            for question, case in self._cases.items()
+            for question_id, question in self._questions.items()
         }
 
-    def _open(self, ask: Ask, order: tuple[int, int]) -> _Case:
+    def _open(self, ask: Ask, order: tuple[int, int]) -> _Question:
         drafts = [self._drafts[entry] for entry in ask.entries if entry in self._drafts]
-        intact = _holds(drafts, ask.claims) if ask.kind in ("supersession", "context") else bool(drafts)
-        return _Case(ask, order, drafts, intact)
+        has_subjects = (
+            _claims_remain(drafts, ask.claims) if ask.kind in ("supersession", "context") else bool(drafts)
+        )
+        return _Question(ask, order, drafts, has_subjects)
 
-    def _decide(self, case: _Case, rulings: list[tuple[str, Ruling]]) -> None:
+    def _decide(self, question: _Question, rulings: list[tuple[str, Ruling]]) -> None:
+        """Find the ruling in force, or reopen the question if rulings disagree or the files contradict it."""
         replaced = {write for _, ruling in rulings for write in ruling.saw}
         latest = [(write, ruling) for write, ruling in rulings if write not in replaced]
-        case.rulings = [write for write, _ in latest]
-        if latest and case.ask.kind == "supersession":
-            _follow_claims(case, latest[-1][1])
-        if case.ask.kind == "supersession" and case.intact:
-            case.files_said = self._files_say(*case.drafts)
-        if not latest or case.reopened:
+        question.rulings = [write for write, _ in latest]
+        if latest and question.ask.kind == "supersession":
+            _follow_claims(question, latest[-1][1])
+        if question.ask.kind == "supersession" and question.has_subjects:
+            question.files_said = self._files_say(*question.drafts)
+        if not latest or question.reopened:
             return
-        ruling = latest[-1][1]
+        _, ruling = latest[-1]
+        files_say = question.files_said
         answers = {(each.key, each.text, *sorted(each.overrides.items())) for _, each in latest}
         if len(answers) > 1:
             keys = " and ".join(each.key for _, each in latest)
-            case.reopened = f"It was answered {keys}, by rulings that did not see each other."
-        elif ruling.files_said != case.files_said and ruling.key in _CONTRADICTED.get(case.files_said, ()):
-            case.reopened = f"It was answered {ruling.key}, but the files now say that {case.files_said}."
-            case.against_files = True
+            question.reopened = f"It was answered {keys}, by rulings that did not see each other."
+        elif ruling.files_said != files_say and ruling.key in _CONTRADICTED.get(files_say, ()):
+            question.reopened = f"It was answered {ruling.key}, but the files now say that {files_say}."
+            question.against_files = True
         else:
-            case.ruling = ruling
+            question.ruling = ruling
 
     def _files_say(self, prior: Draft, new: Draft) -> str:
+        """Return what the files say of the pair, as a key of _CONTRADICTED, or ""."""
         if new.document and new.document.status == "rejected":
             return "the new one was rejected"
         if (new.id, prior.id) in self._stated and new.took_effect:
@@ -159,20 +180,22 @@ class QuestionSet:
             return "the prior supersedes the new one"
         return ""
 
-    def _discards(self, case: _Case, ruling: Ruling) -> list[Draft]:
-        if (case.ask.kind, ruling.key) == ("supersession", "drop"):
-            return [draft for draft in case.drafts if draft.id == case.ask.incoming]
-        return case.drafts if (case.ask.kind, ruling.key) == ("driver", "none") else []
+    def _discards(self, question: _Question, ruling: Ruling) -> list[Draft]:
+        """Return the entries that the ruling drops."""
+        if (question.ask.kind, ruling.key) == ("supersession", "drop"):
+            return [draft for draft in question.drafts if draft.id == question.ask.incoming]
+        return question.drafts if (question.ask.kind, ruling.key) == ("driver", "none") else []
 
-    def _resolve(self, case: _Case, ruling: Ruling) -> None:
-        ask, drafts = case.ask, case.drafts
+    def _resolve(self, question: _Question, ruling: Ruling) -> None:
+        """Make the change that the answer calls for, other than dropping an entry."""
+        ask, drafts = question.ask, question.drafts
         match ask.kind, ruling.key:
             case "supersession", "supersede":
                 drafts[0].replace_by(drafts[1])
             case "supersession", "amend":
                 old, new = drafts[0].claim(ask.claims[0]), drafts[1].claim(ask.claims[1])
                 if old and new:
-                    drafts[0].amended.append((old, new, drafts[1]))
+                    drafts[0].amended.append(AmendedClaim(old, new, drafts[1]))
             case "context", "yes" if drafts[0].status == "context_pending" and drafts[1].took_effect:
                 drafts[0].status = "live"
             case "driver", "same" | "other":
@@ -184,19 +207,20 @@ class QuestionSet:
                     if not draft.purged:
                         draft.group = ruling.overrides.get(draft.id, ruling.text or key)
 
-    def _waits(self, case: _Case) -> bool:
-        if case.key or not case.intact:
+    def _waits(self, question: _Question) -> bool:
+        """Return whether the question has no answer and still matters."""
+        if question.key or not question.has_subjects:
             return False
-        standing = [draft.stands for draft in case.drafts]
-        match case.ask.kind:
+        standing = [draft.stands for draft in question.drafts]
+        match question.ask.kind:
             case "supersession":
-                struck = any(
+                amended_away = any(
                     old.hash == claim and by.took_effect
-                    for draft, claim in zip(case.drafts, case.ask.claims, strict=True)
+                    for draft, claim in zip(question.drafts, question.ask.claims, strict=True)
                     for old, _, by in draft.amended
                 )
-                return case.against_files or (all(standing) and not struck)
+                return question.against_files or (all(standing) and not amended_away)
             case "context":
-                return all(standing) and case.drafts[0].status == "context_pending"
+                return all(standing) and question.drafts[0].status == "context_pending"
             case _:
                 return any(standing)

@@ -1,4 +1,4 @@
-"""The ledger as a pure function of its events and the tracked files: no model, clock or file order.
+"""Computes entries and questions from events and tracked files alone, with no model, clock or file order.
 
 Entries affect each other only through the events and links that name them together, so replaying one
 connected set of entries gives what replaying everything would. The index relies on that.
@@ -28,7 +28,7 @@ from decisis.replay.rulings import QuestionSet
 
 
 class EntryLink(NamedTuple):
-    """What the files say of two entries: `source` supersedes, amends or mentions `target`."""
+    """A link that the files state between two entries: `source` supersedes, amends or mentions `target`."""
 
     relation: str
     source: str
@@ -37,7 +37,7 @@ class EntryLink(NamedTuple):
 
 @dataclass(frozen=True)
 class Files:
-    """The tracked files as they are now, by entry id."""
+    """The documents in the tracked files, by entry id, and the links between them."""
 
     documents: Mapping[str, Document] = field(default_factory=dict)
     ties: frozenset[EntryLink] = frozenset()
@@ -45,27 +45,35 @@ class Files:
 
 @dataclass(frozen=True)
 class Snapshot:
+    """The result of a replay: entries and questions by id, and the links between the entries."""
+
     entries: dict[str, EntryState] = field(default_factory=dict)
     questions: dict[str, QuestionState] = field(default_factory=dict)
     ties: frozenset[EntryLink] = frozenset()
 
 
 def replay(events: Iterable[Recorded], files: Files) -> Snapshot:
-    """`events` are those of the active writes, in any order."""
+    """Return the entries and questions that the events and files give.
+
+    `events` are those of the active writes, in any order.
+    """
     ordered = sorted(events, key=lambda each: each.order)
-    drafts = _create(ordered, files.documents)
+    drafts = _create_drafts(ordered, files.documents)
     for each in ordered:
-        _change(each, drafts)
-    stated = sorted((tie.source, tie.target) for tie in files.ties if tie.relation == "supersedes")
+        _apply_change(each, drafts)
+    stated = sorted((link.source, link.target) for link in files.ties if link.relation == "supersedes")
     question_set = QuestionSet(ordered, drafts, set(stated))
     direct = [(each.event.by, each.event.entry) for each in ordered if isinstance(each.event, Supersede)]
-    question_set.execute(replacements=[*stated, *_without_cycles(direct, question_set.replacements())])
-    questions = question_set.close()
+    question_set.apply(replacements=[*stated, *_without_cycles(direct, question_set.replacements())])
+    questions = question_set.finish()
     return Snapshot({key: draft.finish() for key, draft in drafts.items()}, questions, files.ties)
 
 
 def _without_cycles(direct: list[tuple[str, str]], others: set[tuple[str, str]]) -> list[tuple[str, str]]:
-    """Branches can supersede in opposite directions. Obeying both would leave no decision standing."""
+    """Return the (new, old) pairs in `direct` that are part of no cycle.
+
+    Branches can supersede in opposite directions. Obeying both would leave no decision standing.
+    """
     successors: dict[str, set[str]] = defaultdict(set)
     for new, old in (*direct, *others):
         successors[old].add(new)
@@ -79,7 +87,7 @@ def _without_cycles(direct: list[tuple[str, str]], others: set[tuple[str, str]])
     return [(new, old) for new, old in direct if not leads_to(new, old)]
 
 
-def _create(ordered: list[Recorded], documents: Mapping[str, Document]) -> dict[str, Draft]:
+def _create_drafts(ordered: list[Recorded], documents: Mapping[str, Document]) -> dict[str, Draft]:
     drafts: dict[str, Draft] = {}
     # Once a proposal is accepted, this clone must see what the others do, and they never saw the proposal.
     accepted = {each.event.entry for each in ordered if type(each.event) is Add}
@@ -102,7 +110,7 @@ def _create(ordered: list[Recorded], documents: Mapping[str, Document]) -> dict[
     return drafts
 
 
-def _change(each: Recorded, drafts: dict[str, Draft]) -> None:
+def _apply_change(each: Recorded, drafts: dict[str, Draft]) -> None:
     event = each.event
     if not isinstance(event, Edit | Merge | Accept | Retire | Purge):
         return
@@ -125,5 +133,5 @@ def _change(each: Recorded, drafts: dict[str, Draft]) -> None:
 
 
 def _file_allows_accepting(draft: Draft) -> bool:
-    """A file that has since been closed or removed has the last word."""
+    """Return whether the entry's file is live or proposed. An `accept` cannot overrule any other."""
     return draft.document is not None and draft.document.status in ("live", "proposed")

@@ -1,4 +1,4 @@
-"""Vectors and verdicts, by model and by the hash of their input. It holds nothing that a user wrote."""
+"""Caches vectors and verdicts, by model and by the hash of their input. It holds no user's text."""
 
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
@@ -15,19 +15,21 @@ CREATE UNIQUE INDEX results_by_hash ON results (hash, model)
 
 
 class Cache:
-    """Losing it costs only time, so when its file cannot be used it says so and goes on in memory."""
+    """Models' results in a SQLite file. If the file cannot be used, it says so and goes on in memory."""
 
     def __init__(self, path: Callable[[], Path], progress: Progress) -> None:
-        """`path` is asked when the cache is first used."""
+        """Open nothing yet. `path` is called when the cache is first used."""
         self._path, self._progress = path, progress
         self._opened: Sqlite | None = None
 
     def close(self) -> None:
+        """Close the file. The next use opens it again."""
         if self._opened:
             self._opened.close()
             self._opened = None
 
     def get(self, model: str, hashes: Iterable[str]) -> dict[str, bytes]:
+        """Return the model's cached results for those of the hashes that have one."""
         sql = f"SELECT hash, numbers FROM results WHERE hash {AMONG} AND model = ?"
         database = self._database()
         try:
@@ -37,6 +39,7 @@ class Cache:
             return {}
 
     def put(self, model: str, results: Mapping[str, bytes]) -> None:
+        """Store the model's results, each under the hash of its input."""
         database = self._database()
         try:
             with database.transaction():
@@ -46,6 +49,7 @@ class Cache:
             self._recover(error)
 
     def forget(self, hashes: Iterable[str]) -> None:
+        """Erase every model's results for the hashes, and wipe the space that they took."""
         database = self._database()
         try:
             database.rows(f"DELETE FROM results WHERE hash {AMONG}", listed(hashes))
@@ -64,6 +68,7 @@ class Cache:
         return self._opened
 
     def _recover(self, error: Exception) -> Sqlite:
+        """Return a usable database: a new file in place of a damaged one, or else one in memory."""
         if isinstance(error, Damaged) and self._opened:
             self._opened.replace()
             return self._opened

@@ -12,6 +12,7 @@ _GRAPH = {
     "{}_keys": "key resource strength",
     "{}_digest": "digest",
 }
+# Each table's name, with its columns.
 STATE = {
     "shares": "source layer body",
     **{table.format(name): columns for name in ("graph", "seen") for table, columns in _GRAPH.items()},
@@ -31,11 +32,14 @@ STATE = {
     "cleared": "key at",
 }
 TOKENS = {"tokens": "name role created_at hash"}
-_TRUTHS = {("cases", "matched"), ("signals", "told")}
+_BOOLEAN_COLUMNS = {("cases", "matched"), ("signals", "told")}
 
 
 def copy_tables(source: Database, target: Database, tables: Mapping[str, str]) -> None:
-    """All or nothing. Each table is read back before the copy is committed."""
+    """Replace the target's tables with the source's, all or none. Raises StoreError.
+
+    Each table is read back and compared before the copy is committed.
+    """
     with target.transaction():
         for table, names in tables.items():
             columns = names.split()
@@ -50,6 +54,7 @@ def copy_tables(source: Database, target: Database, tables: Mapping[str, str]) -
 
 
 def are_alike(one: Database, other: Database, tables: Mapping[str, str]) -> bool:
+    """Return whether the tables hold the same rows in both databases, in any order."""
     return all(
         _digests(_rows(one, table, names.split())) == _digests(_rows(other, table, names.split()))
         for table, names in tables.items()
@@ -57,11 +62,12 @@ def are_alike(one: Database, other: Database, tables: Mapping[str, str]) -> bool
 
 
 def _rows(database: Database, table: str, columns: Sequence[str]) -> list[list[Any]]:
-    """SQLite has numbers where PostgreSQL has truth values."""
-    truths = [(table, column) in _TRUTHS for column in columns]
+    """Return a table's rows, with bools where SQLite stores 0 and 1, so that both databases compare equal."""
+    booleans = [(table, column) in _BOOLEAN_COLUMNS for column in columns]
     rows = database.rows(f"SELECT {', '.join(columns)} FROM {table}")
     return [
-        [bool(value) if truth else value for value, truth in zip(row, truths, strict=True)] for row in rows
+        [bool(value) if is_boolean else value for value, is_boolean in zip(row, booleans, strict=True)]
+        for row in rows
     ]
 
 

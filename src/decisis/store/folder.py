@@ -1,4 +1,4 @@
-"""A ledger in a folder: the journal is the truth, and the index follows it and the tracked files."""
+"""Stores a ledger in a folder. The index is derived from the journal's files and the tracked files."""
 
 import math
 import time
@@ -32,12 +32,15 @@ _RESCAN_SECONDS = 5.0
 
 
 def create(folder: Path) -> None:
+    """Create the ledger's folder, with `local/` and the .gitignore that keeps it out of git, if missing."""
     (folder / "local").mkdir(parents=True, exist_ok=True)
     if not (ignore := folder / ".gitignore").exists() or not ignore.stat().st_size:
         ignore.write_text(_IGNORED, "utf-8")
 
 
 class FolderStore(Store):
+    """A store whose journal is files that git carries, and whose index and state are SQLite files."""
+
     has_branches = True
 
     def __init__(self, folder: Path, reader: FileReader, clock: Callable[[], datetime], progress: Progress):
@@ -45,20 +48,25 @@ class FolderStore(Store):
         self.place, self._local = str(folder), folder / "local"
         self._journal, self._state_file = Journal(folder, self._local), folder / stamps.STATE
         self._file: Sqlite | None = None
-        self._attached = False
+        self._index_opened = False
         self._seen: tuple[int, ...] | None = None
         self._scanned_at = -math.inf
 
     @property
     def cache_folder(self) -> Path | None:
+        """The folder `local/`, or None while the index is in memory."""
         return self._local if self._file else None
 
     def catch_up(self) -> None:
+        """Index the journal files and tracked files that have changed.
+
+        A damaged index is rebuilt, and one that cannot be written is replaced by one in memory.
+        """
         if self.index.database.is_lost:
-            self._use(None)
-            self._attached = False
-        if not self._attached and stamps.changed_at(self.folder):
-            self._attach()
+            self._switch_index(None)
+            self._index_opened = False
+        if not self._index_opened and stamps.changed_at(self.folder):
+            self._open_index()
         try:
             try:
                 self._catch_up()
@@ -67,7 +75,7 @@ class FolderStore(Store):
                     raise
                 self._progress.repaired(f"The index in {self._local} was damaged, and is being rebuilt.")
                 self._file.replace()
-                self._attach()
+                self._open_index()
                 self._catch_up()
         except Unusable as error:
             if self._file is None:
@@ -78,6 +86,7 @@ class FolderStore(Store):
 
     @contextmanager
     def writing(self) -> Iterator[None]:
+        """Hold the writers' lock file, with the index up to date. Raises StoreError after ten minutes."""
         from filelock import FileLock, Timeout
 
         try:
@@ -94,6 +103,7 @@ class FolderStore(Store):
             yield
 
     def put(self, writes: Mapping[str, Write], readings: Mapping[str, TrackedFile] | None = None) -> None:
+        """Save each write as a file, and catch up. It reads tracked files itself, and ignores `readings`."""
         if self.index.log.effects(write.id for write in writes.values()):
             self._scanned_at = -math.inf
         for name, write in writes.items():
@@ -102,9 +112,11 @@ class FolderStore(Store):
         self.catch_up()
 
     def read(self, name: str) -> Write:
+        """Return the write in the journal file `name`. Raises StoreError."""
         return self._journal.read(name)
 
     def open_state(self, *, create: bool = False) -> "State | None":
+        """Open `local/state.sqlite`. Return None if it is missing, unless `create` is given."""
         if not create and not self._state_file.exists():
             return None
         from decisis.store.state.state import State, state_file
@@ -112,6 +124,7 @@ class FolderStore(Store):
         return State(state_file(self._state_file))
 
     def open_tokens(self, *, create: bool = False) -> "Tokens | None":
+        """Open `local/tokens.sqlite`. Return None if it is missing, unless `create` is given."""
         from decisis.store import tokens
 
         path = self._local / "tokens.sqlite"
@@ -120,6 +133,7 @@ class FolderStore(Store):
         return tokens.Tokens(Sqlite(path, tokens.SCHEMA, tokens.VERSION, loss="create the tokens again"))
 
     def verify(self) -> None:
+        """Check the state, tokens and index. Rebuild a damaged index, and raise Damaged for the others."""
         if state := self.open_state():
             with closing(state):
                 state.database.verify()
@@ -131,39 +145,44 @@ class FolderStore(Store):
                 self._file.verify()
             except Damaged:
                 self._file.replace()
-                self._attach()
+                self._open_index()
                 self.catch_up()
 
     def open_findings(self) -> list[bytes]:
+        """Return the JSON of each open finding, newest first, without waiting for a lock."""
         return open_findings_in(self._state_file)
 
-    def _attach(self) -> None:
+    def _open_index(self) -> None:
         try:
             create(self.folder)
-            self._use(Sqlite(self.folder / stamps.INDEX, schema.SCHEMA, schema.VERSION))
+            self._switch_index(Sqlite(self.folder / stamps.INDEX, schema.SCHEMA, schema.VERSION))
         except (OSError, Unusable) as error:
             self._work_in_memory(error)
-        self._attached = True
+        self._index_opened = True
 
     def _work_in_memory(self, error: Exception) -> None:
-        """A read-only or full disk still lets the ledger be read."""
+        """Warn, and keep the index in memory, so that a read-only or full disk can still be read."""
         why = f"Cannot write to {self._local}: {cause(error)}." if isinstance(error, OSError) else str(error)
         self._warn(f"{why} Working without a saved index.")
-        self._use(None)
+        self._switch_index(None)
 
-    def _use(self, file: Sqlite | None) -> None:
+    def _switch_index(self, file: Sqlite | None) -> None:
         self.index.close()
         self.index, self._file, self._scanned_at = Index(file), file, -math.inf
 
     def _catch_up(self) -> None:
-        """A folder's own time shows files that came or went. An edit in place takes a full scan to find."""
+        """Update the index if anything has changed.
+
+        The time of the journal's folder shows that files came or went. Only a full scan finds a file that was
+        edited in place, so one is made at most every few seconds.
+        """
         changed_at = stamps.changed_at(self.folder)
         settled = all(map(stamps.is_settled, changed_at))
         full = time.monotonic() - self._scanned_at > _RESCAN_SECONDS
         behind = (full or changed_at != self._seen) and self._differences(full) != (set(), {})
         if behind or self._stale_files():
             with self.index.database.transaction():
-                purged = self._follow(full)
+                purged = self._update_index(full)
             if purged:
                 self.index.database.wipe_free_space()
                 self._erase_purged()
@@ -178,23 +197,27 @@ class FolderStore(Store):
             self._warn(f"{error} Until then it may hold purged text.")
 
     def _differences(self, full: bool) -> tuple[set[str], dict[str, str]]:
-        """The files that are gone, and the stamps of those to read."""
+        """Return the journal files that are gone, and the stamps of those that are new or changed."""
         known = self.index.log.stamps()
         present = stamps.of_journal(self.folder, trusted={} if full else known)
         return known.keys() - present.keys(), dict(present.items() - known.items())
 
     def _stale_files(self) -> list[str]:
+        """Return the tracked files that may have changed since they were read."""
         known = self.index.readings.stamps()
         return [ref for ref, old in known.items() if not old or self._reader.stamp(ref) != old]
 
-    def _follow(self, full: bool) -> bool:
-        """Returns whether a purge arrived. It lists the journal anew, now that the index is locked."""
+    def _update_index(self, full: bool) -> bool:
+        """Index what has changed, and return whether a purge arrived.
+
+        It lists the journal again, since another process may have written before the index was locked.
+        """
         gone, changed = self._differences(full)
         arrived = [(name, stamp, self.read(name)) for name, stamp in changed.items()]
         if not full and any(isinstance(event, Purge) for _, _, write in arrived for event in write.events):
-            return self._follow(full=True)  # A purge comes with files that it has rewritten.
+            return self._update_index(full=True)  # A purge rewrites older files, which takes a full scan.
         rewritten = self.index.log.effects(write.id for _, _, write in arrived)
-        self._absorb(gone, arrived, {ref: self._reader.read(ref) for ref in self._stale_files()})
+        self._index_changes(gone, arrived, {ref: self._reader.read(ref) for ref in self._stale_files()})
         purged = bool(rewritten) or any(
             isinstance(event, Purge) for _, _, write in arrived for event in write.events
         )

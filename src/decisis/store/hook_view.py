@@ -1,4 +1,4 @@
-"""The little that a hook reads. It builds no records, since importing them takes longer than a hook may."""
+"""Reads the little that a hook needs from the index, without the record classes, which are slow to import."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator
@@ -14,11 +14,11 @@ from decisis.store.index.fulltext import FullText
 from decisis.store.sqlite import Sqlite
 from decisis.text.globs import governs
 
-_FEW_FILES = 25
+_MAX_FILES_BEHIND = 25
 
 
 class EntrySummary(NamedTuple):
-    """`claims` are those that bind, without the title."""
+    """What a hook tells an agent of an entry. `claims` are those that bind, without the title."""
 
     id: str
     title: str
@@ -40,32 +40,38 @@ class Waiting(NamedTuple):
 
 
 class HookView:
+    """Read-only look-ups of entries, questions and findings, for briefing an agent."""
+
     def __init__(self, index: Database, fulltext: FullText, open_findings: Callable[[], list[bytes]]) -> None:
         self._db, self._open_findings = index, open_findings
         self.fulltext = fulltext
 
     def standing(self, numbers: Iterable[int]) -> dict[int, EntrySummary]:
+        """Return those of the entries with these row numbers that stand, by number."""
         sql = f"SELECT number, state FROM entries WHERE number {AMONG} AND stands ORDER BY number"
-        return {number: _gist(body) for number, body in self._db.rows(sql, listed(numbers))}
+        return {number: _summary(body) for number, body in self._db.rows(sql, listed(numbers))}
 
     def get(self, ids: Iterable[str]) -> dict[str, EntrySummary]:
+        """Return the entries with these ids, by id, whether or not they stand."""
         rows = self._db.rows(f"SELECT id, state FROM entries WHERE id {AMONG}", listed(ids))
-        return {key: _gist(body) for key, body in rows}
+        return {key: _summary(body) for key, body in rows}
 
     def tied_to(self, refs: list[str]) -> list[EntrySummary]:
-        """Those with the narrowest globs first."""
+        """Return up to 200 standing entries whose globs govern any of the files, narrowest globs first."""
         rows = self._db.rows("SELECT number, paths FROM entries WHERE paths IS NOT NULL AND stands = TRUE")
         fitting = {paths for paths in {paths for _, paths in rows} if governs(paths.split("\n"), refs)}
-        depth = {number: min(map(len, paths.split("\n"))) for number, paths in rows if paths in fitting}
-        found = self.standing(sorted(depth, key=lambda number: -depth[number])[:200])
-        return [found[number] for number in sorted(found, key=lambda number: -depth[number])]
+        glob_length = {number: min(map(len, paths.split("\n"))) for number, paths in rows if paths in fitting}
+        found = self.standing(sorted(glob_length, key=lambda number: -glob_length[number])[:200])
+        return [found[number] for number in sorted(found, key=lambda number: -glob_length[number])]
 
     def questions(self) -> list[Waiting]:
+        """Return the open questions, newest first."""
         states = map(json.loads, self._db.column("SELECT state FROM questions WHERE phase = 'open'"))
         asks = [state["ask"] for state in sorted(states, key=lambda state: state["order"], reverse=True)]
         return [Waiting(ask["question"], ask["kind"], ask.get("reason", ""), ask["entries"]) for ask in asks]
 
     def findings(self) -> list[Waiting]:
+        """Return the open findings that nobody has acknowledged, newest first."""
         if not (found := [json.loads(body) for body in self._open_findings()]):
             return []
         events = self._db.column(
@@ -80,12 +86,16 @@ class HookView:
         ]
 
     def statements(self, status: str) -> int:
+        """Return how many statements have this status."""
         sql = "SELECT count(*) FROM entries WHERE kind = 'statement' AND status = ?"
         return int(self._db.column(sql, status)[0])
 
 
 def files_behind(folder: Path, reader_version: int) -> int:
-    """How many files the index has yet to read. Raises StoreError at once if it is locked or damaged."""
+    """Return how many journal files and tracked files the index is behind by.
+
+    Raises StoreError at once if the index is locked or damaged.
+    """
     names = stamps.journal_names(folder)
     with _index_in(folder) as index:
         if index is None:
@@ -99,8 +109,8 @@ def files_behind(folder: Path, reader_version: int) -> int:
 
 
 def refuse_rebuilding(folder: Path, behind: int) -> None:
-    """A few files are read at once. More would be a rebuild, which is no job for one who cannot wait."""
-    if behind > _FEW_FILES or (behind and not (folder / stamps.INDEX).exists()):
+    """Raise StoreError if the index is missing, or too far behind for a hook to bring up to date in time."""
+    if behind > _MAX_FILES_BEHIND or (behind and not (folder / stamps.INDEX).exists()):
         raise StoreError(
             "Its index is out of date", remedy="any decisis command, such as `decisis list`, renews it."
         )
@@ -108,7 +118,7 @@ def refuse_rebuilding(folder: Path, behind: int) -> None:
 
 @contextmanager
 def open_hook_view(folder: Path) -> Iterator[HookView | None]:
-    """None if there is no index. It creates and mends nothing."""
+    """Yield a view of the folder's index, or None if there is no index. It creates and mends nothing."""
     with _index_in(folder) as index:
         yield (
             HookView(index, FullText(index), lambda: open_findings_in(folder / stamps.STATE))
@@ -119,21 +129,23 @@ def open_hook_view(folder: Path) -> Iterator[HookView | None]:
 
 def _index_in(folder: Path) -> AbstractContextManager[Database | None]:
     path = folder / stamps.INDEX
-    return closing(Sqlite.to_read(path, schema.VERSION)) if path.exists() else nullcontext()
+    return closing(Sqlite.open_existing(path, schema.VERSION)) if path.exists() else nullcontext()
 
 
 def open_findings(state: Database) -> list[bytes]:
+    """Return the JSON of each open finding in a state database, newest first."""
     return state.column("SELECT body FROM findings WHERE status = 'open' ORDER BY number DESC")
 
 
 def open_findings_in(path: Path) -> list[bytes]:
+    """Return the JSON of each open finding in a state file, or none if the file is missing."""
     if not path.exists():
         return []
-    with closing(Sqlite.to_read(path, schema.STATE_VERSION)) as state:
+    with closing(Sqlite.open_existing(path, schema.STATE_VERSION)) as state:
         return open_findings(state)
 
 
-def _gist(body: bytes) -> EntrySummary:
+def _summary(body: bytes) -> EntrySummary:
     state: dict[str, Any] = json.loads(body)
     entry = state["entry"]
     source = next((f"{s['ref']}:{s['line']}" if s["line"] else s["ref"] for s in entry["sources"]), "")

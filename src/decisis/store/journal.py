@@ -1,4 +1,4 @@
-"""One readable, immutable file for each write."""
+"""Reads and writes the journal of a ledger in a folder: one JSON file for each write."""
 
 import os
 import re
@@ -19,7 +19,7 @@ class _Versioned(msgspec.Struct):
 
 
 def decoded(data: bytes, what: str) -> Write:
-    """Raises StoreError, naming `what`, unless it is a whole write in a known format."""
+    """Return the write in the bytes. Raises StoreError, naming `what`, if it is damaged or too new."""
     data = data.removeprefix(_BOM)
     if _MERGE_MARKER.search(data):
         raise StoreError(
@@ -35,7 +35,7 @@ def decoded(data: bytes, what: str) -> Write:
 
 
 class Journal:
-    """Files are named by their path in the ledger's folder: below `journal`, or `proposals` if private."""
+    """The journal's files, each named by its path: below `journal`, or `proposals` if it is private."""
 
     def __init__(self, folder: Path, scratch: Path) -> None:
         """`scratch` is a git-ignored folder on the same disk, where a file waits until it is whole."""
@@ -43,6 +43,7 @@ class Journal:
         self._scratch = scratch
 
     def read(self, name: str) -> Write:
+        """Return the write in the file `name`. Raises StoreError."""
         path = self.folder / name
         try:
             return decoded(path.read_bytes(), str(path))
@@ -50,7 +51,10 @@ class Journal:
             raise StoreError(f"Cannot read {path}: {cause(error)}.") from error
 
     def put(self, name: str, write: Write) -> None:
-        """It is whole or absent, whatever happens. The writers' lock is what makes one draft name enough."""
+        """Save a write so that its file is whole or absent, whatever happens. Raises StoreError.
+
+        The caller must hold the writers' lock, since every write uses the same temporary file.
+        """
         draft, path = self._scratch / "draft.tmp", self.folder / name
         try:
             path.parent.mkdir(exist_ok=True)
@@ -70,7 +74,7 @@ class Journal:
 
 
 def _sync_folder(folder: Path) -> None:
-    """A rename lasts through a power cut only once its folder is synced. Windows has no such call."""
+    """Flush the folder to disk, so that a rename in it survives a power cut. Windows has no such call."""
     if os.name == "posix":
         descriptor = os.open(folder, os.O_RDONLY)
         try:

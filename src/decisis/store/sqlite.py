@@ -1,4 +1,4 @@
-"""One SQLite file, with its failures put into words."""
+"""Opens and queries one SQLite file, and turns its failures into StoreErrors."""
 
 import json
 import sqlite3
@@ -17,13 +17,21 @@ _OLDEST_SQLITE = (3, 35)
 
 
 class Sqlite(Database):
-    """If it is disposable, a file in an older format is emptied, and a damaged one is replaced."""
+    """A SQLite database, in a file or in memory.
+
+    Unless it has a `loss`, it can be rebuilt: a file in an older format is emptied, and a damaged one
+    replaced.
+    """
 
     DIFFERS = "IS NOT"
     HOLDS = "instr({}, ?)"
 
     def __init__(self, path: Path | None, schema: str, version: int, *, loss: str | None = None) -> None:
-        """With no path it lives in memory. One that is not disposable has a `loss`: what to do without it."""
+        """Open the file, or with no path a database in memory, and create the schema. Raises StoreError.
+
+        Give `loss` for a file that cannot be rebuilt. It tells the user what to do after deleting a damaged
+        one.
+        """
         self.path, self._schema, self._version, self._loss = path, schema, version, loss
         try:
             self._open()
@@ -33,8 +41,12 @@ class Sqlite(Database):
             self.replace()
 
     @classmethod
-    def to_read(cls, path: Path, version: int) -> "Sqlite":
-        """For one who cannot wait: it creates and mends nothing, and a lock is an error at once."""
+    def open_existing(cls, path: Path, version: int) -> "Sqlite":
+        """Open a file for a hook, which cannot wait. Raises StoreError at once if it is locked.
+
+        Nothing is created or mended, so a file that is missing, damaged or of another version is an error
+        too.
+        """
         database = cls.__new__(cls)
         database.path, database._loss = path, None
         database._connect(f"{path.as_uri()}?mode=rw", busy_seconds=0.1)
@@ -48,6 +60,7 @@ class Sqlite(Database):
 
     @property
     def is_lost(self) -> bool:
+        """Whether the file was removed or replaced since it was opened."""
         return self._identity() != self._opened_as
 
     def _identity(self) -> int | None:
@@ -57,6 +70,7 @@ class Sqlite(Database):
             return None
 
     def replace(self) -> None:
+        """Delete the file, and open an empty one in its place."""
         self.close()
         try:
             for suffix in ("-wal", "-shm", "") if self.path else ():
@@ -66,9 +80,11 @@ class Sqlite(Database):
         self._open()
 
     def close(self) -> None:
+        """Close the connection."""
         self._connection.close()
 
     def rows(self, sql: str, *arguments: Any) -> list[Any]:
+        """Run one statement, and return its rows. Lists for AMONG are passed as JSON."""
         if AMONG in sql:
             sql = sql.replace(AMONG, "IN (SELECT value FROM json_each(?))")
             arguments = tuple(json.dumps(each) if type(each) is list else each for each in arguments)
@@ -78,6 +94,7 @@ class Sqlite(Database):
             raise self._translated(error) from error
 
     def many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        """Run one statement once for each row of arguments."""
         try:
             self._connection.executemany(sql, rows)
         except sqlite3.Error as error:
@@ -85,6 +102,7 @@ class Sqlite(Database):
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
+        """Hold the write lock, and commit at the end. A nested transaction joins the outer one."""
         if self._connection.in_transaction:
             yield
             return
@@ -97,6 +115,7 @@ class Sqlite(Database):
                 self._connection.rollback()
 
     def pinned(self) -> "Sqlite":
+        """Return a second connection in a read transaction, or a copy if the database is in memory."""
         other = Sqlite(self.path, self._schema, self._version, loss=self._loss)
         if self.path is None:
             self._connection.backup(other._connection)
@@ -105,10 +124,12 @@ class Sqlite(Database):
         return other
 
     def verify(self) -> None:
+        """Run SQLite's quick integrity check. Raises Damaged."""
         if self.column("PRAGMA quick_check(1)") != ["ok"]:
             raise self._damaged("it fails its integrity check")
 
     def wipe_free_space(self) -> None:
+        """Rewrite the file and empty its write-ahead log. Raises StoreError if a reader prevents that."""
         self.rows("VACUUM")
         if self.path and self.column("PRAGMA wal_checkpoint(TRUNCATE)")[0]:
             raise StoreError(
@@ -134,6 +155,7 @@ class Sqlite(Database):
             raise
 
     def _prepare(self) -> None:
+        """Check the file's format, and create the schema if the file is new or older."""
         if (found := self.column("PRAGMA user_version")[0]) > self._version:
             raise NewerFormat(str(self.path), found, self._version)
         self.rows("PRAGMA synchronous = NORMAL")
@@ -143,7 +165,7 @@ class Sqlite(Database):
             return
         if found and self._loss:
             raise StoreError(f"{self.path} is in format {found}, which this decisis cannot migrate.")
-        self._use_log()
+        self._use_wal()
         with self.transaction():
             if self.column("PRAGMA user_version")[0] == self._version:
                 return
@@ -155,8 +177,11 @@ class Sqlite(Database):
                 self.rows(statement)
             self.rows(f"PRAGMA user_version = {self._version}")
 
-    def _use_log(self) -> None:
-        """Switching to write-ahead logging ignores the busy timeout, and processes may start together."""
+    def _use_wal(self) -> None:
+        """Switch to write-ahead logging, retrying while the file is busy.
+
+        The switch ignores the busy timeout, and processes may start together.
+        """
         deadline = time.monotonic() + _BUSY_SECONDS
         while True:
             try:

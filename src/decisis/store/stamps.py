@@ -1,4 +1,7 @@
-"""Marks that change when a file does, so that unchanged files need not be read. A hook can afford these."""
+"""Makes stamps: strings from a file's size and times, which show without reading it whether it changed.
+
+This module imports little, so that a hook can use it.
+"""
 
 import os
 import time
@@ -13,7 +16,7 @@ ABSENT = "absent"
 
 
 def changed_at(folder: Path) -> tuple[int, ...]:
-    """When a file last arrived or left, for each part of the journal that exists."""
+    """Return when a file last arrived or left, for each folder of the journal that exists."""
     try:
         return tuple((folder / part).stat().st_mtime_ns for part in _parts(folder))
     except OSError as error:
@@ -21,11 +24,12 @@ def changed_at(folder: Path) -> tuple[int, ...]:
 
 
 def journal_names(folder: Path) -> set[str]:
+    """Return the name of each journal file, as a path below the ledger's folder."""
     return {f"{part}/{each.name}" for part in _parts(folder) for each in _writes(folder / part)}
 
 
 def of_journal(folder: Path, trusted: Mapping[str, str]) -> dict[str, str]:
-    """Each journal file's name, with its stamp. Files that have a `trusted` one are not looked at."""
+    """Return each journal file's stamp, by name. A stamp in `trusted` is used without looking at the file."""
     try:
         files = {f"{part}/{each.name}": each for part in _parts(folder) for each in _writes(folder / part)}
         return {name: trusted.get(name) or _stamp(each.stat()) for name, each in files.items()}
@@ -34,7 +38,10 @@ def of_journal(folder: Path, trusted: Mapping[str, str]) -> dict[str, str]:
 
 
 def of_file(path: Path, reader_version: int) -> str:
-    """Empty while the file is too young for its time to tell one version from the next."""
+    """Return a tracked file's stamp, ABSENT if it is gone, or the reason why it cannot be looked at.
+
+    The stamp is empty while the file is too young for its time to tell one version from the next.
+    """
     try:
         status = path.stat()
     except (FileNotFoundError, NotADirectoryError):
@@ -45,7 +52,10 @@ def of_file(path: Path, reader_version: int) -> str:
 
 
 def is_settled(changed: int) -> bool:
-    """Whether another change would give another time. File times tick coarsely, on some disks in seconds."""
+    """Return whether a time, in nanoseconds, is old enough that another change would give another time.
+
+    File times tick coarsely, on some disks in seconds.
+    """
     tick = 20_000_000 if changed % 1_000_000_000 else 2_000_000_000
     return abs(time.time_ns() - changed) > tick
 

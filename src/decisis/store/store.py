@@ -1,4 +1,4 @@
-"""What the core needs of a store, and what both stores do alike."""
+"""Defines what the core needs of a store, and holds what the folder and PostgreSQL stores share."""
 
 import os
 from abc import ABC, abstractmethod
@@ -22,20 +22,28 @@ if TYPE_CHECKING:
 
 
 class FileReader(Protocol):
-    """How the store reaches a team's files without knowing their formats."""
+    """Reads a team's files for the store, which knows nothing of their formats."""
 
-    def stamp(self, ref: str) -> str: ...
-    def read(self, ref: str) -> TrackedFile: ...
-    def edges(self, documents: Sequence[Document]) -> list[Edge]: ...
+    def stamp(self, ref: str) -> str:
+        """Return a string that changes whenever the file does."""
+
+    def read(self, ref: str) -> TrackedFile:
+        """Return the file's documents, or why it could not be read."""
+
+    def edges(self, documents: Sequence[Document]) -> list[Edge]:
+        """Return the links between the documents."""
 
 
 class Store(ABC):
-    """Nothing is created until the first write. Until then the index is an empty one in memory."""
+    """A ledger's journal, index, state and tokens.
+
+    Nothing is created until the first write. Until then the index is an empty one in memory.
+    """
 
     place: str
-    """Where it is, fit to print."""
+    """Where the ledger is, with no password in it."""
     has_branches = False
-    """Whether git carries it."""
+    """Whether git carries the journal, so that each branch may have its own."""
 
     def __init__(self, folder: Path, reader: FileReader, clock: Callable[[], datetime], progress: Progress):
         self.folder, self.index, self.author = folder, Index(), Author("python")
@@ -48,51 +56,61 @@ class Store(ABC):
 
     @abstractmethod
     def writing(self) -> AbstractContextManager[None]:
-        """Take turns with other writers. Inside, the index is current and the journal does not move."""
+        """Return a context that holds the writers' lock, inside which the index stays current."""
 
     @abstractmethod
     def put(self, writes: Mapping[str, Write], readings: Mapping[str, TrackedFile] | None = None) -> None:
-        """Inside `writing`, store writes by name for good, and index them. Only a purge reuses a name.
+        """Save writes durably, by name, and index them. Call it inside `writing`.
 
-        `readings` are for a store that cannot look at the files whenever it likes.
+        Only a purge reuses a name. `readings` gives the tracked files to a store that cannot read them
+        itself.
         """
 
     @abstractmethod
-    def read(self, name: str) -> Write: ...
+    def read(self, name: str) -> Write:
+        """Return the write that is stored under `name`."""
 
     @abstractmethod
     def open_state(self, *, create: bool = False) -> "State | None":
-        """None until something has been observed."""
+        """Open the observed system's state. Return None if nothing was observed, unless `create` is given."""
 
     @abstractmethod
-    def open_tokens(self, *, create: bool = False) -> "Tokens | None": ...
+    def open_tokens(self, *, create: bool = False) -> "Tokens | None":
+        """Open the server's tokens, or return None if there is no place for them yet.
+
+        To add a token, pass `create`, inside `writing`.
+        """
 
     @abstractmethod
-    def open_findings(self) -> list[bytes]: ...
+    def open_findings(self) -> list[bytes]:
+        """Return the JSON of each open finding, newest first."""
 
     @property
     def cache_folder(self) -> Path | None:
+        """The ledger's own folder for cached results, if it has one."""
         return None
 
     @property
     def identity(self) -> str:
-        """The same for one ledger, however it was addressed."""
+        """A string that is the same for one ledger, however it was addressed."""
         return self.place
 
     def last_taken(self, repository: str) -> tuple[str, int] | None:
-        """The id and time of the commit that the repository's files were last taken from."""
+        """Return the id and time of the commit that the repository's files were last stored from."""
         return None
 
-    def note_taken(self, repository: str, commit: str, at: int) -> None:  # noqa: B027 (a folder takes none)
-        pass
+    def note_taken(self, repository: str, commit: str, at: int) -> None:  # noqa: B027 (optional)
+        """Record the commit from which the repository's files were stored. A folder store records none."""
 
     def verify(self) -> None:  # noqa: B027 (a server looks after its own files)
-        """Read every local file through. Raises StoreError for a damaged one that cannot be rebuilt."""
+        """Check each local file's integrity. Raises StoreError for a damaged one that cannot be rebuilt."""
 
     def close(self) -> None:
+        """Close the index."""
         self.index.close()
 
     def draft(self, command: str, events: Iterable[Event], after: Iterable[str] = ()) -> Write:
+        """Return a new write with these events, not yet saved. `after` names the writes that it follows."""
         return Write(
             format=FORMAT,
             id=digest(os.urandom(16).hex()),
@@ -105,24 +123,30 @@ class Store(ABC):
         )
 
     def commit(self, write: Write) -> None:
-        """What is said of a proposal stays with it, until an `add` makes it the team's."""
+        """Save a write under a name made of its time and id. Call it inside `writing`.
+
+        A write that makes a proposal, or follows a private write, is private too and stays out of git.
+        """
         private = any(isinstance(event, Propose) for event in write.events) or self.index.log.private(
             write.after
         )
         self.put({f"{PRIVATE if private else SHARED}/{write.at:%Y%m%dT%H%M%S}-{write.id}.json": write})
 
     def now(self) -> datetime:
+        """Return the clock's time, in UTC."""
         return self._clock().astimezone(UTC)
 
     def today(self) -> date:
+        """Return the clock's date, in the clock's own time zone."""
         return self._clock().date()
 
     def erase_from_state(self, entries: Iterable[str]) -> None:
+        """Erase what analyses, findings and signals quote of these purged entries."""
         if state := self.open_state():
             with closing(state):
                 state.erase(entries)
 
-    def _absorb(
+    def _index_changes(
         self, gone: Iterable[str], arrived: list[tuple[str, str, Write]], fresh: Mapping[str, TrackedFile]
     ) -> None:
         """Bring the index up to date, inside its transaction. `fresh` are files that were read again."""
@@ -139,6 +163,7 @@ class Store(ABC):
         index.refresh(touched)
 
     def _warn_of_gaps(self) -> None:
+        """Warn of writes that wait for a missing one, and of tracked files that cannot be read."""
         if waiting := self.index.log.waiting():
             writes = counted(len(waiting), "write")
             self._warn(f"{writes} in the journal must wait for one that is missing here; see `decisis log`.")
@@ -146,6 +171,7 @@ class Store(ABC):
             self._warn(error_text)
 
     def _warn(self, message: str) -> None:
+        """Pass a notice on, the first time only."""
         if message not in self._warned:
             self._warned.add(message)
             self._progress.notice(message)

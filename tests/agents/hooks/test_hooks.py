@@ -21,7 +21,7 @@ RULE = "Invoice totals are rounded to 2 decimal places."
 @pytest.fixture(autouse=True)
 def patient(monkeypatch):
     monkeypatch.setattr(running, "DEADLINE", 120)
-    monkeypatch.setattr(relay, "_PATIENCE", 120)
+    monkeypatch.setattr(relay, "_TIMEOUT_SECONDS", 120)
 
 
 def event(name, **fields):
@@ -199,8 +199,8 @@ def test_a_running_server_lends_its_model(ledger, models):
 def test_a_prompt_is_not_sent_to_a_program_that_took_a_dead_servers_port(offline, project):
     add(offline, RULE)
     with closing(RelayServer(locate(), lambda _: None)):
-        [card] = (project / ".decisis/local/servers").rglob("*.json")
-        fields = json.loads(card.read_text())
+        [address_file] = (project / ".decisis/local/servers").rglob("*.json")
+        fields = json.loads(address_file.read_text())
     heard = []
 
     def impostor():
@@ -209,8 +209,8 @@ def test_a_prompt_is_not_sent_to_a_program_that_took_a_dead_servers_port(offline
             heard.append(connection.recv(100))
 
     with socket.create_server(("127.0.0.1", 0)) as stranger:
-        card.write_text(json.dumps(fields | {"port": stranger.getsockname()[1]}))
+        address_file.write_text(json.dumps(fields | {"port": stranger.getsockname()[1]}))
         (thread := threading.Thread(target=impostor)).start()
         assert RULE in prompt("Change how invoice totals are rounded")
         thread.join()
-    assert heard == [b""] and not card.exists()
+    assert heard == [b""] and not address_file.exists()

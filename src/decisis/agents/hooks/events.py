@@ -1,4 +1,4 @@
-"""A hook event of Claude Code, Codex or Cursor, and the reply that its sender understands."""
+"""Parses a hook event from Claude Code, Codex or Cursor, and formats the reply that it understands."""
 
 import json
 import os
@@ -16,7 +16,7 @@ Kind = Literal["start", "prompt", "edit", "end"]
 
 
 class Event(NamedTuple):
-    """`kind` is None for an event that is no concern of ours."""
+    """One hook event, in the same form for every agent. `kind` is None for an event that decisis ignores."""
 
     name: str
     kind: Kind | None
@@ -29,7 +29,10 @@ class Event(NamedTuple):
     resumed: bool
 
     def reply(self, context: str, notice: str = "") -> str:
-        """`context` is for the agent and `notice` for the user. Context at the end would prolong the turn."""
+        """Return the JSON that gives `context` to the agent and `notice` to the user, or "" for no reply.
+
+        Context is left out at the end of a turn, where it would make the agent go on.
+        """
         context = "" if self.kind == "end" else context
         if self.name[:1].islower():  # Cursor's own events
             return json.dumps({"additional_context": context}) if context else ""
@@ -40,6 +43,7 @@ class Event(NamedTuple):
 
 
 def parse(given: bytes) -> Event:
+    """Return the event that an agent wrote to a hook's input. Raises InputError."""
     try:
         fields = json.loads(given)
     except (ValueError, RecursionError) as error:
@@ -75,7 +79,8 @@ def _kind(name: str, tool: str) -> Kind | None:
             return "prompt"
         case "PreToolUse" if tool in _EDITS:
             return "edit"
-        # What is added to an edit arrives with its result. Agents read a file first, and that is in time.
+        # Context for an edit reaches the agent only with the edit's result. Agents read a file before they
+        # edit it, so context for the read arrives in time.
         case "PostToolUse" | "postToolUse" if tool in ("Read", "Bash", *_EDITS):
             return "edit"
         case "Stop" | "SessionEnd" | "stop" | "sessionEnd":
@@ -84,6 +89,7 @@ def _kind(name: str, tool: str) -> Kind | None:
 
 
 def _paths(tool: str, arguments: object) -> list[str]:
+    """Return the paths that a tool's arguments name. For a shell command, each word may be one."""
     if not isinstance(arguments, dict):
         return []
     named, command = _text(arguments, *_PATH_KEYS), _text(arguments, "command", "patch", "input")
@@ -94,5 +100,6 @@ def _paths(tool: str, arguments: object) -> list[str]:
 
 
 def _text(fields: dict[str, Any], *keys: str) -> str:
+    """Return the first of the fields that is a string, or ""."""
     found = next((fields[key] for key in keys if isinstance(fields.get(key), str)), "")
     return found.encode(errors="replace").decode()

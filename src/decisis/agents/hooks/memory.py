@@ -1,4 +1,4 @@
-"""What the hooks remember of one conversation: ids and a line number, and none of its words."""
+"""Keeps what hooks remember of a conversation: ids and a position in its transcript, but no words."""
 
 import os
 import time
@@ -11,28 +11,33 @@ _KEPT_SECONDS = 30 * 24 * 3600
 
 
 class Memory:
-    """It only appends, since an agent's parallel edits run their hooks at once."""
+    """Lists of values for one conversation, in one file for each topic.
+
+    Values are appended, never rewritten, since an agent's parallel edits run their hooks at once.
+    """
 
     def __init__(self, folder: Path, conversation: str) -> None:
         self._folder, self._path = folder, folder / "local/conversations" / digest(conversation)
 
-    def recall(self, what: str) -> list[str]:
+    def recall(self, topic: str) -> list[str]:
+        """Return the values stored under the topic, oldest first."""
         try:
-            lines = self._path.with_suffix(f".{what}").read_text("ascii", "replace")
+            lines = self._path.with_suffix(f".{topic}").read_text("ascii", "replace")
         except (FileNotFoundError, NotADirectoryError):
             return []
         return lines.split()
 
-    def add(self, what: str, words: tuple[str, ...]) -> None:
-        if words and takes_local_files(self._folder):
+    def add(self, topic: str, values: tuple[str, ...]) -> None:
+        """Append values to the topic, unless the ledger's folder cannot hold local files."""
+        if values and takes_local_files(self._folder):
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            with self._path.with_suffix(f".{what}").open("a", encoding="ascii") as file:
-                file.write("".join(f"{word}\n" for word in words))
+            with self._path.with_suffix(f".{topic}").open("a", encoding="ascii") as file:
+                file.write("".join(f"{value}\n" for value in values))
 
-    def forget(self, what: str) -> None:
-        """Conversations of a month ago go with it."""
+    def forget(self, topic: str) -> None:
+        """Delete the topic, and the files of all conversations that have not changed for 30 days."""
         if os.access(self._path.parent, os.W_OK):
-            self._path.with_suffix(f".{what}").unlink(missing_ok=True)
+            self._path.with_suffix(f".{topic}").unlink(missing_ok=True)
             for old in self._path.parent.iterdir():
                 if time.time() - old.stat().st_mtime > _KEPT_SECONDS:
                     old.unlink(missing_ok=True)

@@ -1,1 +1,1 @@
-"""The tables that answer look-ups of entries and questions. They can be rebuilt from the journal."""
+"""Holds the tables for looking up entries and questions. They can be rebuilt from the journal."""

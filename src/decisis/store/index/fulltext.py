@@ -1,4 +1,4 @@
-"""The index's terms and passages, for search."""
+"""Stores each entry's terms, for search by words, and its passages, for search by meaning."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -14,18 +14,20 @@ if TYPE_CHECKING:
 
 
 def searchable(state: "EntryState") -> str:
-    """All that a search by words looks at."""
+    """Return the text that a search by words looks at: the entry's claims, title, labels and forks."""
     entry = state.entry
     labels = (entry.title, entry.name, entry.group, entry.driver, *entry.forks)
     return " ".join([*(claim.text for claim in state.claims), *filter(None, labels)])
 
 
 class FullText:
+    """The search tables, with SQLite's FTS5. Entries are named here by their row number in the index."""
+
     def __init__(self, database: Database) -> None:
         self._db = database
 
     def update(self, gone: Iterable[int], arrived: Mapping[int, "EntryState"]) -> None:
-        """Entries go by their row number here. One that changed is both gone and arrived."""
+        """Remove the entries that are `gone`, and add those that `arrived`. One that changed is in both."""
         numbers, change = listed(gone), Counter[str]()
         removed = self._db.column(f"SELECT terms FROM fulltext WHERE rowid {AMONG}", numbers)
         for text in removed:
@@ -53,21 +55,23 @@ class FullText:
         )
 
     def compact(self) -> None:
-        """FTS5 keeps the terms of a deleted row until it is rebuilt."""
+        """Rebuild the FTS5 table, which otherwise keeps the terms of deleted rows."""
         self._db.rows("INSERT INTO fulltext (fulltext) VALUES ('rebuild')")
 
     def neighbours(self, model: str) -> "Neighbours | None":
-        """The passages' vectors, if this database can search them itself."""
+        """Return the passages' vectors if this database can search them itself. SQLite cannot."""
         return None
 
     def size(self) -> int:
+        """Return how many entries are indexed."""
         return int(self._db.column("SELECT entries FROM totals")[0])
 
     def frequencies(self, wanted: Iterable[str]) -> dict[str, int]:
+        """Return how many entries hold each term. A term that none holds is left out."""
         return dict(self._db.rows(f"SELECT term, entries FROM terms WHERE term {AMONG}", listed(wanted)))
 
     def matching(self, wanted: Iterable[str], limit: int, *, every: bool = False) -> list[int]:
-        """The best entries that hold any of the terms, or some that hold every one."""
+        """Return the best entries that hold any of the terms, or with `every` the latest that hold all."""
         # Terms are letters and digits only, so in quotes they cannot be read as query syntax.
         query = (" AND " if every else " OR ").join(f'"{term}"' for term in wanted)
         order = "rowid DESC" if every else "rank"
@@ -76,18 +80,21 @@ class FullText:
         )
 
     def terms_of(self, numbers: Iterable[int]) -> dict[int, str]:
+        """Return each entry's terms, joined by spaces."""
         return dict(self._db.rows(f"SELECT rowid, terms FROM fulltext WHERE rowid {AMONG}", listed(numbers)))
 
     def passages_after(self, last: int) -> list[tuple[int, str]]:
-        """The id and hash of each. Ids only grow, so a reader can follow them."""
+        """Return the (id, hash) of each passage after `last`, in order. Ids only grow, so none is missed."""
         return self._db.rows("SELECT id, hash FROM passages WHERE id > ? ORDER BY id", last)
 
     def texts_of(self, passages: Iterable[int]) -> dict[int, str]:
+        """Return the text of each passage, by id."""
         return dict(self._db.rows(f"SELECT id, text FROM passages WHERE id {AMONG}", listed(passages)))
 
     def owners(self, passages: Iterable[int]) -> list[int]:
+        """Return the entries that the passages belong to, each once."""
         return self._db.column(f"SELECT DISTINCT entry FROM passages WHERE id {AMONG}", listed(passages))
 
     def passages_of(self, numbers: Iterable[int]) -> list[tuple[int, int]]:
-        """(passage, entry) for each passage of the entries."""
+        """Return (passage id, entry number) for each passage of the entries."""
         return self._db.rows(f"SELECT id, entry FROM passages WHERE entry {AMONG}", listed(numbers))

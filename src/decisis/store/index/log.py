@@ -1,4 +1,4 @@
-"""The index's copy of the journal."""
+"""Keeps the index's copy of the journal, so that events can be found without reading its files."""
 
 from collections.abc import Iterable
 
@@ -15,14 +15,20 @@ _HEADER = msgspec.json.Decoder(Header)
 
 
 class Log:
+    """The journal's writes and events, with each write's effect and the entries that each event names."""
+
     def __init__(self, database: Database) -> None:
         self._db = database
 
     def stamps(self) -> dict[str, str]:
+        """Return the stamp that each journal file had when it was read, by name."""
         return dict(self._db.rows("SELECT name, stamp FROM journal_files"))
 
     def update(self, gone: Iterable[str], arrived: list[tuple[str, str, Write]]) -> set[str]:
-        """Take in the (name, stamp, write) of new or changed files. Returns the entries that may differ."""
+        """Forget the files that are `gone`, and store the (name, stamp, write) of new or changed ones.
+
+        Return the ids of the entries that may have changed.
+        """
         names = listed([*gone, *(name for name, _, _ in arrived)])
         held = set(self._db.column(f"DELETE FROM journal_files WHERE name {AMONG} RETURNING write", names))
         self._db.many("INSERT INTO journal_files VALUES (?, ?, ?)", [(n, s, w.id) for n, s, w in arrived])
@@ -57,6 +63,7 @@ class Log:
         )
 
     def _update_effects(self) -> list[str]:
+        """Work out every write's effect again, and return the writes whose effect changed."""
         rows = [
             (_HEADER.decode(body), old) for body, old in self._db.rows("SELECT header, effect FROM writes")
         ]
@@ -69,36 +76,44 @@ class Log:
         return set(self._db.column(f"SELECT entry FROM subjects WHERE write {AMONG}", listed(writes)))
 
     def last_seq(self) -> int:
+        """Return the highest sequence number of any write, or 0."""
         return int(self._db.column("SELECT coalesce(max(seq), 0) FROM writes")[0])
 
     def version(self) -> tuple[int, int]:
-        """Differs once another write has arrived."""
+        """Return a value that changes when another write arrives."""
         return self.last_seq(), self._db.column("SELECT count(*) FROM journal_files")[0]
 
     def waiting(self) -> list[str]:
+        """Return the ids of the writes that wait for one that is missing."""
         return self._db.column("SELECT id FROM writes WHERE effect = 'waiting'")
 
     def effects(self, writes: Iterable[str]) -> dict[str, Effect]:
+        """Return the effect of each of these writes, by id. Unknown ids are left out."""
         return dict(self._db.rows(f"SELECT id, effect FROM writes WHERE id {AMONG}", listed(writes)))
 
     def private(self, writes: Iterable[str]) -> set[str]:
+        """Return those of the writes that are kept out of git, under `proposals`."""
         sql = f"SELECT write FROM journal_files WHERE name > ? AND name < ? AND write {AMONG}"
         return set(self._db.column(sql, f"{PRIVATE}/", f"{PRIVATE}0", listed(writes)))
 
     def starting_with(self, prefix: str) -> list[str]:
+        """Return up to six write ids that start with `prefix`."""
         return self._db.starting_with("writes", prefix)
 
     def entries_starting_with(self, prefix: str) -> list[str]:
-        """Those of undone writes too."""
+        """Return up to six entry ids that start with `prefix`, those of undone writes too."""
         return self._db.starting_with("subjects", prefix, "entry")
 
     def latest(self, count: int) -> list[str]:
+        """Return the ids of the last `count` writes, newest first."""
         return self._db.column("SELECT id FROM writes ORDER BY seq DESC, id DESC LIMIT ?", count)
 
     def events_of(self, write: str) -> list[Recorded]:
+        """Return one write's events, in order."""
         return self._decoded("SELECT body FROM events WHERE write = ?", write)
 
     def about(self, entries: Iterable[str], *, active_only: bool = True) -> list[Recorded]:
+        """Return the events that name any of the entries, in order; by default only active ones."""
         return self._decoded(
             f"""SELECT body FROM (SELECT DISTINCT write, position FROM subjects WHERE entry {AMONG}) AS wanted
                 JOIN events USING (write, position) JOIN writes ON writes.id = write
@@ -108,6 +123,7 @@ class Log:
         )
 
     def tracks(self) -> list[Track]:
+        """Return the active `track` events, in order."""
         found = self._decoded(
             """SELECT body FROM events CROSS JOIN writes
                WHERE id = write AND kind = 'Track' AND effect = 'active'"""
@@ -115,7 +131,7 @@ class Log:
         return [each.event for each in found if isinstance(each.event, Track)]
 
     def of_the_system(self) -> list[Event]:
-        """Guards and acknowledgements, in order."""
+        """Return the active events that set or remove a guard, or acknowledge a finding, in order."""
         found = self._decoded(
             """SELECT body FROM events CROSS JOIN writes
                WHERE id = write AND kind IN ('SetGuard', 'Unguard', 'Acknowledge') AND effect = 'active'"""
@@ -123,6 +139,7 @@ class Log:
         return [each.event for each in found]
 
     def files_about(self, entry: str) -> list[str]:
+        """Return the names of the journal files that have an event about the entry."""
         return self._db.column(
             "SELECT name FROM journal_files WHERE write IN (SELECT write FROM subjects WHERE entry = ?)",
             entry,

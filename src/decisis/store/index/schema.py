@@ -1,4 +1,4 @@
-"""The tables of the index. It is rebuilt from the journal, so a change needs only a new version."""
+"""Defines the index's tables in SQLite. The index is rebuilt, so a change needs only a new VERSION."""
 
 VERSION = 5
 STATE_VERSION = 1
@@ -28,7 +28,7 @@ CREATE TABLE ties (relation TEXT, source TEXT, target TEXT, PRIMARY KEY (source,
     WITHOUT ROWID;
 CREATE INDEX ties_by_target ON ties (target);
 
--- What replay makes of both.
+-- The entries and questions that replay computes from both.
 CREATE TABLE entries (
     number INTEGER PRIMARY KEY, searched TEXT NOT NULL,
     id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, status TEXT NOT NULL, stands INTEGER NOT NULL,

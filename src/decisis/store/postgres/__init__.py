@@ -1,1 +1,1 @@
-"""A ledger in PostgreSQL, which many machines share."""
+"""Stores a ledger in PostgreSQL, where many machines share it."""

@@ -1,4 +1,4 @@
-"""One connection to the server, with its failures put into words that never hold the password."""
+"""Connects to PostgreSQL, and turns its failures into StoreErrors that never hold the password."""
 
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -36,6 +36,8 @@ class _BadAddress(InputError):
 
 
 class Connection:
+    """One session with the server, opened on first use. Raises InputError for an unreadable address."""
+
     def __init__(self, url: str) -> None:
         try:
             given = conninfo_to_dict(url)
@@ -45,18 +47,22 @@ class Connection:
         # With an unescaped @ or / in it, part of the password is taken for one of these.
         if "@" in host + name or not all(each.isdigit() for each in port.split(",") if each):
             raise _BadAddress()
-        self.url, self.place = url, f"postgresql://{host}{':' * bool(port)}{port}/{name}"
+        self.url, self.place = url, f"postgresql://{host}{':' if port else ''}{port}/{name}"
         self._options: dict[str, Any] = _DEFAULTS | given | {"client_encoding": "utf8"}
         self._raw: psycopg.Connection[Any] | None = None
-        self._holds = 0
+        self._locks_held = 0
 
     def close(self) -> None:
+        """End the session, which frees its locks."""
         if self._raw:
             self._raw.close()
 
     def revive(self) -> None:
-        """Connect again after a restart. Never while a lock is held, since the lock went with the session."""
-        if self._raw and not self._holds:
+        """Drop a dead session, so that the next use connects again, as after a restart of the server.
+
+        It does nothing while a lock is held: the lock went with the session, so the work must fail.
+        """
+        if self._raw and not self._locks_held:
             try:
                 self._raw.execute("SELECT 1")
             except psycopg.OperationalError:
@@ -65,6 +71,7 @@ class Connection:
 
     @contextmanager
     def used(self) -> Iterator["psycopg.Connection[Any]"]:
+        """Yield psycopg's connection, connecting if need be, and raise its errors as StoreError."""
         try:
             if self._raw is None:
                 raw = psycopg.connect(**self._options, autocommit=True)
@@ -77,7 +84,7 @@ class Connection:
 
     @contextmanager
     def locked(self, name: str) -> Iterator[None]:
-        """Wait for our turn. The server frees the lock if we die."""
+        """Wait for the advisory lock `name`, and hold it. The server frees it if this process dies."""
         with self.used() as raw:
             raw.execute("SELECT pg_advisory_lock(%s)", [lock_key(name)])
         try:
@@ -89,32 +96,34 @@ class Connection:
 
     @contextmanager
     def holding(self) -> Iterator[None]:
-        self._holds += 1
+        """Note that a lock is held, so that `revive` leaves the session alone meanwhile."""
+        self._locks_held += 1
         try:
             yield
         finally:
-            self._holds -= 1
+            self._locks_held -= 1
 
     def _translated(self, error: psycopg.Error) -> StoreError:
-        said = (str(error).strip().splitlines() or ["no reason was given"])[0].rpartition("failed: ")[2]
-        said = " ".join(said.removeprefix("FATAL:").split()).rstrip(".")
+        reason = (str(error).strip().splitlines() or ["no reason was given"])[0].rpartition("failed: ")[2]
+        reason = " ".join(reason.removeprefix("FATAL:").split()).rstrip(".")
         if password := self._options.get("password"):
-            said = said.replace(password, "…")
+            reason = reason.replace(password, "…")
         if self._raw is None:
             return Unreachable(
-                f"Cannot connect to {self.place}: {said}", remedy="check the server and the address."
+                f"Cannot connect to {self.place}: {reason}", remedy="check the server and the address."
             )
         if self._raw.closed:
-            return Unreachable(f"The connection to {self.place} was lost: {said}.")
-        return Unusable(f"Cannot use {self.place}: {said}.")
+            return Unreachable(f"The connection to {self.place} was lost: {reason}.")
+        return Unusable(f"Cannot use {self.place}: {reason}.")
 
 
 def lock_key(name: str) -> int:
+    """Return the number of the advisory lock `name`. Its high bits set it apart from other programs'."""
     return zlib.crc32(b"decisis") << 31 | zlib.crc32(name.encode()) >> 1
 
 
 class Postgres(Database):
-    """One group of tables. Its transactions take turns under its name."""
+    """One group of tables on a connection. Transactions with the same `name` run one at a time."""
 
     SKIP_LOCKED = "FOR UPDATE SKIP LOCKED"
 
@@ -122,23 +131,30 @@ class Postgres(Database):
         self._connection, self._name, self._owner = connection, name, owner
 
     def close(self) -> None:
+        """Close the connection if this object is its `owner`."""
         if self._owner:
             self._connection.close()
 
     def rows(self, sql: str, *arguments: Any) -> list[Any]:
+        """Run one statement, and return its rows."""
         with self._connection.used() as raw:
-            # A plan that is kept for any list is made for none: it may read a whole table.
-            cursor = raw.execute(_spelled(sql), _storable(arguments), prepare=False if AMONG in sql else None)
+            # A prepared plan does not know how long the list is, and may read a whole table.
+            cursor = raw.execute(
+                _for_psycopg(sql), _storable(arguments), prepare=False if AMONG in sql else None
+            )
             return cursor.fetchall() if cursor.pgresult and cursor.pgresult.nfields else []
 
     def many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        """Run one statement once for each row of arguments."""
         if given := [_storable(row) for row in rows]:
             with self._connection.used() as raw:
-                raw.cursor().executemany(_spelled(sql), given)
+                raw.cursor().executemany(_for_psycopg(sql), given)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """Sequence order is not commit order. Without the lock, one transaction could number its rows 5 and
+        """Run a transaction that holds this group's advisory lock.
+
+        Sequence order is not commit order. Without the lock, one transaction could number its rows 5 and
         commit after another has committed 6, and a reader whose cursor is at 6 would never see 5.
         """
         with self._connection.used() as raw, self._connection.holding(), raw.transaction():
@@ -146,15 +162,18 @@ class Postgres(Database):
             yield
 
     def pinned(self) -> "Postgres":
+        """Return a new connection in a read-only transaction, which sees no later commit."""
         other = Postgres(Connection(self._connection.url), self._name, owner=True)
         other.rows("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
         other.rows("SELECT 1")
         return other
 
     def wipe_free_space(self) -> None:
+        """Vacuum the tables that may have held purged text."""
         self.rows("VACUUM journal, events, entries, questions, fulltext, terms, passages, analyses, findings")
 
     def renumber(self, table: str) -> None:
+        """Make each identity column of the table go on from its highest value."""
         sql = "SELECT attname FROM pg_attribute WHERE attrelid = ?::regclass AND attidentity != ''"
         for column in self.column(sql, table):
             highest = f"(SELECT coalesce(max({column}), 0) + 1 FROM {table})"
@@ -162,12 +181,15 @@ class Postgres(Database):
 
 
 @lru_cache(maxsize=1024)
-def _spelled(sql: str) -> str:
+def _for_psycopg(sql: str) -> str:
     return sql.replace(AMONG, "= ANY (?)").replace("%", "%%").replace("?", "%s")
 
 
 def _storable(values: Sequence[Any]) -> list[Any]:
-    """PostgreSQL's text cannot hold NUL. What users wrote is kept as bytes, so only keys are affected."""
+    """Return the values with NUL replaced, since PostgreSQL's text cannot hold it.
+
+    What users wrote is kept as bytes, so only keys are affected.
+    """
     return [
         _storable(each) if type(each) is list else each.replace("\0", "\ufffd") if type(each) is str else each
         for each in values

@@ -1,4 +1,4 @@
-"""The schema, as numbered files that are applied once each. A released file is never changed."""
+"""Applies the schema's numbered SQL files, once each. A file that was released is never changed."""
 
 from pathlib import Path
 
@@ -11,14 +11,20 @@ _OLDEST_PGVECTOR = (0, 8)
 
 
 def version(database: Postgres) -> int:
-    """0 if there is no ledger yet. It reads the catalogue as a table: a cached answer may be out of date."""
+    """Return how many migrations were applied, or 0 if there is no ledger yet.
+
+    It queries `pg_tables`, since the session's cached view of the catalogue may be out of date.
+    """
     if not database.rows("SELECT 1 FROM pg_tables WHERE schemaname = 'decisis' AND tablename = 'migrations'"):
         return 0
     return int(database.column("SELECT coalesce(max(number), 0) FROM decisis.migrations")[0])
 
 
 def migrate(connection: Connection) -> None:
-    """Processes may start together, so they take turns, and each looks again when its turn has come."""
+    """Apply the missing migrations in one transaction. Raises StoreError, or NewerFormat for a newer schema.
+
+    Processes may start together, so each takes a lock and then reads the version again.
+    """
     database = Postgres(connection, "migrations")
     if _checked(version(database), connection) == len(STEPS):
         return
@@ -38,6 +44,7 @@ def _checked(found: int, connection: Connection) -> int:
 
 
 def _prepare(database: Postgres, place: str) -> None:
+    """Check the server's encoding and pgvector, and create the schema and the table of migrations."""
     if database.column("SHOW server_encoding") != ["UTF8"]:
         raise StoreError(
             f"{place} is not encoded in UTF-8", remedy="create the database with `createdb -E UTF8`."

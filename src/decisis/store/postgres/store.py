@@ -1,4 +1,4 @@
-"""The journal is a table, and the index changes in the same transaction, so it is never behind."""
+"""Stores the journal as a table. The index changes in the same transaction, so it is never behind."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -23,40 +23,49 @@ from decisis.store.tokens import Tokens
 
 
 class PostgresStore(Store):
+    """A store whose journal, index, state and tokens are all in one PostgreSQL database."""
+
     def __init__(
         self, url: str, folder: Path, reader: FileReader, clock: Callable[[], datetime], progress: Progress
     ) -> None:
         self._connection = Connection(url)
         super().__init__(folder, reader, clock, progress)
         self._db, self.place = Postgres(self._connection, "index"), self._connection.place
-        self._attached = False
+        self._index_opened = False
 
     def close(self) -> None:
+        """Close the index and the connection."""
         super().close()
         self._connection.close()
 
     def catch_up(self) -> None:
+        """Connect again if need be, and start to use the server's index once a ledger exists there."""
         self._connection.revive()
-        if not self._attached and migrations.version(self._db):
-            self._attach()
+        if not self._index_opened and migrations.version(self._db):
+            self._open_index()
         self._warn_of_gaps()
 
     @contextmanager
     def writing(self) -> Iterator[None]:
+        """Create the tables if they are missing, and hold the writers' advisory lock."""
         self._connection.revive()
-        if not self._attached:
-            self._attach()
+        if not self._index_opened:
+            self._open_index()
         with self._connection.locked("writers"):
             yield
 
     def put(self, writes: Mapping[str, Write], readings: Mapping[str, TrackedFile] | None = None) -> None:
+        """Save and index the writes and `readings` in one transaction.
+
+        Raises Unreachable, saying whether the write may have been saved.
+        """
         sql = "INSERT INTO journal VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET body = excluded.body"
         committing = False
         try:
             with self._db.transaction():
                 rewritten = self.index.log.effects(write.id for write in writes.values())
                 self._db.many(sql, [(name, msgspec.json.encode(write)) for name, write in writes.items()])
-                self._absorb((), [(name, "", write) for name, write in writes.items()], readings or {})
+                self._index_changes((), [(name, "", write) for name, write in writes.items()], readings or {})
                 if rewritten:
                     self.index.fulltext.compact()
                 committing = True
@@ -65,36 +74,43 @@ class PostgresStore(Store):
             raise Unreachable(f"{error} {fate}") from error
 
     def read(self, name: str) -> Write:
+        """Return the write that is stored under `name`."""
         return decoded(
             self._db.column("SELECT body FROM journal WHERE name = ?", name)[0], f"The write {name}"
         )
 
     def open_state(self, *, create: bool = False) -> State | None:
-        if create or (self._attached and self._db.rows("SELECT 1 FROM shares LIMIT 1")):
+        """Return the observed system's state, or None if no source has a share, unless `create` is given."""
+        if create or (self._index_opened and self._db.rows("SELECT 1 FROM shares LIMIT 1")):
             return State(Postgres(self._connection, "state"))
         return None
 
     def open_tokens(self, *, create: bool = False) -> Tokens | None:
+        """Return the tokens, or None if there is no ledger yet. `create` makes no difference here."""
         self.catch_up()
-        return Tokens(Postgres(self._connection, "tokens")) if self._attached else None
+        return Tokens(Postgres(self._connection, "tokens")) if self._index_opened else None
 
     def open_findings(self) -> list[bytes]:
-        return open_findings(self._db) if self._attached else []
+        """Return the JSON of each open finding, newest first."""
+        return open_findings(self._db) if self._index_opened else []
 
     @property
     def identity(self) -> str:
+        """The server's start time and the database's name, which no way of addressing it changes."""
         return str(self._db.rows("SELECT pg_postmaster_start_time()::text, current_database()::text")[0])
 
     def last_taken(self, repository: str) -> tuple[str, int] | None:
+        """Return the id and time of the commit that the repository's files were last stored from."""
         sql = "SELECT commit_id, committed_at FROM repositories WHERE name = ?"
         return next(iter(self._db.rows(sql, repository)), None)
 
     def note_taken(self, repository: str, commit: str, at: int) -> None:
+        """Record the commit from which the repository's files were stored, and its time."""
         sql = """INSERT INTO repositories VALUES (?, ?, ?) ON CONFLICT (name)
                  DO UPDATE SET commit_id = excluded.commit_id, committed_at = excluded.committed_at"""
         self._db.rows(sql, repository, commit, at)
 
-    def _attach(self) -> None:
+    def _open_index(self) -> None:
         migrations.migrate(self._connection)
         self.index.close()
-        self.index, self._attached = Index(self._db, ServerText), True
+        self.index, self._index_opened = Index(self._db, ServerText), True
