@@ -5,10 +5,9 @@ import json
 import posixpath
 import re
 from pathlib import Path
-from urllib.parse import quote
 
 from decisis.readers.decoding import NotARecord, read_bytes
-from decisis.readers.file_names import Markup, is_agent_file, markup_of, without_extension
+from decisis.readers.file_names import Markup, is_agent_file, markup_of
 from decisis.readers.markup.blocks import Field, ScannedFile
 from decisis.readers.status_words import is_status_word, status_in
 from decisis.records.limits import MAX_DOCUMENT_BYTES
@@ -54,13 +53,12 @@ def status_patch(path: Path, ref: str, successor_label: str, successor_ref: str 
 
 
 def _link(label: str, ref: str, successor: str | None, markup: Markup) -> str:
+    """Return a link from the record at `ref` to its successor, or just the label if that has no file."""
+    from decisis.decisions.export.markup import link
+
     if successor is None:
         return label
-    target = posixpath.relpath(f"/{successor}", f"/{posixpath.dirname(ref)}")
-    if markup == "rst":
-        return f":doc:`{re.sub('[`<>]', '', label)} <{without_extension(target)}>`"
-    label = label.replace("[", "(").replace("]", ")").replace("|", "/")
-    return f"link:{quote(target)}[{label}]" if markup == "asciidoc" else f"[{label}]({quote(target)})"
+    return link(label, posixpath.relpath(f"/{successor}", f"/{posixpath.dirname(ref)}"), markup)
 
 
 def _places(fields: tuple[Field, ...]) -> list[Field]:

@@ -17,6 +17,7 @@ from decisis.records.limits import MAX_TEXT_CHARS
 
 _HEADING = re.compile(r"(={1,6}|#{1,6}) +(\S.*)")
 _ATTRIBUTE = re.compile(r":!?([\w-]{1,60})!?:(?: +(.*))?")
+# AsciiDoc has marks of its own: repeating `*` or `.` nests an item, and `+` and `1)` start none.
 _BULLET = re.compile(r"\s*+(\*{1,5}|-|\.{1,5}|\d{1,3}\.) +")
 _VERBATIM = re.compile(r"-{4,}+|\.{4,}+|/{4,}+|\+{4,}+|```.*")
 _NO_PROSE = re.compile(r"//.*|\[.*\]|[=*_']{3,}+|--|\+|<<<|[a-z]{2,12}::\S*+.*\]|\.[^\s.].*|<\d+> .*")

@@ -27,6 +27,7 @@ from decisis.readers.markup.blocks import (
 )
 from decisis.readers.status_words import is_status_word
 from decisis.records.limits import MAX_LABEL_CHARS, MAX_TEXT_CHARS
+from decisis.text.bullets import PASTED_MARK
 
 _TEMPLATE_TAG = re.compile(
     r"<%[^%]{0,2000}+%>|\{%[^%]{0,2000}+%\}|\{\{[<%][^{}]{0,500}+\}\}|\{/\*[^*]{0,2000}+\*/\}"
@@ -34,7 +35,7 @@ _TEMPLATE_TAG = re.compile(
 _DIRECTIVE_LINE = re.compile(r"^(?::::.*|import .{1,200} from ['\"].*|\[\[?_?TOC_?\]\]?)$", re.M)
 _TIGHT_HEADING = re.compile(r"^(#{2,6}|\A#)(?=[A-Z]|\d+\. )", re.M)
 _EMBEDDED_DATA = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]{200,}")
-_PASTED_BULLET = re.compile(r"^( {0,8})[•◦▪‣–][ \t]+", re.M)
+_PASTED_BULLET = re.compile(rf"^( {{0,8}}){PASTED_MARK}[ \t]+", re.M)
 _MARKUP = re.compile(r"[\\`*_~\[<&]")
 _TAG = re.compile(
     r"</?(?:a|abbr|b|big|blockquote|br|center|code|col|colgroup|d[dlt]|del|details|div|em|figcaption|figure"

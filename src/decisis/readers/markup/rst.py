@@ -14,9 +14,11 @@ from decisis.readers.markup.blocks import (
     pieces,
 )
 from decisis.records.limits import MAX_TEXT_CHARS
+from decisis.text.bullets import MARK, NUMBER
 
 _RULE = re.compile(r"""([=\-~^"'`#*+_:.])\1{2,}+""")
-_BULLET = re.compile(r"\s*+(?:[-*+•]|\(?(?:\d{1,3}|#|[a-z])[.)])(?: +|$)")
+# An item may also be numbered `(1)`, `a.` or `#.`.
+_BULLET = re.compile(rf"\s*+(?:{MARK}|\(?(?:{NUMBER}|[#a-z][.)]))(?: +|$)")
 _DIRECTIVE = re.compile(r"\s*+\.\. +([\w:-]{1,40}?) ?::\s*+(.*)")
 _TARGET = re.compile(r"^[ \t]*+\.\. _`?([^`\n]{1,200}?)`?:(?:[ \t]++(\S++))?[ \t]*+$", re.M)
 _FIELD = re.compile(r"\s*+:([^:`]{1,40}):(?: +|$)")

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from datetime import date
 from itertools import groupby
 
-from decisis.decisions.export.adr.markup import escaped, table
 from decisis.decisions.export.adr.outline import Outline, default_title
 from decisis.decisions.export.adr.slots import Fact, Slot
+from decisis.decisions.export.markup import escaped, table
 from decisis.readers.file_names import Markup
 
 _PLAIN_YAML = re.compile(r"(?!(?:true|false|yes|no|on|off|null|y|n)$)[^\W\d_][\w .,()/'-]*", re.I)

@@ -8,12 +8,12 @@ from datetime import date
 from pathlib import Path
 
 from decisis.decisions.export.adr.header import Facts, header, with_fact
-from decisis.decisions.export.adr.markup import escaped, link, one_line, prose
 from decisis.decisions.export.adr.numbering import file_name, next_number
 from decisis.decisions.export.adr.outline import Outline, usual_outline
 from decisis.decisions.export.adr.samples import RECENT, read_samples
 from decisis.decisions.export.adr.slots import Fact, Slot, usual_slots
 from decisis.decisions.export.adr.wording import date_words, status_words
+from decisis.decisions.export.markup import escaped, link, one_line, prose
 from decisis.readers.file_names import Markup, parse_name
 from decisis.records.documents import FileStatus
 from decisis.records.entries import Entry, Status
@@ -101,7 +101,7 @@ def _link(old: Path, new: Path, markup: Markup) -> str:
     name = parse_name(old.absolute().as_posix())
     label = name.stem if name.number is None else f"{(name.series or 'adr').upper()} {name.number}"
     target = os.path.relpath(old.parent.resolve() / old.name, new.parent.resolve())
-    return link(label, Path(target).as_posix(), markup)
+    return link(one_line(re.sub(r"[^\w .-]", " ", label)), Path(target).as_posix(), markup)
 
 
 def _sections(entry: Entry, outline: Outline, facts: Facts, markup: Markup) -> Iterable[str]:

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from decisis.decisions.export.adr.markup import Heading
 from decisis.decisions.export.adr.numbering import Numbering, numbering_in
 from decisis.decisions.export.adr.samples import Sample, commonest, is_usual
+from decisis.decisions.export.markup import Heading
 from decisis.readers.adr.sections import part_named
 from decisis.readers.file_names import Markup
 from decisis.readers.markup.blocks import Block

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from decisis.readers.file_names import Markup, without_extension
+from decisis.text.bullets import BULLET
 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\u200b\u2060\ufeff]")
-_MARKER = r"(?:[-*+•]|\d{1,3}[.)])[ \t]+(?=\S)"
+_MARKER = rf"{BULLET}[ \t]+(?=\S)"
 _BLOCK_BREAK = re.compile(rf"\n\s*\n|\n(?=[ \t]*{_MARKER})")
 _CODE = re.compile(r"(?<![^\s(])`([^`\s{<](?:[^`{<]*[^`\s{<])?)`(?![^\s.,;:!?)])")
 _FOOTER = re.compile(r"\W{0,4}(?:Status|Date) ?[:：]")
@@ -92,9 +93,11 @@ def _list_marker(typed: str, markup: Markup, bullet: str) -> str:
 
 
 def link(label: str, target: str, markup: Markup) -> str:
-    label = one_line(re.sub(r"[^\w .-]", " ", label))
+    """Return a link to the file at a relative path, without any character that would end the link early."""
     if markup == "rst":
-        return f":doc:`{label} <{one_line(re.sub('[`<>]', '', without_extension(target)))}>`"
+        label, document = (re.sub("[`<>]", "", text) for text in (label, without_extension(target)))
+        return f":doc:`{label} <{one_line(document)}>`"
+    label = label.replace("[", "(").replace("]", ")").replace("|", "/")
     return f"link:{quote(target)}[{label}]" if markup == "asciidoc" else f"[{label}]({quote(target)})"
 
 
