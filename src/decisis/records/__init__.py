@@ -1,1 +1,1 @@
-"""The data classes and errors that all other packages share."""
+"""Holds the data classes and errors that all other packages share."""

@@ -1,4 +1,4 @@
-"""What readers make of files."""
+"""Holds what the readers produce from files: documents, their claims and links, and statements."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -7,7 +7,9 @@ from typing import Literal
 from decisis.text.sentences import digest, normalise
 
 FileStatus = Literal["live", "proposed", "rejected", "retired", "superseded"]
+"""The status that a file gives itself, before any ruling is applied."""
 Role = Literal["title", "decision", "context", "consequence", "option"]
+"""The part that a claim plays in its document."""
 LinkKind = Literal["supersedes", "superseded_by", "amends", "amended_by", "mentions"]
 ProblemKind = Literal[
     "outdated_status", "broken_link", "repeated_number", "stale_rule", "untracked", "purged_text"
@@ -16,7 +18,7 @@ ProblemKind = Literal[
 
 @dataclass(frozen=True, slots=True)
 class Claim:
-    """One sentence or bullet, without markup. Only `title` and `decision` claims bind the team."""
+    """One sentence or bullet of an entry, without markup."""
 
     text: str
     line: int | None = None
@@ -24,10 +26,12 @@ class Claim:
 
     @property
     def binds(self) -> bool:
+        """Whether the claim commits the team: a title or a decision does, and background does not."""
         return self.role in ("title", "decision")
 
     @property
     def hash(self) -> str:
+        """A hash of the text that ignores case, spacing, quotes and the final stop. Rulings refer to it."""
         return digest(normalise(self.text))
 
 
@@ -38,8 +42,11 @@ class RecordLink:
     relation: LinkKind
     line: int
     label: str = ""
+    """The text of the link."""
     target: str | None = None
+    """The file or address that the link points to."""
     number: int | None = None
+    """The ADR number that the reference gives."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,24 +55,31 @@ class Document:
 
     kind: Literal["adr", "rule"]
     ref: str
+    """The path by which the ledger knows the file."""
     line: int
     text: str
     claims: tuple[Claim, ...]
     title: str | None = None
     status: FileStatus = "live"
     status_line: int | None = None
+    """The number of the line that gives the status."""
     decided_on: date | None = None
     number: int | None = None
+    """The ADR's number."""
     chosen: str | None = None
+    """The option that was chosen, where the document says so."""
     forks: tuple[str, ...] = ()
+    """The options that were turned down."""
     links: tuple[RecordLink, ...] = ()
     paths: tuple[str, ...] = ()
+    """Globs for the files that the document applies to."""
     warnings: tuple[str, ...] = ()
-    labels: tuple[str, ...] = ()  # Names that Sphinx cross-references know the file by.
+    labels: tuple[str, ...] = ()
+    """The names by which Sphinx cross-references know the file."""
 
     @property
     def key(self) -> str:
-        """What tells this document from the others in its file."""
+        """The hash that tells a rule from the others in its file. It is empty for an ADR."""
         return digest(normalise(self.text)) if self.kind == "rule" else ""
 
 
@@ -77,27 +91,31 @@ class Edge:
     source: str
     target: str
     source_key: str = ""
+    """The `key` of the document that holds the link."""
 
 
 @dataclass(frozen=True, slots=True)
 class Problem:
-    """Something in a team's files that a person should tidy."""
+    """Something in a team's files that a person should tidy, such as an outdated status line."""
 
     kind: ProblemKind
     ref: str
+    """The path of the file."""
     line: int | None
     message: str
 
 
 @dataclass(frozen=True, slots=True)
 class Skipped:
+    """A file or record that was not read or not checked, with the reason."""
+
     ref: str
     reason: str
 
 
 @dataclass(frozen=True, slots=True)
 class Statement:
-    """A text on its way into the ledger."""
+    """A decision or fact in plain text, with its details, that is about to be recorded or checked."""
 
     text: str
     name: str | None = None
@@ -108,4 +126,6 @@ class Statement:
     decided_on: date | None = None
     paths: tuple[str, ...] = ()
     open: bool = False
+    """Whether it is an open point, which waits for more context."""
     warnings: tuple[str, ...] = ()
+    """Doubts that arose while reading it, to be shown to the user."""

@@ -1,10 +1,10 @@
-"""Errors whose message is one sentence that a user can act on."""
+"""Holds the errors that decisis raises. Each message is one sentence that a user can act on."""
 
 
 class DecisisError(Exception):
-    """The root of every error that decisis raises on purpose.
+    """The base class of every error that decisis raises on purpose.
 
-    `problem` says what is wrong, and `remedy`, where one is known, what to do. The message joins the two.
+    `problem` says what is wrong. `remedy` says what to do about it, or is None. The message joins the two.
     """
 
     def __init__(self, problem: str, *, remedy: str | None = None) -> None:
@@ -13,30 +13,32 @@ class DecisisError(Exception):
 
 
 class InputError(DecisisError):
-    """The input cannot be used. Nothing was written."""
+    """An error in what the caller gave: a text, a file, an id or an option. Nothing was written."""
 
 
 class NotFound(InputError):
-    """No id starts with what was given."""
+    """An error for an id or a name that matches nothing."""
 
 
 class Forbidden(InputError):
-    """The caller's role does not allow it."""
+    """An error for an action that the caller's role does not allow."""
 
 
 class Changed(InputError):
-    """The question is no longer the one that the person saw."""
+    """An error for an answer to a question that has changed since the person saw it."""
 
 
 class StoreError(DecisisError):
-    """The ledger cannot be read or written."""
+    """A failure to read or write the ledger, such as a damaged journal file or a full disk."""
 
 
 class Unreachable(StoreError):
-    """The database server cannot be reached. It may be back in a moment."""
+    """A failure to reach the database server. It may be back in a moment."""
 
 
 class NewerFormat(StoreError):
+    """An error for stored data in a newer format than this version of decisis can read."""
+
     def __init__(self, what: str, found: int, known: int) -> None:
         super().__init__(
             f"{what} is in format {found}, but this decisis knows only format {known}",
@@ -45,11 +47,11 @@ class NewerFormat(StoreError):
 
 
 class ModelError(DecisisError):
-    """A model is missing or cannot be run."""
+    """An error for a model that is missing, or cannot be downloaded or run."""
 
 
 def cause(error: OSError) -> str:
-    """The system's own words for a failure, without its number and path."""
+    """Return the operating system's words for a failure, without its number and path."""
     text = error.strerror or str(error)
     return text[:1].lower() + text[1:]
 

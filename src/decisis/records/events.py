@@ -1,4 +1,7 @@
-"""What the journal stores. These shapes are the format: see docs/journal.md before changing one."""
+"""Holds the events and writes that the journal stores.
+
+These classes define the journal's format, so read docs/journal.md before changing one.
+"""
 
 from datetime import date, datetime
 from typing import Annotated
@@ -9,14 +12,15 @@ from decisis.records.entries import QuestionKind
 from decisis.records.system.graph import GUARD_ARGUMENTS, GuardKind, Risk
 
 FORMAT = 1
+"""The version of the journal's format that this decisis writes, and the highest that it reads."""
 
 
 class _Event(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="event", tag=str.lower):
-    pass
+    """The base of all events. In JSON, the field `event` holds the class's name in lower case."""
 
 
 class Add(_Event, frozen=True, kw_only=True):
-    """A statement was made. Another `add` of the same entry gives it one more source."""
+    """The event that records a statement. Another `add` of the same entry gives it one more source."""
 
     entry: str
     text: str
@@ -28,17 +32,21 @@ class Add(_Event, frozen=True, kw_only=True):
     line: int | None = None
     paths: tuple[str, ...] = ()
     open: bool = False
+    """Whether the statement is an open point, which waits for more context."""
 
 
 class Propose(Add, frozen=True, kw_only=True):
-    """A statement was captured from a conversation. It stays out of git until an `add` of the same entry."""
+    """The event that records a statement captured from a conversation.
+
+    It stays out of git until an `add` of the same entry accepts it.
+    """
 
 
 class Merge(_Event, frozen=True, kw_only=True):
-    """A named entry took in `addition`.
+    """The event that merges the statement `addition` into a named entry.
 
-    `text` is the result, given the text whose hash is `base`. On any other text, as after two branches both
-    merged, the addition is appended whole.
+    `text` is the result, provided that the entry's text has the hash `base`. To any other text, as after two
+    branches both merged, the addition is appended whole.
     """
 
     entry: str
@@ -49,59 +57,75 @@ class Merge(_Event, frozen=True, kw_only=True):
 
 
 class Track(_Event, frozen=True, kw_only=True):
-    """An entry is read from a file. Another `track` of the same entry records a move."""
+    """The event that ties an entry to the file that it is read from. A later one records a move."""
 
     entry: str
     ref: str
     key: str = ""
+    """The hash of one rule among those in the file. It is empty for an ADR."""
     group: str | None = None
 
 
 class Edit(_Event, frozen=True, kw_only=True):
-    """`base` is the hash of the text that was edited. Two branches' edits of one text are both kept."""
+    """The event that replaces a statement's text."""
 
     entry: str
     text: str
     base: str = ""
+    """The hash of the text that was edited. If two branches edit the same text, both results are kept."""
 
 
 class Accept(_Event, frozen=True, kw_only=True):
+    """The event that makes an entry live."""
+
     entry: str
 
 
 class Retire(_Event, frozen=True, kw_only=True):
+    """The event that ends an entry which nothing replaces."""
+
     entry: str
 
 
 class Purge(_Event, frozen=True, kw_only=True):
+    """The event that marks an entry's text as erased. It cannot be undone."""
+
     entry: str
 
 
 class Supersede(_Event, frozen=True, kw_only=True):
+    """The event that replaces the entry `entry` with the entry `by`."""
+
     entry: str
     by: str
 
 
 class Ask(_Event, frozen=True, kw_only=True):
-    """A question was raised.
-
-    For a supersession, `entries` and `claims` are the prior's and the new one's, and `incoming` is
-    whichever arrived last. For context, `entries` are the waiting entry and its likely answer.
-    """
+    """The event that raises a question."""
 
     question: str
     kind: QuestionKind
     entries: tuple[str, ...]
+    """The ids of the entries that the question is about.
+
+    For a supersession, the prior and then the new one. For context, the waiting entry and then its likely
+    answer.
+    """
     claims: tuple[str, ...] = ()
+    """For a supersession, the hashes of the prior's claim and of the new one's."""
     incoming: str | None = None
+    """For a supersession, the id of whichever entry was entered last. The answer `drop` removes it."""
     score: float = 0.0
     reason: str = ""
     members: tuple[str, ...] = ()
+    """For a batch, the ids of the questions that wait behind it."""
     groups: tuple[str, ...] = ()
+    """For naming, the existing groups to choose from. For a driver, the group that cites it."""
     proposed: str | None = None
+    """For naming, a name for a new group."""
     driver: str | None = None
     flagged: bool = False
-    """True if a person or an agent raised the question, and not the judge."""
+    """Whether a person or an agent raised the question, and not the judge."""
 
     def __post_init__(self) -> None:
         if self.kind in ("supersession", "context") and len(self.entries) != 2:
@@ -111,24 +135,32 @@ class Ask(_Event, frozen=True, kw_only=True):
 
 
 class Ruling(_Event, frozen=True, kw_only=True):
-    """A person answered. `saw` names the writes whose rulings on the question this one replaces."""
+    """The event that records a person's answer to a question."""
 
     question: str
     key: str
+    """The key of the option that was chosen."""
     entries: tuple[str, ...]
     claims: tuple[str, ...] = ()
+    """The hashes of the claims that were ruled on. The ruling lapses when either changes."""
     text: str | None = None
+    """The driver or group that was given with the answer `other`."""
     overrides: dict[str, str] = {}
+    """For naming, a different group for single entries, by their ids."""
     saw: tuple[str, ...] = ()
+    """The ids of the writes whose rulings on the question this one replaces."""
     files_said: str = ""
+    """What the files said of the pair at the time, so that a later change can reopen the question."""
 
 
 class Undo(_Event, frozen=True, kw_only=True):
+    """The event that cancels an earlier write. Undoing it brings that write back."""
+
     write: str
 
 
 class SetGuard(_Event, frozen=True, kw_only=True, tag="guard"):
-    """An entry gained a guard. Another `guard` with the same id changes its severity or its mode."""
+    """The event that gives an entry a guard. Another with the same id changes its severity or mode."""
 
     entry: str
     guard: str
@@ -143,16 +175,19 @@ class SetGuard(_Event, frozen=True, kw_only=True, tag="guard"):
 
 
 class Unguard(_Event, frozen=True, kw_only=True):
+    """The event that removes a guard from an entry."""
+
     entry: str
     guard: str
 
 
 class Acknowledge(_Event, frozen=True, kw_only=True):
-    """A person accepted every finding with this cause. `entries` are the decisions that it breaks."""
+    """The event that records a person's acceptance of every finding with this `cause`."""
 
     cause: str
     reason: str
     entries: tuple[str, ...] = ()
+    """The ids of the decisions that those findings break."""
 
 
 Event = (
@@ -164,7 +199,7 @@ Event = (
 
 
 class Author(Struct, frozen=True, omit_defaults=True):
-    """How a write came about. `agent` names the coding agent that made it, and `who` the token's holder."""
+    """The origin of a write: its channel, and the coding agent and server token that made it, if any."""
 
     channel: str
     agent: str | None = None
@@ -172,35 +207,41 @@ class Author(Struct, frozen=True, omit_defaults=True):
 
 
 class Write(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """One journal file. `seq` is above that of every write which its author had seen."""
+    """One journal file: the events of one command, which take effect together or not at all."""
 
     format: int
     id: str
     seq: Annotated[int, Meta(ge=1, lt=2**53)]
+    """A number above that of every write which its author had seen."""
     at: Annotated[datetime, Meta(tz=True)]
     command: str
     after: tuple[str, ...]
+    """The ids of the writes that this one depends on. It has no effect while one is missing."""
     events: tuple[Event, ...]
     by: Author | None = None
 
 
 class Recorded(Struct, frozen=True):
-    """An event with its place in the one order that every clone agrees on."""
+    """An event with the details of its write, which give it the same place in every clone's history."""
 
     seq: int
     at: datetime
     write: str
+    """The id of its write."""
     position: int
+    """Its index among the events of that write."""
     command: str
     event: Event
     by: Author | None = None
 
     @property
     def order(self) -> tuple[int, datetime, str, int]:
+        """The key by which events are sorted for replay."""
         return (self.seq, self.at, self.write, self.position)
 
 
 def recorded(write: Write) -> list[Recorded]:
+    """Return the write's events, each with its place in the order of replay."""
     return [
         Recorded(write.seq, write.at, write.id, position, write.command, event, write.by)
         for position, event in enumerate(write.events)
@@ -208,7 +249,7 @@ def recorded(write: Write) -> list[Recorded]:
 
 
 def subjects(event: Event) -> tuple[str, ...]:
-    """The entries whose state may depend on the event."""
+    """Return the ids of the entries whose state may depend on the event."""
     match event:
         case Undo():
             return ()

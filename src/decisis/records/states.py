@@ -1,4 +1,4 @@
-"""What replay makes of the events: all that the sentry and the judge need to know."""
+"""Holds what replay makes of the events: entries and questions, with all that checking them needs."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -8,35 +8,43 @@ from decisis.records.documents import Claim, FileStatus
 from decisis.records.entries import STANDING, Entry, Source
 from decisis.records.events import Ask
 
-# A long design document is found by its opening; the rest is left to the search by words.
+# Search by meaning covers only the first claims of a long ADR. Search by words covers the rest.
 _ADR_PASSAGES = 32
 
 
 @dataclass(frozen=True, kw_only=True)
 class EntryState:
-    """An entry with its claims. It held from `since` until the day before `until`."""
+    """An entry with its claims, its place in the order of entry, and the days on which it held."""
 
     id: str
     entry: Entry
     claims: tuple[Claim, ...]
+    """Its claims, without those that an amendment has replaced."""
     order: tuple[int, int] = (0, 0)
+    """The `seq` of the write that created it, and the position of the event in that write."""
     since: date | None = None
+    """The first day on which it held. It is None if it never held, or ended on an unknown day."""
     until: date | None = None
+    """The first day on which it no longer held."""
     earlier: tuple[tuple[date, str], ...] = ()
     """Each day on which a merge or an amendment changed the text, with the text before it."""
     affirmed_on: date | None = None
-    """The latest day on which the same was decided again."""
+    """The latest day on which the same was decided."""
     private: bool = False
-    """A proposal from a conversation, which git has not seen."""
+    """Whether it is a proposal from a conversation, which is kept out of git."""
     file_status: FileStatus | None = None
+    """The status that its file gives, which a ruling may have overtaken."""
     status_line: int | None = None
+    """The number of the line that gives that status."""
 
     @property
     def stands(self) -> bool:
+        """Whether the entry holds today, or will unless a person rules otherwise."""
         return self.entry.status in STANDING
 
     @property
     def binding(self) -> list[Claim]:
+        """The claims that commit the team: titles and decisions."""
         return [claim for claim in self.claims if claim.binds]
 
     @property
@@ -47,13 +55,15 @@ class EntryState:
 
     @property
     def ref(self) -> str | None:
-        """The file that is the truth for this entry, if one is."""
+        """The path of the file that the entry is read from, or None for a statement."""
         return None if self.entry.kind == "statement" else self.entry.sources[0].ref
 
     def held_on(self, day: date) -> bool:
+        """Return whether the entry is known to have held on that day."""
         return self.since is not None and self.since <= day and (self.until is None or day < self.until)
 
     def source_of(self, claim: Claim) -> Source | None:
+        """Return where one of the entry's claims is written: its line, or a statement's first source."""
         if self.ref:
             return Source(self.ref, claim.line)
         return self.entry.sources[0] if self.entry.sources else None
@@ -61,27 +71,38 @@ class EntryState:
 
 @dataclass(frozen=True, kw_only=True)
 class QuestionState:
-    """`batched` waits behind an open batch question; `lapsed` has lost a claim or an entry."""
+    """A question, with how far it has been answered."""
 
     ask: Ask
     phase: Literal["open", "batched", "answered", "lapsed"]
+    """`batched` means that it waits behind an open batch question, and `lapsed` that it no longer applies.
+
+    A question lapses when, for instance, one of its claims changes or one of its entries ends.
+    """
     order: tuple[int, int]
+    """The `seq` of the write that raised it, and the position of the event in that write."""
     key: str | None = None
+    """The answer that is in force, if there is one."""
     rulings: tuple[str, ...] = ()
+    """The ids of the writes whose rulings no later ruling has replaced."""
     reopened: str | None = None
+    """Why the question is asked again, if it had been answered before."""
     files_said: str = ""
+    """What the files themselves say of the pair, such as "the new one supersedes the prior"."""
 
     @property
     def id(self) -> str:
+        """The question's id, which `answer` takes."""
         return self.ask.question
 
     @property
     def waits(self) -> bool:
+        """Whether the question still needs a ruling, alone or behind a batch."""
         return self.phase in ("open", "batched")
 
 
 def by_decision_date(first: EntryState, second: EntryState) -> tuple[EntryState, EntryState]:
-    """The two as (prior, new): by decision date where both have one, else by order of entry."""
+    """Return the two as (prior, new): by decision date if they have two dates, else by order of entry."""
     one, other = first.entry.decided_on, second.entry.decided_on
     if one and other and one != other:
         return (first, second) if one < other else (second, first)

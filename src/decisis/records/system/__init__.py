@@ -1,1 +1,1 @@
-"""The data classes that describe the running system."""
+"""Holds the data classes that describe the running system."""

@@ -1,4 +1,4 @@
-"""What an analyzer is shown, what it may answer, and the record that is kept of both."""
+"""Holds what an analyzer is shown, what it may answer, and the record that is kept of both."""
 
 from datetime import datetime
 from typing import Annotated, Literal
@@ -25,11 +25,13 @@ _Text = Annotated[str, Meta(min_length=1, max_length=4000)]
 _Ids = Annotated[tuple[str, ...], Meta(max_length=100)]
 
 
-class _Shown(Struct, frozen=True, rename="camel", omit_defaults=True):
-    pass
+class _View(Struct, frozen=True, rename="camel", omit_defaults=True):
+    """The base of all that an analyzer is shown."""
 
 
-class ResourceView(_Shown, frozen=True):
+class ResourceView(_View, frozen=True):
+    """A resource as an analyzer sees it: without labels, images or file paths."""
+
     id: str
     kind: str
     names: tuple[str, ...]
@@ -38,38 +40,44 @@ class ResourceView(_Shown, frozen=True):
     attributes: dict[str, str] = {}
 
 
-class FactView(_Shown, frozen=True):
-    """What a claim may rest on. For a relation, `resources` are its two ends in order."""
+class FactView(_View, frozen=True):
+    """A fact as an analyzer sees it, which its claims may cite."""
 
     id: str
     type: FactType
     resources: tuple[str, ...]
+    """The ids of the resources that it is about. For a relation, its two ends in order."""
     properties: dict[str, str]
     evidence: tuple[str, ...] = ()
+    """The handles of its evidence, which reveal no file or span."""
 
 
-class Naming(_Shown, frozen=True):
-    """These words of a claim name these resources."""
+class Naming(_View, frozen=True):
+    """A stretch of a claim's text, from `start` to `end`, with the ids of the resources that it names."""
 
     start: int
     end: int
     resources: tuple[str, ...]
 
 
-class ClaimView(_Shown, frozen=True):
+class ClaimView(_View, frozen=True):
+    """One claim of a decision, with the places where it names resources."""
+
     text: str
     names: tuple[Naming, ...] = ()
 
 
-class DecisionView(_Shown, frozen=True):
-    """Of two decisions, the one of higher `rank` is the later."""
+class DecisionView(_View, frozen=True):
+    """A decision as an analyzer sees it. Of two decisions, the one of higher `rank` is the later."""
 
     id: str
     rank: int
     claims: tuple[ClaimView, ...]
 
 
-class SignalView(_Shown, frozen=True):
+class SignalView(_View, frozen=True):
+    """A signal as an analyzer sees it. `anchors` are the ids of the resources that it is about."""
+
     id: str
     risk: Risk
     reasons: tuple[str, ...]
@@ -77,16 +85,19 @@ class SignalView(_Shown, frozen=True):
     fact: str
 
 
-class ChangeView(_Shown, frozen=True):
+class ChangeView(_View, frozen=True):
+    """The id of a fact, and whether it was added, changed or removed."""
+
     fact: str
     change: str
 
 
-class Packet(_Shown, frozen=True):
-    """All that an analyzer sees before it asks for more."""
+class Packet(_View, frozen=True):
+    """All that an analyzer sees before it calls any tool."""
 
     graph_digest: str
     first_seq: int
+    """The first of the outbox rows that the packet covers. `last_seq` is the last."""
     last_seq: int
     topology_change: Topology
     signals: tuple[SignalView, ...]
@@ -95,47 +106,61 @@ class Packet(_Shown, frozen=True):
     facts: tuple[FactView, ...]
     decisions: tuple[DecisionView, ...]
     omitted: dict[str, int] = {}
+    """How many items of each kind were left out for lack of room."""
 
 
-class AnalysisToken(_Shown, frozen=True):
+class AnalysisToken(_View, frozen=True):
+    """The identity of one analysis and of the graph that it sees. Each tool's answer carries it."""
+
     analysis_id: str
     graph_digest: str
 
 
-class Retrieval(_Shown, frozen=True):
+class Retrieval(_View, frozen=True):
+    """A tool's answer to an analyzer."""
+
     token: AnalysisToken
     closure: Literal["untruncated", "truncated"]
+    """Whether the answer was cut short. If it was, the analysis cannot lead to a finding."""
     resources: tuple[ResourceView, ...] = ()
     facts: tuple[FactView, ...] = ()
     decisions: tuple[DecisionView, ...] = ()
     omitted: dict[str, int] = {}
+    """How many items of each kind were left out for lack of room."""
 
 
-class _Answered(Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
-    pass
+class _Answer(Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
+    """The base of an analyzer's answer and its parts.
+
+    The docstrings of its subclasses are part of the schema in the LLM analyzer's prompt.
+    """
 
 
-class Assertion(_Answered, frozen=True):
-    """`supporting_ids` are a signal, facts, and an evidence handle of each fact."""
+class Assertion(_Answer, frozen=True):
+    """A claim and its support. `supporting_ids` are a signal, facts, and an evidence handle of each fact."""
 
     mode: Literal["observed", "configured", "inferred_by_model", "unknown"]
     text: _Text
     supporting_ids: _Ids
 
 
-class Suggestion(_Answered, frozen=True):
+class Suggestion(_Answer, frozen=True):
+    """Advice on how to remedy the problem."""
+
     intent: str
     target_entity_ids: _Ids
     supporting_ids: _Ids
 
 
-class GuardOffer(_Answered, frozen=True):
+class GuardOffer(_Answer, frozen=True):
+    """An exact check that would catch the problem."""
+
     kind: str
     arguments: _Ids
 
 
-class Assessment(_Answered, frozen=True):
-    """`entry_ids` are the decisions that are broken."""
+class Assessment(_Answer, frozen=True):
+    """An analyzer's answer. `entry_ids` are the decisions that are broken."""
 
     decision: Literal["no_finding", "candidate_finding", "unsupported"]
     summary: _Text
@@ -152,7 +177,7 @@ class Assessment(_Answered, frozen=True):
 
 
 class ToolUse(Struct, frozen=True):
-    """A call has a result, or else a `refusal`."""
+    """One call of a tool by an analyzer, with either its result or the reason why it was refused."""
 
     tool: str
     arguments: str
@@ -161,7 +186,7 @@ class ToolUse(Struct, frozen=True):
 
 
 class Analysis(Struct, frozen=True, kw_only=True):
-    """`places` gives the file line or span behind each handle that was cited. No analyzer sees it."""
+    """The record of one investigation: what the analyzer saw, what it answered, and what came of it."""
 
     id: str
     at: datetime
@@ -173,16 +198,20 @@ class Analysis(Struct, frozen=True, kw_only=True):
     repaired: str | None = None
     """What was wrong with the first answer, if there was a second."""
     outcome: Literal["promoted", "rejected", "suppressed"]
+    """Whether the answer became a finding, did not, or no analyzer was asked."""
     reason: str
     places: dict[str, Evidence] = {}
+    """The file line or span behind each evidence handle that was cited. No analyzer sees it."""
 
     @property
     def retrieved_entries(self) -> set[str]:
-        """The decisions that tools showed, beside those in the packet."""
+        """The ids of the decisions that the tools' results showed."""
         return {each.id for use in self.calls if use.result for each in use.result.decisions}
 
 
 class Explanation(Struct, frozen=True):
+    """The trail of a finding or a signal: the signals, and the finding and analysis if there are any."""
+
     signals: list[Signal]
     finding: Finding | None = None
     analysis: Analysis | None = None

@@ -1,4 +1,4 @@
-"""What a host name or an address gives away."""
+"""Classifies host names and IP addresses as local, private, internal or public."""
 
 import re
 from functools import lru_cache
@@ -20,7 +20,7 @@ _CONTROL_PLANE = re.compile(
 
 @lru_cache(maxsize=4096)
 def host_class(host: str) -> HostClass | None:
-    """None if it is no host."""
+    """Return the class of a lower-case host name or an IP address, or None if the text is neither."""
     try:
         address = ip_address(host)
     except ValueError:
@@ -35,5 +35,5 @@ def host_class(host: str) -> HostClass | None:
 
 
 def is_control_plane(host: str) -> bool:
-    """The cluster's API, or the cloud's metadata service, which hands out credentials."""
+    """Return whether the host is the cluster's API or the cloud's metadata service, which has credentials."""
     return bool(_CONTROL_PLANE.fullmatch(host))
