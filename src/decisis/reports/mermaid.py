@@ -1,4 +1,4 @@
-"""The system as a Mermaid flowchart, with the decisions that govern each part."""
+"""Draws the system as a Mermaid flowchart, with the decisions that govern each part."""
 
 import re
 from collections.abc import Mapping
@@ -10,6 +10,10 @@ from decisis.text.sentences import short, shorten
 
 
 def mermaid(graph: SystemGraph, entries: Mapping[str, Entry]) -> str:
+    """Return the graph as a Mermaid flowchart. `entries` must hold each entry that governs a part.
+
+    An observed relation is a solid arrow, a declared one is dotted, and a blocked call ends in a cross.
+    """
     parts = graph.parts.values()
     nodes = {each.id: f"r{number}" for number, each in enumerate(parts)}
     lines = [f"{nodes[each.id]}{_shape(each)}" for each in parts]
@@ -22,12 +26,14 @@ def mermaid(graph: SystemGraph, entries: Mapping[str, Entry]) -> str:
             lines.append(f"{nodes[each.from_]} {arrow}{label} {nodes[each.to]}")
     governed: dict[str, list[str]] = {}
     for resource, keys in graph.governing.items():
-        for key in keys if resource in nodes else ():
-            governed.setdefault(key, []).append(nodes[resource])
-    for number, (key, theirs) in enumerate(governed.items()):
+        if resource in nodes:
+            for key in keys:
+                governed.setdefault(key, []).append(nodes[resource])
+    for number, (key, governed_nodes) in enumerate(governed.items()):
         lines.append(f"d{number}>{_quoted(f'{short(key)}: {shorten(entries[key].label, 80)}')}]:::decision")
-        lines += [f"d{number} -.- {node}" for node in theirs]
-    lines += ["classDef decision fill:#fff8dc,stroke:#b8a24a,color:#333"] if governed else []
+        lines += [f"d{number} -.- {node}" for node in governed_nodes]
+    if governed:
+        lines.append("classDef decision fill:#fff8dc,stroke:#b8a24a,color:#333")
     return "flowchart LR\n" + "".join(f"  {line}\n" for line in lines)
 
 
@@ -37,5 +43,5 @@ def _shape(resource: Resource) -> str:
 
 
 def _quoted(text: str) -> str:
-    """Anything that could be markup becomes an entity."""
+    """Return the text as a quoted label, with an entity for each character that could be markup."""
     return '"' + re.sub(r"[^\w ,./-]", lambda found: f"#{ord(found[0])};", text) + '"'

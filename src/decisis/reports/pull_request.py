@@ -1,4 +1,4 @@
-"""A branch's conflicts, for a pull request: as annotations and as a summary."""
+"""Writes a branch's conflicts for a pull request, as GitHub annotations and as a Markdown summary."""
 
 import re
 from collections.abc import Iterator
@@ -8,41 +8,56 @@ from decisis.records.entries import Conflict, Source
 from decisis.records.results import BranchChecked
 from decisis.text.sentences import counted, printable, shorten
 
-_SUMMARISED = 50
+_MAX_IN_SUMMARY = 50
 TO_RULE = (
     "To rule: merge the base, `decisis ingest` any new files, then `decisis audit` and `decisis review`."
 )
 
 
+class Side(NamedTuple):
+    """One of a conflict's two claims, worded for display."""
+
+    label: str
+    claim: str
+    origin: str
+
+
 class Annotation(NamedTuple):
-    """`place` is where the branch makes its side of the conflict."""
+    """A conflict, to be shown at a line of the pull request."""
 
     conflict: Conflict
     is_sure: bool
+    """Whether the judge is sure of the conflict. Otherwise it is only possible."""
     place: Source | None
+    """Where the branch makes its side of the conflict, if that is known."""
 
     @property
     def title(self) -> str:
+        """A one-line heading with the conflict's reason."""
         return f"{'Conflict' if self.is_sure else 'Possible conflict'}: {shorten(self.conflict.reason, 200)}"
 
     @property
-    def sides(self) -> list[tuple[str, str, str]]:
-        """The label, claim and origin of each."""
+    def sides(self) -> list[Side]:
+        """The prior side and the new side, in that order."""
         found = self.conflict
         return [
-            ("Prior", shorten(found.prior_claim, 400), found.prior.origin(found.prior_source, with_id=True)),
-            ("New", shorten(found.new_claim, 400), found.new.origin(found.new_source, with_id=True)),
+            Side(
+                "Prior", shorten(found.prior_claim, 400), found.prior.origin(found.prior_source, with_id=True)
+            ),
+            Side("New", shorten(found.new_claim, 400), found.new.origin(found.new_source, with_id=True)),
         ]
 
     @property
     def text(self) -> str:
+        """Both claims with their origins, one on each line."""
         return "\n".join(f"{label}: {claim} ({origin})" for label, claim, origin in self.sides)
 
 
-def remarks(result: BranchChecked) -> Iterator[Annotation]:
-    for is_sure, tier in (
-        ((True, result.report.conflicts), (False, result.report.possible)) if result.report else ()
-    ):
+def annotations_of(result: BranchChecked) -> Iterator[Annotation]:
+    """Yield an annotation for each sure conflict, and then for each possible one."""
+    if not result.report:
+        return
+    for is_sure, tier in ((True, result.report.conflicts), (False, result.report.possible)):
         for found in tier:
             sides = ((found.new, found.new_source), (found.prior, found.prior_source))
             places = (
@@ -54,9 +69,12 @@ def remarks(result: BranchChecked) -> Iterator[Annotation]:
 
 
 def annotations(result: BranchChecked) -> str:
-    """GitHub's workflow commands, one on each line."""
+    """Return the conflicts as GitHub's workflow commands, one on each line.
+
+    An incomplete check adds an error of its own.
+    """
     lines = []
-    for each in remarks(result):
+    for each in annotations_of(result):
         place = {"file": each.place.ref, "line": str(each.place.line or 1)} if each.place else {}
         lines.append(_command("error" if each.is_sure else "notice", each.text, **place, title=each.title))
     if result.unchecked:
@@ -73,12 +91,12 @@ def _command(level: str, message: str, **properties: str) -> str:
 
 
 def tally(result: BranchChecked) -> str:
+    """Return the check's outcome as one sentence, without its full stop."""
     found = len(result.report.conflicts) if result.report else 0
     judged = counted(len(result.changed), "new or changed decision")
     if result.unchecked:
-        return f"The check of {judged} is incomplete" + f", and found {counted(found, 'conflict')}" * bool(
-            found
-        )
+        incomplete = f"The check of {judged} is incomplete"
+        return f"{incomplete}, and found {counted(found, 'conflict')}" if found else incomplete
     if not result.changed:
         return "No decision is new or changed"
     possible = (
@@ -88,24 +106,26 @@ def tally(result: BranchChecked) -> str:
 
 
 def summary(result: BranchChecked) -> str:
-    found = list(remarks(result))
+    """Return the check's outcome and its first 50 conflicts as Markdown, for a job summary or a comment."""
+    found = list(annotations_of(result))
     lines = [f"## decisis: {tally(result)}", ""]
-    lines += [f"**Not fully checked:** {_code(result.unchecked)}", ""] if result.unchecked else []
-    for each in found[:_SUMMARISED]:
+    if result.unchecked:
+        lines += [f"**Not fully checked:** {_code(result.unchecked)}", ""]
+    for each in found[:_MAX_IN_SUMMARY]:
         lines += [f"**{'Conflict' if each.is_sure else 'Possible'}:** {_code(each.conflict.reason)}", ""]
         lines += [
             *(f"- {label}: {_code(claim)} in {_code(origin)}" for label, claim, origin in each.sides),
             "",
         ]
-    if len(found) > _SUMMARISED:
-        lines += [f"There are {len(found) - _SUMMARISED:,} more.", ""]
+    if len(found) > _MAX_IN_SUMMARY:
+        lines += [f"There are {len(found) - _MAX_IN_SUMMARY:,} more.", ""]
     if any(each.is_sure for each in found):
         lines += [TO_RULE, ""]
     return "\n".join(lines)
 
 
 def _code(text: str) -> str:
-    """Only a code span is safe: GitHub makes links and mentions even of escaped text."""
+    """Return the text as a Markdown code span, since GitHub makes links and mentions even of escaped text."""
     line = printable(shorten(text, 500))
     fence = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
     return f"{fence} {line} {fence}"

@@ -1,4 +1,4 @@
-"""Findings and conflicts as SARIF 2.1.0, for code scanning."""
+"""Writes findings and conflicts as SARIF 2.1.0, for code scanning."""
 
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
@@ -8,7 +8,7 @@ from decisis.records.entries import Entry, Source
 from decisis.records.results import BranchChecked
 from decisis.records.system.graph import Evidence
 from decisis.records.system.signals import Failure, Finding
-from decisis.reports.pull_request import remarks
+from decisis.reports.pull_request import annotations_of
 from decisis.text.sentences import digest, short, shorten
 
 _LEVELS = {"low": "note", "medium": "warning", "high": "error", "critical": "error"}
@@ -17,19 +17,24 @@ Json = dict[str, object]
 
 
 def sarif(findings: Sequence[Finding], failures: Sequence[Failure], entries: Mapping[str, Entry]) -> Json:
+    """Return a SARIF log of the open findings, and of the acknowledged ones as suppressed results.
+
+    `entries` are the decisions that the findings cite, by id. Any failure marks the run as unsuccessful.
+    """
     findings = [each for each in findings if each.status in ("open", "acknowledged")]
     cited = {each.id: [entries[key] for key in each.entries if key in entries] for each in findings}
     rules = {
-        _rule(each): _text(
+        _rule_id(each): _text(
             shorten(cited[each.id][0].label, 200) if cited[each.id] else each.category.replace("_", " ")
         )
         for each in findings
     }
     results = [_result(each, cited[each.id]) for each in findings]
-    return _log(rules, results, [each.reason for each in failures])
+    return _sarif_log(rules, results, [each.reason for each in failures])
 
 
 def branch_sarif(result: BranchChecked) -> Json:
+    """Return a SARIF log of a branch's conflicts: an error for a sure one, and a note for a possible one."""
     rules = {"conflict": _text("Two decisions conflict"), "possible": _text("Two decisions may conflict")}
     results: list[Json] = [
         {
@@ -39,12 +44,12 @@ def branch_sarif(result: BranchChecked) -> Json:
             "locations": [_location(each.place)] if each.place else [],
             "partialFingerprints": {"claims/v1": digest(each.conflict.prior_claim, each.conflict.new_claim)},
         }
-        for each in remarks(result)
+        for each in annotations_of(result)
     ]
-    return _log(rules, results, [result.unchecked] if result.unchecked else [])
+    return _sarif_log(rules, results, [result.unchecked] if result.unchecked else [])
 
 
-def _log(rules: Mapping[str, Json], results: list[Json], failures: Sequence[str]) -> Json:
+def _sarif_log(rules: Mapping[str, Json], results: list[Json], failures: Sequence[str]) -> Json:
     driver = {
         "name": "decisis",
         "version": version("decisis"),
@@ -59,7 +64,7 @@ def _log(rules: Mapping[str, Json], results: list[Json], failures: Sequence[str]
     return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
 
 
-def _rule(finding: Finding) -> str:
+def _rule_id(finding: Finding) -> str:
     if finding.guard:
         return f"guard/{finding.guard}"
     return f"decision/{finding.entries[0]}" if finding.entries else f"investigation/{finding.category}"
@@ -70,7 +75,7 @@ def _result(finding: Finding, cited: list[Entry]) -> Json:
     sources = [each.sources[0] for each in cited if each.kind != "statement"]
     related: list[Evidence | Source] = [*finding.places[1:], *sources]
     result: Json = {
-        "ruleId": _rule(finding),
+        "ruleId": _rule_id(finding),
         "level": _LEVELS[finding.severity],
         "message": _text(f"{finding.summary}.{against}"),
         "locations": [_location(each) for each in finding.places[:1]],
@@ -88,5 +93,5 @@ def _location(place: Evidence | Source) -> Json:
 
 
 def _text(text: str) -> Json:
-    """Brackets would make a link of someone's words."""
+    """Return a SARIF message, with brackets escaped so that they do not make a link."""
     return {"text": text.replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")}

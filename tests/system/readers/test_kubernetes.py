@@ -25,7 +25,7 @@ from systems import (
 
 from decisis import InputError
 from decisis.records.system.technology import store_kind
-from decisis.system.readers.addresses import in_setting
+from decisis.system.readers.addresses import addresses_in_setting
 
 GATEWAY = "gateway.networking.k8s.io/v1"
 
@@ -67,7 +67,7 @@ GATEWAY = "gateway.networking.k8s.io/v1"
     ],
 )
 def test_only_hosts_are_taken_from_a_setting(key, value, hosts):
-    assert [each.host for each in in_setting(key, value)] == hosts
+    assert [each.host for each in addresses_in_setting(key, value)] == hosts
 
 
 def test_an_address_becomes_a_call_between_workloads_with_its_line(offline):

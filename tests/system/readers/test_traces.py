@@ -209,7 +209,7 @@ def test_one_service_in_manifests_and_in_traces_is_one_resource(offline, traces_
 
 
 def test_endless_paths_are_folded_and_memory_is_bounded(offline, monkeypatch):
-    monkeypatch.setattr(pairing, "GENERATION", 10)
+    monkeypatch.setattr(pairing, "GENERATION_SIZE", 10)
     names = ["".join(chr(97 + int(digit)) for digit in str(n)) for n in range(200)]
     for half in (names[:100], names[100:]):
         traffic(offline, *(http("web", "users", path=f"/u/{name}") for name in half))

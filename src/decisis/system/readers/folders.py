@@ -1,4 +1,4 @@
-"""Which files of a folder describe the system."""
+"""Chooses the files of a folder that may describe the system."""
 
 import os
 import re
@@ -19,6 +19,12 @@ _TRANSFORMS = re.compile(
 
 
 def files_in(folder: Path) -> list[Path]:
+    """Return the files under the folder that have one of the `SUFFIXES`, in a fixed order.
+
+    Hidden files and folders, folders of dependencies and pipes are left out. Raises InputError if a folder
+    cannot be read, or there are too many files.
+    """
+
     def refuse(error: OSError) -> None:
         raise InputError(f"Cannot read {error.filename}: {cause(error)}.") from error
 
@@ -36,15 +42,15 @@ def files_in(folder: Path) -> list[Path]:
     return found
 
 
-def default_layers(folder: Path) -> list[Path]:
-    """What `docker compose` reads when it is given no file."""
+def default_compose_files(folder: Path) -> list[Path]:
+    """Return the files that `docker compose` reads when it is given none: the main one and its override."""
     present = {path.name.lower(): path for path in folder.iterdir()}
     chosen = (next(filter(None, map(present.get, names)), None) for names in (_COMPOSE, _OVERRIDES))
     return list(filter(None, chosen))
 
 
 def refuse_transforms(kustomization: Node, namespace: str | None) -> None:
-    """Raises Broken if the folder's files are not what would be deployed."""
+    """Raise Broken if the kustomization would deploy anything but the folder's files as they are."""
     advice = "render it first, as in `kubectl kustomize FOLDER | decisis observe - --source NAME`"
     if key := next(filter(_TRANSFORMS.fullmatch, kustomization.pairs), None):
         raise kustomization[key].broken(f"it changes the manifests with {key}; {advice}")

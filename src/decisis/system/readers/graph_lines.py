@@ -1,4 +1,7 @@
-"""The JSON lines form, for whatever decisis has no reader for. docs/system.md describes it."""
+"""Reads graph lines: resources and relations as JSON lines, for systems that have no reader of their own.
+
+docs/system.md describes the format.
+"""
 
 from typing import Annotated
 
@@ -38,8 +41,8 @@ class _RelationLine(Struct, forbid_unknown_fields=True):
     outcome: CallOutcome = "ok"
 
 
-def read_lines(text: str, ref: str, namespace: str) -> Share:
-    """Raises Broken."""
+def read_graph_lines(text: str, ref: str, namespace: str) -> Share:
+    """Return the share that the lines describe. Raises Broken at a line that is no resource or relation."""
     share = Share()
     for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
@@ -64,7 +67,7 @@ def _part(line: _ResourceLine, evidence: Evidence, namespace: str) -> Part:
     attributes = _texts(line.attributes)
     if line.store is not False and (technology := store_kind(name)) and line.kind == WORKLOAD:
         attributes = {"technology": technology} | attributes
-    way = "its own declaration"
+    exposure = "its own declaration"
     resource = Resource(
         id=resource_id(host_key(name), namespace),
         kind=line.kind,
@@ -73,24 +76,29 @@ def _part(line: _ResourceLine, evidence: Evidence, namespace: str) -> Part:
         public=line.public,
         store="technology" in attributes if line.store is None else line.store,
         aliases=tuple(sorted(map(mask, line.aliases))),
-        exposure=(way,) if line.public else (),
+        exposure=(exposure,) if line.public else (),
         attributes=attributes,
         labels=_texts(line.labels),
-        evidence=(msgspec.structs.replace(evidence, says=way if line.public else f"{line.kind} {name}"),),
+        evidence=(
+            msgspec.structs.replace(evidence, says=exposure if line.public else f"{line.kind} {name}"),
+        ),
     )
     return Part(resource, names=(Name(name, "name", namespace),))
 
 
 def _link(line: _RelationLine, evidence: Evidence, namespace: str) -> Link:
     def name(text: str) -> Name:
-        place, _, own = mask(text.strip()).rpartition("/")
-        return Name(own, "name", place or namespace)
+        place, _, local_name = mask(text.strip()).rpartition("/")
+        return Name(local_name, "name", place or namespace)
 
-    said = Operation(mask(line.protocol or ""), mask(line.operation or "").partition("?")[0], line.outcome)
-    operation = said if line.protocol or line.operation else None
+    described = Operation(
+        mask(line.protocol or ""), mask(line.operation or "").partition("?")[0], line.outcome
+    )
+    operation = described if line.protocol or line.operation else None
     return Link(name(line.from_), line.kind, name(line.to), evidence, line.basis == "observed", operation)
 
 
 def _texts(pairs: dict[str, _Value]) -> dict[str, str]:
+    """Return the pairs without secrets, with numbers and truth values as their JSON text."""
     encode = msgspec.json.encode
     return without_secrets({key: v if isinstance(v, str) else encode(v).decode() for key, v in pairs.items()})

@@ -1,4 +1,4 @@
-"""A file or a pipe as plain bytes, however it was packed."""
+"""Opens a file or standard input as plain bytes, whether or not it is gzipped."""
 
 import codecs
 import gzip
@@ -14,20 +14,24 @@ from decisis.records.errors import cause
 from decisis.system.readers.nodes import Broken
 
 STDIN = "-"
-HEAD = 65_536
+HEAD_BYTES = 65_536
+"""How much of the start of a file is examined to tell its format."""
 
 
 @contextmanager
-def opened(path: Path, ref: str) -> Iterator[tuple[IO[bytes], bytes]]:
-    """Open the file, unzipped, and give it with its first bytes. Raises Broken."""
+def open_unzipped(path: Path, ref: str) -> Iterator[tuple[IO[bytes], bytes]]:
+    """Open the file, and yield a stream of all its unzipped bytes together with the first of them.
+
+    A UTF-8 byte order mark is dropped. Raises Broken, also if reading fails inside the `with` block.
+    """
     try:
         with ExitStack() as stack:
             rest: IO[bytes] | gzip.GzipFile
             rest = sys.stdin.buffer if str(path) == STDIN else stack.enter_context(path.open("rb"))
-            head = rest.read(HEAD)
+            head = rest.read(HEAD_BYTES)
             if head.startswith(b"\x1f\x8b"):
                 rest = gzip.GzipFile(fileobj=rejoined(head, rest))
-                head = rest.read(HEAD)
+                head = rest.read(HEAD_BYTES)
             head = head.removeprefix(codecs.BOM_UTF8)
             yield rejoined(head, rest), head
     except (OSError, EOFError, zlib.error) as error:

@@ -1,4 +1,4 @@
-"""Compose files made into one project: interpolation, `include`, `extends` and merging."""
+"""Combines Compose files into one project, by interpolation, `include`, `extends` and merging."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -8,34 +8,40 @@ from decisis.records.limits import MAX_ALIASED_NODES
 from decisis.system.readers.compose.variables import Variables
 from decisis.system.readers.nodes import Node, parse
 
-_REPLACED = frozenset({"command", "entrypoint", "test"})
-_DEPENDENCIES = ("depends_on", "links", "volumes_from")
-_MOST_FILES = 1000
+_NEVER_MERGED = frozenset({"command", "entrypoint", "test"})
+_NOT_INHERITED = ("depends_on", "links", "volumes_from")
+_MAX_FILES_OPENED = 1000
 
-Read = Callable[[Path], tuple[str, str]]
-"""A file's text and its ref."""
+ReadFile = Callable[[Path], tuple[str, str]]
+"""A function that returns a file's text and its ref."""
 
 
 def is_compose(node: Node) -> bool:
+    """Return whether a document looks like a Compose file: it has `services` or `include`."""
     if not isinstance(node.value, dict) or "apiVersion" in node.value:
         return False
     return isinstance(node["services"].value, dict) or isinstance(node["include"].value, list)
 
 
-class Layers:
-    def __init__(self, read: Read, roots: Sequence[Path]) -> None:
-        """A Compose file may name other files, but none outside the roots."""
+class ProjectLoader:
+    """A loader of one Compose project and the files that it names, which must lie under one of `roots`."""
+
+    def __init__(self, read: ReadFile, roots: Sequence[Path]) -> None:
         self._read, self._roots = read, [root.resolve() for root in roots]
         self._opened = self._inherited = 0
 
-    def project(
-        self, layers: Sequence[Node], folder: Path, variables: Variables, trail: tuple[Path, ...] = ()
+    def load(
+        self, layers: Sequence[Node], folder: Path, variables: Variables, ancestors: tuple[Path, ...] = ()
     ) -> Node:
-        """`folder` is that of the first layer, from which all of them name other files."""
+        """Return the services and networks of the layers, merged in order. Raises Broken.
+
+        `folder` is that of the first layer, and the paths in all layers are relative to it. `ancestors` are
+        the files that are being included, by which a circle is noticed.
+        """
         merged = Node({}, layers[0].ref, 1)
         for layer in map(variables.interpolated, layers):
             for included in layer["include"].items:
-                merged = merge(merged, self._included(included, folder, variables, trail))
+                merged = merge(merged, self._included(included, folder, variables, ancestors))
             services = {
                 name: self._service(layer, name, folder, variables, ()) for name in layer["services"].pairs
             }
@@ -46,48 +52,63 @@ class Layers:
             merged = merge(merged, Node(own, layer.ref))
         return merged
 
-    def _included(self, node: Node, folder: Path, outer: Variables, trail: tuple[Path, ...]) -> Node:
-        long = isinstance(node.value, dict)
-        paths = [self._path(node, folder, name) for name in (node["path"] if long else node).texts]
-        if not paths or set(paths) & set(trail):
+    def _included(self, node: Node, folder: Path, outer: Variables, ancestors: tuple[Path, ...]) -> Node:
+        """Load the project that one item of `include` names. The outer variables win over its own."""
+        long_form = isinstance(node.value, dict)
+        paths = [self._path(node, folder, name) for name in (node["path"] if long_form else node).texts]
+        if not paths or set(paths) & set(ancestors):
             raise node.broken("its include leads back to itself" if paths else "its include has no path")
-        home = (
+        project_folder = (
             self._path(node, folder, node["project_directory"].text)
-            if long and node["project_directory"]
+            if long_form and node["project_directory"]
             else None
         )
-        home = home or paths[0].parent
-        named = [self._path(node, folder, name) for name in (node["env_file"].texts if long else ())]
+        project_folder = project_folder or paths[0].parent
+        named = [self._path(node, folder, name) for name in (node["env_file"].texts if long_form else ())]
         variables = outer.copy()
-        for path in named or filter(Path.is_file, [self._path(node, home, ".env")]):
+        for path in named or filter(Path.is_file, [self._path(node, project_folder, ".env")]):
             variables.load(*self._open(node, path))
         variables.values |= outer.values
-        return self.project([self._document(node, path) for path in paths], home, variables, (*trail, *paths))
+        return self.load(
+            [self._document(node, path) for path in paths], project_folder, variables, (*ancestors, *paths)
+        )
 
     def _service(
-        self, layer: Node, name: str, folder: Path, variables: Variables, trail: tuple[tuple[str, str], ...]
+        self,
+        layer: Node,
+        name: str,
+        folder: Path,
+        variables: Variables,
+        ancestors: tuple[tuple[str, str], ...],
     ) -> Node:
+        """Return a service merged with the one that it extends, if any."""
         service = self._normalised(layer["services"][name], folder, variables)
         if not (extends := service.pairs.pop("extends", None)):
             return service
-        long = isinstance(extends.value, dict)
-        wanted, trail = (extends["service"] if long else extends).text, (*trail, (layer.ref, name))
-        if long and extends["file"]:
+        long_form = isinstance(extends.value, dict)
+        wanted, ancestors = (
+            (extends["service"] if long_form else extends).text,
+            (*ancestors, (layer.ref, name)),
+        )
+        if long_form and extends["file"]:
             path = self._path(extends, folder, extends["file"].text)
             layer, folder = variables.interpolated(self._document(extends, path)), path.parent
-        if (layer.ref, wanted) in trail or len(trail) > 50:
+        if (layer.ref, wanted) in ancestors or len(ancestors) > 50:
             raise extends.broken(f"service {name} extends itself")
         if wanted not in layer["services"].pairs:
             raise extends.broken(f"service {name} extends {wanted}, which is not in {layer.ref}")
-        base = self._service(layer, wanted, folder, variables, trail)
+        base = self._service(layer, wanted, folder, variables, ancestors)
         self._inherited += sum(1 for _ in base.walk())
         if self._inherited > MAX_ALIASED_NODES:
             raise extends.broken(f"its services extend more than {MAX_ALIASED_NODES:,} values")
-        kept = {key: node for key, node in base.pairs.items() if key not in _DEPENDENCIES}
+        kept = {key: node for key, node in base.pairs.items() if key not in _NOT_INHERITED}
         return merge(Node(kept, service.ref, service.line), service)
 
     def _normalised(self, service: Node, folder: Path, variables: Variables) -> Node:
-        """What may be a list or a mapping becomes a mapping, so that layers merge by key."""
+        """Return the service with mappings for its lists of names, and with its `env_file` read.
+
+        That lets layers merge by key, whichever form each of them uses.
+        """
         pairs = dict(service.pairs)
         for key in ("environment", "labels", "depends_on", "networks"):
             if isinstance((node := service[key]).value, list):
@@ -113,13 +134,14 @@ class Layers:
     def _env_files(self, files: Node, folder: Path, variables: Variables) -> dict[str, Node]:
         found: dict[str, Node] = {}
         for each in files.items if isinstance(files.value, list) else [files]:
-            long = isinstance(each.value, dict)
-            path = self._path(each, folder, (each["path"] if long else each).text)
-            if path.exists() or not (long and each["required"].flag is False):
+            long_form = isinstance(each.value, dict)
+            path = self._path(each, folder, (each["path"] if long_form else each).text)
+            if path.exists() or not (long_form and each["required"].flag is False):
                 found |= variables.load(*self._open(each, path))
         return found
 
     def _path(self, node: Node, folder: Path, name: str) -> Path:
+        """Resolve a path that the node names. Raises Broken if it is unreachable or outside the roots."""
         try:
             path = (folder / name.replace("\\", "/").replace("\0", "")).resolve()
             path.exists()  # Raises for a name that is too long, or in a folder that may not be read.
@@ -132,8 +154,8 @@ class Layers:
 
     def _open(self, node: Node, path: Path) -> tuple[str, str]:
         self._opened += 1
-        if self._opened > _MOST_FILES:
-            raise node.broken(f"the project names other files more than {_MOST_FILES:,} times")
+        if self._opened > _MAX_FILES_OPENED:
+            raise node.broken(f"the project names other files more than {_MAX_FILES_OPENED:,} times")
         if not path.exists():
             raise node.broken(f"it names {path.name}, which does not exist")
         return self._read(path)
@@ -146,7 +168,10 @@ class Layers:
 
 
 def merge(base: Node, layer: Node) -> Node:
-    """Mappings merge and lists append, so a layer that adds a port on 127.0.0.1 leaves the public one."""
+    """Return `base` with `layer` laid over it, honouring `!override` and `!reset`.
+
+    Mappings merge and lists append, so a layer that adds a port on 127.0.0.1 leaves the public one.
+    """
     if layer.tag == "!override":
         return layer
     if isinstance(layer.value, dict):
@@ -155,7 +180,7 @@ def merge(base: Node, layer: Node) -> Node:
             if node.tag == "!reset":
                 pairs.pop(key, None)
             else:
-                pairs[key] = merge(pairs[key], node) if key in pairs and key not in _REPLACED else node
+                pairs[key] = merge(pairs[key], node) if key in pairs and key not in _NEVER_MERGED else node
         return Node(pairs, base.ref, base.line)
     if isinstance(layer.value, list) and isinstance(base.value, list):
         return Node(base.value + layer.value, base.ref, base.line)

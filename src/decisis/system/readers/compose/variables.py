@@ -1,4 +1,7 @@
-"""Compose's variables: `.env` files and interpolation. The shell's are not read, so every machine agrees."""
+"""Reads Compose's `.env` files, and fills their variables into a project.
+
+The shell's variables are not read, so that every machine gets the same graph.
+"""
 
 import re
 from collections.abc import Callable
@@ -12,29 +15,35 @@ _ENTRY = re.compile(
 _START = re.compile(r"\$(?:(\$)|([A-Za-z_]\w*)|\{)")
 _BRACED = re.compile(r"([A-Za-z_]\w*)(?:(:?)([-?+])(.*))?", re.S)
 _BRACE = re.compile("[{}]")
-_DEEPEST, _LONGEST = 20, 1 << 20
-_MOST_EXPANDED = 16 << 20
+_MAX_DEPTH, _MAX_VALUE_CHARS = 20, 1 << 20
+_MAX_TOTAL_CHARS = 16 << 20
 
 
 @dataclass(slots=True)
-class _Expanded:
-    """Shared by a whole project, since a long value can be used any number of times."""
+class _ExpansionTotal:
+    """The size of all expansions in a project, since a long value can be used any number of times."""
 
     characters: int = 0
 
 
 class Variables:
-    def __init__(self, unset: Callable[[str], None], values: dict[str, Node] | None = None) -> None:
-        self._unset, self.values = unset, dict(values or {})
-        self._expanded = _Expanded()
+    """The variables of a Compose project.
+
+    `on_unset` is called with the name of each variable that is used with no value and no default.
+    """
+
+    def __init__(self, on_unset: Callable[[str], None], values: dict[str, Node] | None = None) -> None:
+        self._on_unset, self.values = on_unset, dict(values or {})
+        self._expanded = _ExpansionTotal()
 
     def copy(self) -> "Variables":
-        copy = Variables(self._unset, self.values)
+        """Return a copy that can load files of its own. Both count towards one limit on expansion."""
+        copy = Variables(self._on_unset, self.values)
         copy._expanded = self._expanded
         return copy
 
     def load(self, text: str, ref: str) -> dict[str, Node]:
-        """Take in a `.env` file, whose values may use earlier ones. Returns what it set."""
+        """Set the variables of a `.env` file, whose values may use earlier ones, and return them."""
         found, line, position = {}, 1, 0
         for entry in _ENTRY.finditer(text):
             line, position = line + text.count("\n", position, entry.start()), entry.start()
@@ -51,7 +60,7 @@ class Variables:
         return found
 
     def interpolated(self, node: Node) -> Node:
-        """Values only, never keys."""
+        """Return a copy of the tree with variables filled into its values, not its keys. Raises Broken."""
         value = node.value
         if isinstance(value, dict):
             value = {key: self.interpolated(child) for key, child in value.items()}
@@ -62,21 +71,22 @@ class Variables:
         return Node(value, node.ref, node.line, node.tag)
 
     def _expand(self, text: str, node: Node, depth: int = 0) -> str:
-        if depth > _DEEPEST:
-            raise node.broken(f"its variables are nested more than {_DEEPEST} deep")
+        if depth > _MAX_DEPTH:
+            raise node.broken(f"its variables are nested more than {_MAX_DEPTH} deep")
         result, position = "", 0
         while found := _START.search(text, position):
             result += text[position : found.start()]
             if found[1] or found[2]:
                 result, position = result + (found[1] or self._value(found[2], node, depth)), found.end()
             else:
-                end = _closing(text, found.end(), node)
+                end = _closing_brace(text, found.end(), node)
                 result, position = result + self._value(text[found.end() : end], node, depth), end + 1
-            if len(result) > _LONGEST:
+            if len(result) > _MAX_VALUE_CHARS:
                 raise node.broken("its variables expand to more than 1 MB")
         return result + text[position:]
 
     def _value(self, inside: str, node: Node, depth: int) -> str:
+        """Return the value of what stands inside `${...}`: a name, perhaps with `-`, `+` or `?` after it."""
         if (found := _BRACED.fullmatch(inside)) is None:
             raise node.broken("a ${...} holds no variable; write $$ for a dollar sign")
         name, colon, operator, rest = found.groups()
@@ -87,14 +97,14 @@ class Variables:
         if operator == ("+" if given else "-"):
             return self._expand(rest, node, depth + 1)
         if value is None and not operator:
-            self._unset(name)
+            self._on_unset(name)
         self._expanded.characters += len(value or "")
-        if self._expanded.characters > _MOST_EXPANDED:
-            raise node.broken(f"its variables expand to more than {_MOST_EXPANDED >> 20} MB in all")
+        if self._expanded.characters > _MAX_TOTAL_CHARS:
+            raise node.broken(f"its variables expand to more than {_MAX_TOTAL_CHARS >> 20} MB in all")
         return value or ""
 
 
-def _closing(text: str, start: int, node: Node) -> int:
+def _closing_brace(text: str, start: int, node: Node) -> int:
     depth = 1
     for brace in _BRACE.finditer(text, start):
         depth += 1 if brace[0] == "{" else -1

@@ -1,4 +1,4 @@
-"""The ways in: Services, Ingresses, Gateways and their routes."""
+"""Reads the objects that bring traffic to workloads: Services, Ingresses, Gateways and their routes."""
 
 import re
 
@@ -14,107 +14,124 @@ from decisis.records.system.shares import (
     host_key,
     resource_id,
 )
-from decisis.system.readers.kubernetes.objects import Object, flat_selector, label_selector
+from decisis.system.readers.kubernetes.objects import KubernetesObject, flat_selector, label_selector
 from decisis.system.readers.nodes import Node
 
-# Only annotations and class names tell that a cloud keeps a load balancer inside its network.
+# Only its annotations and class names show that a load balancer is internal to the cloud's network.
 _INTERNAL_KEY = re.compile(r".*(?:load-?balancer.*(?:internal|private)|internal.*load-?balancer)(?:-only)?")
 _SCHEME_KEY = re.compile(r".*(?:scheme|load-balancer-type|ip-type|address-type|ingress\.class)")
 _INTERNAL = re.compile(r"internal|intranet|private|rilb|waypoint", re.I)
 
 
-def service(each: Object) -> Share:
-    spec = each.spec
+def read_service(obj: KubernetesObject) -> Share:
+    """Read a Service. It is public with a node port, external IPs or a load balancer that is not internal."""
+    spec = obj.spec
     kind = spec["type"].text or "ClusterIP"
-    balanced = kind == "LoadBalancer" and not _is_internal(each)
-    public = balanced or kind == "NodePort" or bool(spec["externalIPs"])
-    outside = spec["externalName"].text.lower().rstrip(".") if kind == "ExternalName" else ""
-    chosen = flat_selector(spec["selector"]) if not outside else ()
+    public_balancer = kind == "LoadBalancer" and not _is_internal(obj)
+    public = public_balancer or kind == "NodePort" or bool(spec["externalIPs"])
+    external_name = spec["externalName"].text.lower().rstrip(".") if kind == "ExternalName" else ""
+    selector = flat_selector(spec["selector"]) if not external_name else ()
     ranges = ", ".join(sorted(spec["loadBalancerSourceRanges"].texts))
-    way = f"{kind} Service {each.name}" if kind != "ClusterIP" else f"external IPs of Service {each.name}"
-    part = each.part(
+    exposure = f"{kind} Service {obj.name}" if kind != "ClusterIP" else f"external IPs of Service {obj.name}"
+    part = obj.part(
         "service",
         public=public,
-        exposure=(way + (f" from {ranges}" if ranges else ""),) if public else (),
+        exposure=(exposure + (f" from {ranges}" if ranges else ""),) if public else (),
         ports=tuple(sorted({port["port"].text for port in spec["ports"].items})),
         attributes={"type": kind},
     )
     return Share(
-        [part], services=[Service(each.id, chosen + each.in_own_namespace if chosen else None, outside)]
+        [part],
+        services=[Service(obj.id, selector + obj.in_own_namespace if selector else None, external_name)],
     )
 
 
-def ingress(each: Object) -> Share:
-    spec = each.spec
+def read_ingress(obj: KubernetesObject) -> Share:
+    """Read an Ingress as a route, which is public unless its class or annotations say internal."""
+    spec = obj.spec
     backends = [spec["defaultBackend"], spec["backend"]]
     backends += [path["backend"] for rule in spec["rules"].items for path in rule["http"]["paths"].items]
     names = [backend["service"]["name"].text or backend["serviceName"].text for backend in backends]
-    return _route(each, [(name, each.namespace) for name in names], public=not _is_internal(each))
+    return _route(obj, [(name, obj.namespace) for name in names], public=not _is_internal(obj))
 
 
-def openshift_route(each: Object) -> Share:
-    backends = [each.spec["to"], *each.spec["alternateBackends"].items]
-    return _route(each, _weighted(backends, each.namespace), public=True)
+def read_openshift_route(obj: KubernetesObject) -> Share:
+    """Read an OpenShift Route, which is always taken to be public."""
+    backends = [obj.spec["to"], *obj.spec["alternateBackends"].items]
+    return _route(obj, _service_backends(backends, obj.namespace), public=True)
 
 
-def traefik_route(each: Object) -> Share:
-    backends = [backend for route in each.spec["routes"].items for backend in route["services"].items]
-    return _route(each, _weighted(backends, each.namespace), public=not _is_internal(each))
+def read_traefik_route(obj: KubernetesObject) -> Share:
+    """Read a Traefik IngressRoute, which is public unless its class or annotations say internal."""
+    backends = [backend for route in obj.spec["routes"].items for backend in route["services"].items]
+    return _route(obj, _service_backends(backends, obj.namespace), public=not _is_internal(obj))
 
 
-def gateway_route(each: Object) -> Share:
-    """A route whose parent is a Service steers traffic inside the mesh, and exposes nothing."""
+def read_gateway_route(obj: KubernetesObject) -> Share:
+    """Read a route of the Gateway API, such as an HTTPRoute, with the gateways that it attaches to.
+
+    A route whose parent is a Service steers traffic inside the mesh, and exposes nothing.
+    """
     gateways = tuple(
         Attachment(
-            resource_id(parent["name"].text, parent["namespace"].text or each.namespace, "gateway"),
+            resource_id(parent["name"].text, parent["namespace"].text or obj.namespace, "gateway"),
             parent["sectionName"].text,
         )
-        for parent in each.spec["parentRefs"].items
+        for parent in obj.spec["parentRefs"].items
         if parent["kind"].text in ("", "Gateway")
     )
-    backends = [backend for rule in each.spec["rules"].items for backend in rule["backendRefs"].items]
-    return _route(each, _weighted(backends, each.namespace), gateways=gateways, needs_grants=True)
+    backends = [backend for rule in obj.spec["rules"].items for backend in rule["backendRefs"].items]
+    return _route(obj, _service_backends(backends, obj.namespace), gateways=gateways, needs_grants=True)
 
 
-def virtual_service(each: Object) -> Share:
-    named = [name.rpartition("/") for name in each.spec["gateways"].texts if name != "mesh"]
+def read_virtual_service(obj: KubernetesObject) -> Share:
+    """Read an Istio VirtualService as a route, which exposes its destinations only through a gateway."""
+    named = [name.rpartition("/") for name in obj.spec["gateways"].texts if name != "mesh"]
     gateways = tuple(
-        Attachment(resource_id(name, place or each.namespace, "istiogateway")) for place, _, name in named
+        Attachment(resource_id(name, namespace or obj.namespace, "istiogateway"))
+        for namespace, _, name in named
     )
     routes = [
-        r for kind in ("http", "tcp", "tls") for rule in each.spec[kind].items for r in rule["route"].items
+        r for kind in ("http", "tcp", "tls") for rule in obj.spec[kind].items for r in rule["route"].items
     ]
     hosts = [
         host_key(r["destination"]["host"].text).partition(".") for r in routes if r["weight"].text != "0"
     ]
-    return _route(each, [(name, place or each.namespace) for name, _, place in hosts], gateways=gateways)
+    return _route(
+        obj, [(name, namespace or obj.namespace) for name, _, namespace in hosts], gateways=gateways
+    )
 
 
-def gateway(each: Object) -> Share:
+def read_gateway(obj: KubernetesObject) -> Share:
+    """Read a Gateway and its listeners. It is public unless its class or annotations say internal."""
     listeners = [
-        Listener(each.id, listener["name"].text, _takes(each, listener["allowedRoutes"]["namespaces"]))
-        for listener in each.spec["listeners"].items
+        Listener(
+            obj.id, listener["name"].text, _allowed_namespaces(obj, listener["allowedRoutes"]["namespaces"])
+        )
+        for listener in obj.spec["listeners"].items
     ]
-    return Share([each.part("gateway", public=not _is_internal(each))], listeners=listeners)
+    return Share([obj.part("gateway", public=not _is_internal(obj))], listeners=listeners)
 
 
-def reference_grant(each: Object) -> Share:
+def read_reference_grant(obj: KubernetesObject) -> Share:
+    """Read a ReferenceGrant: the namespaces whose routes may use the Services in its own."""
     grants = [
-        Grant(route["namespace"].text, each.namespace, target["name"].text)
-        for route in each.spec["from"].items
-        for target in each.spec["to"].items
+        Grant(route["namespace"].text, obj.namespace, target["name"].text)
+        for route in obj.spec["from"].items
+        for target in obj.spec["to"].items
         if route["kind"].text.endswith("Route") and target["kind"].text == "Service"
     ]
     return Share(grants=grants)
 
 
-def _takes(each: Object, namespaces: Node) -> Selector:
+def _allowed_namespaces(obj: KubernetesObject, namespaces: Node) -> Selector:
     if namespaces["from"].text == "Selector":
         return label_selector(namespaces["selector"], NAMESPACE_LABEL)
-    return () if namespaces["from"].text == "All" else each.in_own_namespace
+    return () if namespaces["from"].text == "All" else obj.in_own_namespace
 
 
-def _weighted(backends: list[Node], namespace: str) -> list[tuple[str, str]]:
+def _service_backends(backends: list[Node], namespace: str) -> list[tuple[str, str]]:
+    """Return (name, namespace) for each backend that is a Service and has a weight other than 0."""
     return [
         (backend["name"].text, backend["namespace"].text or namespace)
         for backend in backends
@@ -123,7 +140,7 @@ def _weighted(backends: list[Node], namespace: str) -> list[tuple[str, str]]:
 
 
 def _route(
-    each: Object,
+    obj: KubernetesObject,
     backends: list[tuple[str, str]],
     *,
     public: bool = False,
@@ -133,13 +150,13 @@ def _route(
     services = tuple(
         sorted({resource_id(name, namespace, "service") for name, namespace in backends if name})
     )
-    return Share([each.part("route")], routes=[Route(each.id, services, public, gateways, needs_grants)])
+    return Share([obj.part("route")], routes=[Route(obj.id, services, public, gateways, needs_grants)])
 
 
-def _is_internal(each: Object) -> bool:
-    classes = [each.spec[key].text for key in ("ingressClassName", "gatewayClassName", "loadBalancerClass")]
-    classes += [value for key, value in each.annotations.items() if _SCHEME_KEY.fullmatch(key)]
+def _is_internal(obj: KubernetesObject) -> bool:
+    classes = [obj.spec[key].text for key in ("ingressClassName", "gatewayClassName", "loadBalancerClass")]
+    classes += [value for key, value in obj.annotations.items() if _SCHEME_KEY.fullmatch(key)]
     marked = any(
-        _INTERNAL_KEY.fullmatch(key) and value.lower() != "false" for key, value in each.annotations.items()
+        _INTERNAL_KEY.fullmatch(key) and value.lower() != "false" for key, value in obj.annotations.items()
     )
     return marked or any(map(_INTERNAL.search, classes))

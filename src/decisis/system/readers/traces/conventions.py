@@ -1,6 +1,6 @@
-"""What a span's attributes say, under OpenTelemetry's old names and its new ones.
+"""Interprets a span's attributes, under OpenTelemetry's old names and its new ones.
 
-Only what is asked for here is kept. Query strings, statements, headers and prompts never are.
+Only what is read here is kept. Query strings, statements, headers and prompts never are.
 """
 
 import re
@@ -11,7 +11,7 @@ from decisis.records.system.graph import CallOutcome, Operation
 from decisis.records.system.hosts import host_class
 from decisis.records.system.shares import Name
 from decisis.records.system.technology import technology_of
-from decisis.system.readers.addresses import of_url
+from decisis.system.readers.addresses import host_of_url
 from decisis.system.readers.traces.spans import Attributes
 from decisis.text.secrets import mask
 
@@ -20,23 +20,24 @@ _PLAIN_SEGMENT = re.compile(
 )
 _VERB = re.compile(r"\s*([A-Za-z]{2,16})(?:\s|$)")
 _AUTHORITY = re.compile(r"[a-z]+://[^/?#@]*(?=/|$)")
-_EMBEDDED = frozenset({"sqlite", "h2", "h2database", "hsqldb", "derby", "duckdb"})
+_EMBEDDED_DATABASES = frozenset({"sqlite", "h2", "h2database", "hsqldb", "derby", "duckdb"})
 _DENIED_RPC = frozenset({"7", "16", "PERMISSION_DENIED", "UNAUTHENTICATED"})
-_LONGEST = 128
-UNKNOWN = Operation("", "")
+_MAX_NAME_CHARS = 128
+UNKNOWN_OPERATION = Operation("", "")
 
 
-def operation(attributes: Attributes, failed: bool) -> Operation:
+def operation_of(attributes: Attributes, failed: bool) -> Operation:
+    """Return the database, messaging, RPC or HTTP operation that a span's attributes describe."""
     get = attributes.get
     if system := get("db.system.name") or get("db.system"):
         named = get("db.operation.name") or get("db.operation") or get("db.query.text") or get("db.statement")
         verb = _VERB.match(str(named or ""))
-        return _operation(_system(system), verb[1].upper() if verb else "", "error" if failed else "ok")
+        return _operation(_technology(system), verb[1].upper() if verb else "", "error" if failed else "ok")
     if system := get("messaging.system"):
         action = get("messaging.operation.type") or get("messaging.operation") or ""
         topic = get("messaging.destination.template") or get("messaging.destination.name")
         name = f"{action} {_without_ids(str(topic or get('messaging.destination') or ''))}"
-        return _operation(_system(system), name.strip(), "error" if failed else "ok")
+        return _operation(_technology(system), name.strip(), "error" if failed else "ok")
     if system := get("rpc.system.name") or get("rpc.system"):
         denied = str(get("rpc.status_code") or get("rpc.grpc.status_code")) in _DENIED_RPC
         name = "/".join(str(each) for each in (get("rpc.service"), get("rpc.method")) if each)
@@ -52,15 +53,18 @@ def operation(attributes: Attributes, failed: bool) -> Operation:
                 str(get("url.path") or get("http.target") or get("url.full") or get("http.url") or "")
             )
         return _operation("http", f"{method} {route}".partition("?")[0].strip(), outcome)
-    return Operation("", "", "error") if failed else UNKNOWN
+    return Operation("", "", "error") if failed else UNKNOWN_OPERATION
 
 
-def peer(attributes: Attributes, namespace: str) -> tuple[Name | None, str]:
-    """Whom a client span dialled, and the technology if that is a store."""
+def peer_of(attributes: Attributes, namespace: str) -> tuple[Name | None, str]:
+    """Return the service or host that a client span called, and its technology if it is a store.
+
+    The name is None if the span gives none that is of use, or its database runs inside the process.
+    """
     get = attributes.get
     system = get("db.system.name") or get("db.system") or get("messaging.system")
-    technology = _system(system) if system else ""
-    if technology in _EMBEDDED:
+    technology = _technology(system) if system else ""
+    if technology in _EMBEDDED_DATABASES:
         return None, ""
     if named := get("service.peer.name") or get("peer.service"):
         return _name(named, namespace), technology
@@ -69,15 +73,18 @@ def peer(attributes: Attributes, namespace: str) -> tuple[Name | None, str]:
         host = cluster.rpartition("|")[2]
     if not host and (url := str(get("url.full") or get("http.url") or get("db.connection_string") or "")):
         found = _AUTHORITY.match(url)
-        host = found[0] if found else of_url(url[:2000])
+        host = found[0] if found else host_of_url(url[:2000])
     host = host or get("network.peer.address") or get("net.peer.ip") or get("net.sock.peer.addr")
     return _host(str(host or ""), namespace, technology), technology
 
 
 @lru_cache(maxsize=4096)
 def _host(address: str, namespace: str, technology: str) -> Name | None:
-    """A private address belongs to another pod tomorrow, so it names nothing."""
-    host = address if host_class(address) else of_url(address)
+    """Return the name for an address, or else for the store's technology, or None.
+
+    A private IP address is not used, since it will belong to another pod tomorrow.
+    """
+    host = address if host_class(address) else host_of_url(address)
     if host_class(host) in ("internal", "public") and mask(host) == host:
         return Name(host, "host", namespace)
     return Name(technology, "name", namespace) if technology else None
@@ -85,24 +92,26 @@ def _host(address: str, namespace: str, technology: str) -> Name | None:
 
 @lru_cache(maxsize=4096)
 def _name(text: Any, namespace: str) -> Name:
-    return Name(clean(text), "name", namespace)
+    return Name(safe_label(text), "name", namespace)
 
 
 @lru_cache(maxsize=256)
-def _system(name: Any) -> str:
-    return technology_of(str(name).rpartition(".")[2].replace("_", "")) or clean(name).lower()
+def _technology(name: Any) -> str:
+    return technology_of(str(name).rpartition(".")[2].replace("_", "")) or safe_label(name).lower()
 
 
 @lru_cache(maxsize=8192)
 def _operation(protocol: str, name: str, outcome: CallOutcome) -> Operation:
-    return Operation(clean(protocol), clean(name), outcome)
+    return Operation(safe_label(protocol), safe_label(name), outcome)
 
 
-def clean(value: object) -> str:
-    return " ".join(mask(str(value)[:2000]).split())[:_LONGEST]
+def safe_label(value: object) -> str:
+    """Return the value as one short line, with secrets masked."""
+    return " ".join(mask(str(value)[:2000]).split())[:_MAX_NAME_CHARS]
 
 
 def _route(url: str) -> str:
+    """Return the first six segments of the URL's path, with `{id}` for each that is not a plain word."""
     path = url.partition("?")[0].partition("#")[0]
     if "://" in path:
         path = "/" + path.partition("://")[2].rpartition("@")[2].partition("/")[2]
@@ -111,7 +120,7 @@ def _route(url: str) -> str:
 
 @lru_cache(maxsize=8192)
 def _segment(text: str) -> str:
-    """Raw paths carry ids, and now and then a token."""
+    """Return the segment if it is a plain word, or else `{id}`. Raw paths hold ids, and sometimes a token."""
     return text if _PLAIN_SEGMENT.fullmatch(text) else "{id}"
 
 

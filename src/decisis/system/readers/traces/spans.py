@@ -1,4 +1,4 @@
-"""Spans out of OTLP (JSON and protobuf), Tempo and Jaeger exports, one message at a time."""
+"""Decodes spans from OTLP (JSON and protobuf), Tempo and Jaeger exports, one message at a time."""
 
 import base64
 import binascii
@@ -26,18 +26,22 @@ Attributes = dict[str, Any]
 
 
 class Span(NamedTuple):
-    """`key` joins the trace id and the span id, and is empty if either is invalid. `at` is in seconds."""
+    """What is read of one span, whatever the format of its export."""
 
     key: str
+    """The trace id and the span id, joined by a slash. It is empty if either is invalid."""
     parents: tuple[str, ...]
+    """The keys of its parent and, for a consumer, of the spans that sent it messages."""
     kind: int
+    """OTLP's number for its kind, such as `SERVER` or `CLIENT`."""
     failed: bool
     at: int
+    """When it started, in seconds since 1970."""
     attributes: Attributes
 
 
 class Batch(NamedTuple):
-    """The spans of one process."""
+    """The spans of one process, with that process's attributes and their line in the file."""
 
     process: Attributes
     spans: Iterable[Span]
@@ -140,7 +144,10 @@ _MESSAGE, _SPAN = msgspec.json.Decoder(_Message), msgspec.json.Decoder(_Span)
 
 
 def json_batches(stream: IO[bytes], ref: str) -> Iterator[Batch]:
-    """One message, or one on each line. Raises Broken, from the spans too."""
+    """Yield the batches of a JSON export, which is one message or has one on each line.
+
+    Raises Broken. Spans are decoded on demand, so iterating over a batch's spans can raise it too.
+    """
     number, by_line = 0, False
     while line := stream.readline(MAX_TRACE_MESSAGE_BYTES + 1):
         number += 1
@@ -159,20 +166,23 @@ def json_batches(stream: IO[bytes], ref: str) -> Iterator[Batch]:
             if not (message.resource_spans or message.batches or traces) and b'"processes"' in line:
                 traces = [Raw(line)]
             for trace in traces:
-                yield from _jaeger(msgspec.json.decode(trace, type=_JaegerTrace), place)
+                yield from _jaeger_batches(msgspec.json.decode(trace, type=_JaegerTrace), place)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise Broken(ref, place, f"it is not a trace export ({error})") from error
-        yield from _processes(message.resource_spans or message.batches or [], ref, place)
+        yield from _otlp_batches(message.resource_spans or message.batches or [], ref, place)
 
 
 def request_batches(body: bytes, ref: str, *, protobuf: bool) -> Iterator[Batch]:
-    """Exactly one OTLP request, with no guess at its form. Unknown fields are ignored."""
+    """Return the batches of exactly one OTLP request, in JSON or protobuf as stated. Raises Broken.
+
+    Unknown fields are ignored.
+    """
     from google.protobuf.message import DecodeError
     from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
     try:
         if not protobuf:
-            return _processes(msgspec.json.decode(body, type=_Request).resource_spans or [], ref, 0)
+            return _otlp_batches(msgspec.json.decode(body, type=_Request).resource_spans or [], ref, 0)
         request = ExportTraceServiceRequest.FromString(body)
     except (DecodeError, msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise Broken(ref, 0, f"it is cut short, or is not an OTLP request for traces ({error})") from error
@@ -180,25 +190,29 @@ def request_batches(body: bytes, ref: str, *, protobuf: bool) -> Iterator[Batch]
     return protobuf_batches(io.BytesIO(request.SerializeToString()), ref)
 
 
-def _processes(found: list[_ResourceSpans], ref: str, line: int) -> Iterator[Batch]:
+def _otlp_batches(found: list[_ResourceSpans], ref: str, line: int) -> Iterator[Batch]:
     for each in found:
         process = _attributes(each.resource.attributes) if each.resource else {}
         yield Batch(
-            process, _otlp(each.scope_spans or each.instrumentation_library_spans or [], ref, line), line
+            process,
+            _otlp_spans(each.scope_spans or each.instrumentation_library_spans or [], ref, line),
+            line,
         )
 
 
-def _otlp(scopes: list[_Scope], ref: str, line: int) -> Iterator[Span]:
+def _otlp_spans(scopes: list[_Scope], ref: str, line: int) -> Iterator[Span]:
     try:
         for scope in scopes:
             for span in map(_SPAN.decode, scope.spans or ()):
                 kind, attributes = _KINDS.get(span.kind, 0), _attributes(span.attributes)
-                parents = [_key(span.trace_id, span.parent_span_id)] if span.parent_span_id else []
-                if span.links and _receives(kind, attributes):
-                    parents += [_key(link.trace_id, link.span_id) for link in span.links]
+                parents = [_span_key(span.trace_id, span.parent_span_id)] if span.parent_span_id else []
+                if span.links and _is_consumer(kind, attributes):
+                    parents += [_span_key(link.trace_id, link.span_id) for link in span.links]
                 failed = span.status is not None and span.status.code in _ERRORS
                 at = int(span.start_time_unix_nano or 0) // 10**9
-                yield Span(_key(span.trace_id, span.span_id), tuple(parents), kind, failed, at, attributes)
+                yield Span(
+                    _span_key(span.trace_id, span.span_id), tuple(parents), kind, failed, at, attributes
+                )
     except (msgspec.DecodeError, ValueError) as error:
         raise Broken(ref, line, f"a span is malformed ({error})") from error
 
@@ -207,15 +221,15 @@ def _attributes(found: list[_Attribute] | None) -> Attributes:
     return {each.key: value.string_value or value.int_value for each in found or () if (value := each.value)}
 
 
-def _jaeger(trace: _JaegerTrace, line: int) -> Iterator[Batch]:
+def _jaeger_batches(trace: _JaegerTrace, line: int) -> Iterator[Batch]:
     by_process: dict[str, list[Span]] = {}
     for span in trace.spans:
         tags = {tag.key: tag.value for tag in span.tags or () if isinstance(tag.value, str | int)}
         kind, references = _KINDS.get(tags.get("span.kind"), 0), span.references or []
-        wanted = [each for each in references if each.kind == "CHILD_OF" or _receives(kind, tags)]
-        parents = tuple(_key(each.trace, each.span) for each in wanted)
+        wanted = [each for each in references if each.kind == "CHILD_OF" or _is_consumer(kind, tags)]
+        parents = tuple(_span_key(each.trace, each.span) for each in wanted)
         failed = tags.get("error") in (True, "true")
-        found = Span(_key(span.trace, span.span), parents, kind, failed, span.at // 10**6, tags)
+        found = Span(_span_key(span.trace, span.span), parents, kind, failed, span.at // 10**6, tags)
         by_process.setdefault(span.process, []).append(found)
     for key, spans in by_process.items():
         process = trace.processes.get(key, _JaegerProcess())
@@ -224,7 +238,10 @@ def _jaeger(trace: _JaegerTrace, line: int) -> Iterator[Batch]:
 
 
 def protobuf_batches(stream: IO[bytes], ref: str) -> Iterator[Batch]:
-    """One request, or several that each follow their length, as the collector's file exporter writes them."""
+    """Yield the batches of an OTLP protobuf export. Raises Broken.
+
+    It is one request, or several that each follow their length, as the collector's file exporter writes them.
+    """
     from google.protobuf.message import DecodeError
     from opentelemetry.proto.trace.v1.trace_pb2 import ResourceSpans
 
@@ -234,21 +251,26 @@ def protobuf_batches(stream: IO[bytes], ref: str) -> Iterator[Batch]:
     def spans(message: ResourceSpans) -> Iterator[Span]:
         for span in (span for scope in message.scope_spans for span in scope.spans):
             trace, attributes = span.trace_id.hex(), plain(span.attributes)
-            parents = [_key(trace, span.parent_span_id.hex())] if span.parent_span_id else []
-            if _receives(span.kind, attributes):
-                parents += [_key(link.trace_id.hex(), link.span_id.hex()) for link in span.links]
+            parents = [_span_key(trace, span.parent_span_id.hex())] if span.parent_span_id else []
+            if _is_consumer(span.kind, attributes):
+                parents += [_span_key(link.trace_id.hex(), link.span_id.hex()) for link in span.links]
             failed, at = span.status.code == 2, span.start_time_unix_nano // 10**9
-            yield Span(_key(trace, span.span_id.hex()), tuple(parents), span.kind, failed, at, attributes)
+            yield Span(
+                _span_key(trace, span.span_id.hex()), tuple(parents), span.kind, failed, at, attributes
+            )
 
     try:
-        for message in map(ResourceSpans.FromString, _fields(stream, ref)):
+        for message in map(ResourceSpans.FromString, _resource_spans(stream, ref)):
             yield Batch(plain(message.resource.attributes), spans(message))
     except DecodeError as error:
         raise Broken(ref, 0, "it is not OTLP protobuf for traces") from error
 
 
-def _fields(stream: IO[bytes], ref: str) -> Iterator[bytes]:
-    """A request is nothing but its repeated first field, so it can be read one of those at a time."""
+def _resource_spans(stream: IO[bytes], ref: str) -> Iterator[bytes]:
+    """Yield the bytes of each `ResourceSpans` message, skipping the four-byte length before a request.
+
+    A request is nothing but that one repeated field, so it never has to be in memory whole.
+    """
     while tag := stream.read(1):
         if tag != b"\n":
             if tag > b"\x09" or len(stream.read(3)) < 3:
@@ -265,13 +287,14 @@ def _fields(stream: IO[bytes], ref: str) -> Iterator[bytes]:
         yield body
 
 
-def _receives(kind: int, attributes: Attributes) -> bool:
-    """Only a consumer's links point at the spans that sent to it."""
+def _is_consumer(kind: int, attributes: Attributes) -> bool:
+    """Return whether the span receives messages. Only then do its links point at the spans that sent them."""
     action = attributes.get("messaging.operation.type") or attributes.get("messaging.operation")
     return kind == CONSUMER or action in ("receive", "process")
 
 
-def _key(trace: str, span: str) -> str:
+def _span_key(trace: str, span: str) -> str:
+    """Return `trace/span` in hexadecimal from ids in hexadecimal or base64, or an empty string if invalid."""
     if span.endswith("="):
         try:
             trace, span = base64.b64decode(trace).hex(), base64.b64decode(span).hex()
