@@ -155,9 +155,9 @@ def test_a_killed_write_is_whole_or_absent(offline, point, saved):
     add(offline, "First.")
     batch = [f"Item {number}." for number in range(50)]
     script = f"""
-import os, signal, decisis.ledger
+import os, signal, decisis.ledger.ledger
 {point} = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
-decisis.ledger.Ledger.open().ingest({str(jsonl("batch.jsonl", batch))!r}, check=False)
+decisis.Ledger.open().ingest({str(jsonl("batch.jsonl", batch))!r}, check=False)
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL
     add(offline, "Last.")

@@ -143,9 +143,13 @@ def test_hook_cost_unrelated_edits_load_nothing_heavy_and_a_lock_is_reported(off
     )
     offline.close()
     assert not any(edit(f"web/page{number}.ts") for number in range(50))
+    script = (
+        "from decisis.agents.hooks import running; running.DEADLINE = 120; "
+        "from decisis.__main__ import main; main()"
+    )
     for given in (event("UserPromptSubmit", prompt="Which rule holds?"), event("SessionStart")):
         done = subprocess.run(
-            [COMMAND[0], "-X", "importtime", *COMMAND[1:], "hook"], input=given, capture_output=True
+            [COMMAND[0], "-X", "importtime", "-c", script, "hook"], input=given, capture_output=True
         )
         loaded = {line.split("|")[-1].strip() for line in done.stderr.decode().splitlines()}
         assert "sqlite3" in loaded and not loaded & {"click", "numpy", "msgspec", "dataclasses"}
