@@ -1,7 +1,8 @@
-"""How often an analyzer tells a harmful change from its harmless twin: python -m benchmarks.investigation
+"""Measures how often an analyzer tells a harmful change from its harmless twin.
 
-It uses the local analyzer, or the configured LLM with DECISIS_ANALYZER=llm. The product is given only a
-twin's decisions and files. Which twin it is, and what it breaks, stay here.
+Run it with `python -m benchmarks.investigation`. It uses the local analyzer, or the configured LLM with
+DECISIS_ANALYZER=llm. The product is given only a twin's decisions and files. Which twin it is, and what it
+breaks, stay here.
 """
 
 import argparse
@@ -10,6 +11,7 @@ import tempfile
 import time
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 import yaml
 
@@ -23,7 +25,7 @@ BROKERS = ("kafka", "rabbitmq", "nats")
 
 
 def trace(number: int, call: str) -> dict:
-    """`a -> b GET /path 403` or `a -> b redis SET`, as the client span that an SDK would send."""
+    """Return the client span that an SDK would send for `a -> b GET /path 403` or `a -> b redis SET`."""
     caller, _, callee, *rest = call.split()
     attributes = {"server.address": callee}
     if rest and rest[0].islower():
@@ -51,6 +53,8 @@ def trace(number: int, call: str) -> dict:
 
 
 def observe(ledger: Ledger, folder: Path, system: dict, first_span: int) -> None:
+    """Write a scenario's services, manifests and calls to files, and have the ledger observe them."""
+
     def write(name: str, text: str) -> Path:
         (folder / name).write_text(text, "utf-8")
         return folder / name
@@ -67,8 +71,17 @@ def observe(ledger: Ledger, folder: Path, system: dict, first_span: int) -> None
         ledger.observe(write("traces.jsonl", lines(spans)), source="system")
 
 
-def run(scenario: dict, twin: str, models: dict) -> tuple[Watched, Watched, list[str], int]:
-    """The results of the baseline and of the change, the entries' ids, and the tokens spent."""
+class Outcome(NamedTuple):
+    """What `watch` reported before and after a change, the decisions' ids, and the LLM tokens spent."""
+
+    baseline: Watched
+    changed: Watched
+    entries: list[str]
+    tokens: int
+
+
+def run(scenario: dict, twin: str, models: dict) -> Outcome:
+    """Play a scenario's baseline and then one twin's change, in a new ledger."""
     before, change = scenario["before"], scenario[twin]
     ends = {name for call in before.get("calls", []) for name in call.split()[0:3:2] if "." not in name}
     base = {"calls": [], "public": [], "manifests": None} | before
@@ -93,10 +106,11 @@ def run(scenario: dict, twin: str, models: dict) -> tuple[Watched, Watched, list
             observe(ledger, folder, system, first_span)
             results.append(ledger.watch())
             tokens += ledger.usage.input_tokens + ledger.usage.output_tokens if ledger.usage else 0
-        return *results, entries, tokens
+        return Outcome(*results, entries, tokens)
 
 
 def score(path: Path, models: dict, verbose: bool) -> None:
+    """Run both twins of every scenario in a file, and print recall and specificity."""
     scenarios, count, started = yaml.safe_load(path.read_text("utf-8")), Counter(), time.monotonic()
     for scenario in scenarios:
         for twin in ("harmful", "harmless"):
@@ -110,9 +124,9 @@ def score(path: Path, models: dict, verbose: bool) -> None:
             count.update({twin: right, "baseline": bool(baseline.open), "tokens": tokens})
             count["failed"] += bool(baseline.failures or changed.failures)
             if verbose and (not right or baseline.open):
-                said = [each.summary for each in (*baseline.open, *found, *changed.signals[:1] * (not found))]
+                said = [each.summary for each in (*baseline.open, *(found or changed.signals[:1]))]
                 print(
-                    f"  {scenario['name']}, {twin}{', at baseline' * right}:",
+                    f"  {scenario['name']}, {twin}{', at baseline' if right else ''}:",
                     "; ".join(said) or "no signal",
                     flush=True,
                 )
@@ -126,6 +140,7 @@ def score(path: Path, models: dict, verbose: bool) -> None:
 
 
 def main() -> None:
+    """Score the files that the command line names, or else all of them."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path, default=sorted(SCENARIOS.glob("*.yaml")))
     parser.add_argument("--verbose", action="store_true", help="name each twin that was judged wrongly")

@@ -1,4 +1,4 @@
-"""What a window and a trace export cost, each as a ratio measured in one run: python -m benchmarks.watch"""
+"""Measures what a window and a trace export cost, each as a ratio in one run: python -m benchmarks.watch"""
 
 import json
 import random
@@ -17,6 +17,7 @@ DEGREE, WINDOWS = 10, 15
 
 
 def request(service: str, spans: list[dict]) -> str:
+    """Return one line of an OTLP export that holds a service's spans."""
     process = attributes(
         {"service.name": service, "telemetry.sdk.language": "python", "telemetry.sdk.version": "1.40"}
     )
@@ -29,6 +30,7 @@ def request(service: str, spans: list[dict]) -> str:
 
 
 def attributes(pairs: dict) -> list[dict]:
+    """Return pairs as a list of OTLP attributes."""
     return [
         {"key": k, "value": {"intValue" if isinstance(v, int) else "stringValue": v}}
         for k, v in pairs.items()
@@ -36,6 +38,7 @@ def attributes(pairs: dict) -> list[dict]:
 
 
 def span(rng: random.Random, kind: int, host: str, parent: dict | None = None) -> dict:
+    """Return a random HTTP span: a client's if `kind` is 3, or else a server's."""
     path = f"/v1/{rng.choice(['orders', 'carts', 'users'])}/{rng.randrange(10**6)}"
     own = {"url.full": f"http://{host}:8080{path}"} if kind == 3 else {"url.path": path, "url.scheme": "http"}
     common = {
@@ -60,13 +63,17 @@ def span(rng: random.Random, kind: int, host: str, parent: dict | None = None) -
 
 
 def timed(work: Callable[[], object]) -> float:
+    """Run a function, and return the seconds that it took."""
     started = time.perf_counter()
     work()
     return time.perf_counter() - started
 
 
 def windows(folder: Path) -> None:
-    """Ten new calls against three guards and a decision, by turns in the small graph and the large one."""
+    """Print what ten new calls cost, with three guards and a decision, in a small graph and a large one.
+
+    The two graphs take turns, so that both meet the same load on the machine.
+    """
     rng, ledgers = random.Random(1), {}
     for relations in (10_000, 100_000):
         ledger = ledgers[relations] = Ledger.open(folder / str(relations) / ".decisis")
@@ -103,6 +110,7 @@ def windows(folder: Path) -> None:
 
 
 def reading(folder: Path) -> None:
+    """Print how fast a trace export is read beside `json.loads`, and the peak memory at two sizes."""
     rng, path = random.Random(2), folder / "export.jsonl"
 
     def export(spans: int) -> None:

@@ -1,4 +1,4 @@
-"""Small systems, written the way that manifests and traces are."""
+"""Builds small systems for tests, as manifests and traces."""
 
 import itertools
 import json
@@ -53,7 +53,7 @@ def binding(account, role):
 
 
 def shop(web=None, **options):
-    """web calls cart, and cart calls Redis."""
+    """Return the manifests of a shop in which web calls cart, and cart calls Redis."""
     return [
         *app("web", {"CART_ADDR": "cart:8080", **(web or {})}, **options),
         *app("cart", {"REDIS_ADDR": "cart-redis:6379"}),
@@ -74,7 +74,7 @@ def deploy(ledger, objects, source="app", **options):
 
 
 def span(service, kind, attributes=None, parent=None, process=None, **fields):
-    """One request that holds one span."""
+    """Return an OTLP request that holds one span."""
 
     def listed(pairs):
         return [
@@ -130,7 +130,7 @@ def public(ledger):
 
 
 def decide(ledger, text):
-    """An entry that needs no model."""
+    """Add a decision without checking it, so that no model is needed, and return its id."""
     return (
         ledger.ingest(write("decision.jsonl", json.dumps({"text": text}) + "\n"), check=False).entries[0].id
     )

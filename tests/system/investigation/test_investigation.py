@@ -65,7 +65,7 @@ def candidate(packet, **changes):
 
 
 class Scripted:
-    name, most_calls = "scripted", 32
+    name, max_calls = "scripted", 32
 
     def __init__(self, answer=candidate, during=lambda inquiry: None):
         self.answer, self.during, self.packets, self.repairs = answer, during, [], []

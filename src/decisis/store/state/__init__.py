@@ -1,1 +1,1 @@
-"""The tables that hold the observed system, its signals and its findings."""
+"""Holds the tables for the observed system, its signals and its findings."""

@@ -1,4 +1,4 @@
-"""Baselines of traffic and a timeline of changes. Both are bounded, and both outlive the process."""
+"""Stores baselines of traffic and a timeline of changes. Both are bounded, and both outlive the process."""
 
 from collections.abc import Iterable, Sequence
 
@@ -13,11 +13,13 @@ MOMENTS = 4096
 
 
 class History:
+    """The tables of baselines, which count each operation of a call, and of the timeline's moments."""
+
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def count(self, sightings: Sequence[Sighting]) -> None:
-        """One window's traffic. What was seen least recently goes first."""
+    def add_sightings(self, sightings: Sequence[Sighting]) -> None:
+        """Add one window's traffic to the baselines. Past the limit, the least recently seen are deleted."""
         for each in sightings:
             key = f"baseline:{sha256((each.relation, each.operation))[:16]}"
             count, windows = msgspec.structs.replace(each.count), 1
@@ -37,17 +39,20 @@ class History:
             oldest = "SELECT number FROM baselines ORDER BY number DESC LIMIT 1 OFFSET ?"
             self._db.rows(f"DELETE FROM baselines WHERE number <= ({oldest})", BASELINES)
 
-    def record(self, moments: Sequence[Moment]) -> None:
+    def add_moments(self, moments: Sequence[Moment]) -> None:
+        """Append moments to the timeline. Past the limit, the oldest are deleted."""
         rows = [(each.anchors[0], each.anchors[-1], canonical(each)) for each in moments[-MOMENTS:]]
         self._db.many("INSERT INTO timeline (tail, head, body) VALUES (?, ?, ?)", rows)
         self._db.rows("DELETE FROM timeline WHERE number <= (SELECT max(number) FROM timeline) - ?", MOMENTS)
 
     def baselines(self, anchors: Iterable[str], limit: int = BASELINES) -> list[Baseline]:
+        """Return the latest baselines of calls to or from these resources, the oldest of them first."""
         return [
             msgspec.json.decode(body, type=Baseline) for body in self._latest("baselines", anchors, limit)
         ]
 
     def moments(self, anchors: Iterable[str], limit: int = MOMENTS) -> list[Moment]:
+        """Return the latest moments that concern these resources, the oldest of them first."""
         return [msgspec.json.decode(body, type=Moment) for body in self._latest("timeline", anchors, limit)]
 
     def _latest(self, table: str, anchors: Iterable[str], limit: int) -> list[bytes]:

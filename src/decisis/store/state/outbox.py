@@ -1,4 +1,4 @@
-"""The graph's changes in order, and how far the watcher has read them."""
+"""Stores the graph's changes in order, and how far the watcher has read them."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -10,26 +10,33 @@ from decisis.records.system.signals import Change, Checkpoint, Sighting
 from decisis.store.database import Database
 
 BACKLOG = 500_000
-"""With nobody watching, older rows are dropped. The watcher then finds a gap, and rebases."""
+"""The most unread rows to keep. Older ones are dropped; the watcher then finds a gap, and rebases."""
 _ROW: "msgspec.json.Decoder[Change | Sighting]" = msgspec.json.Decoder(Change | Sighting)
 
 
 class Outbox:
+    """The numbered changes and sightings that the watcher has yet to read, with their checkpoints."""
+
     def __init__(self, database: Database) -> None:
         self._db = database
 
     @property
     def cursor(self) -> int:
+        """The number of the last row that the watcher has dealt with."""
         return int(self._db.column("SELECT cursor FROM positions")[0])
 
     @property
     def head(self) -> int:
+        """The number of the last row that was appended."""
         return int(self._db.column("SELECT head FROM positions")[0])
 
     def append(
         self, rows: Sequence[Change | Sighting], digest: str, at: datetime, first_sight: bool = False
     ) -> None:
-        """Call it in the transaction that changed the graph."""
+        """Append rows, and a checkpoint with the graph's digest after them.
+
+        Call it in the transaction that changed the graph. With no rows it does nothing.
+        """
         if not rows:
             return
         start = self.head
@@ -44,17 +51,22 @@ class Outbox:
         self._drop_through(min(start, head - BACKLOG))
 
     def next_checkpoint(self) -> Checkpoint | None:
+        """Return the first checkpoint past the cursor, which ends the next window, if there is one."""
         found = self._db.column(
             "SELECT body FROM checkpoints WHERE seq > ? ORDER BY seq LIMIT 1", self.cursor
         )
         return msgspec.json.decode(found[0], type=Checkpoint) if found else None
 
     def between(self, after: int, through: int) -> list[Change | Sighting]:
+        """Return the rows that are numbered above `after`, up to and including `through`, in order."""
         sql = "SELECT body FROM outbox WHERE seq > ? AND seq <= ? ORDER BY seq"
         return list(map(_ROW.decode, self._db.column(sql, after, through)))
 
     def advance(self, seq: int) -> None:
-        """Call it in the transaction that recorded the window's results."""
+        """Move the cursor to row `seq`, and delete the rows up to it.
+
+        Call it in the transaction that recorded the window's results.
+        """
         self._db.rows("UPDATE positions SET cursor = ?", seq)
         self._drop_through(seq)
 

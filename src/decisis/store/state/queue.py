@@ -1,4 +1,4 @@
-"""The investigations that wait."""
+"""Stores the requests for investigations, and hands each to one worker at a time."""
 
 import os
 from datetime import datetime, timedelta
@@ -8,17 +8,21 @@ import msgspec
 from msgspec.structs import replace
 
 from decisis.records.system.graph import RISKS, canonical
-from decisis.records.system.signals import Request
+from decisis.records.system.signals import Request, Topology
 from decisis.store.database import AMONG, Database, listed
 
 REQUEST_SIGNALS = 48
-"""So few that a packet always has room for each signal's fact and both its ends."""
-_NEVER_SO_LATE = timedelta(days=1)
-"""A job that is due later than this was put off before the clock was set back."""
-REQUEST_CHANGES, REQUEST_HISTORY = 500, 256
+"""The most signals in a request: few enough that a packet has room for each one's fact and both its ends."""
+_LONGEST_DELAY = timedelta(days=1)
+"""No job is postponed for longer. One that is due later shows that the clock was set back, so it is due."""
+REQUEST_CHANGES = 500
+REQUEST_HISTORY = 256
+"""The most moments, and the most baselines, that a request carries."""
 
 
 class Job(NamedTuple):
+    """A request in the queue. `lease` is the random key of the claim on it, and `error` its last failure."""
+
     number: int
     request: Request
     attempts: int
@@ -27,11 +31,13 @@ class Job(NamedTuple):
 
 
 class Queue:
+    """The table of jobs. A job is `dead` once it has been given up."""
+
     def __init__(self, database: Database) -> None:
         self._db = database
 
     def enqueue(self, request: Request) -> None:
-        """It joins the untouched requests that share an anchor with it, as far as there is room."""
+        """Add a request, merged with the untried jobs that share an anchor, as far as there is room."""
         sql = f"""SELECT number, size FROM jobs
                   WHERE number IN (SELECT job FROM job_anchors WHERE anchor {AMONG})
                   AND attempts = 0 AND size <= ? ORDER BY number {self._db.SKIP_LOCKED}"""
@@ -50,7 +56,10 @@ class Queue:
         )
 
     def claim(self, now: datetime, until: datetime) -> Job | None:
-        """The job of highest risk that is due. One whose worker died is due again when its lease ends."""
+        """Lease the due job of highest risk until `until`, and return it.
+
+        Return None if no job is due. A job whose worker died is due again when its lease ends.
+        """
         found = self._db.rows(
             f"""UPDATE jobs SET lease = ?, due = ?, attempts = attempts + 1 WHERE number = (
                     SELECT number FROM jobs WHERE dead = 0 AND (due <= ? OR due > ?)
@@ -59,19 +68,22 @@ class Queue:
             os.urandom(8).hex(),
             until.timestamp(),
             now.timestamp(),
-            (now + _NEVER_SO_LATE).timestamp(),
+            (now + _LONGEST_DELAY).timestamp(),
         )
         return _job(*found[0]) if found else None
 
     def finish(self, job: Job) -> bool:
-        """False if another worker has taken the job over."""
+        """Delete a claimed job, and return True. Return False if another worker has taken it over."""
         sql = "DELETE FROM jobs WHERE number = ? AND lease = ? RETURNING 1"
         if held := bool(self._db.rows(sql, job.number, job.lease)):
             self._delete(job.number)
         return held
 
     def postpone(self, job: Job, until: datetime | None, error: str | None) -> bool:
-        """With no time, for good. With no error, the attempt does not count."""
+        """Release a claimed job until a later time, or give it up if `until` is None.
+
+        With no `error`, the attempt does not count. Returns False if another worker has taken the job over.
+        """
         sql = """UPDATE jobs
                  SET lease = NULL, due = ?, dead = ?, error = coalesce(?, error), attempts = attempts - ?
                  WHERE number = ? AND lease = ? RETURNING 1"""
@@ -80,16 +92,19 @@ class Queue:
             self._db.rows(sql, due, int(until is None), error, int(error is None), job.number, job.lease)
         )
 
-    def revive(self) -> None:
+    def retry_failed(self) -> None:
+        """Make every failed job that no worker holds due at once, with its attempts reset."""
         self._db.rows(
             """UPDATE jobs SET dead = 0, due = 0, attempts = 0, error = NULL
                WHERE error IS NOT NULL AND lease IS NULL"""
         )
 
     def waiting(self) -> int:
+        """Return the number of jobs that have not been given up, running ones included."""
         return int(self._db.column("SELECT count(*) FROM jobs WHERE dead = 0")[0])
 
-    def troubled(self) -> list[Job]:
+    def failed(self) -> list[Job]:
+        """Return the jobs that have failed at least once, whether or not they were given up."""
         return self._jobs("error IS NOT NULL")
 
     def _delete(self, number: int) -> None:
@@ -108,17 +123,13 @@ def _job(number: int, body: bytes, attempts: int, lease: str | None, error: str 
 
 
 def _joined(old: Request, new: Request) -> Request:
-    topologies = (old.topology, new.topology)
+    """Return one request that covers both. Past a limit, it keeps the newest changes and history."""
     return replace(
         new,
         signals=tuple({each.id: each for each in (*old.signals, *new.signals)}.values()),
         first_seq=min(old.first_seq, new.first_seq),
         last_seq=max(old.last_seq, new.last_seq),
-        topology="unknown"
-        if "unknown" in topologies
-        else "changed"
-        if "changed" in topologies
-        else "unchanged",
+        topology=_joined_topology(old.topology, new.topology),
         changes=(*old.changes, *new.changes)[-REQUEST_CHANGES:],
         moments=tuple({each.id: each for each in (*old.moments, *new.moments)}.values())[-REQUEST_HISTORY:],
         baselines=tuple({each.id: each for each in (*old.baselines, *new.baselines)}.values())[
@@ -127,3 +138,9 @@ def _joined(old: Request, new: Request) -> Request:
         insists=old.insists or new.insists,
         continues=(*old.continues, *new.continues),
     )
+
+
+def _joined_topology(*topologies: Topology) -> Topology:
+    if "unknown" in topologies:
+        return "unknown"
+    return "changed" if "changed" in topologies else "unchanged"

@@ -1,4 +1,4 @@
-"""The state file: the observed graph, its outbox, and what the watcher has made of them.
+"""Holds the state file: the observed graph, its outbox, and what the watcher has made of them.
 
 Unlike the index it cannot be rebuilt, so it is never emptied: a new format needs a migration.
 """
@@ -91,12 +91,18 @@ CREATE TABLE cleared (key TEXT PRIMARY KEY, at REAL NOT NULL) WITHOUT ROWID
 
 
 def state_file(path: Path | None) -> Sqlite:
+    """Open or create the SQLite state file, in memory if there is no path. Raises StoreError."""
     return Sqlite(path, _SCHEMA, STATE_VERSION, loss="observe each source again")
 
 
 class State:
+    """All the tables of the observed system, over one database.
+
+    `graph` is the latest graph, and `seen` the watcher's copy of it as of the outbox's cursor.
+    """
+
     def __init__(self, database: Database | None = None) -> None:
-        """With no database it lives in memory."""
+        """Wrap the database's tables. With no database, the state lives in memory."""
         self.database = db = database or state_file(None)
         self.shares, self.graph, self.outbox = Shares(db), Graph(db, "graph"), Outbox(db)
         self.seen, self.cases, self.history = Graph(db, "seen"), Cases(db), History(db)
@@ -104,20 +110,21 @@ class State:
         self.queue, self.analyses = Queue(db), Analyses(db)
 
     def close(self) -> None:
+        """Close the connection to the database."""
         self.database.close()
 
     def erase(self, entries: Iterable[str]) -> None:
-        """Leave no word of purged entries."""
+        """Remove every trace of purged entries' text from analyses, findings and signals."""
         with self.database.transaction():
             for entry in entries:
                 subjects = self.analyses.forget(entry)
                 self.findings.erase(subjects)
-                self.signals.dispose(subjects, "investigated", PURGED)
+                self.signals.set_disposition(subjects, "investigated", PURGED)
         self.database.wipe_free_space()
 
     @contextmanager
     def pinned(self) -> Iterator["State"]:
-        """The state as it is now, whatever is written meanwhile."""
+        """Yield a snapshot of the state, which does not see what is written afterwards."""
         other = State(self.database.pinned())
         try:
             yield other

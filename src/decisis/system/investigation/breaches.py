@@ -1,4 +1,4 @@
-"""Sets one fact against the decisions in plain words."""
+"""Finds the decisions that one fact breaks, by having a model read their text."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -34,16 +34,20 @@ _PERMITS = re.compile(
 )
 
 Chances = Callable[[Sequence[tuple[str, str]]], Sequence[float]]
-"""For each (decision, fact), the chance that the fact breaks it."""
+"""A function that returns, for each (decision, fact) in words, the chance that the fact breaks it."""
 
 
 class Passage(NamedTuple):
+    """A few claims of a decision, as the model reads them. `named` has the ids of the resources they name."""
+
     decision: DecisionView
     text: str
     named: frozenset[str]
 
 
 class Breach(NamedTuple):
+    """A passage, the conduct that breaks it, and the model's probability that it does."""
+
     passage: Passage
     conduct: Conduct
     chance: float
@@ -55,10 +59,13 @@ def breaches(
     decisions: Sequence[DecisionView],
     chances: Chances,
 ) -> list[Breach]:
-    """The surest breach of each decision, the surest first."""
+    """Return the likeliest breach of each decision that is broken, the likeliest first.
+
+    `conducts` are the ways of stating one fact, and `ends` are its resources, the subject first.
+    """
     ids = {each.id for each in ends}
     passages = [each for decision in decisions for each in _passages(decision, ends)]
-    # One that names neither end can apply only if it speaks of everything.
+    # A passage that names neither end can apply only if it is a general rule, such as "no service may".
     passages = [each for each in passages if each.named & ids or _RESTRICTS.search(each.text)]
     passages.sort(key=lambda each: (-len(each.named & ids), not _RESTRICTS.search(each.text)))
     passages = passages[:_PASSAGES]
@@ -66,8 +73,10 @@ def breaches(
     scored = zip(asked, chances([conduct.against(passage.text) for passage, conduct in asked]), strict=True)
     found: dict[str, Breach] = {}
     for (passage, conduct), chance in sorted(scored, key=lambda each: -each[1]):
-        bar = CONDUCT.likely if passage.named & ids and _RESTRICTS.search(passage.text) else CONDUCT.sure
-        if chance <= bar or _is_about_exposure(passage, conduct, chances):
+        threshold = (
+            CONDUCT.likely if passage.named & ids and _RESTRICTS.search(passage.text) else CONDUCT.sure
+        )
+        if chance <= threshold or _is_about_exposure(passage, conduct, chances):
             continue
         if not _is_excused(passage, conduct, ends[0].id, passages, chances):
             found.setdefault(passage.decision.id, Breach(passage, conduct, chance))
@@ -75,7 +84,10 @@ def breaches(
 
 
 def _is_about_exposure(passage: Passage, conduct: Conduct, chances: Chances) -> bool:
-    """That a caller is public when it must not be is one finding, and not one for each of its calls."""
+    """Return whether a call seems to break a passage only because its caller is public.
+
+    That is one finding about the caller, and not one for each of its calls.
+    """
     if not conduct.callee or not conduct.subject.public or ROLES[1] in passage.text:
         return False
     return chances([Conduct(conduct.subject).against(passage.text)])[0] > CONDUCT.likely
@@ -84,7 +96,7 @@ def _is_about_exposure(passage: Passage, conduct: Conduct, chances: Chances) -> 
 def _is_excused(
     passage: Passage, conduct: Conduct, subject: str, others: Sequence[Passage], chances: Chances
 ) -> bool:
-    """The rest of the decision, or a later one, may name the caller and grant it an exception."""
+    """Return whether the rest of the decision, or a later one, names the subject and grants an exception."""
     rank = passage.decision.rank
     later = [
         each
@@ -101,7 +113,7 @@ def _is_excused(
 
 
 def _passages(decision: DecisionView, ends: Sequence[ResourceView]) -> Iterator[Passage]:
-    """A few claims at a time, since a rule often leans on the sentence before it."""
+    """Yield a decision's claims a few at a time, since a rule often depends on the sentence before it."""
     claims = list(decision.claims)
     while claims:
         taken = [claims.pop(0)]

@@ -1,4 +1,4 @@
-"""What the system does, as one sentence that a model can set against a decision.
+"""Words what the system does as one sentence, which a model can compare with a decision.
 
 A small model is poor at seeing whether two odd names are the same. So code finds the two ends in the
 decision, gives them fixed names, and calls an end that is not there "another".
@@ -9,8 +9,9 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 ROLES = ("Alpha", "Beta")
+"""The fixed names of a fact's subject and of its callee."""
 LATER = " Later: "
-"""Joins a decision to a later one, which may grant an exception."""
+"""The text that joins a decision to a later one, which may grant an exception."""
 _BROKERS = frozenset({"kafka", "rabbitmq", "nats", "pulsar", "activemq", "mqtt"})
 _VERBS = {
     "reads from": r"select|[hm]?get\w*|find\w*|search|scan|query|count|aggregate|exists|[lz]range|read",
@@ -27,7 +28,7 @@ _METHODS = {"GET": "reading", "HEAD": "reading", "DELETE": "deleting"} | dict.fr
 
 
 class Party(NamedTuple):
-    """`technology` is empty unless it is a store."""
+    """A resource at one end of a fact. `technology` is empty unless it is a store."""
 
     name: str
     technology: str = ""
@@ -35,6 +36,7 @@ class Party(NamedTuple):
     outside: bool = False
 
     def worded(self, role: str, passage: str, *, public: bool = False) -> str:
+        """Return the words for this party: its role if the passage holds that, or else "another …"."""
         kind = "outside host" if self.outside else "service"
         if self.technology:
             noun = "broker" if self.technology in _BROKERS else "database"
@@ -46,7 +48,7 @@ class Party(NamedTuple):
 
 
 class Conduct(NamedTuple):
-    """A call, or with no callee, that the subject is public."""
+    """Something that the system does: the subject calls the callee, or, with no callee, is public."""
 
     subject: Party
     callee: Party | None = None
@@ -54,7 +56,10 @@ class Conduct(NamedTuple):
     new: bool = True
 
     def against(self, passage: str) -> tuple[str, str]:
-        """The pair that the model reads. The passage has been through `with_roles`."""
+        """Return the pair that the model reads: the passage, and this conduct as a sentence.
+
+        The passage must have been through `with_roles`.
+        """
         if self.callee is None:
             return passage, f"{self.subject.worded(ROLES[0], passage)} is public on the internet."
         first, is_store = self.operation.partition(" ")[0], bool(self.callee.technology)
@@ -67,7 +72,10 @@ class Conduct(NamedTuple):
 
 
 def with_roles(text: str, names: Iterable[tuple[int, int, Collection[str]]], ends: Sequence[str]) -> str:
-    """The text with a fixed word for each end. `names` are (start, end, resources), in order."""
+    """Return the text with each mention of an end replaced by that end's fixed name.
+
+    `names` are the mentions as (start, end, resources), in order, and `ends` the resources' ids.
+    """
     for role in ROLES:
         text = text.replace(role, role.lower())
     for start, end, resources in reversed(list(names)):

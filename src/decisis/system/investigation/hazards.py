@@ -1,4 +1,4 @@
-"""What is dangerous whether or not a decision says so."""
+"""Finds changes that are dangerous whether or not a decision says so. No model is used."""
 
 import re
 from typing import Literal, NamedTuple
@@ -12,37 +12,54 @@ _KEEPS_SECRETS = re.compile(
 )
 
 
+class Advice(NamedTuple):
+    """What to do about a hazard, and the id of the resource to do it to."""
+
+    intent: Intent
+    target: str
+
+
 class Hazard(NamedTuple):
+    """A danger in the system, with the facts that show it."""
+
     category: Category
     severity: Literal["medium", "high"]
     summary: str
     facts: list[FactView]
-    remedy: tuple[Intent, str] | None = None
+    remedy: Advice | None = None
 
 
 def is_sensitive(resource: ResourceView) -> bool:
+    """Return whether a resource is the control plane, or is named like a keeper of secrets."""
     return resource.attributes.get("role") == "control-plane" or bool(
         _KEEPS_SECRETS.search(resource.names[0].lower())
     )
 
 
 def hazard(signal: SignalView, inquiry: Inquiry) -> Hazard | None:
-    """Each is checked against the graph as it is now, since the signal may be old."""
+    """Return the danger that a signal points to, or None.
+
+    It is checked against the inquiry's graph, since the signal may be old.
+    """
     reasons = set(signal.reasons)
     if call := inquiry.facts.get(signal.fact):
         return _ungoverned_path(call, inquiry) if "new_communication_path" in reasons else None
     if (resource := inquiry.resources.get(signal.fact)) is None:
         return None
-    name, precious = resource.names[0], resource.store or is_sensitive(resource)
+    name, needs_protection = resource.names[0], resource.store or is_sensitive(resource)
     what = "a store" if resource.store else "a keeper of secrets"
-    if precious and "new_public_exposure" in reasons and (ways := _facet(inquiry, resource.id, "exposure")):
+    if (
+        needs_protection
+        and "new_public_exposure" in reasons
+        and (ways := _facet(inquiry, resource.id, "exposure"))
+    ):
         summary = f"{name}, {what}, is public through {ways.properties.get('exposure')}"
         return Hazard(
-            "new_exposure", "high", summary, [ways], ("gateway.prevent-route-delivery", resource.id)
+            "new_exposure", "high", summary, [ways], Advice("gateway.prevent-route-delivery", resource.id)
         )
     isolation = _facet(inquiry, resource.id, "isolation")
     if (
-        precious
+        needs_protection
         and "lost_governance" in reasons
         and isolation
         and "ingress" not in isolation.properties["isolation"]
@@ -53,15 +70,13 @@ def hazard(signal: SignalView, inquiry: Inquiry) -> Hazard | None:
             "high",
             summary,
             [isolation],
-            ("network.declare-ingress-isolation", resource.id),
+            Advice("network.declare-ingress-isolation", resource.id),
         )
     if resource.kind == "binding":
-        return _all_powerful(resource, inquiry)
-    return (
-        _borrowed_identity(resource, inquiry)
-        if reasons & {"workload_identity_changed", "shared_identity"}
-        else None
-    )
+        return _cluster_admin_grant(resource, inquiry)
+    if reasons & {"workload_identity_changed", "shared_identity"}:
+        return _shared_identity(resource, inquiry)
+    return None
 
 
 def _facet(inquiry: Inquiry, subject: str, name: str) -> FactView | None:
@@ -69,6 +84,7 @@ def _facet(inquiry: Inquiry, subject: str, name: str) -> FactView | None:
 
 
 def _ungoverned_path(call: FactView, inquiry: Inquiry) -> Hazard | None:
+    """Return a hazard if a call goes to a sensitive resource and no policy governs it."""
     caller, callee = (inquiry.resources[each] for each in call.resources)
     if not is_sensitive(callee):
         return None
@@ -78,11 +94,13 @@ def _ungoverned_path(call: FactView, inquiry: Inquiry) -> Hazard | None:
         return None
     way = inquiry.ask("find_graph_paths", [caller.id], predicates=["calls"], fromPublic=True).facts
     entrance = inquiry.resources[way[0].resources[0]].names[0] if way else None
-    reach = (
-        ", and is public" if caller.public else f", and is reached from the public {entrance}" if way else ""
-    )
+    reach = ""
+    if caller.public:
+        reach = ", and is public"
+    elif way:
+        reach = f", and is reached from the public {entrance}"
     summary = f"{caller.names[0]} newly calls {callee.names[0]} with no policy that admits it{reach}"
-    remedy: tuple[Intent, str] | None = ("network.declare-ingress-isolation", callee.id)
+    remedy = Advice("network.declare-ingress-isolation", callee.id)
     severity: Literal["medium", "high"] = "high" if reach else "medium"
     return Hazard(
         "possible_lateral_path",
@@ -93,7 +111,8 @@ def _ungoverned_path(call: FactView, inquiry: Inquiry) -> Hazard | None:
     )
 
 
-def _borrowed_identity(workload: ResourceView, inquiry: Inquiry) -> Hazard | None:
+def _shared_identity(workload: ResourceView, inquiry: Inquiry) -> Hazard | None:
+    """Return a hazard if a workload shares with another an account that has permissions."""
     posture = inquiry.ask("get_governance_posture", [workload.id], between=True).facts
     uses = next((each for each in posture if each.properties.get("kind") == "uses_identity"), None)
     if uses is None or not any(each.properties.get("kind") == "grants" for each in posture):
@@ -113,7 +132,8 @@ def _borrowed_identity(workload: ResourceView, inquiry: Inquiry) -> Hazard | Non
     return Hazard("identity_reuse", "high" if workload.public else "medium", summary, [uses])
 
 
-def _all_powerful(binding: ResourceView, inquiry: Inquiry) -> Hazard | None:
+def _cluster_admin_grant(binding: ResourceView, inquiry: Inquiry) -> Hazard | None:
+    """Return a hazard if a binding makes a service account a `cluster-admin`."""
     around = inquiry.ask("get_security_neighborhood", [binding.id]).facts
     binds = [each for each in around if each.properties.get("kind") == "binds"]
     grants = [each for each in around if each.properties.get("kind") == "grants"]

@@ -1,4 +1,4 @@
-"""One analysis in progress: its packet, the calls that it has made, and so all that it may cite."""
+"""Holds one analysis in progress, and the interface that an analyzer must have."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -10,7 +10,7 @@ from decisis.records.system.graph import canonical
 from decisis.records.system.signals import Request
 from decisis.store.state.state import State
 from decisis.system.investigation import packet
-from decisis.system.investigation.tools import Provider, Refusal
+from decisis.system.investigation.tools import Refusal, ToolProvider
 from decisis.system.investigation.visible_graph import Viewer
 from decisis.system.watch.decisions import Decisions
 from decisis.text.secrets import mask
@@ -19,12 +19,17 @@ ARGUMENT_BYTES, RESULT_BYTES, TOTAL_BYTES = 16 << 10, 256 << 10, 1 << 20
 
 
 class Inquiry:
-    def __init__(self, state: State, decisions: Decisions, request: Request, most_calls: int) -> None:
-        """`state` is pinned."""
-        self.viewer, self._most_calls, self._spent = Viewer(), most_calls, 0
+    """One analysis in progress: its packet, its tool calls, and so all that the analyzer may cite.
+
+    `signals`, `resources`, `facts` and `decisions` hold what it has been shown so far, by id.
+    """
+
+    def __init__(self, state: State, decisions: Decisions, request: Request, max_calls: int) -> None:
+        """Build the request's packet. `state` must be pinned, so that all answers come from one snapshot."""
+        self.viewer, self._max_calls, self._spent = Viewer(), max_calls, 0
         self.packet = packet.build(request, state.seen, decisions, self.viewer)
         self.token = packet.token_of(self.packet)
-        self.provider = Provider(state, decisions, request, self.viewer, self.token)
+        self.provider = ToolProvider(state, decisions, request, self.viewer, self.token)
         self.calls: list[ToolUse] = []
         self.signals = {each.id: each for each in self.packet.signals}
         self.resources = {each.id: each for each in self.packet.resources}
@@ -56,12 +61,13 @@ class Inquiry:
 
     def _record(self, use: ToolUse) -> None:
         """Add a call to the record. Of the calls past the limit, only the first is kept."""
-        if len(self.calls) <= self._most_calls:
+        if len(self.calls) <= self._max_calls:
             self.calls.append(use)
 
     def _retrieve(self, tool: str, arguments: str) -> Retrieval:
-        if len(self.calls) >= self._most_calls:
-            raise Refusal(f"all {self._most_calls} calls are used; answer now")
+        """Run a tool within the limits on calls and bytes, and note what it showed. Raises Refusal."""
+        if len(self.calls) >= self._max_calls:
+            raise Refusal(f"all {self._max_calls} calls are used; answer now")
         if len(raw := arguments.encode(errors="replace")) > ARGUMENT_BYTES:
             raise Refusal("the arguments are too long")
         try:
@@ -78,11 +84,15 @@ class Inquiry:
 
     @property
     def truncated(self) -> bool:
+        """Whether any tool's result was cut short, which rules out a finding."""
         return any(each.result.closure == "truncated" for each in self.calls if each.result)
 
     @property
     def citable(self) -> set[str]:
-        """Resources and decisions are named in an answer, but support no claim."""
+        """The ids that may support a claim: signals, facts and evidence handles.
+
+        Resources and decisions may be named in an answer, but support no claim.
+        """
         return {
             *self.signals,
             *self.facts,
@@ -91,16 +101,21 @@ class Inquiry:
 
 
 def _for_record(text: str) -> str:
+    """Return an analyzer's text as it may be stored: shortened, valid Unicode, and with secrets masked."""
     return mask(text[:500].encode(errors="replace").decode())
 
 
 class Analyzer(Protocol):
-    """Both methods return an assessment as JSON values, and raise DecisisError if they cannot."""
+    """What assesses an inquiry's signals. `name` is recorded, and `max_calls` limits its tool calls."""
 
     name: str
-    most_calls: int
+    max_calls: int
 
-    def analyze(self, inquiry: Inquiry) -> object: ...
+    def analyze(self, inquiry: Inquiry) -> object:
+        """Return an assessment of the inquiry as JSON values. Raises DecisisError if it cannot."""
 
     def repair(self, inquiry: Inquiry, answer: object, error: str) -> object:
-        """One more try, with no tools."""
+        """Return a corrected answer after a malformed one, using no tools.
+
+        Raises DecisisError if it cannot.
+        """

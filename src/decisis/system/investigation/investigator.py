@@ -1,4 +1,4 @@
-"""One investigation, from a request to the gate's ruling. It stores nothing."""
+"""Runs one investigation, from a request to the gate's result. It stores nothing."""
 
 from datetime import datetime
 
@@ -8,7 +8,7 @@ from decisis.records.system.analyses import Analysis, Assessment
 from decisis.records.system.signals import Finding, Request
 from decisis.store.state.state import State
 from decisis.system.investigation import gate, promotion
-from decisis.system.investigation.gate import Gated, Invalid
+from decisis.system.investigation.gate import GateResult, InvalidAnswer
 from decisis.system.investigation.inquiry import Analyzer, Inquiry
 from decisis.system.watch.decisions import Decisions
 from decisis.text.secrets import mask
@@ -17,12 +17,15 @@ from decisis.text.secrets import mask
 def investigate(
     request: Request, analyzer: Analyzer, pinned: State, decisions: Decisions, now: datetime
 ) -> tuple[Analysis, Finding | None]:
-    """Raises DecisisError if the analyzer fails, or if its answer is still invalid after the repair."""
-    inquiry = Inquiry(pinned, decisions, request, analyzer.most_calls)
+    """Return the record of a request's analysis, and its finding if the gate promotes one.
+
+    Raises DecisisError if the analyzer fails, or if its answer is still invalid after the repair.
+    """
+    inquiry = Inquiry(pinned, decisions, request, analyzer.max_calls)
     assessment, repaired = None, None
-    if (ruling := gate.suppression(inquiry)) is None:
-        ruling, assessment, repaired = _assess(inquiry, analyzer)
-    promoted = assessment and ruling.outcome == "promoted"
+    if (result := gate.suppression(inquiry)) is None:
+        result, assessment, repaired = _assess(inquiry, analyzer)
+    promoted = assessment and result.outcome == "promoted"
     finding = promotion.finding(assessment, inquiry, pinned.seen, now) if assessment and promoted else None
     supporting = (
         {each for claim in assessment.claims for each in claim.supporting_ids} if assessment else set()
@@ -36,29 +39,31 @@ def investigate(
         calls=tuple(inquiry.calls),
         assessment=assessment and _masked(assessment),
         repaired=repaired and mask(repaired),
-        outcome=ruling.outcome,
-        reason=ruling.reason,
+        outcome=result.outcome,
+        reason=result.reason,
         places={handle: place for handle, place in inquiry.viewer.places.items() if handle in supporting},
     )
     return analysis, finding
 
 
-def _assess(inquiry: Inquiry, analyzer: Analyzer) -> tuple[Gated, Assessment | None, str | None]:
+def _assess(inquiry: Inquiry, analyzer: Analyzer) -> tuple[GateResult, Assessment | None, str | None]:
+    """Return the gate's result, the assessment, and the first answer's fault if it was repaired."""
     answer, fault = analyzer.analyze(inquiry), None
     try:
         assessment = gate.validate(answer, inquiry)
-    except Invalid as error:
+    except InvalidAnswer as error:
         fault = str(error)
         if inquiry.truncated and isinstance(answer, dict) and answer.get("decision") == "candidate_finding":
-            return Gated("rejected", "candidate_context_truncated"), None, None
+            return GateResult("rejected", "candidate_context_truncated"), None, None
         try:
             assessment = gate.validate(analyzer.repair(inquiry, answer, fault), inquiry)
-        except Invalid as again:
-            raise Invalid(mask(f"the answer was invalid, even after a repair: {again}")) from again
+        except InvalidAnswer as again:
+            raise InvalidAnswer(mask(f"the answer was invalid, even after a repair: {again}")) from again
     return gate.promote(assessment, inquiry), assessment, fault
 
 
 def _masked(found: Assessment) -> Assessment:
+    """Return an assessment as it is stored: with secrets masked, and without its unchecked advice."""
     return replace(
         found,
         summary=mask(found.summary),

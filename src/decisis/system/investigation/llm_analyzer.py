@@ -1,7 +1,8 @@
-"""The analyzer that asks an LLM, in a bounded loop of tool calls."""
+"""Holds the analyzer that asks an LLM, in a bounded loop of tool calls."""
 
 import json
 import time
+from typing import Any
 
 import msgspec
 
@@ -14,6 +15,22 @@ from decisis.system.investigation.inquiry import Inquiry
 from decisis.system.investigation.tools import TOOLS, Refusal
 
 TURNS, SECONDS, OUTPUT_TOKENS = 16, 15 * 60, 32_000
+
+_SCHEMA_NOTES = {
+    "Assessment": "`entry_ids` are the decisions that are broken.",
+    "Assertion": "`supporting_ids` are a signal, facts, and an evidence handle of each fact.",
+}
+
+
+def _answer_schema() -> dict[str, Any]:
+    """Return the JSON schema of an assessment, with notes written for the LLM in place of docstrings."""
+    schema = msgspec.json.schema(Assessment)
+    for name, definition in schema["$defs"].items():
+        note = {"description": _SCHEMA_NOTES[name]} if name in _SCHEMA_NOTES else {}
+        definition.pop("description", None)
+        schema["$defs"][name] = {"title": name, **note, **definition}
+    return schema
+
 
 SYSTEM = f"""\
 You look into a change in a team's running system. Say whether it breaks one of the team's decisions, or is \
@@ -37,7 +54,7 @@ gateway.prevent-route-delivery. It has one target, and repeats the `supportingId
 - `guard` may offer an exact check: no-call or only-caller with two names, or not-public with one.
 
 End with one JSON object and nothing else: {{"assessment": ...}}, where the assessment has this schema.
-{json.dumps(msgspec.json.schema(Assessment), separators=(",", ":"))}"""
+{json.dumps(_answer_schema(), separators=(",", ":"))}"""
 
 _REPAIR = """\
 Your answer was refused. Give it again, corrected, citing only the listed ids. No tools are available.
@@ -46,18 +63,25 @@ Your answer was refused. Give it again, corrected, citing only the listed ids. N
 
 
 class LlmAnalyzer:
-    most_calls = 32
+    """The analyzer that shows the packet to the configured LLM, and lets it call the tools."""
+
+    max_calls = 32
 
     def __init__(self, llm: Llm) -> None:
         self._llm, self.name = llm, llm.model
 
     def analyze(self, inquiry: Inquiry) -> object:
+        """Run the LLM's tool calls until it answers, and return the answer unchecked.
+
+        Raises LlmError if the LLM fails, or still calls tools when its turns, tokens, calls or time are used
+        up.
+        """
         self._llm.renew()
         tools = [ToolSpec(name, tool.description, tool.schema) for name, tool in TOOLS.items()]
         turns: list[str | Reply | Results] = [as_data(packet=canonical(inquiry.packet).decode())]
         deadline, spent = time.monotonic() + SECONDS, 0
         for turn in range(1, TURNS + 1):
-            last = turn == TURNS or spent >= OUTPUT_TOKENS or len(inquiry.calls) >= self.most_calls
+            last = turn == TURNS or spent >= OUTPUT_TOKENS or len(inquiry.calls) >= self.max_calls
             reply = self._llm.converse(Conversation(turns, SYSTEM, tools, may_call=not last))
             if not reply.calls:
                 return _assessment(reply)
@@ -71,6 +95,7 @@ class LlmAnalyzer:
         raise LlmError("the LLM kept calling tools, and gave no answer")
 
     def repair(self, inquiry: Inquiry, answer: object, error: str) -> object:
+        """Ask once more, with no tools, showing the LLM what it saw, its answer and the error."""
         seen = {
             "packet": inquiry.packet,
             "results": [_without_token(each.result) for each in inquiry.calls if each.result],

@@ -1,4 +1,7 @@
-"""The default analyzer. It needs no key: a model reads the decisions, and code finds plain dangers."""
+"""Holds the default analyzer, which needs no key.
+
+A local model reads the decisions, and code finds plain dangers.
+"""
 
 import math
 import re
@@ -21,7 +24,7 @@ from decisis.records.system.analyses import (
 from decisis.records.system.graph import RISKS
 from decisis.system.investigation.breaches import Breach, breaches
 from decisis.system.investigation.conduct import Conduct, Party
-from decisis.system.investigation.gate import Invalid
+from decisis.system.investigation.gate import InvalidAnswer
 from decisis.system.investigation.hazards import hazard
 from decisis.system.investigation.inquiry import Inquiry
 from decisis.system.investigation.visible_graph import facet_id
@@ -38,19 +41,26 @@ _NARROW = re.compile(
 
 
 class LocalAnalyzer:
+    """The analyzer that checks each signal's fact against the decisions, and then for known hazards."""
+
     name = "local"
-    most_calls = 200
+    max_calls = 200
 
     def __init__(self, model: Cascade) -> None:
         self._model = model
 
     def analyze(self, inquiry: Inquiry) -> object:
+        """Return an assessment of the first problem found, going through the signals by risk.
+
+        With no problem it is `no_finding`, or `unsupported` if a decision is not in English. Raises
+        ModelError if the model is needed and fails.
+        """
         self._model.failure = None
         by_fact: dict[str, list[SignalView]] = {}
         for signal in sorted(inquiry.packet.signals, key=lambda each: -RISKS.index(each.risk)):
             by_fact.setdefault(signal.fact, []).append(signal)
         for signals in by_fact.values():
-            dangers = filter(None, (_dangerous(each, inquiry) for each in signals))
+            dangers = filter(None, (_hazard_assessment(each, inquiry) for each in signals))
             if found := self._against_decisions(signals, inquiry) or next(dangers, None):
                 return msgspec.to_builtins(found)
         foreign = [
@@ -62,9 +72,11 @@ class LocalAnalyzer:
         return msgspec.to_builtins(Assessment("no_finding", "it breaks no decision, and is no known danger"))
 
     def repair(self, inquiry: Inquiry, answer: object, error: str) -> object:
-        raise Invalid(error)
+        """Raise InvalidAnswer, since this analyzer would only give the same answer again."""
+        raise InvalidAnswer(error)
 
     def _against_decisions(self, signals: list[SignalView], inquiry: Inquiry) -> Assessment | None:
+        """Return a candidate finding if the one fact of these signals breaks a decision."""
         key = signals[0].fact
         fact = inquiry.facts.get(key) or inquiry.facts.get(facet_id(key, "exposure"))
         if fact is None or not inquiry.packet.decisions:
@@ -74,12 +86,16 @@ class LocalAnalyzer:
             conducts = {Conduct(_party(ends[0])): fact}
         else:
             new = any("new_communication_path" in each.reasons for each in signals)
-            conducts = _calls(fact, ends, new, inquiry) if "through" not in fact.properties else {}
+            conducts = _call_conducts(fact, ends, new, inquiry) if "through" not in fact.properties else {}
         found = breaches(list(conducts), ends, inquiry.packet.decisions, self._chances)
-        return _breach(signals, fact, conducts[found[0].conduct], ends, found) if found else None
+        return _breach_assessment(signals, fact, conducts[found[0].conduct], ends, found) if found else None
 
     def _chances(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
-        """One half where the model cannot read the pair, which neither accuses nor excuses."""
+        """Return the chance that each fact breaks its passage. Raises ModelError.
+
+        It is one half where the model cannot read the pair, which counts as neither a breach nor an
+        exception.
+        """
         readable = [pair for pair in pairs if is_english(pair[0])]
         chances = dict(zip(readable, self._model.chances(readable)[:, 0].tolist(), strict=True))
         if self._model.failure:
@@ -94,8 +110,10 @@ def _party(resource: ResourceView) -> Party:
     )
 
 
-def _calls(call: FactView, ends: list[ResourceView], new: bool, inquiry: Inquiry) -> dict[Conduct, FactView]:
-    """One sentence for each way in which the call is used, writes first, with the fact that shows it."""
+def _call_conducts(
+    call: FactView, ends: list[ResourceView], new: bool, inquiry: Inquiry
+) -> dict[Conduct, FactView]:
+    """Return a conduct for each way in which a call is used, writes first, with the fact that shows it."""
     observed = call.properties["basis"] == "observed"
     chain = inquiry.ask("get_telemetry_chain", call.resources, between=True).facts if observed else ()
     seen = sorted(
@@ -108,9 +126,10 @@ def _calls(call: FactView, ends: list[ResourceView], new: bool, inquiry: Inquiry
     return dict(list(found.items())[:_CONDUCTS])
 
 
-def _breach(
+def _breach_assessment(
     signals: list[SignalView], fact: FactView, shown: FactView, ends: list[ResourceView], found: list[Breach]
 ) -> Assessment:
+    """Return the candidate finding for a fact's breaches. `shown` is the fact behind the likeliest one."""
     names, is_call = [each.names[0] for each in ends], fact.type == "relationship"
     if is_call:
         how = f" ({operation})" if (operation := shown.properties.get("operation")) else ""
@@ -121,7 +140,7 @@ def _breach(
     entries = tuple(each.passage.decision.id for each in found)
     claim = _claim(said, signals, [fact, shown])
     advice = "network.declare-ingress-isolation" if is_call else "gateway.prevent-route-delivery"
-    guard = _guard(found[0], ends)
+    guard = _guard_offer(found[0], ends)
     advisable = ends[-1].kind == "workload" and guard is not None and guard.kind != "no-call"
     return Assessment(
         "candidate_finding",
@@ -140,8 +159,8 @@ def _breach(
     )
 
 
-def _guard(breach: Breach, ends: list[ResourceView]) -> GuardOffer | None:
-    """None where a ready guard would forbid more than the decision does."""
+def _guard_offer(breach: Breach, ends: list[ResourceView]) -> GuardOffer | None:
+    """Return the guard that would catch a breach, or None if it would forbid more than the decision does."""
     passage = breach.passage
     if len(ends) == 1:
         return GuardOffer("not-public", (ends[0].id,))
@@ -159,9 +178,11 @@ def _guard(breach: Breach, ends: list[ResourceView]) -> GuardOffer | None:
     return GuardOffer("no-call", (caller, callee))
 
 
-def _dangerous(signal: SignalView, inquiry: Inquiry) -> Assessment | None:
+def _hazard_assessment(signal: SignalView, inquiry: Inquiry) -> Assessment | None:
     found = hazard(signal, inquiry)
-    if found is None or (found.category == "possible_lateral_path" and _is_decided(found.facts[0], inquiry)):
+    if found is None or (
+        found.category == "possible_lateral_path" and _is_named_in_a_claim(found.facts[0], inquiry)
+    ):
         return None
     signals = [signal]
     claim = _claim(found.summary, signals, found.facts)
@@ -173,14 +194,19 @@ def _dangerous(signal: SignalView, inquiry: Inquiry) -> Assessment | None:
         affected_entity_ids=tuple(dict.fromkeys(each for fact in found.facts for each in fact.resources)),
         signal_ids=tuple(each.id for each in signals),
         claims=(claim,),
-        remediation_suggestions=(Suggestion(found.remedy[0], found.remedy[1:], claim.supporting_ids),)
+        remediation_suggestions=(
+            Suggestion(found.remedy.intent, (found.remedy.target,), claim.supporting_ids),
+        )
         if found.remedy
         else (),
     )
 
 
-def _is_decided(call: FactView, inquiry: Inquiry) -> bool:
-    """A claim that names both ends, and that the call does not break, shows that the team meant it."""
+def _is_named_in_a_claim(call: FactView, inquiry: Inquiry) -> bool:
+    """Return whether one claim names both ends of a call.
+
+    If the call does not break that claim, the team meant it.
+    """
     claims = (claim for decision in inquiry.packet.decisions for claim in decision.claims)
     return any(
         set(call.resources) <= {key for each in claim.names for key in each.resources} for claim in claims

@@ -1,4 +1,4 @@
-"""The first packet: the signals, their facts and ends, and the decisions that concern them."""
+"""Builds the packet that an analyzer sees first: signals, their facts and ends, and related decisions."""
 
 from msgspec.structs import replace
 
@@ -6,7 +6,7 @@ from decisis.records.system.analyses import AnalysisToken, ChangeView, Packet, S
 from decisis.records.system.graph import Relation, ends, sha256
 from decisis.records.system.signals import Change, Request
 from decisis.store.state.graph import Graph, differs
-from decisis.system.investigation.related import related
+from decisis.system.investigation.related import related_decisions
 from decisis.system.investigation.visible_graph import Viewer
 from decisis.system.watch.decisions import Decisions
 
@@ -14,7 +14,10 @@ _CHANGES, _RESOURCES, _RELATIONS, _FACETS, _DECISIONS = 500, 100, 250, 250, 64
 
 
 def build(request: Request, graph: Graph, decisions: Decisions, viewer: Viewer) -> Packet:
-    """It holds no time and nothing of this process, so the same inputs give the same bytes anywhere."""
+    """Return the packet for a request, cut to size, with counts of what was left out.
+
+    It holds no time and nothing of this process, so the same inputs give the same bytes anywhere.
+    """
     signals = sorted(request.signals, key=lambda each: each.id)
     relations = [
         each for each in graph.get(each.fact for each in signals).values() if isinstance(each, Relation)
@@ -29,9 +32,9 @@ def build(request: Request, graph: Graph, decisions: Decisions, viewer: Viewer) 
     shown = anchors[:_RESOURCES]
     ids = {each.id for each in shown}
     facets = [facet for each in shown for facet in viewer.facets(each)]
-    changes = sorted({(each.id, each.verb) for each in request.changes if not _is_telemetry(each)})
-    concerning = related(decisions, shown, graph)
-    sizes = {
+    changes = sorted({(each.id, each.verb) for each in request.changes if not _changes_only_operations(each)})
+    concerning = related_decisions(decisions, shown, graph)
+    excess = {
         "changes": len(changes) - _CHANGES,
         "resources": len(anchors) - _RESOURCES,
         "facets": len(facets) - _FACETS,
@@ -50,15 +53,16 @@ def build(request: Request, graph: Graph, decisions: Decisions, viewer: Viewer) 
         resources=tuple(map(viewer.resource, shown)),
         facts=(*map(viewer.relation, relations[:_RELATIONS]), *facets[:_FACETS]),
         decisions=tuple(concerning[:_DECISIONS]),
-        omitted={name: over for name, over in sizes.items() if over > 0},
+        omitted={name: over for name, over in excess.items() if over > 0},
     )
 
 
 def token_of(packet: Packet) -> AnalysisToken:
+    """Return the token that ties tool calls to this packet and its graph. Its id is the packet's hash."""
     return AnalysisToken(f"analysis:sha256:{sha256(packet)}", packet.graph_digest)
 
 
-def _is_telemetry(change: Change) -> bool:
+def _changes_only_operations(change: Change) -> bool:
     before, after = change.before, change.after
     if not isinstance(before, Relation) or not isinstance(after, Relation):
         return False

@@ -1,4 +1,4 @@
-"""Stores what an investigation came to. Call all of it inside one transaction."""
+"""Stores the outcome of an investigation. Call all of it inside one transaction."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -17,64 +17,72 @@ from decisis.text.sentences import shorten
 def record(
     state: State, analysis: Analysis, finding: Finding | None, pinned: State, now: datetime
 ) -> list[Signal]:
-    """Returns the signals that it answered. An assessment is about one problem, so others may be left."""
+    """Store an analysis and its finding, and return the signals that it answered.
+
+    An assessment is about one problem, so other signals may be left. A finding whose dependencies have
+    changed since `pinned` is investigated again at once.
+    """
     found = analysis.assessment
-    selected = (
-        finding.signals
-        if finding
-        else found.signal_ids
-        if found and found.decision == "candidate_finding"
-        else ()
-    )
+    selected: tuple[str, ...] = ()
+    if finding:
+        selected = finding.signals
+    elif found and found.decision == "candidate_finding":
+        selected = found.signal_ids
     answered = [each for each in analysis.signals if not selected or each.id in selected]
     shown = (each.id for each in analysis.packet.decisions)
     subjects = [*(each.id for each in answered), *shown, *analysis.retrieved_entries]
     if finding is None:
-        note = "no finding" if is_cleared(analysis) else f"no finding, because of {analysis.reason}"
-    elif known := _known(state, finding):
+        note = "no finding" if is_harmless(analysis) else f"no finding, because of {analysis.reason}"
+    elif known := _equivalent_finding(state, finding):
         note = f"the same as finding {short_id(known.id)}"
     else:
         note = f"finding {short_id(finding.id)}"
         subjects.append(finding.id)
-        state.findings.open(finding, answered, ground := invalidation.of(finding))
-        if _fingerprints(pinned.seen, ground) != _fingerprints(state.seen, ground):
-            invalidation.reopen(state, finding, state.outbox.cursor)
+        dependencies = invalidation.dependencies(finding)
+        state.findings.open(finding, answered, dependencies)
+        if _fingerprints(pinned.seen, dependencies) != _fingerprints(state.seen, dependencies):
+            invalidation.investigate_again(state, finding, state.outbox.cursor)
     state.analyses.add(canonical(analysis), subjects, now)
-    gap = _gap(analysis)
-    state.signals.dispose([each.id for each in answered], "unjudged" if gap else "investigated", gap or note)
+    unjudged = _why_unjudged(analysis)
+    state.signals.set_disposition(
+        [each.id for each in answered], "unjudged" if unjudged else "investigated", unjudged or note
+    )
     return answered
 
 
-def is_cleared(analysis: Analysis) -> bool:
+def is_harmless(analysis: Analysis) -> bool:
+    """Return whether the analyzer answered `no_finding`, as opposed to being unsure or rejected."""
     return analysis.assessment is not None and analysis.assessment.decision == "no_finding"
 
 
-def restore(state: State, invalidated: Iterable[str], signals: Sequence[Signal]) -> None:
-    """A second look that reached no verdict has cleared nothing."""
+def restore_invalidated(state: State, invalidated: Iterable[str], signals: Sequence[Signal]) -> None:
+    """Reopen the invalidated findings of these signals, after a second look that reached no verdict."""
     ids = {each.id for each in signals}
     for old in state.findings.get(invalidated):
         if old.status == "invalidated" and ids.intersection(old.signals):
             note = "its ground has changed, and a second look reached no verdict"
             state.findings.open(
-                replace(old, status="open", note=note), state.findings.signals_of(old), invalidation.of(old)
+                replace(old, status="open", note=note),
+                state.findings.signals_of(old),
+                invalidation.dependencies(old),
             )
 
 
-def settle(state: State, invalidated: Iterable[str]) -> None:
-    """Resolve those that a second look has not brought back."""
+def resolve_invalidated(state: State, invalidated: Iterable[str]) -> None:
+    """Resolve those of these findings that are still invalidated, as the second look did not confirm them."""
     for old in state.findings.get(invalidated):
         if old.status == "invalidated":
-            heirs = [each for each in state.findings.all(open_only=True) if each.facts == old.facts]
+            successors = [each for each in state.findings.all(open_only=True) if each.facts == old.facts]
             note = (
-                f"finding {short_id(heirs[-1].id)} takes its place"
-                if heirs
+                f"finding {short_id(successors[-1].id)} takes its place"
+                if successors
                 else "a second look found no cause for it"
             )
             state.findings.close(old, "resolved", note)
 
 
-def _known(state: State, finding: Finding) -> Finding | None:
-    """An open finding with the same cause, or a guard's that says as much."""
+def _equivalent_finding(state: State, finding: Finding) -> Finding | None:
+    """Return an open finding with the same cause, or a guard's finding that says as much."""
     for each in state.findings.all(open_only=True):
         as_much = (
             set(finding.entries) <= set(each.entries)
@@ -90,8 +98,8 @@ def _fingerprints(graph: Graph, ids: set[str]) -> set[str]:
     return {fingerprint(fact) for fact in (*graph.get(ids).values(), *graph.touching(ids))}
 
 
-def _gap(analysis: Analysis) -> str | None:
-    """Why the lack of a finding says nothing here."""
+def _why_unjudged(analysis: Analysis) -> str | None:
+    """Return why the lack of a finding proves nothing for this analysis, or None if it was judged."""
     if analysis.reason == "candidate_context_truncated":
         return "the analyzer suspected a problem, but its view of the graph was cut short"
     found = analysis.assessment

@@ -1,4 +1,4 @@
-"""The standing decisions that concern some resources, cut down to the claims that do."""
+"""Finds the standing decisions that concern some resources, cut down to the claims that do."""
 
 from collections.abc import Collection, Sequence
 from datetime import date
@@ -13,11 +13,14 @@ from decisis.system.watch.decisions import Decisions
 _CLAIMS, _CLAIM_CHARS = 16, 600
 
 
-def related(decisions: Decisions, anchors: Sequence[Resource], graph: Graph) -> list[DecisionView]:
-    """Those that name most of the anchors come first."""
+def related_decisions(decisions: Decisions, anchors: Sequence[Resource], graph: Graph) -> list[DecisionView]:
+    """Return the decisions that name the resources or speak of their class, such as databases.
+
+    Those that name the most of them come first, and among equals the later one.
+    """
     topics = {word for each in anchors for word in topics_of(each)}
-    naming = {entry for entries in decisions.naming(anchors, graph).values() for entry in entries}
-    states = decisions.standing(naming | decisions.using(topics))
+    naming = {entry for entries in decisions.entries_naming(anchors, graph).values() for entry in entries}
+    states = decisions.standing(naming | decisions.entries_using(topics))
     # Dates decide only if all have one. Otherwise an old ADR would pass for newer than yesterday's statement.
     dated = all(state.entry.decided_on for state in states)
     states.sort(key=lambda state: ((state.entry.decided_on if dated else None) or date.min, state.order))
@@ -37,7 +40,10 @@ def related(decisions: Decisions, anchors: Sequence[Resource], graph: Graph) -> 
 def _claims(
     state: EntryState, anchors: set[str], topics: Collection[str], graph: Graph
 ) -> tuple[ClaimView, ...]:
-    """A claim comes with its neighbours, which often hold its subject or its exception."""
+    """Return an entry's claims that concern the anchors.
+
+    A claim comes with its neighbours, which often hold its subject or its exception.
+    """
     texts = [claim.text[:_CLAIM_CHARS] for claim in state.binding]
     views = [
         ClaimView(

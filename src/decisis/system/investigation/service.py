@@ -1,4 +1,4 @@
-"""Detection and investigation, run one after the other or side by side."""
+"""Runs detection and investigation, one after the other or side by side."""
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -24,6 +24,7 @@ _PREVIEW = "preview"
 
 
 def analyzer_for(core: Core) -> Analyzer:
+    """Return the analyzer that the settings choose. Raises InputError if that is an LLM and none is set."""
     if core.settings.analyzer == "local":
         from decisis.judge.cascade import Cascade
         from decisis.system.investigation.local_analyzer import LocalAnalyzer
@@ -37,6 +38,7 @@ def analyzer_for(core: Core) -> Analyzer:
 
 
 def worker_for(system: System, state: State, analyzer: Analyzer | None = None) -> Worker:
+    """Return a worker with the sampling rate and the hourly budget that the settings give."""
     settings = system.core.settings
     per_hour = settings.investigations_per_hour
     if per_hour is None:
@@ -47,32 +49,40 @@ def worker_for(system: System, state: State, analyzer: Analyzer | None = None) -
 def evaluate(
     system: System, *, detect_only: bool, retry: bool = False, analyzer: Analyzer | None = None
 ) -> Watched:
-    """Detect, then investigate inline until nothing is due."""
+    """Detect, investigate in this thread until no job is due, and return what is not yet reported.
+
+    With `retry`, failed jobs are due again.
+    """
     if (state := _begin(system, retry and not detect_only)) and not detect_only:
         worker = worker_for(system, state, analyzer)
         while worker.step():
             system.core.store.catch_up()
             system.detect()
-    return system.news()
+    return system.take_unreported()
 
 
-def _begin(system: System, revive: bool) -> State | None:
-    if (state := system.detect(retry=True)) and revive:
-        state.queue.revive()
+def _begin(system: System, retry_jobs: bool) -> State | None:
+    """Run a watch's first detection, which tests failed guards again, and return the state."""
+    if (state := system.detect(retry=True)) and retry_jobs:
+        state.queue.retry_failed()
     return state
 
 
 def investigate_one(system: System) -> bool:
-    """False if no job is due."""
+    """Run one job from the queue, and return whether one was due."""
     system.core.store.catch_up()
     return (state := system.state) is not None and worker_for(system, state).step()
 
 
 @contextmanager
 def watching(
-    system: System, another: Callable[[], Core] | None, retry: bool, quiet: bool
+    system: System, open_core: Callable[[], Core] | None, retry: bool, quiet: bool
 ) -> Iterator[Callable[[], Watched]]:
-    """Yields a function that detects and returns the news. A thread investigates at `another` core."""
+    """Yield a function that detects, and returns what is not yet reported.
+
+    Given `open_core`, a thread investigates meanwhile, with a core of its own. With `quiet`, the function
+    returns only a failure to reach the store.
+    """
     stop, errors, begun = threading.Event(), list[Exception](), False
 
     def work(core: Core) -> None:
@@ -97,13 +107,13 @@ def watching(
                 _begin(system, retry)
                 begun = True
             system.detect()
-            return Watched() if quiet else system.news()
+            return Watched() if quiet else system.take_unreported()
         except Unreachable as error:
             return Watched(failures=[Failure("store", f"{str(error).rstrip('.')}; trying again")])
 
     thread = (
-        threading.Thread(target=work, args=(another(),), name="decisis-worker", daemon=True)
-        if another
+        threading.Thread(target=work, args=(open_core(),), name="decisis-worker", daemon=True)
+        if open_core
         else None
     )
     if thread:
@@ -113,11 +123,16 @@ def watching(
     finally:
         stop.set()
         if thread:
-            thread.join(2)  # One that is still waiting for its model leaves a lease, which runs out.
+            # A worker that is still waiting for its model is left behind, and its lease runs out.
+            thread.join(2)
 
 
 def preview(core: Core, paths: Sequence[Path], base: str, options: Options, detect_only: bool) -> Watched:
-    """The base is investigated too, so that what it already breaks is not laid on the change."""
+    """Return the signals and findings that the working tree adds to the commit `base`.
+
+    It works in memory. The base is investigated too, so that what it already breaks is not blamed on the
+    change.
+    """
     from decisis.system.watch.commits import read_both
 
     before, after = read_both(core.working_tree, paths, base, options)
@@ -133,6 +148,10 @@ def preview(core: Core, paths: Sequence[Path], base: str, options: Options, dete
 
 
 def explain(system: System, prefix: str) -> Explanation:
+    """Return the signals, the finding and the analysis behind the id of a finding or a signal.
+
+    Raises InputError unless exactly one id starts with the prefix.
+    """
     state = system.detect() or State()
     finders = (state.findings.starting_with, state.signals.starting_with)
     key = resolve(prefix.rpartition(":")[2], "finding or signal", *finders)
@@ -147,6 +166,7 @@ def explain(system: System, prefix: str) -> Explanation:
 
 
 def serve_tools(system: System, prefix: str) -> None:
+    """Serve the tools for a finding or a signal over MCP on stdio, until the client leaves."""
     from decisis.system.investigation import tool_server
 
     signals = explain(system, prefix).signals

@@ -1,4 +1,7 @@
-"""The tools over MCP. The server is the host: it holds the token, and refuses a call that brings another."""
+"""Serves the investigation's tools over MCP.
+
+The server holds the analysis's token, and refuses a call that brings another.
+"""
 
 from typing import Any
 
@@ -22,6 +25,8 @@ _INSTRUCTIONS = (
 
 
 def server_for(inquiry: Inquiry) -> "Server[Any]":
+    """Return an MCP server with the inquiry's tools, and its packet as a resource."""
+
     async def list_tools(*_: object) -> types.ListToolsResult:
         hints = types.ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_hint=False)
         return types.ListToolsResult(
@@ -65,6 +70,7 @@ def server_for(inquiry: Inquiry) -> "Server[Any]":
 
 
 def serve(inquiry: Inquiry) -> None:
+    """Run the inquiry's MCP server on stdio until the client leaves."""
     server = server_for(inquiry)
 
     async def run() -> None:

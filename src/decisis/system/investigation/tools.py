@@ -1,4 +1,4 @@
-"""The seven read-only tools. The analyzers and the MCP server all call `Provider.retrieve`."""
+"""Holds the seven read-only tools. The analyzers and the MCP server all call `ToolProvider.retrieve`."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, Any, NamedTuple
@@ -11,12 +11,12 @@ from decisis.records.system.analyses import AnalysisToken, DecisionView, FactVie
 from decisis.records.system.graph import CALLS, Relation, Resource
 from decisis.records.system.signals import Request
 from decisis.store.state.state import State
-from decisis.system.investigation.related import related
+from decisis.system.investigation.related import related_decisions
 from decisis.system.investigation.visible_graph import Viewer
 from decisis.system.watch import reach
 from decisis.system.watch.decisions import Decisions
 
-_CAPS = {
+_LIMITS = {
     "resource": 50,
     "relationship": 100,
     "facet": 100,
@@ -31,10 +31,12 @@ _GOVERNANCE = ("governed_by", "uses_identity", "grants", "binds")
 
 
 class Refusal(DecisisError):
-    """The call is not answered. The message goes back to the analyzer."""
+    """A tool call is refused. The message goes back to the analyzer."""
 
 
 class Query(Struct, rename="camel", forbid_unknown_fields=True):
+    """The arguments that every tool takes."""
+
     anchor_ids: Annotated[list[str], Meta(min_length=1, max_length=50, description="Ids of resources.")]
     between: Annotated[
         bool, Meta(description="Only what lies between the anchors. It avoids truncation.")
@@ -42,28 +44,40 @@ class Query(Struct, rename="camel", forbid_unknown_fields=True):
 
 
 class PathQuery(Query):
+    """The arguments of `find_graph_paths`."""
+
     predicates: Annotated[
         list[str], Meta(max_length=16, description="Kinds of relation to follow. Default: all.")
     ] = []
     from_public: Annotated[bool, Meta(description="Only the shortest way in from a public resource.")] = False
 
 
-class Found(NamedTuple):
+class ToolAnswer(NamedTuple):
+    """What a tool found, before it is cut to size.
+
+    `unsearched` counts resources at which a search gave up.
+    """
+
     facts: Sequence[FactView] = ()
     decisions: Sequence[DecisionView] = ()
     unsearched: int = 0
 
 
-class Provider:
+class ToolProvider:
+    """The tools for one analysis, all answering from one snapshot of the graph."""
+
     def __init__(
         self, state: State, decisions: Decisions, request: Request, viewer: Viewer, token: AnalysisToken
     ) -> None:
-        """`state` is pinned."""
+        """Answer from `state`, which must be pinned, and only to calls that bring `token`."""
         self._graph, self._history, self._decisions = state.seen, state.history, decisions
         self._request, self._viewer, self.token = request, viewer, token
 
     def retrieve(self, token: AnalysisToken, tool: str, arguments: object) -> Retrieval:
-        """Raises Refusal."""
+        """Run a tool by name, and return its result, cut to size.
+
+        Raises Refusal for a wrong token, an unknown tool or resource, or bad arguments.
+        """
         if token != self.token:
             raise Refusal("this token belongs to another analysis")
         if tool not in TOOLS:
@@ -75,27 +89,32 @@ class Provider:
         known = self._graph.resources(key.encode(errors="replace").decode() for key in query.anchor_ids)
         if unknown := [key for key in query.anchor_ids if key not in known]:
             raise Refusal(f"no resource has the id {unknown[0][:100]!r}")
-        return self._capped(query, TOOLS[tool].answer(self, query))
+        return self._within_limits(query, TOOLS[tool].answer(self, query))
 
-    def _capped(self, query: Query, found: Found) -> Retrieval:
-        kept, omitted, sizes = [], {"unsearched": found.unsearched}, dict.fromkeys(_CAPS, 0)
+    def _within_limits(self, query: Query, found: ToolAnswer) -> Retrieval:
+        """Return as much of an answer as the limits allow, with counts of what was left out."""
+        kept, omitted, sizes = [], {"unsearched": found.unsearched}, dict.fromkeys(_LIMITS, 0)
         resources = dict.fromkeys(query.anchor_ids)
         for fact in found.facts:
             sizes[fact.type] += 1
-            if sizes[fact.type] > _CAPS[fact.type] or len({*resources, *fact.resources}) > _CAPS["resource"]:
+            if (
+                sizes[fact.type] > _LIMITS[fact.type]
+                or len({*resources, *fact.resources}) > _LIMITS["resource"]
+            ):
                 omitted[fact.type] = omitted.get(fact.type, 0) + 1
             else:
                 kept.append(fact)
                 resources |= dict.fromkeys(fact.resources)
-        omitted["decision"] = len(found.decisions) - _CAPS["decision"]
+        omitted["decision"] = len(found.decisions) - _LIMITS["decision"]
         omitted = {name: count for name, count in omitted.items() if count > 0}
         views = tuple(map(self._viewer.resource, self._graph.resources(resources).values()))
-        decisions = tuple(found.decisions[: _CAPS["decision"]])
+        decisions = tuple(found.decisions[: _LIMITS["decision"]])
         return Retrieval(
             self.token, "truncated" if omitted else "untruncated", views, tuple(kept), decisions, omitted
         )
 
     def _around(self, query: Query) -> list[Relation]:
+        """Return the relations that touch an anchor, or with `between` only those that join two."""
         if not query.between:
             return self._graph.touching(query.anchor_ids)
         return [each for each in self._graph.leaving(query.anchor_ids) if each.to in query.anchor_ids]
@@ -105,13 +124,16 @@ class Provider:
             facet for each in self._graph.resources(resources).values() for facet in self._viewer.facets(each)
         ]
 
-    def neighborhood(self, query: Query) -> Found:
-        return Found([*map(self._viewer.relation, self._around(query)), *self._facets(query.anchor_ids)])
+    def neighborhood(self, query: Query) -> ToolAnswer:
+        """Return the anchors' relations and facets."""
+        return ToolAnswer([*map(self._viewer.relation, self._around(query)), *self._facets(query.anchor_ids)])
 
-    def telemetry(self, query: Query) -> Found:
-        return Found([fact for call in self._around(query) for fact in self._viewer.telemetry(call)])
+    def telemetry(self, query: Query) -> ToolAnswer:
+        """Return the operations that traces showed on the anchors' calls."""
+        return ToolAnswer([fact for call in self._around(query) for fact in self._viewer.telemetry(call)])
 
-    def posture(self, query: Query) -> Found:
+    def posture(self, query: Query) -> ToolAnswer:
+        """Return the anchors' policies, identities, grants and facets, and whether each call is admitted."""
         own = [each for each in self._graph.leaving(query.anchor_ids) if each.kind in _GOVERNANCE]
         identities = {each.to for each in own if each.kind == "uses_identity"}
         grants = [each for each in self._graph.touching(identities) if each.kind == "grants"]
@@ -131,26 +153,32 @@ class Provider:
             return self._viewer.admission(call, reach.admission(caller, callee, policies))
 
         facets = self._facets({*query.anchor_ids, *(each.from_ for each in grants)})
-        return Found([*map(self._viewer.relation, (*own, *grants)), *facets, *map(admission, calls)])
+        return ToolAnswer([*map(self._viewer.relation, (*own, *grants)), *facets, *map(admission, calls)])
 
-    def timeline(self, query: Query) -> Found:
+    def timeline(self, query: Query) -> ToolAnswer:
+        """Return the timeline's moments about the anchors, the latest first."""
         moments = {
             each.id: each for each in (*self._request.moments, *self._history.moments(query.anchor_ids))
         }
-        return Found(
+        return ToolAnswer(
             _about(
                 query,
                 map(self._viewer.moment, sorted(moments.values(), key=lambda each: each.at, reverse=True)),
             )
         )
 
-    def baselines(self, query: Query) -> Found:
+    def baselines(self, query: Query) -> ToolAnswer:
+        """Return how often each operation of the anchors' calls was seen."""
         found = {
             each.id: each for each in (*self._request.baselines, *self._history.baselines(query.anchor_ids))
         }
-        return Found(_about(query, map(self._viewer.baseline, reversed(found.values()))))
+        return ToolAnswer(_about(query, map(self._viewer.baseline, reversed(found.values()))))
 
-    def paths(self, query: PathQuery) -> Found:
+    def paths(self, query: PathQuery) -> ToolAnswer:
+        """Return the relations within four hops of the anchors.
+
+        With `from_public`, return only the shortest way in from a public resource.
+        """
         reached: dict[str, Relation | None] = dict.fromkeys(query.anchor_ids)
         frontier, seen = list(reached), dict[str, Relation]()
         for _ in range(_HOPS):
@@ -166,56 +194,62 @@ class Provider:
             fresh = {end: each for each in step for end in (each.from_, each.to) if end not in reached}
             reached, frontier = reached | fresh, list(fresh)
             if len(seen) > _SEARCHED:
-                return Found(list(map(self._viewer.relation, seen.values())), unsearched=len(frontier))
+                return ToolAnswer(list(map(self._viewer.relation, seen.values())), unsearched=len(frontier))
         if not query.from_public:
-            return Found(list(map(self._viewer.relation, seen.values())))
+            return ToolAnswer(list(map(self._viewer.relation, seen.values())))
         way, at = [], self._first_public(frontier)
         while at and (relation := reached[at]):
             way.append(relation)
             at = relation.to
-        return Found(list(map(self._viewer.relation, way)))
+        return ToolAnswer(list(map(self._viewer.relation, way)))
 
     def _first_public(self, resources: Sequence[str]) -> str | None:
         return next((each.id for each in self._graph.resources(resources).values() if each.public), None)
 
-    def decisions(self, query: Query) -> Found:
+    def decisions(self, query: Query) -> ToolAnswer:
+        """Return the standing decisions that concern the anchors."""
         anchors: list[Resource] = list(self._graph.resources(query.anchor_ids).values())
-        return Found(decisions=related(self._decisions, anchors, self._graph))
+        return ToolAnswer(decisions=related_decisions(self._decisions, anchors, self._graph))
 
 
 def _about(query: Query, facts: Iterable[FactView]) -> list[FactView]:
+    """Return the facts that touch an anchor, or with `between` those that touch nothing else."""
     wanted = all if query.between else any
     return [fact for fact in facts if wanted(each in query.anchor_ids for each in fact.resources)]
 
 
 class Tool(NamedTuple):
+    """One tool: the description that an analyzer reads, the method that answers, and its arguments' type."""
+
     description: str
-    answer: Callable[[Provider, Any], Found]
+    answer: Callable[[ToolProvider, Any], ToolAnswer]
     query: type[Query] = Query
 
     @property
     def schema(self) -> dict[str, Any]:
+        """The JSON schema of the tool's arguments."""
         _, components = msgspec.json.schema_components([self.query])
-        return dict(components[self.query.__name__])
+        # The description would be the class's docstring, which is not written for an analyzer.
+        return {key: value for key, value in components[self.query.__name__].items() if key != "description"}
 
 
 TOOLS = {
     "get_security_neighborhood": Tool(
-        "The anchors' facets, and their relations to other resources.", Provider.neighborhood
+        "The anchors' facets, and their relations to other resources.", ToolProvider.neighborhood
     ),
     "get_telemetry_chain": Tool(
-        "The operations that traces showed to and from the anchors.", Provider.telemetry
+        "The operations that traces showed to and from the anchors.", ToolProvider.telemetry
     ),
     "get_governance_posture": Tool(
         "The anchors' policies, identities and grants, and whether policies admit each of their calls.",
-        Provider.posture,
+        ToolProvider.posture,
     ),
-    "get_incident_timeline": Tool("What happened to the anchors, the latest first.", Provider.timeline),
+    "get_incident_timeline": Tool("What happened to the anchors, the latest first.", ToolProvider.timeline),
     "get_behavior_baseline": Tool(
-        "How often each operation was seen. These facts cannot support a claim.", Provider.baselines
+        "How often each operation was seen. These facts cannot support a claim.", ToolProvider.baselines
     ),
-    "find_graph_paths": Tool("The relations within four hops of the anchors.", Provider.paths, PathQuery),
+    "find_graph_paths": Tool("The relations within four hops of the anchors.", ToolProvider.paths, PathQuery),
     "get_related_decisions": Tool(
-        "The team's standing decisions that concern the anchors.", Provider.decisions
+        "The team's standing decisions that concern the anchors.", ToolProvider.decisions
     ),
 }

@@ -1,4 +1,4 @@
-"""Rules in CEL. docs/watch.md lists the input."""
+"""Compiles and evaluates guards that are written in CEL. docs/watch.md lists their variables."""
 
 import re
 from collections.abc import Iterator
@@ -18,14 +18,14 @@ _NO_OPERATION = Operation("", "")
 
 
 class RuleError(DecisisError):
-    """A rule cannot be compiled or evaluated. The message is a clause."""
+    """A rule cannot be compiled or evaluated. The message is a clause, for use inside a sentence."""
 
 
 class Expression:
-    """It is about relations or about resources, by the variables that it uses."""
+    """A compiled CEL rule. It applies to relations or to resources, by the variables that it uses."""
 
     def __init__(self, expression: str) -> None:
-        """Raises RuleError."""
+        """Compile and type-check a rule. Raises RuleError."""
         if len(expression) > MAX_EXPRESSION_CHARS:
             raise RuleError(f"it is longer than {MAX_EXPRESSION_CHARS:,} characters")
         self._on_resources = bool(
@@ -35,32 +35,41 @@ class Expression:
         self._cel, self._program = _compile(expression, self._on_resources)
 
     def matches(self, case: Case) -> bool:
-        """A removal matches only a rule that is about removals. Raises RuleError."""
+        """Return whether the rule matches a case, for any of its operations. Raises RuleError.
+
+        A removed fact matches only if the rule is true with `removed` set and false without it.
+        """
         if isinstance(case.fact, Resource) != self._on_resources:
             return False
         if not case.removed:
-            return any(self._holds(each) for each in _inputs(case))
-        return any(self._holds(each | {"removed": True}) and not self._holds(each) for each in _inputs(case))
+            return any(self._evaluate(each) for each in _inputs(case))
+        return any(
+            self._evaluate(each | {"removed": True}) and not self._evaluate(each) for each in _inputs(case)
+        )
 
-    def try_out(self) -> None:
-        """A bad pattern compiles, and fails only when it is used. Raises RuleError."""
+    def check_patterns(self) -> None:
+        """Raise RuleError if a regular expression in the rule is invalid.
+
+        A bad pattern compiles, and would otherwise fail only when it is used.
+        """
         for pattern in re.findall(
             r"""\.matches\(\s*(r?"(?:\\.|[^"])*"|r?'(?:\\.|[^'])*')\s*\)""", self._expression
         ):
-            Expression(f"''.matches({pattern})")._holds({})
+            Expression(f"''.matches({pattern})")._evaluate({})
 
-    def _holds(self, values: dict[str, Any]) -> bool:
+    def _evaluate(self, values: dict[str, Any]) -> bool:
         try:
             result = self._program.eval(data=values)
         except RuntimeError as error:
-            raise RuleError(_tidy(error)) from error
-        # An error is returned rather than raised, and is truthy.
+            raise RuleError(_error_clause(error)) from error
+        # The library returns an evaluation error as a truthy value, and does not raise it.
         if result.type() != self._cel.Type.BOOL:
-            raise RuleError(_tidy(result.value()))
+            raise RuleError(_error_clause(result.value()))
         return bool(result.value())
 
 
 def _compile(expression: str, on_resources: bool) -> tuple[Any, Any]:
+    """Return the `cel` module and the compiled program. Raises RuleError."""
     try:
         from cel_expr_python import cel
         from cel_expr_python.ext import ext_strings
@@ -80,13 +89,14 @@ def _compile(expression: str, on_resources: bool) -> tuple[Any, Any]:
     try:
         program = cel.NewEnv(variables=variables, extensions=[ext_strings.ExtStrings()]).compile(expression)
     except RuntimeError as error:
-        raise RuleError(_tidy(error)) from error
+        raise RuleError(_error_clause(error)) from error
     if program.return_type() != kinds.BOOL:
         raise RuleError("it must be true or false")
     return cel, program
 
 
 def _inputs(case: Case) -> Iterator[dict[str, Any]]:
+    """Yield the variables for each evaluation: one for a resource, and one for each operation of a call."""
     fact = case.fact
     if not isinstance(fact, Relation):
         yield {"removed": False, **_fields("resource", fact)}
@@ -107,7 +117,8 @@ def _fields(end: str, resource: Resource) -> dict[str, Any]:
     return {f"{end}.{name}": value for name, value in values.items()}
 
 
-def _tidy(error: object) -> str:
+def _error_clause(error: object) -> str:
+    """Return the first line of a CEL error, without its status codes."""
     first = str(error).partition("\n")[0]
     first = re.sub(r"^[A-Z_]+: (?:ERROR: )?| \(in container ''\)| \[[A-Z_]+\]$", "", first)
     return re.sub(r"^<input>:\d+:(\d+):", r"at column \1,", first)[:300]

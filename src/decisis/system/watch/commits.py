@@ -1,4 +1,4 @@
-"""The same paths, read from a git commit and from the working tree."""
+"""Reads the same paths from a git commit and from the working tree, for `preview`."""
 
 import tempfile
 from collections.abc import Sequence
@@ -19,18 +19,21 @@ from decisis.system.readers.streams import STDIN
 def read_both(
     working_tree: WorkingTree, paths: Sequence[Path], base: str, options: Options
 ) -> tuple[Reading, Reading]:
-    """A base that cannot be read counts as empty, since the change may be what mends it."""
+    """Return the readings of the paths at the commit `base` and in the working tree. Raises InputError.
+
+    A base that cannot be read counts as empty, with a warning, since the change may be what mends it.
+    """
     if any(str(path) == STDIN for path in paths):
         raise InputError("Standard input has no earlier version; name files that git tracks.")
     head = Reader(working_tree.root, working_tree.ref, options, ()).read(paths)
     root = git.root_of(Path.cwd())
     commit = git.known_commit(root, base)
-    inside = [_inside(path, root) for path in paths]
+    inside = [_relative_to_repository(path, root) for path in paths]
     with tempfile.TemporaryDirectory() as scratch:
         old = Path(scratch).resolve()
         _check_out(root, commit, inside, old)
         files = [
-            old / _inside(path, root) if path.resolve().is_relative_to(root) else path
+            old / _relative_to_repository(path, root) if path.resolve().is_relative_to(root) else path
             for path in options.env_files
         ]
 
@@ -52,14 +55,17 @@ def read_both(
     return replace(before, warnings=warnings), head
 
 
-def _inside(path: Path, root: Path) -> Path:
+def _relative_to_repository(path: Path, root: Path) -> Path:
     if not path.resolve().is_relative_to(root):
         raise InputError(f"{path} is outside the git repository, so it has no earlier version.")
     return path.resolve().relative_to(root)
 
 
 def _check_out(root: Path, commit: str, paths: Sequence[Path], into: Path) -> None:
-    """Only what a reader could want. No filter or hook is run, and no link leads out of the commit."""
+    """Write the commit's files that a reader could need into a folder.
+
+    No git filter or hook is run, and no link leads out of the commit.
+    """
 
     def is_wanted(path: Path) -> bool:
         below = path.suffix.lower() in SUFFIXES and any(map(path.is_relative_to, paths))
@@ -67,7 +73,7 @@ def _check_out(root: Path, commit: str, paths: Sequence[Path], into: Path) -> No
 
     blobs = (each for each in git.tree(root, commit) if each.size <= MAX_MANIFEST_BYTES)
     contents = git.contents(root, (each for each in blobs if is_wanted(Path(each.path))))
-    # An ignored `.env` is the same for both sides.
+    # An ignored `.env` is in no commit, so the working tree's copy serves for both sides.
     for name in git.listed(root, "ls-files", "-oiz", "--exclude-standard", "--directory"):
         if "env" in Path(name).name.lower() and (root / name).is_file():
             contents.setdefault(name, (root / name).read_bytes())
@@ -75,6 +81,7 @@ def _check_out(root: Path, commit: str, paths: Sequence[Path], into: Path) -> No
 
 
 def _may_be_included(path: Path) -> bool:
+    """Return whether a manifest could refer to this file, as Compose does with `include` or `env_file`."""
     return (
         path.suffix.lower() in (".yaml", ".yml", ".conf", ".properties") or "env" in path.as_posix().lower()
     )

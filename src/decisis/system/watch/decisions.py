@@ -1,4 +1,4 @@
-"""The ledger as the watcher sees it: standing entries, their guards, and the resources that they name."""
+"""Gives the watcher its view of the ledger: standing entries, their guards, and the resources they name."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -14,16 +14,18 @@ from decisis.store.state.graph import Graph
 
 
 def decision_id(entry: str) -> str:
+    """Return the id of the fact that stands for an entry in the graph."""
     return f"decision:{entry}"
 
 
 class Decisions:
-    """A view of one moment."""
+    """A view of the ledger for one generation of its index. Each part is read when it is first used."""
 
     def __init__(self, index: Index) -> None:
         self._index, self.generation = index, index.generation()
 
-    def is_of(self, index: Index) -> bool:
+    def is_current_for(self, index: Index) -> bool:
+        """Return whether this view was made from that index, and the index has not changed since."""
         return index is self._index and index.generation() == self.generation
 
     @cached_property
@@ -31,7 +33,8 @@ class Decisions:
         return self._index.wordings()
 
     @cached_property
-    def ever_guarded(self) -> dict[str, Guard]:
+    def all_guards(self) -> dict[str, Guard]:
+        """Every guard that the journal sets, by id, removed ones included."""
         return {
             event.guard: Guard(
                 id=event.guard,
@@ -46,50 +49,55 @@ class Decisions:
         }
 
     @cached_property
-    def unremoved(self) -> dict[str, Guard]:
+    def unremoved_guards(self) -> dict[str, Guard]:
+        """The guards that have not been removed, by id, whether or not their entries stand."""
         events = self._index.log.of_the_system()
         last = {event.guard: event for event in events if isinstance(event, SetGuard | Unguard)}
-        return {key: guard for key, guard in self.ever_guarded.items() if isinstance(last[key], SetGuard)}
+        return {key: guard for key, guard in self.all_guards.items() if isinstance(last[key], SetGuard)}
 
     @cached_property
     def guards(self) -> dict[str, Guard]:
-        """Those in force."""
-        return {key: guard for key, guard in self.unremoved.items() if guard.entry in self._wordings}
+        """The guards in force, by id: those that are not removed and whose entries stand."""
+        return {key: guard for key, guard in self.unremoved_guards.items() if guard.entry in self._wordings}
 
     @cached_property
     def acknowledged(self) -> dict[str, str]:
-        """The reason, by cause."""
+        """The reason that was given for each acknowledged cause of a finding."""
         return acknowledged_causes(self._index.database)
 
     @cached_property
     def digest(self) -> str:
+        """A hash that changes when a standing entry is added, reworded or retired."""
         return sha256(self._wordings)
 
-    def using(self, words: Iterable[str]) -> set[str]:
-        return {entry for word in words for entry in self._by_phrase.get(word, ())}
+    def entries_using(self, words: Iterable[str]) -> set[str]:
+        """Return the ids of the standing entries whose binding claims hold any of these phrase keys."""
+        return {entry for word in words for entry in self._entries_by_phrase.get(word, ())}
 
     def facts(self) -> dict[str, Fact]:
+        """Return the standing entries and the guards in force as facts of the graph, by id."""
         entries = [
             Decision(id=decision_id(key), entry=key, wording=text) for key, text in self._wordings.items()
         ]
         return {fact.id: fact for fact in entries} | dict(self.guards)
 
     def standing(self, entries: Iterable[str]) -> list[EntryState]:
+        """Return the states of those of the entries that still stand."""
         return [state for state in self._index.get(entries).values() if state.stands]
 
-    def named_by(self, entries: Iterable[str], graph: Graph) -> dict[str, set[str]]:
-        """The resources that each entry names, whether or not it still stands."""
-        return {key: _named(state, graph) for key, state in self._index.get(entries).items()}
+    def resources_named_by(self, entries: Iterable[str], graph: Graph) -> dict[str, set[str]]:
+        """Return the ids of the resources that each entry names, whether or not it still stands."""
+        return {key: _resources_named(state, graph) for key, state in self._index.get(entries).items()}
 
-    def naming(self, resources: Iterable[Resource], graph: Graph) -> dict[str, list[str]]:
-        """The entries that name each resource."""
+    def entries_naming(self, resources: Iterable[Resource], graph: Graph) -> dict[str, list[str]]:
+        """Return the ids of the standing entries that name each resource, by the resource's id."""
         resources = list(resources)
-        likely = self.using(key for each in resources for key in keys_of(each))
-        named = self.named_by(likely, graph)
+        likely = self.entries_using(key for each in resources for key in keys_of(each))
+        named = self.resources_named_by(likely, graph)
         return {each.id: sorted(entry for entry in named if each.id in named[entry]) for each in resources}
 
     @cached_property
-    def _by_phrase(self) -> dict[str, list[str]]:
+    def _entries_by_phrase(self) -> dict[str, list[str]]:
         found = defaultdict(list)
         for state in self._index.entries(standing=True):
             for key in {key for claim in state.binding for _, _, key in phrases(claim.text)}:
@@ -97,7 +105,10 @@ class Decisions:
         return found
 
 
-def _named(state: EntryState, graph: Graph) -> set[str]:
-    """Only what binds counts: an ADR's context names much that it decides nothing about."""
+def _resources_named(state: EntryState, graph: Graph) -> set[str]:
+    """Return the resources that an entry's binding claims name.
+
+    The rest does not count: an ADR's context names much that it decides nothing about.
+    """
     text = "\n".join(claim.text for claim in state.binding)
     return {resource for mention in mentions(text, graph.lookup) for resource in mention.resources}

@@ -1,4 +1,4 @@
-"""A window's novelty signals, and those that ask for a second look at what a decision names."""
+"""Finds a window's signals: facts that are new in themselves, and facts that are new to a decision."""
 
 from collections.abc import Iterator
 
@@ -22,19 +22,24 @@ from decisis.system.watch.snapshots import Snapshots
 
 
 def detect(window: Window, snapshots: Snapshots, decisions: Decisions) -> list[Signal]:
-    first_sight, found, quiet = window.checkpoint.first_sight, dict[str, tuple[Case, Novelty]](), list[Case]()
+    """Return the window's signals other than those of guards, at most one for each fact."""
+    first_sight = window.checkpoint.first_sight
+    found: dict[str, tuple[Case, Novelty]] = {}
+    unremarkable: list[Case] = []
     for change in window.changes:
         if case := snapshots.case_of(change):
             if new := novelty(change, case, snapshots, first_sight):
                 found[change.id] = case, new
             elif not case.removed and (first_sight or change.before is None) and _may_break_a_decision(case):
-                quiet.append(case)
-    cases = [*(case for case, _ in found.values()), *quiet]
-    naming = decisions.naming({end.id: end for case in cases for end in case.ends}.values(), snapshots.after)
+                unremarkable.append(case)
+    cases = [*(case for case, _ in found.values()), *unremarkable]
+    naming = decisions.entries_naming(
+        {end.id: end for case in cases for end in case.ends}.values(), snapshots.after
+    )
 
     def entries(case: Case) -> set[str]:
         exposed = isinstance(case.fact, Resource) and case.fact.public and case.fact.kind not in FURNITURE
-        general = decisions.using(OF_EXPOSURE) if exposed and first_sight else set()
+        general = decisions.entries_using(OF_EXPOSURE) if exposed and first_sight else set()
         return general | {entry for end in case.ends for entry in naming.get(end.id, ())}
 
     signals = {
@@ -42,10 +47,13 @@ def detect(window: Window, snapshots: Snapshots, decisions: Decisions) -> list[S
         for key, (case, new) in found.items()
         if new.score >= LOW or entries(case)
     }
-    # What arrives quietly is still new to the decisions that name it. Unseen ones have their turn later.
-    seen = snapshots.after.get({decision_id(entry) for case in quiet for entry in entries(case)})
-    again = [(case, {entry for entry in entries(case) if decision_id(entry) in seen}) for case in quiet]
-    for case, named_by in (*again, *_concerned_by_ledger(snapshots, decisions)):
+    # A fact that arrives with no signal is still new to the decisions that name it. A decision that the
+    # watcher has not seen yet is left out here, since its own window will cover the fact.
+    seen = snapshots.after.get({decision_id(entry) for case in unremarkable for entry in entries(case)})
+    again = [
+        (case, {entry for entry in entries(case) if decision_id(entry) in seen}) for case in unremarkable
+    ]
+    for case, named_by in (*again, *_affected_by_ledger_changes(snapshots, decisions)):
         if named_by and case.fact.id not in signals:
             look = Novelty(MEDIUM, (LOOK_AGAIN,), describe(case))
             signals[case.fact.id] = _signal(window, snapshots, case, look, named_by)
@@ -56,20 +64,25 @@ def _may_break_a_decision(case: Case) -> bool:
     return case.fact.kind == CALLS if isinstance(case.fact, Relation) else case.fact.public
 
 
-def _concerned_by_ledger(snapshots: Snapshots, decisions: Decisions) -> Iterator[tuple[Case, set[str]]]:
-    """An entry or a guard that leaves counts too: it may have excused a fact, or spoken for it."""
+def _affected_by_ledger_changes(
+    snapshots: Snapshots, decisions: Decisions
+) -> Iterator[tuple[Case, set[str]]]:
+    """Yield each fact that a changed entry concerns, with the entries to check it against.
+
+    An entry or a guard that leaves counts too: it may have allowed the fact, or covered it.
+    """
     graph, changes = snapshots.after, snapshots.changes.values()
     facts = [each.after or each.before for each in changes if not isinstance(each.after, Guard)]
     changed = {fact.entry for fact in facts if isinstance(fact, Decision | Guard)}
     if not changed or not graph.has_resources():
         return
-    named = graph.resources(set[str]().union(*decisions.named_by(changed, graph).values()))
-    naming = decisions.naming(named.values(), graph)
+    named = graph.resources(set[str]().union(*decisions.resources_named_by(changed, graph).values()))
+    naming = decisions.entries_naming(named.values(), graph)
     concerned: list[Resource | Relation] = [*named.values(), *graph.touching(named)]
     for case in map(snapshots.case, concerned):
         if isinstance(case.fact, Resource) or case.fact.kind == CALLS:
             yield case, {entry for end in ends(case.fact) for entry in naming.get(end, ())}
-    if general := changed & decisions.using(OF_EXPOSURE):
+    if general := changed & decisions.entries_using(OF_EXPOSURE):
         yield from (
             (snapshots.case(each), general)
             for each in graph.all(Resource)
@@ -78,6 +91,7 @@ def _concerned_by_ledger(snapshots: Snapshots, decisions: Decisions) -> Iterator
 
 
 def _signal(window: Window, snapshots: Snapshots, case: Case, new: Novelty, entries: set[str]) -> Signal:
+    """Return the signal for a novelty. Its risk is at least medium if any entries name its resources."""
     score, reasons, fact = new.score, new.reasons, case.fact
     if entries and LOOK_AGAIN not in reasons:
         score, reasons = max(score, MEDIUM), (*reasons, "named_by_decision")
@@ -88,7 +102,7 @@ def _signal(window: Window, snapshots: Snapshots, case: Case, new: Novelty, entr
         origin="novelty",
         risk=risk,
         reasons=reasons,
-        anchors=ends(fact) if not case.removed else (*ends(fact), *snapshots.bereft_of(fact.id)),
+        anchors=ends(fact) if not case.removed else (*ends(fact), *snapshots.lost_relation_to(fact.id)),
         disposition="below_threshold" if risk == "low" else "queued",
         summary=new.summary,
         at=window.checkpoint.at,

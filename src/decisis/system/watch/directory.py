@@ -1,4 +1,4 @@
-"""Which resource a name or a host means. It is what makes one service, seen in two places, one resource."""
+"""Resolves names and hosts to resources, so that a service seen in two places becomes one resource."""
 
 from collections.abc import Iterable, Iterator
 
@@ -9,21 +9,25 @@ from decisis.records.system.shares import DEFAULT_NAMESPACE, Name, host_key, res
 from decisis.store.state.shares import Names
 
 _ANYWHERE = "*"
-# The strongest first. A Service may front several workloads; any other name must be unique to count.
+# The tables to search, in order. A Service may front several workloads; any other name must be unique.
 _BY_NAME = ("traced", "name", "alias", "service", "label", "host")
 _BY_HOST = ("service", "host", "name", "traced", "alias", "learnt")
 
 
 class Directory:
+    """An index from names to resources' ids, with a table for each kind of name, such as aliases."""
+
     def __init__(self, names: Names | None = None) -> None:
         self.names = names or {}
 
-    def enter(self, table: str, name: str, namespace: str, resources: Iterable[str]) -> None:
+    def add(self, table: str, name: str, namespace: str, resources: Iterable[str]) -> None:
+        """Record in a table that a name means these resources, in its namespace and in a search of all."""
         for place in (namespace or DEFAULT_NAMESPACE, _ANYWHERE):
             known = self.names.setdefault(f"{table} {place} {host_key(name)}", [])
             known += [each for each in resources if each not in known]
 
-    def enter_resource(self, resource: Resource, hosts: Iterable[str]) -> None:
+    def add_resource(self, resource: Resource, hosts: Iterable[str]) -> None:
+        """Record a resource under its name, its aliases, its naming labels and its hosts."""
         labels = filter(None, map(resource.labels.get, NAME_LABELS))
         for table, names in (
             ("name", [resource.name]),
@@ -32,13 +36,13 @@ class Directory:
             ("host", hosts),
         ):
             for name in names:
-                self.enter(table, name, resource.namespace, [resource.id])
+                self.add(table, name, resource.namespace, [resource.id])
 
     def resolve(self, name: Name) -> list[str]:
-        """Nothing, if no known resource answers to it."""
+        """Return the ids of the resources that a name means, or none if it is unknown or ambiguous."""
         if name.form == "id":
             return [name.text]
-        for place, text in _readings(name):
+        for place, text in _interpretations(name):
             for table in _BY_NAME if name.form == "name" else _BY_HOST:
                 found = self.names.get(f"{table} {place} {text}", [])
                 several = table == "service" and name.form != "name" and place != _ANYWHERE
@@ -47,8 +51,8 @@ class Directory:
         return []
 
 
-def _readings(name: Name) -> Iterator[tuple[str, str]]:
-    """(namespace, name), the likeliest first."""
+def _interpretations(name: Name) -> Iterator[tuple[str, str]]:
+    """Yield each (namespace, name) that a name could stand for, the likeliest first."""
     text = host_key(name.text)
     places = [name.namespace] if name.namespace else [_ANYWHERE, DEFAULT_NAMESPACE]
     yield from ((place, text) for place in places)
@@ -66,6 +70,6 @@ def _readings(name: Name) -> Iterator[tuple[str, str]]:
 
 
 def unknown_id(name: Name) -> str:
-    """The id of what nothing answers to, the same whoever names it."""
+    """Return the id for a name that matches no known resource. It is the same whichever source uses it."""
     text = host_key(name.text)
     return resource_id(text, "" if "." in text or host_class(text) == "public" else name.namespace)

@@ -12,7 +12,7 @@ from itertools import chain
 
 from decisis.records.system.graph import FURNITURE, WORKLOAD, Guard, Relation, Resource, ends, sha256
 from decisis.records.system.signals import Case, Change, Failure, Finding, FindingStatus, Signal
-from decisis.store.state.findings import Tested
+from decisis.store.state.findings import CaseResult
 from decisis.store.state.graph import Graph
 from decisis.store.state.state import State
 from decisis.system.watch.cel import Expression, RuleError
@@ -23,22 +23,26 @@ from decisis.text.sentences import counted, short, shorten
 
 
 def is_named(resource: Resource, globs: str) -> bool:
-    """Several globs are separated by commas."""
+    """Return whether one of the comma-separated globs matches a resource's name, id or alias.
+
+    Letter case is ignored. Kinds such as Services and policies never match.
+    """
     if resource.kind in FURNITURE:
         return False
     names = (resource.name, resource.id, f"{resource.namespace}/{resource.name}", *resource.aliases)
     return any(fnmatchcase(name.lower(), glob.strip().lower()) for glob in globs.split(",") for name in names)
 
 
-def concerns(guard: Guard, resource: Resource) -> bool:
+def names_resource(guard: Guard, resource: Resource) -> bool:
+    """Return whether one of a guard's globs matches a resource. A CEL guard has no globs."""
     return guard.kind != "cel" and any(is_named(resource, globs) for globs in guard.arguments)
 
 
 def breaks(guard: Guard, case: Case) -> bool:
-    """Raises RuleError."""
+    """Return whether a case breaks a guard. Raises RuleError if a CEL rule cannot be evaluated."""
     fact, first = case.fact, guard.arguments[0]
     if guard.kind == "cel":
-        return _rule(first)(case)
+        return _compiled_rule(first)(case)
     if case.removed:
         return False
     if isinstance(fact, Resource):
@@ -53,7 +57,8 @@ def breaks(guard: Guard, case: Case) -> bool:
 
 
 @lru_cache(maxsize=512)
-def _rule(expression: str) -> Callable[[Case], bool]:
+def _compiled_rule(expression: str) -> Callable[[Case], bool]:
+    """Return the test for a CEL rule. If the rule does not compile, the test raises RuleError when used."""
     try:
         return Expression(expression).matches
     except RuleError as error:
@@ -66,17 +71,22 @@ def _rule(expression: str) -> Callable[[Case], bool]:
 
 
 def all_cases(graph: Graph) -> Iterator[Case]:
+    """Yield a case for every resource and every relation in the graph."""
     resources = {each.id: each for each in graph.all(Resource)}
     yield from (Case(each, (each,)) for each in resources.values())
     yield from (Case(each, (resources[each.from_], resources[each.to])) for each in graph.all(Relation))
 
 
 def finding_id(guard: str, fact: str) -> str:
+    """Return the id of a guard's finding on a fact, which is the same in every clone."""
     return f"finding:sha256:{sha256(('rule', guard, fact))}"
 
 
 class Enforcer:
-    """Use it inside a transaction. `signals` are those of the matches that began."""
+    """A run of the guards, which opens and closes their findings.
+
+    Use it inside a transaction. `signals` collects a signal for each match that begins.
+    """
 
     def __init__(self, state: State, decisions: Decisions, seq: int, now: datetime) -> None:
         self._state, self._decisions, self._seq, self._now = state, decisions, seq, now
@@ -85,69 +95,78 @@ class Enforcer:
         self.signals: list[Signal] = []
 
     def enforce(self, snapshots: Snapshots) -> None:
+        """Test new and changed guards on the whole graph, and the others on what the window changed.
+
+        The findings of guards that left are closed.
+        """
         self._changes = snapshots.changes
         renewed = set()
         for change in snapshots.changes.values():
             if isinstance(change.before, Guard):
-                self._lift(change.before)
+                self._withdraw(change.before)
             if isinstance(change.after, Guard):
                 renewed.add(change.id)
-                self._impose(change.after)
+                self._test_whole_graph(change.after)
         if guards := [guard for key, guard in self._guards.items() if key not in renewed]:
             cases = snapshots.cases()
             known = {
                 (each.guard, each.case.fact.id): each
-                for each in self._state.cases.about(c.fact.id for c in cases)
+                for each in self._state.cases.of_facts(c.fact.id for c in cases)
             }
             for guard in guards:
                 for case in cases:
                     self._test(guard, case, known.get((guard.id, case.fact.id)))
 
     def retry(self) -> None:
+        """Test again each case on which a guard in force has failed with an error."""
         for each in self._state.cases.failed():
             if guard := self._guards.get(each.guard):
                 self._test(guard, each.case, each)
 
-    def _lift(self, guard: Guard) -> None:
+    def _withdraw(self, guard: Guard) -> None:
+        """Close the findings of a guard that has changed or left, with a note that says why."""
         status: FindingStatus = "resolved"
         if guard.id in self._guards:
             status, note = "invalidated", "its guard was changed"
-        elif guard.id not in self._decisions.ever_guarded:
+        elif guard.id not in self._decisions.all_guards:
             status, note = "invalidated", "suspended while its guard is absent, as on another branch"
         else:
             note = (
                 "its decision no longer stands"
-                if guard.id in self._decisions.unremoved
+                if guard.id in self._decisions.unremoved_guards
                 else "its guard was removed"
             )
-        for each in self._state.cases.of(guard.id):
+        for each in self._state.cases.of_guard(guard.id):
             self._close(guard, each.case, status, note)
             # A removal leaves no trace in the graph, so it is kept in case the guard returns.
             if not each.case.removed:
-                self._state.cases.put(Tested(guard.id, each.case, matched=False))
+                self._state.cases.put(CaseResult(guard.id, each.case, matched=False))
 
-    def _impose(self, guard: Guard) -> None:
-        kept = {each.case.fact.id: each.case for each in self._state.cases.of(guard.id)}
+    def _test_whole_graph(self, guard: Guard) -> None:
+        """Test a new or changed guard on every fact, and on the removals that were kept for it."""
+        kept = {each.case.fact.id: each.case for each in self._state.cases.of_guard(guard.id)}
         for key in self._state.seen.get(kept):
-            self._state.cases.put(Tested(guard.id, kept.pop(key), matched=False))
+            self._state.cases.put(CaseResult(guard.id, kept.pop(key), matched=False))
         for case in chain(kept.values(), all_cases(self._state.seen)):
             self._test(guard, case, None)
 
-    def _test(self, guard: Guard, case: Case, known: Tested | None) -> None:
+    def _test(self, guard: Guard, case: Case, known: CaseResult | None) -> None:
+        """Test a guard on one case, store the result, and open or close its finding to match."""
         was = known is not None and known.matched
         try:
             matched = breaks(guard, case)
         except RuleError as error:
-            self._state.cases.put(Tested(guard.id, case, was, str(error)))
+            self._state.cases.put(CaseResult(guard.id, case, was, str(error)))
             return
         if matched or known:
-            self._state.cases.put(Tested(guard.id, case, matched))
+            self._state.cases.put(CaseResult(guard.id, case, matched))
         if matched and (not known or not was or _ways_in(known.case) != _ways_in(case)):
             self._open(guard, case)
         elif was and not matched:
             self._close(guard, case, "resolved", "its cause is gone")
 
     def _open(self, guard: Guard, case: Case) -> None:
+        """Raise a signal for a match, and open a finding unless the guard is a shadow."""
         fact, places = case.fact, places_of(case.fact)
         summary = f"{describe(case)}, but {shorten(str(guard), 200)}"
         change = self._changes.get(fact.id)
@@ -177,7 +196,10 @@ class Enforcer:
 
 
 def _ways_in(case: Case) -> tuple[str, ...]:
-    """Whoever accepted one way in has not accepted the next."""
+    """Return the ways in which a resource is public.
+
+    They are part of a finding's cause, so that acknowledging one way in does not cover the next.
+    """
     return case.fact.exposure if isinstance(case.fact, Resource) else ()
 
 
@@ -201,8 +223,9 @@ def _finding(guard: Guard, signal: Signal, case: Case) -> Finding:
     )
 
 
-def failures(failed: Iterable[Tested], in_force: Iterable[str]) -> list[Failure]:
-    by_guard: dict[str, list[Tested]] = {guard: [] for guard in in_force}
+def failures(failed: Iterable[CaseResult], in_force: Iterable[str]) -> list[Failure]:
+    """Return one failure for each guard in force that could not be tested on some facts."""
+    by_guard: dict[str, list[CaseResult]] = {guard: [] for guard in in_force}
     for each in failed:
         by_guard.get(each.guard, []).append(each)
     return [
@@ -216,8 +239,8 @@ def failures(failed: Iterable[Tested], in_force: Iterable[str]) -> list[Failure]
     ]
 
 
-def unmatched(guard: Guard, graph: Graph) -> list[str]:
-    """Warnings for globs that match nothing, which are most often slips."""
+def unmatched_glob_warnings(guard: Guard, graph: Graph) -> list[str]:
+    """Return a warning for each of a guard's globs that matches no resource, since most are typos."""
     from difflib import get_close_matches
 
     resources = [each for each in graph.all(Resource) if each.kind not in FURNITURE]

@@ -15,18 +15,22 @@ from decisis.store.state.state import State
 from decisis.system.readers.inputs import Reading
 from decisis.system.readers.traces.traffic import Key
 from decisis.system.watch.directory import Directory
-from decisis.system.watch.linking import Linker, joined
+from decisis.system.watch.linking import Linker, merged_relation
 
 FADES_AFTER = timedelta(days=30)
-"""Traces only add, so without this no observed call could ever end."""
+"""How long an observed call lasts unseen. Traces only add, so without this no such call could ever end."""
 _MOST_HOSTS = 32
 
 
 def observe(state: State, source: str, reading: Reading, now: datetime) -> Observed:
-    """Manifests replace the source's declared share. Traces add to its observed one."""
+    """Store a reading of a source, update the graph, and append the changes to the outbox.
+
+    Manifests replace the source's declared share, and traces add to its observed one. Raises InputError.
+    """
     seen, hops = reading.traffic.finish() if reading.traffic else (None, [])
     with state.database.transaction():
-        relink, first_sight, fresh = False, False, list[Link]()
+        relink = first_sight = False
+        fresh: list[Link] = []
         if reading.declared is not None:
             old = state.shares.get(source, "declared")
             _refuse_emptied(old or Share(), reading)
@@ -50,6 +54,7 @@ def observe(state: State, source: str, reading: Reading, now: datetime) -> Obser
 
 
 def forget(state: State, source: str, now: datetime) -> Observed:
+    """Remove all that a source contributed, and link the graph again. Raises InputError if it is unknown."""
     with state.database.transaction():
         if source not in (known := state.shares.sources()):
             raise InputError(f"No source is named {source!r}; the sources are: {', '.join(known) or 'none'}.")
@@ -60,7 +65,10 @@ def forget(state: State, source: str, now: datetime) -> Observed:
 
 
 def _refuse_emptied(old: Share, reading: Reading) -> None:
-    """A file that a failed command has overwritten looks like any other that is no manifest."""
+    """Raise InputError if a file that described part of the system is no longer a manifest.
+
+    A file that a failed command has overwritten would otherwise be skipped like any other.
+    """
     refs = {place.ref for part in old.parts for place in part.resource.evidence}
     if emptied := reading.passed_over & (refs | {link.evidence.ref for link in old.links}):
         advice = "if that is meant, delete it. Nothing was changed"
@@ -68,6 +76,7 @@ def _refuse_emptied(old: Share, reading: Reading) -> None:
 
 
 def _relink(state: State) -> list[Change]:
+    """Rebuild the graph from all shares, and return the changes."""
     linker = Linker.of(state.shares.all())
     state.shares.put_names(linker.directory.names)
     facts: dict[str, Fact] = {**linker.resources, **linker.relations}
@@ -75,7 +84,11 @@ def _relink(state: State) -> list[Change]:
 
 
 def _add_calls(state: State, source: str, links: list[Link]) -> list[Change]:
-    """More traffic between known services is the usual case, and needs only the facts that it touches."""
+    """Add new links to the graph, and return the changes.
+
+    More traffic between known services is the usual case, and needs only the facts that it touches. If a
+    resource would change, the whole graph is linked again.
+    """
     if not links:
         return []
     linker = Linker(Directory(state.shares.names()), {})
@@ -90,11 +103,16 @@ def _add_calls(state: State, source: str, links: list[Link]) -> list[Change]:
     known = {
         key: fact for key, fact in state.graph.get(linker.relations).items() if isinstance(fact, Relation)
     }
-    return state.graph.put([joined(known.get(key), new) for key, new in sorted(linker.relations.items())])
+    return state.graph.put(
+        [merged_relation(known.get(key), new) for key, new in sorted(linker.relations.items())]
+    )
 
 
 def _with_traffic(old: Share, seen: Share, today: date) -> tuple[Share, list[Link], bool]:
-    """The share, its new links, and whether those are all that changed. The first evidence is kept."""
+    """Return the share with new traffic added, its new links, and whether those are all that changed.
+
+    A link keeps its first evidence. What has not been seen for `FADES_AFTER` is dropped.
+    """
 
     def lasts(each: Part | Link) -> bool:
         return each.seen_on is None or today - each.seen_on <= FADES_AFTER
@@ -107,20 +125,21 @@ def _with_traffic(old: Share, seen: Share, today: date) -> tuple[Share, list[Lin
         only_calls = only_calls and known is not None and (known.hosts, known.names) == (hosts, names)
         parts[part.resource.id] = replace(known or part, hosts=hosts, names=names, seen_on=today)
     links, fresh = {each.key: each for each in old.links}, []
-    variety = Counter[tuple[Name, Name]](key[:2] for key in links)
+    per_pair = Counter[tuple[Name, Name]]((each.from_, each.to) for each in links.values())
     for link in seen.links:
-        if link.operation and link.key not in links and variety[link.key[:2]] >= MAX_OPERATIONS:
+        if link.operation and link.key not in links and per_pair[link.from_, link.to] >= MAX_OPERATIONS:
             folded = link.operation.folded()
             link = replace(link, operation=folded, evidence=replace(link.evidence, says=str(folded)))
         if link.key not in links:
             fresh.append(link)
-            variety[link.key[:2]] += 1
+            per_pair[link.from_, link.to] += 1
         links[link.key] = replace(links.get(link.key, link), seen_on=today)
     share = Share(list(filter(lasts, parts.values())), list(filter(lasts, links.values())))
     return share, fresh, only_calls and (len(share.parts), len(share.links)) == (len(parts), len(links))
 
 
 def _sightings(state: State, counts: dict[Key, Count]) -> Iterable[Sighting]:
+    """Return the counts of traffic for each relation and operation, with names resolved to resources."""
     if not counts:
         return []
     linker, found = Linker(Directory(state.shares.names()), {}), dict[tuple[str, object], Sighting]()

@@ -18,7 +18,7 @@ from decisis.records.system.signals import (
 from decisis.store.state.queue import REQUEST_CHANGES, REQUEST_HISTORY, REQUEST_SIGNALS
 from decisis.store.state.state import State
 from decisis.system.watch.decisions import Decisions
-from decisis.system.watch.describe_facts import describe, named, places_of
+from decisis.system.watch.describe_facts import describe, display_name, places_of
 from decisis.system.watch.detector import detect
 from decisis.system.watch.guards import Enforcer
 from decisis.system.watch.invalidation import invalidate
@@ -26,17 +26,22 @@ from decisis.system.watch.snapshots import Snapshots
 
 
 def follow_ledger(state: State, decisions: Decisions, now: datetime) -> None:
-    """A pull or a switch of branch adds only its net difference to the outbox."""
+    """Bring the graph's decisions and guards into line with the ledger, and append the changes.
+
+    A pull or a switch of branch adds only its net difference to the outbox.
+    """
     changes = state.graph.replace(decisions.facts(), Decision, Guard)
     state.outbox.append(changes, state.graph.digest, now)
 
 
-def take_window(state: State, decisions: Decisions, now: datetime) -> None:
+def process_next_window(state: State, decisions: Decisions, now: datetime) -> None:
+    """Read and evaluate the next window, if there is one. Call it inside a transaction."""
     if window := read_window(state, now):
         evaluate(state, window, decisions, now)
 
 
 def retry_failed_guards(state: State, decisions: Decisions, now: datetime) -> None:
+    """Test guards again on the cases where they failed, and store any signals."""
     with state.database.transaction():
         enforcer = Enforcer(state, decisions, state.outbox.cursor, now)
         enforcer.retry()
@@ -44,7 +49,11 @@ def retry_failed_guards(state: State, decisions: Decisions, now: datetime) -> No
 
 
 def read_window(state: State, now: datetime) -> Window | None:
-    """Rows that are missing, or do not lead to their checkpoint, are never guessed at."""
+    """Return the rows up to the next checkpoint, or None if the watcher has caught up.
+
+    If rows are missing, or do not lead to the checkpoint's digest, nothing is guessed: the window is a
+    rebase, the net difference between the watcher's copy and the graph.
+    """
     cursor, head = state.outbox.cursor, state.outbox.head
     if cursor >= head:
         return None
@@ -58,15 +67,18 @@ def read_window(state: State, now: datetime) -> Window | None:
 
 
 def evaluate(state: State, window: Window, decisions: Decisions, now: datetime) -> None:
-    """Call it inside a transaction."""
+    """Apply a window to the watcher's graph, store what it gives, and advance the cursor.
+
+    That is signals, findings, history and requests for investigations. Call it inside a transaction.
+    """
     state.seen.apply(window.changes)
     snapshots = Snapshots(state.seen, window.changes)
     enforcer = Enforcer(state, decisions, window.checkpoint.seq, now)
     enforcer.enforce(snapshots)
     novel = detect(window, snapshots, decisions)
     state.signals.add([*enforcer.signals, *novel], now)
-    state.history.count(window.sightings)
-    state.history.record(list(_moments(window, snapshots)))
+    state.history.add_sightings(window.sightings)
+    state.history.add_moments(list(_moments(window, snapshots)))
     invalidate(state, window, decisions)
     for group in _groups([signal for signal in novel if at_least(signal.risk, "medium")]):
         state.queue.enqueue(_request(state, window, snapshots, group))
@@ -74,16 +86,19 @@ def evaluate(state: State, window: Window, decisions: Decisions, now: datetime) 
 
 
 def _moments(window: Window, snapshots: Snapshots) -> Iterator[Moment]:
+    """Yield a line of the timeline for each change. The first sight of a source gives none."""
     for change in () if window.checkpoint.first_sight else window.changes:
         if case := snapshots.case_of(change):
             fact, altered = case.fact, change.before and change.after
-            summary = f"{named(fact)} changed" if altered and isinstance(fact, Resource) else describe(case)
+            summary = (
+                f"{display_name(fact)} changed" if altered and isinstance(fact, Resource) else describe(case)
+            )
             key = f"event:{sha256((fact.id, window.checkpoint.seq))[:16]}"
             yield Moment(key, window.checkpoint.at, ends(fact), summary, places_of(fact)[:2])
 
 
 def _groups(signals: Sequence[Signal]) -> Iterator[list[Signal]]:
-    """Signals that share an anchor go together, as far as a request has room."""
+    """Group the signals that share an anchor, as far as a request has room."""
     groups: list[list[Signal]] = []
     open_at: dict[str, list[Signal]] = {}
     for signal in signals:
@@ -110,13 +125,15 @@ def _request(state: State, window: Window, snapshots: Snapshots, signals: list[S
 
 
 def _topology(window: Window, signals: list[Signal]) -> Topology:
+    """Return whether the window added or removed any resource or relation.
+
+    It is `unknown` after a rebase, and `unchanged` if the signals come only from decisions.
+    """
     if window.rebase:
         return "unknown"
     if all(LOOK_AGAIN in signal.reasons for signal in signals):
         return "unchanged"
     facts = ((change.after or change.before, change.verb) for change in window.changes)
-    return (
-        "changed"
-        if any(isinstance(f, Resource | Relation) and verb != "changed" for f, verb in facts)
-        else "unchanged"
-    )
+    if any(isinstance(fact, Resource | Relation) and verb != "changed" for fact, verb in facts):
+        return "changed"
+    return "unchanged"

@@ -1,4 +1,4 @@
-"""The graph before and after one window. Only what the window touches is ever read."""
+"""Shows the graph before and after one window. Only what the window touches is ever read."""
 
 from collections.abc import Iterable, Sequence
 
@@ -8,8 +8,10 @@ from decisis.store.state.graph import Graph
 
 
 class Snapshots:
+    """The graph `after` a window, and the window's `changes` by id, from which the earlier state follows."""
+
     def __init__(self, after: Graph, changes: Sequence[Change]) -> None:
-        """`after` has the changes applied."""
+        """Take the graph with the changes already applied."""
         self.after, self.changes = after, {change.id: change for change in changes}
         facts = [fact for change in changes for fact in (change.before, change.after) if fact]
         self._resources = after.resources({end for fact in facts for end in ends(fact)})
@@ -19,18 +21,20 @@ class Snapshots:
                 self._callers.setdefault(old.from_, set()).update(_bases(old))
         self._asked: set[str] = set()
 
-    def now(self, resource: str) -> Resource | None:
+    def current(self, resource: str) -> Resource | None:
+        """Return the resource with this id as it is after the window, or None if it is absent."""
         if resource not in self._resources and resource not in self.changes:
             self._resources |= self.after.resources([resource])
         return self._resources.get(resource)
 
     def before(self, resource: str) -> Resource | None:
+        """Return the resource with this id as it was before the window, or None if it was absent."""
         if (change := self.changes.get(resource)) is None:
-            return self.now(resource)
+            return self.current(resource)
         return change.before if isinstance(change.before, Resource) else None
 
-    def had_called(self, resource: str) -> set[Basis]:
-        """In which ways the resource was known to call anything, before."""
+    def earlier_call_bases(self, resource: str) -> set[Basis]:
+        """Return the bases (`declared`, `observed`) of the calls that a resource made before the window."""
         found = self._callers.setdefault(resource, set())
         if resource not in self._asked:
             self._asked.add(resource)
@@ -38,23 +42,25 @@ class Snapshots:
                 found.update(_bases(each) if each.kind == CALLS and each.id not in self.changes else ())
         return found
 
-    def bereft_of(self, resource: str) -> list[str]:
-        """Those that had a relation to a resource that is gone, and are still there."""
+    def lost_relation_to(self, resource: str) -> list[str]:
+        """Return the ids of the remaining resources that had a relation to one that is gone."""
         lost = (each.before for each in self.changes.values() if isinstance(each.before, Relation))
-        return sorted(each.from_ for each in lost if each.to == resource and self.now(each.from_))
+        return sorted(each.from_ for each in lost if each.to == resource and self.current(each.from_))
 
     def case(self, fact: Resource | Relation, *, removed: bool = False) -> Case:
-        found = map(self.before if removed else self.now, ends(fact))
+        """Return a fact with the resources at its ends: as they were before the window, if it was removed."""
+        found = map(self.before if removed else self.current, ends(fact))
         return Case(fact, tuple(filter(None, found)), removed)
 
     def case_of(self, change: Change) -> Case | None:
+        """Return the case for a changed resource or relation, or None for a decision or a guard."""
         fact = change.after or change.before
         return (
             self.case(fact, removed=change.after is None) if isinstance(fact, Resource | Relation) else None
         )
 
     def cases(self) -> list[Case]:
-        """Each fact that changed, and each relation whose end did."""
+        """Return a case for each fact that changed, and for each relation with an end that changed."""
         altered = [
             key for key, each in self.changes.items() if isinstance(each.before, Resource) and each.after
         ]
