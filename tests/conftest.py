@@ -2,12 +2,13 @@ import json
 import os
 import shutil
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import postgres
 import pytest
 from helpers import Clock, Notices, commit, git, write
+from scripted_judge import ScriptedJudge
 
 from decisis import Ledger, Progress
 from decisis.cli.main import run
@@ -55,14 +56,29 @@ def repository(project, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def models():
+def real_models():
     if FILES.missing(EMBEDDER) or FILES.missing(ENTAILMENT):
         pytest.skip("the models are not downloaded; run `decisis models --download`")
     return load_models(FILES, Progress())
 
 
 @pytest.fixture
-def installed_models(models, monkeypatch):
+def judge():
+    return ScriptedJudge()
+
+
+@pytest.fixture
+def models(request, real_models, judge):
+    """The real models, but with `judge` as the judge's in a test that is marked `scripted_judge`."""
+    return (
+        replace(real_models, judge=judge)
+        if request.node.get_closest_marker("scripted_judge")
+        else real_models
+    )
+
+
+@pytest.fixture
+def installed_models(real_models, monkeypatch):
     """For commands and other processes, which load the real models themselves."""
     monkeypatch.setenv("DECISIS_MODELS", str(FILES.folder))
     for pattern in ("judge-*.onnx", "search-*", "verified"):  # Preparing them again takes ten seconds.

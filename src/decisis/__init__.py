@@ -1,4 +1,4 @@
-"""A ledger of a team's decisions that notices when two of them disagree."""
+"""Keeps a ledger of a team's decisions, and notices when two of them disagree."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

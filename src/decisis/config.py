@@ -1,4 +1,4 @@
-"""Settings. The defaults need no configuration; `config.toml` and `DECISIS_*` variables change them."""
+"""Reads the settings from `config.toml` and the environment. The defaults need no configuration."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -25,16 +25,17 @@ _SETTINGS: dict[str, tuple[Callable[[Any], bool], str]] = {
 
 @dataclass(frozen=True)
 class Settings:
-    """What `.decisis/config.toml` may set. Anyone can edit that file, so it holds no path, URL or key."""
+    """A project's settings. Anyone can edit `.decisis/config.toml`, so it holds no path, URL or key."""
 
     guided_mode: bool = True
     sample_rate: float = 1.0
     investigations_per_hour: int | None = None
     analyzer: str = "local"
-    """From the environment only: it decides whether the graph is sent to an LLM."""
+    """`local` or `llm`. Only the environment sets it, since `llm` sends the graph away."""
 
     @classmethod
     def load(cls, folder: Path, environment: Mapping[str, str] = os.environ) -> "Settings":
+        """Read the folder's `config.toml`, and let the environment override it. Raises InputError."""
         settings = cls(**_read(folder / "config.toml"))
         for name in ("BICAMERAL_GUIDED_MODE", "DECISIS_GUIDED_MODE"):
             settings = replace(settings, guided_mode=_switch(environment, name, settings.guided_mode))
@@ -47,6 +48,7 @@ class Settings:
 
 
 def model_files(environment: Mapping[str, str] = os.environ) -> ModelFiles:
+    """Return where the models are kept, and whether and where they may be downloaded."""
     cache = cache_folder(environment)
     offline = _switch(
         environment, "DECISIS_OFFLINE", _SWITCH.get(environment.get("HF_HUB_OFFLINE", ""), False)
@@ -60,6 +62,7 @@ def model_files(environment: Mapping[str, str] = os.environ) -> ModelFiles:
 
 
 def cache_folder(environment: Mapping[str, str] = os.environ) -> Path:
+    """Return the folder of the user's cache: `DECISIS_CACHE`, or the platform's usual one."""
     if chosen := environment.get("DECISIS_CACHE"):
         return Path(chosen).expanduser()
     from platformdirs import user_cache_path

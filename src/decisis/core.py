@@ -1,4 +1,4 @@
-"""What every part of the sentry works with."""
+"""Opens and holds what all features share: the store, the working tree, the models and the settings."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 @dataclass
 class Core:
+    """The open parts of one ledger. The judge and the searcher are built when first needed."""
+
     store: Store
     working_tree: WorkingTree
     vectors: Vectors
@@ -50,6 +52,7 @@ class Core:
         progress: Progress,
         llm: Llm | None = None,
     ) -> "Core":
+        """Open the ledger at a location, in a folder or in PostgreSQL. Nothing is created."""
         settings = Settings.load(location.folder)
         working_tree, store = (
             _shared(location, clock, progress) if location.url else _local(location, clock, progress)
@@ -60,12 +63,12 @@ class Core:
         return cls(store, working_tree, vectors, models, cache, settings, progress, llm)
 
     def refresh(self) -> None:
-        """Begin a call that needs the ledger, and so what others have written to it."""
+        """Begin a call that reads the ledger: catch up with what others have written to it."""
         self.store.catch_up()
         self.begin()
 
     def begin(self) -> None:
-        """Give a model that was missing another chance, and the LLM a new budget."""
+        """Begin any call: give a model that was missing another chance, and the LLM a new budget."""
         self.vectors.failure = None
         if self._judge:
             self._judge.retry()
@@ -73,15 +76,18 @@ class Core:
             self.llm.begin()
 
     def close(self) -> None:
+        """Close the store and the cache."""
         self.store.close()
         self.cache.close()
 
     @property
     def index(self) -> Index:
+        """The store's index of entries and questions."""
         return self.store.index
 
     @property
     def judge(self) -> "Judge":
+        """The judge, with the LLM behind it if one is configured."""
         if self._judge is None:
             from decisis.judge.cascade import Cascade
             from decisis.judge.judge import Judge
@@ -93,22 +99,26 @@ class Core:
 
     @property
     def searcher(self) -> Searcher:
+        """The search over the index. It is replaced when the index was rebuilt."""
         if self._searcher is None or self._searcher.index is not self.index:
             self._searcher = Searcher(self.index, self.vectors)
         return self._searcher
 
     def entry(self, prefix: str) -> EntryState:
+        """Return the one entry whose id starts with the prefix. Raises InputError."""
         found = resolve(prefix, "entry", self.index.starting_with)
         return self.index.get([found])[found]
 
     def question(self, prefix: str) -> QuestionState:
+        """Return the one question whose id starts with the prefix. Raises InputError."""
         found = resolve(prefix, "question", self.index.questions_starting_with)
         return self.index.questions([found])[found]
 
     def draft(self, command: str, events: Iterable[Event], also_after: Iterable[str] = ()) -> Write:
-        """A write that follows just the writes without which it would mean nothing.
+        """Return an unsaved write of the events, which names the earlier writes that it depends on.
 
-        Following everything seen would leave it waiting after any unrelated revert or cherry-pick.
+        It names only those without which it would mean nothing. Naming every write seen would leave it
+        waiting after any unrelated revert or cherry-pick.
         """
         events = list(events)
         made = {event.entry for event in events if isinstance(event, Add | Track)}
@@ -154,7 +164,10 @@ def _shared(
 
 
 def resolve(prefix: str, what: str, *finders: Callable[[str], list[str]]) -> str:
-    """The one id that starts with the prefix. Raises InputError."""
+    """Return the one id, among those that the finders give, that starts with the prefix.
+
+    Raises NotFound if there is none, and InputError if there are several.
+    """
     wanted = prefix.strip().lower()
     found = (
         [each for find in finders for each in find(wanted)] if wanted.isalnum() and wanted.isascii() else []

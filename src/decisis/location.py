@@ -1,4 +1,4 @@
-"""Where the ledger is."""
+"""Finds where the ledger is."""
 
 import os
 from pathlib import Path
@@ -11,19 +11,19 @@ _SCHEMES = ("postgresql://", "postgres://")
 
 
 class Location(NamedTuple):
-    """With a `url` the ledger is in PostgreSQL, and the folder holds at most this project's settings."""
+    """The place of a ledger. With a `url` it is in PostgreSQL, and the folder holds only settings."""
 
     folder: Path
     url: str | None = None
 
 
 def takes_local_files(folder: Path) -> bool:
-    """Whether the folder exists, can be written, and keeps its `local/` out of git."""
+    """Return whether the folder exists, can be written, and keeps its `local/` out of git."""
     return (folder / ".gitignore").is_file() and os.access(folder, os.W_OK)
 
 
 def project_of(folder: Path) -> Path:
-    """Where the agents' settings are. A ledger may be kept outside the project, but they cannot."""
+    """Return the project's root, which holds the agents' settings even if the ledger is elsewhere."""
     here = Path.cwd()
     return next(
         (each for each in (here, *here.parents) if each == folder.parent or (each / ".git").exists()), here
@@ -31,7 +31,10 @@ def project_of(folder: Path) -> Path:
 
 
 def locate(chosen: str | os.PathLike[str] | None = None, here: Path | None = None) -> Location:
-    """The chosen ledger, else the nearest one upwards, else where the first write will create one."""
+    """Return the chosen ledger, else the nearest one upwards, else where a write will create one.
+
+    Raises InputError for a file, or for an address that is not PostgreSQL's.
+    """
     named = os.fspath(chosen or os.environ.get("DECISIS_LEDGER", "")).strip()
     if "://" not in named and any(f" {key}=" in f" {named}" for key in ("host", "dbname", "password")):
         raise InputError("Give a database as an address, such as postgresql://user@host/name.")

@@ -8,7 +8,7 @@ from helpers import QUOTAS, add, adr, by_file, git, holders, now, texts, write
 
 from decisis import InputError
 
-pytestmark = pytest.mark.contract
+pytestmark = [pytest.mark.contract, pytest.mark.scripted_judge]
 
 
 def two_adrs(ledger):
@@ -107,7 +107,8 @@ def test_an_audit_of_files_honours_rulings_and_writes_nothing(offline):
     assert len(offline.log()) == 2
 
 
-def test_a_statement_is_checked_against_each_claim_of_an_adr(ledger):
+def test_a_statement_is_checked_against_each_claim_of_an_adr(ledger, judge):
+    judge.says("retried 3 times", "up to ten times")
     adr("adr/0001-queue.md", "Job queue", "Jobs go through Redis.\nA failed job is retried 3 times.")
     ledger.ingest("adr")
     [found] = ledger.add("We retry failing jobs up to ten times.").report.conflicts
@@ -120,7 +121,8 @@ def test_a_new_adr_is_checked_against_stored_statements(ledger):
     assert ledger.ingest("adr").questions[0].entries[0] == prior.id
 
 
-def test_an_agent_rule_that_goes_against_an_adr_is_the_one_to_drop(ledger):
+def test_an_agent_rule_that_goes_against_an_adr_is_the_one_to_drop(ledger, judge):
+    judge.says("pnpm", "yarn")
     adr("docs/adr/0001-packages.md", "Package manager", "We install packages with pnpm.")
     write("AGENTS.md", "- Install packages with yarn.\n- Keep functions short.\n")
     [question] = ledger.ingest(".").questions
@@ -244,25 +246,3 @@ def test_an_undated_adr_that_is_ingested_later_by_itself_is_the_new_one(offline)
     offline.ingest(adr("adr/0001-exports.md", "Exports", QUOTAS[0].format(10)))
     [question] = offline.ingest(adr("adr/0002-exports.md", "Exports", QUOTAS[0].format(20))).questions
     assert question.conflict.reason == "10 MB ≠ 20 MB"
-
-
-@pytest.mark.parametrize(
-    ("titles", "sure"),
-    [(("Log retention", "Cost savings"), True), (("Orders database", "Analytics database"), False)],
-)
-def test_titles_are_scopes_unless_one_is_the_claims_subject(ledger, titles, sure):
-    for number, title in enumerate(titles, 1):
-        adr(f"adr/000{number}-record.md", title, f"Logs are kept for {number}0 days.")
-    assert bool(ledger.audit("adr").conflicts) == sure
-
-
-def test_a_title_that_repeats_its_claim_does_not_hide_a_swap(ledger):
-    ledger.ingest(
-        adr(
-            "adr/0001-jobs.md",
-            "use resque for asynchronous tasks",
-            "Use Resque for processing asynchronous tasks.",
-        )
-    )
-    [question] = ledger.add("Background jobs run on Solid Queue").questions
-    assert question.conflict.prior.kind == "adr"

@@ -57,7 +57,7 @@ class CheckMethods:
 
         Raises InputError for an empty topic, and StoreError.
         """
-        from decisis.decisions.checks.statements import preflight
+        from decisis.decisions.checks.preflight import preflight
 
         core = self.internal.fresh_core()
         refs = [core.working_tree.named(os.fspath(path)) for path in listed(paths)]

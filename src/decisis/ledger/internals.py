@@ -78,7 +78,7 @@ class Internals:
 
     def brief(self, occasion: "Occasion") -> "Briefing":
         """Return what a coding agent should know at this point of its work, in at most 4,000 characters."""
-        from decisis.decisions.checks.statements import brief
+        from decisis.decisions.checks.preflight import brief
 
         return brief(self.fresh_core(), occasion)
 

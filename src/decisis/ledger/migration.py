@@ -23,7 +23,10 @@ Rename = Callable[[str], str]
 
 
 def migrate(source: Core, target: Core) -> Migrated:
-    """It can be run again after an interruption. It never overwrites what the target has since been given."""
+    """Copy the source's journal, files, state and tokens into the target, and compare the two.
+
+    It can be run again after an interruption. It never overwrites what the target has since been given.
+    """
     if source.store.identity == target.store.identity:
         raise InputError("A ledger cannot be migrated to itself.")
     if _is_empty(source):
@@ -78,7 +81,10 @@ def _sources(core: Core) -> set[str]:
 
 
 def _renaming(source: Core, target: Core) -> Rename:
-    """A folder's files become this repository's. Another repository's are looked for beside it."""
+    """Return the function that turns the source's file refs into the target's.
+
+    A folder's files become this repository's. Another repository's are looked for beside it.
+    """
     if isinstance(shared := target.working_tree, SharedTree):
         if isinstance(source.working_tree, SharedTree):
             return lambda ref: ref
@@ -102,7 +108,10 @@ def _renaming(source: Core, target: Core) -> Rename:
 
 
 def _untracked(source: Core) -> dict[str, Write]:
-    """A rule that was typed into a tracked file has an id from its path alone, and the path may change."""
+    """Return a write that fixes the ids of rules typed into a tracked file since it was ingested.
+
+    Such an id comes from the file's path, and the path may change.
+    """
     log = source.index.log
     places = Places(log.tracks())
     tracks = [
@@ -128,6 +137,7 @@ def _with_refs(write: Write, rename: Rename) -> Write:
 
 
 def _copy_state(source: Core, target: Core) -> tuple[int, int]:
+    """Copy the system's state, and return the numbers of facts and findings."""
     with ExitStack() as stack:
         if (state := source.store.open_state()) is None:
             return 0, 0
@@ -157,6 +167,7 @@ def _copy_tokens(source: Core, target: Core) -> int:
 
 
 def _compared(source: Core, target: Core, rename: Rename) -> tuple[int, int]:
+    """Return the numbers of entries and questions. Raises StoreError if the copy differs."""
     ours, theirs = ({state.id: state for state in core.index.entries()} for core in (source, target))
     differing = []
     for key, state in ours.items():

@@ -1,4 +1,4 @@
-"""The tokens that let programs and people into the server."""
+"""Manages the tokens that let programs and people into the server."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -13,11 +13,16 @@ _LONGEST_NAME = 80
 
 
 class Access:
+    """A ledger's server tokens."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
 
     def create(self, name: str, role: Role) -> str:
-        """Returns the token. Only its hash is kept, so it cannot be shown again."""
+        """Create a token and return its secret. Only a hash is kept, so it cannot be shown again.
+
+        Raises InputError for a bad role, or a name that is bad or taken.
+        """
         name = clean_text(name, "name")
         if role not in ROLES:
             raise InputError(f"A role is one of {', '.join(ROLES)}.")
@@ -28,15 +33,18 @@ class Access:
             return tokens.create(name, role, self._store.now())
 
     def revoke(self, name: str) -> None:
+        """Delete the token with this name. Raises InputError if there is none."""
         with self._tokens() as tokens:
             if tokens is None or not tokens.revoke(clean_text(name, "name")):
                 raise NotFound(f"No token is named {name!r}; `decisis token list` shows them.")
 
     def tokens(self) -> list[ServerToken]:
+        """Return the name, role and date of every token."""
         with self._tokens() as tokens:
             return tokens.all() if tokens else []
 
     def holder(self, secret: str) -> ServerToken | None:
+        """Return the token that has this secret, or None."""
         with self._tokens() as tokens:
             return tokens.holder(secret) if tokens else None
 

@@ -1,13 +1,13 @@
-"""Finds decision records and agent files, and reads them."""
+"""Finds the files in a folder that may hold decisions."""
 
 import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from decisis.readers.decoding import NotARecord, Unreadable, read_text
-from decisis.readers.file_names import is_agent_file, is_records_folder, markup_of
-from decisis.records.documents import Document
+from decisis.readers.decoding import NotARecord, Unreadable
+from decisis.readers.file_names import is_agent_file, is_records_folder
+from decisis.readers.formats import is_picked_up, read_documents
 from decisis.records.errors import InputError, cause
 from decisis.records.limits import MAX_FILES
 
@@ -20,7 +20,7 @@ _HIDDEN_RECORDS = {".adr", ".adrs", ".decisions", ".docs"}
 
 
 def find_files(folder: Path) -> list[Path]:
-    """The files below the folder that may be records, minutes or agent files, in natural order.
+    """Return the files below the folder that any format picks up, in natural order.
 
     Raises InputError if a folder cannot be listed, or if there are more than MAX_FILES.
     """
@@ -32,22 +32,6 @@ def find_files(folder: Path) -> list[Path]:
                 f"{folder} holds more than {MAX_FILES:,} documents; name the folder with the records."
             )
     return sorted(_without_aliases(found), key=_natural)
-
-
-def read_documents(path: Path, ref: str, *, named: bool = False) -> list[Document]:
-    """One document for a record, or one for each rule of an agent file.
-
-    `named` means that the user asked for this very file. Raises Unreadable or NotARecord.
-    """
-    # The parsers take longer to import than most commands take to run.
-    from decisis.readers.adr.record import read_adr
-    from decisis.readers.agent_rules import read_rules
-    from decisis.readers.markup.scan import read_page
-
-    page = read_page(path, ref)
-    if is_agent_file(ref):
-        return read_rules(page, ref)
-    return [read_adr(page, ref, folder=path.absolute().parent.as_posix(), named=named)]
 
 
 def _walk(root: Path) -> Iterator[Path]:
@@ -62,20 +46,8 @@ def _walk(root: Path) -> Iterator[Path]:
                     pending.append((path, own))
             elif entry.name.startswith(("._", ".#", "~$")):
                 continue
-            elif is_agent_file(path.as_posix()) or (not agents_only and _is_document(path)):
+            elif is_agent_file(path.as_posix()) if agents_only else is_picked_up(path):
                 yield path
-
-
-def _is_document(path: Path) -> bool:
-    """Only its content can tell minutes from `requirements.txt`, which must not be offered as a record."""
-    if path.suffix.lower() != ".txt":
-        return markup_of(path.name) is not None
-    from decisis.readers.minutes.recognise import is_minutes
-
-    try:
-        return is_minutes(read_text(path, path.name), path)
-    except Unreadable:
-        return is_minutes("", path)  # If the name says so, the reader gets to report the fault.
 
 
 def _entries(folder: Path) -> list[os.DirEntry[str]]:
@@ -97,7 +69,7 @@ def _is_searched(folder: Path) -> bool:
 
 
 def _without_aliases(paths: list[Path]) -> list[Path]:
-    """CLAUDE.md is often a link to AGENTS.md, whose rules must not be read twice."""
+    """Return the paths without links to others among them, as CLAUDE.md often is to AGENTS.md."""
     links = {path for path in paths if path.is_symlink()}
     if not links:
         return paths

@@ -1,4 +1,4 @@
-"""A base commit's records, and the records as they would be if the working tree were merged into it."""
+"""Reads a base commit's records, and the records as they would be if the working tree were merged in."""
 
 import tempfile
 from collections.abc import Collection, Mapping
@@ -7,9 +7,9 @@ from pathlib import Path, PurePosixPath
 
 from decisis.location import FOLDER
 from decisis.readers.decoding import NotARecord, Unreadable
-from decisis.readers.file_names import is_agent_file, is_records_folder, markup_of
-from decisis.readers.find_files import find_files, read_documents
-from decisis.readers.minutes.read_minutes import read_minutes
+from decisis.readers.file_names import is_agent_file, is_records_folder
+from decisis.readers.find_files import find_files
+from decisis.readers.formats import may_be_tracked, read_documents, read_file
 from decisis.records.documents import Document
 from decisis.records.errors import DecisisError
 from decisis.records.events import Write
@@ -21,7 +21,10 @@ from decisis.store.stamps import SHARED, journal_names
 
 
 class Branch:
-    """Nothing is merged for real, so the base may have moved on since the branch left it."""
+    """The working tree, set against a base commit.
+
+    Nothing is merged for real, so the base may have moved on since the branch left it.
+    """
 
     def __init__(self, working_tree: WorkingTree, base: str, *, untracked: bool) -> None:
         self._tree, self.root = working_tree, git.root_of(Path.cwd())
@@ -57,7 +60,10 @@ class Branch:
         return git.known_commit(self.root, base)
 
     def _fork_from(self, commit: str) -> str | None:
-        """A shallow clone hides a commit's parents from `merge-base`, but the commit still names them."""
+        """Return the commit at which the branch left the base, or None if the clone cannot tell.
+
+        A shallow clone hides a commit's parents from `merge-base`, but the commit still names them.
+        """
         header = (git.ask(self.root, "cat-file", "commit", "HEAD") or "").partition("\n\n")[0]
         # During a merge the working tree already holds the other side.
         merging = filter(None, [git.commit_of(self.root, "MERGE_HEAD")])
@@ -65,7 +71,10 @@ class Branch:
         return found or (commit if f"\nparent {commit}" in header else None)
 
     def journals(self, folder: Path) -> tuple[dict[str, Write], dict[str, Write]]:
-        """A write that the branch once had and has removed was reverted."""
+        """Return the writes of the base and those after the merge, each by path.
+
+        A write that the branch once had and has removed counts as reverted.
+        """
         prefix = (folder.relative_to(self.root) / SHARED).as_posix() + "/"
         blobs = (
             blob for path, blob in self._base.items() if path.startswith(prefix) and path.endswith(".json")
@@ -82,6 +91,7 @@ class Branch:
         return base, {path: write for path, write in base.items() if path not in self._at_fork} | own
 
     def note_other_ledgers(self, folder: Path) -> None:
+        """Add a gap for each other ledger of the repository that the branch has changed."""
         changed = {
             path.partition(f"/{SHARED}/")[0] for path in self._changed if f"{FOLDER}/{SHARED}/" in path
         }
@@ -90,7 +100,7 @@ class Branch:
                 self.gaps.append(f"the ledger in {other} has changed too; check it with --ledger")
 
     def changes(self, tracked: Collection[str], within: Collection[str]) -> dict[str, list[Document]]:
-        """The records in each file that the branch has changed. One that it removed has none."""
+        """Return the documents of each file that the branch has changed. A removed file has none."""
         wanted = sorted(path for path in self._changed if _may_be_a_record(path) and _is_within(path, within))
         present = [path for path in wanted if self._is_own_file(path, tracked)]
         found = self._read({path: self._merged(path) for path in present}, tracked, report=True)
@@ -103,11 +113,12 @@ class Branch:
         return gone | {path: found.get(path, []) for path in present}
 
     def _in_base(self, path: str) -> str:
-        """Either side may have renamed the file."""
+        """Return the path that a file has in the base. Either side may have renamed it."""
         old = self._was_at.get(path, path)
         return self._moved_by_base.get(old, old)
 
     def base_documents(self, tracked: Collection[str], within: Collection[str]) -> dict[str, list[Document]]:
+        """Return the documents of each file in the base commit."""
         blobs = [
             blob
             for path, blob in self._base.items()
@@ -118,15 +129,20 @@ class Branch:
         return self._read(files, tracked, report=False)
 
     def is_in_base(self, path: str) -> bool:
+        """Return whether the base commit has a file at this path."""
         return path in self._base
 
     def _is_own_file(self, path: str, tracked: Collection[str]) -> bool:
-        """CLAUDE.md is often a link to AGENTS.md. A link that leads out of the repository is not followed."""
+        """Return whether the path is a plain file, or a tracked link that stays in the repository.
+
+        CLAUDE.md is often a link to AGENTS.md, whose rules must not be read twice.
+        """
         file = self.root / path
         followed = self._ref(path) in tracked and file.resolve().is_relative_to(self.root)
         return file.is_file() and (followed or not file.is_symlink())
 
     def _merged(self, path: str) -> bytes:
+        """Return a file's bytes with the changes of both sides in it."""
         with (self.root / path).open("rb") as file:
             ours = file.read(MAX_DOCUMENT_BYTES + 1)
         theirs, old = self._base.get(self._in_base(path)), self._at_fork.get(self._was_at.get(path, path))
@@ -151,6 +167,7 @@ class Branch:
     def _read(
         self, files: Mapping[str, bytes], tracked: Collection[str], report: bool
     ) -> dict[str, list[Document]]:
+        """Return the documents of each file. With `report`, an unreadable record adds a gap."""
         found = {}
         with tempfile.TemporaryDirectory() as scratch:
             (copy := Path(scratch) / self.root.name).mkdir()
@@ -159,8 +176,7 @@ class Branch:
             for path in dict.fromkeys([*paths, *(each for each in files if self._ref(each) in tracked)]):
                 named = self._ref(path) in tracked
                 try:
-                    if named or not read_minutes(copy / path, path, named=False):
-                        documents = read_documents(copy / path, path, named=named)
+                    if (documents := _documents(copy / path, path, named)) is not None:
                         found[path] = [replace(each, ref=self._ref(path)) for each in documents]
                 except NotARecord:
                     continue
@@ -168,15 +184,24 @@ class Branch:
                     expected = (
                         named or is_agent_file(path) or is_records_folder(str(PurePosixPath(path).parent))
                     )
-                    self.gaps += [f"{path} could not be read: {error.reason}"] if report and expected else []
+                    if report and expected:
+                        self.gaps.append(f"{path} could not be read: {error.reason}")
         return found
 
     def _ref(self, path: str) -> str:
         return self._tree.keyed(self._tree.ref(self.root / path))
 
 
+def _documents(file: Path, path: str, is_tracked: bool) -> list[Document] | None:
+    """Return a file's documents, or None for meeting notes, which are imported and never tracked."""
+    if is_tracked:
+        return read_documents(file, path, named=True)
+    contents = read_file(file, path)
+    return None if contents.minutes else contents.documents
+
+
 def _may_be_a_record(path: str) -> bool:
-    return bool(markup_of(path) or is_agent_file(path)) and path.isprintable()
+    return may_be_tracked(path) and path.isprintable()
 
 
 def _is_within(path: str, folders: Collection[str]) -> bool:

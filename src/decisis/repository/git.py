@@ -1,4 +1,4 @@
-"""Questions for git. None of them changes the repository, or runs a hook."""
+"""Asks git about a repository. Nothing here changes the repository or runs a hook."""
 
 import io
 import os
@@ -11,6 +11,8 @@ from decisis.records.errors import InputError, cause
 
 
 class Blob(NamedTuple):
+    """One file of a commit."""
+
     path: str
     id: str
     size: int
@@ -18,6 +20,7 @@ class Blob(NamedTuple):
 
 
 def run(folder: Path, *arguments: str, given: str = "") -> bytes:
+    """Run git with `given` as its input, and return its output. Raises InputError if it fails."""
     command = ["git", "--no-optional-locks", *arguments]
     try:
         done = subprocess.run(command, cwd=folder, input=given.encode(), capture_output=True, check=False)
@@ -31,7 +34,7 @@ def run(folder: Path, *arguments: str, given: str = "") -> bytes:
 
 
 def ask(folder: Path, *arguments: str) -> str | None:
-    """The one line that git answers, or None if it has none."""
+    """Return the one line that git answers, or None if it fails or says nothing."""
     try:
         return os.fsdecode(run(folder, *arguments)).strip() or None
     except InputError:
@@ -39,33 +42,37 @@ def ask(folder: Path, *arguments: str) -> str | None:
 
 
 def listed(folder: Path, *arguments: str) -> list[str]:
-    """For a command with `-z`."""
+    """Return the items that a git command with `-z` prints."""
     return [each for each in os.fsdecode(run(folder, *arguments)).split("\0") if each]
 
 
 def root_of(folder: Path) -> Path:
+    """Return the root of the repository that holds the folder. Raises InputError outside one."""
     return Path(os.fsdecode(run(folder, "rev-parse", "--show-toplevel")).strip()).resolve()
 
 
 def commit_of(root: Path, name: str) -> str | None:
+    """Return the id of the commit that a name stands for, or None."""
     return (
         None if "\0" in name else ask(root, "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}")
     )
 
 
 def known_commit(root: Path, name: str) -> str:
+    """Return the id of the commit that a name stands for. Raises InputError."""
     if commit := commit_of(root, name):
         return commit
     raise InputError(f"Git does not know the commit {name!r}; in a shallow clone, fetch it first.")
 
 
 def renames(root: Path, *commits: str) -> dict[str, str]:
-    """Each old path's new one. With one commit, up to the working tree."""
+    """Return each renamed file's new path by its old one: between two commits, or since one."""
     fields = listed(root, "diff", "--name-status", "--find-renames", "--diff-filter=R", "-z", *commits, "--")
     return dict(zip(fields[1::3], fields[2::3], strict=True))
 
 
 def tree(root: Path, commit: str) -> Iterator[Blob]:
+    """Yield the files of a commit, but for any whose path could lead out of a folder."""
     for line in listed(root, "ls-tree", "-rlz", "--full-tree", commit):
         facts, _, path = line.partition("\t")
         mode, _, blob, size = facts.split()
@@ -74,7 +81,11 @@ def tree(root: Path, commit: str) -> Iterator[Blob]:
 
 
 def contents(root: Path, blobs: Iterable[Blob]) -> dict[str, bytes]:
-    """By path. A link has its target's bytes if that is among them, so that none leads out of the commit."""
+    """Return the bytes of the blobs, by path.
+
+    A link has its target's bytes if that is among them, and is left out otherwise, so that none leads out of
+    the commit.
+    """
     wanted = list(blobs)
     stream = io.BytesIO(run(root, "cat-file", "--batch", given="".join(f"{each.id}\n" for each in wanted)))
     read = {each: stream.read(int(stream.readline().split()[2]) + 1)[:-1] for each in wanted}
@@ -87,6 +98,7 @@ def contents(root: Path, blobs: Iterable[Blob]) -> dict[str, bytes]:
 
 
 def write_out(files: Mapping[str, bytes], folder: Path) -> None:
+    """Write the files below a folder."""
     for path, body in files.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(body)

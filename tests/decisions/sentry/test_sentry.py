@@ -1,4 +1,4 @@
-"""The report, the four probes and the rules around them, with the real models."""
+"""The report, the four probes and the rules around them, with a scripted judge."""
 
 import pytest
 from helpers import QUOTAS, add, conflict, jsonl, now, of_kind, texts
@@ -6,7 +6,7 @@ from helpers import QUOTAS, add, conflict, jsonl, now, of_kind, texts
 from decisis import InputError, Ledger
 from decisis.decisions.sentry.probes import probes
 
-pytestmark = pytest.mark.contract
+pytestmark = [pytest.mark.contract, pytest.mark.scripted_judge]
 
 
 def test_a_new_area_is_silent(ledger):
@@ -183,7 +183,8 @@ def test_probes_cover_each_theme_and_are_at_most_three():
     assert len(probes("checkout", [*descriptions, "Fonts are bundled.", "Logs are JSON."])) == 3
 
 
-def test_a_parallel_decision_is_silent(ledger):
+def test_a_parallel_decision_is_silent(ledger, judge):
+    judge.says("Staging", "Production", "parallel")
     prior = add(ledger, "Staging databases are backed up weekly.")
     written = ledger.add("Production databases are backed up hourly.")
     assert not written.questions

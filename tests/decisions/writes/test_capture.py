@@ -9,7 +9,7 @@ from scripted_llm import CutOff, ScriptedLlm
 
 from decisis import InputError, Ledger
 
-pytestmark = pytest.mark.contract
+pytestmark = [pytest.mark.contract, pytest.mark.scripted_judge]
 
 MINUTES = """# Platform meeting minutes
 
@@ -101,7 +101,8 @@ def test_reading_a_transcript_again_adds_nothing(ledger, then):
     assert (again.id, again.entries) == (None, [])
 
 
-def test_a_conflicting_proposal_is_reported_and_asked_about_once_accepted(ledger):
+def test_a_conflicting_proposal_is_reported_and_asked_about_once_accepted(ledger, judge):
+    judge.says("We indent with tabs", "ever indent with tabs")
     prior = add(ledger, "We indent with tabs.")
     written = ledger.corrections(transcript(("user", "from now on never indent with tabs")))
     assert [each.prior.id for each in written.report.conflicts] == [prior.id]
@@ -114,7 +115,8 @@ def test_a_missing_transcript_is_bad_input(ledger):
         ledger.corrections("absent.jsonl")
 
 
-def test_recall_echo(ledger):
+def test_recall_echo(ledger, judge):
+    judge.says("kept in Vault", "keep secrets in Vault", "same")
     entry = add(ledger, "Secrets are always kept in Vault.", name="secrets", source="security review")
     for number in range(20):
         injected = (

@@ -9,7 +9,7 @@ from helpers import QUOTAS, add, commit, conflict, git, holders, jsonl, now, tex
 
 from decisis import InputError, Ledger
 
-pytestmark = pytest.mark.contract
+pytestmark = [pytest.mark.contract, pytest.mark.scripted_judge]
 
 
 def test_decision_date_and_recorded_time_are_apart(offline):
@@ -74,7 +74,8 @@ def test_undoing_a_write_frees_what_it_replaced_and_can_itself_be_undone(offline
 
 
 @pytest.mark.folder_only
-def test_purge_leaves_no_trace_in_any_file(ledger, project):
+def test_purge_leaves_no_trace_in_any_file(ledger, judge, project):
+    judge.says("Initech", "Zanzibarco")
     add(ledger, "The launch partner is Initech.")
     written = ledger.add("The launch partner is Zanzibarco.", source="zanzibarco-call", group="Zanzibarco")
     entry = written.entries[0]

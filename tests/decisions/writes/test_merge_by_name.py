@@ -8,7 +8,7 @@ from scripted_llm import ScriptedLlm, Status
 
 from decisis import Ledger
 
-pytestmark = pytest.mark.contract
+pytestmark = [pytest.mark.contract, pytest.mark.scripted_judge]
 
 PERIOD, CONDITION = "Returns are accepted for 60 days.", "Returns need the original packaging."
 
@@ -56,7 +56,8 @@ def test_compatible_claims_are_joined_whole_and_both_stay_in_the_history(ledger)
 @pytest.mark.parametrize(
     "text", ["Returns are accepted for 10 days.", "The office plants are watered on Mondays."]
 )
-def test_anything_else_leaves_the_stored_text_and_asks(ledger, text):
+def test_anything_else_leaves_the_stored_text_and_asks(ledger, judge, text):
+    judge.says("Returns", "plants", "unrelated")
     first = named(ledger, PERIOD, "a")
     written = ledger.add(text, name="returns", source="b")
     [question], [new], kept = written.questions, written.entries, now(ledger, first)

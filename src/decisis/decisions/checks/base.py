@@ -1,14 +1,14 @@
-"""Judge only what a working tree adds to a base commit."""
+"""Checks only what a working tree adds to a base commit."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 from decisis.core import Core
 from decisis.decisions.sentry import word_questions
-from decisis.decisions.sentry.pairs import Settled, Surveyor, is_judged
-from decisis.decisions.sentry.report import top_possible
+from decisis.decisions.sentry.conflicts import Against, find_conflicts
+from decisis.decisions.sentry.pairs import is_judged
+from decisis.judge.judgement import Judgement
 from decisis.records.documents import Claim, Document
 from decisis.records.entries import Conflict
 from decisis.records.errors import InputError
@@ -18,14 +18,13 @@ from decisis.records.states import EntryState
 from decisis.replay.active_writes import effects, header
 from decisis.replay.snapshot import Snapshot, replay
 from decisis.repository.branch import Branch
-from decisis.search.searcher import Searcher
-from decisis.store.index.index import Index
 from decisis.store.index.tracked_files import Places
 
 _FILES_ONLY = "Only this repository's files are compared, and not the ledger's other entries."
 
 
 def check_base(core: Core, base: str, paths: Sequence[Path], untracked: bool) -> BranchChecked:
+    """Replay the ledger as the base has it and as the merge would leave it, and check what is new."""
     branch, folder = Branch(core.working_tree, base, untracked=untracked), core.store.folder.resolve()
     within = [_inside(path, branch.root) for path in paths]
     branch.note_other_ledgers(folder)
@@ -61,7 +60,10 @@ def check_base(core: Core, base: str, paths: Sequence[Path], untracked: bool) ->
 def _judge(
     core: Core, before: Snapshot, after: Snapshot
 ) -> tuple[Report | None, list[EntryState], str | None]:
-    """It goes by claims, so that a file which is renamed, or edited elsewhere, brings up no old conflict."""
+    """Return the report, the entries that changed, and why the check is incomplete if it is.
+
+    Newness goes by claims, so that a file which is renamed, or edited elsewhere, brings up no old conflict.
+    """
     known = {
         (claim.hash, stands)
         for s in before.entries.values()
@@ -77,34 +79,29 @@ def _judge(
     fresh = {state.id for state in states if any(is_new(claim, state) for claim in state.binding)}
     states = [replace(state, order=(int(state.id in fresh), at)) for at, state in enumerate(states)]
     incoming = [state for state in states if state.id in fresh]
-    with closing(Index.of(states if incoming else ())) as index:
-        settled = Settled(after.questions.values(), after.ties)
-        survey = Surveyor(core.judge, [Searcher(index, core.vectors)], settled, core.progress).survey(
-            incoming, {}
-        )
     raised = _raised(before, after)
-    pairs = {frozenset((each.prior.id, each.new.id)) for each in raised}
-    conflicts, possible = (
-        [
-            each
-            for each in survey.tier(tier)
-            if (is_new(each.prior_claim, each.prior) or is_new(each.new_claim, each.new))
-            and frozenset((each.prior.id, each.new.id)) not in pairs
-        ]
-        for tier in ("conflicts", "possible")
+    asked = {frozenset((each.prior.id, each.new.id)) for each in raised}
+
+    def counts(pair: Judgement) -> bool:
+        has_new_claim = is_new(pair.prior_claim, pair.prior) or is_new(pair.new_claim, pair.new)
+        return has_new_claim and frozenset((pair.prior.id, pair.new.id)) not in asked
+
+    against = Against(
+        ledger=False, entries=states if incoming else (), questions=after.questions.values(), links=after.ties
     )
-    found = [*raised, *(each.conflict() for each in conflicts)]
+    found = find_conflicts(core, incoming, against, counts)
     report = Report(
-        conflicts=found, possible=[each.conflict() for each in top_possible(possible, len(incoming))]
+        conflicts=[*raised, *(each.conflict() for each in found.conflicts)],
+        possible=[each.conflict() for each in found.possible],
     )
     reopened = [
         after.entries[each.new.id or ""] for each in raised if not fresh & {each.prior.id, each.new.id}
     ]
-    return report if found or possible else None, [*incoming, *reopened], survey.unchecked
+    return report if report.conflicts or report.possible else None, [*incoming, *reopened], found.unchecked
 
 
 def _raised(before: Snapshot, after: Snapshot) -> list[Conflict]:
-    """Questions that the branch leaves open: it raised them, or it ruled against the base's ruling."""
+    """Return the conflicts that the branch leaves open: it raised them, or ruled against the base."""
     found = []
     for key, question in after.questions.items():
         was_open = key in before.questions and before.questions[key].waits
@@ -118,6 +115,7 @@ def _raised(before: Snapshot, after: Snapshot) -> list[Conflict]:
 
 
 def _active(writes: Iterable[Write]) -> list[Recorded]:
+    """Return the events of the writes that have an effect, in order."""
     unique = {write.id: write for write in writes}
     effect = effects(map(header, unique.values()))
     events = (each for write in unique.values() if effect[write.id] == "active" for each in recorded(write))
@@ -125,6 +123,7 @@ def _active(writes: Iterable[Write]) -> list[Recorded]:
 
 
 def _about_files(core: Core) -> list[Recorded]:
+    """Return the events that concern this repository's files, from a ledger that git does not hold."""
     log = core.index.log
     files = {track.entry for track in log.tracks() if core.working_tree.own(track.ref)}
     return log.about(files | {entry for each in log.about(files) for entry in subjects(each.event)})
@@ -135,7 +134,7 @@ def _tracks(events: Iterable[Recorded]) -> list[Track]:
 
 
 def _replayed(core: Core, events: list[Recorded], files: Mapping[str, list[Document]]) -> Snapshot:
-    """Its entries are in the order of the journal, and then of the files."""
+    """Return the ledger that the events and files make, in the journal's order and then the files'."""
     documents = [document for found in files.values() for document in found]
     documents.sort(key=lambda document: (document.kind == "rule", document.number or 0, document.ref))
     read = Places(_tracks(events)).files(documents, core.working_tree.edges(documents))

@@ -1,4 +1,7 @@
-"""What a coding agent is told unasked. Facts only: an order in its context can be taken for an injection."""
+"""Writes what a hook tells a coding agent.
+
+It states facts only, since an order in an agent's context can be taken for an injection.
+"""
 
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
@@ -9,11 +12,11 @@ from decisis.text.sentences import counted, printable, short, shorten
 from decisis.text.words import terms
 
 LIMIT = 4000
-_GIST_CHARS, _LISTED = 600, 5
+_SUMMARY_CHARS, _LISTED = 600, 5
 
 
 class Occasion(NamedTuple):
-    """`known` are the entries that an earlier edit in this conversation has brought."""
+    """The moment at which an agent is briefed. `known` are the entries that earlier edits brought up."""
 
     kind: Literal["start", "prompt", "edit"]
     prompt: str = ""
@@ -22,49 +25,59 @@ class Occasion(NamedTuple):
 
 
 class Briefing(NamedTuple):
+    """The text for an agent, and the ids of the entries that it shows."""
+
     text: str = ""
     entries: tuple[str, ...] = ()
 
 
 def brief(occasion: Occasion, view: HookView, meaning: Meaning | None = None) -> Briefing:
+    """Return what waits for a person at a session's start, or the decisions on a prompt or an edit."""
     if occasion.kind == "start":
         return Briefing(_waiting(view))
     if occasion.kind == "prompt":
         found, subject = relevant_entries(occasion.prompt, view, meaning), "may bear on this request"
     else:
-        found = [gist for gist in view.tied_to(list(occasion.refs)) if gist.id not in occasion.known]
+        found = [summary for summary in view.tied_to(list(occasion.refs)) if summary.id not in occasion.known]
         subject = f"are tied to {shorten(', '.join(occasion.refs[:3]), 200)}"
     if not found:
         return Briefing()
     wanted = set(terms(occasion.prompt[:2000]))
     heading = f"The team's decision ledger (decisis) holds these decisions, which {subject}:"
-    text, shown = _fitting(heading, (_line(gist, wanted) for gist in found), len(found))
-    return Briefing(text, tuple(gist.id for gist in found[:shown]))
+    text, shown = _fitting(heading, (_line(summary, wanted) for summary in found), len(found))
+    return Briefing(text, tuple(summary.id for summary in found[:shown]))
 
 
-def _line(gist: EntrySummary, wanted: set[str]) -> str:
-    """Of a long decision, its first claim and those closest to the prompt, in their own order."""
-    claims = [shorten(claim, _GIST_CHARS) for claim in gist.claims[:100]]
-    kept, room = [], _GIST_CHARS
+def _line(summary: EntrySummary, wanted: set[str]) -> str:
+    """Return one decision as a line. Of a long one, keep the first claim and those closest to the prompt."""
+    claims = [shorten(claim, _SUMMARY_CHARS) for claim in summary.claims[:100]]
+    kept, room = [], _SUMMARY_CHARS
     for at in sorted(
         range(len(claims)), key=lambda at: (at > 0, -len(wanted.intersection(terms(claims[at]))))
     ):
         if len(claims[at]) <= room:
             kept.append(at)
             room -= len(claims[at])
-    text = " ".join(claims[at] for at in sorted(kept)) + " […]" * (len(kept) < len(gist.claims))
-    doubt = "; contested, and no person has ruled yet" if gist.contested else ""
-    doubt = doubt or "; still an open point" * (gist.status == "context_pending")
-    doubt += f"; in part replaced by {', '.join(map(short, gist.amended_by[:3]))}" * bool(gist.amended_by)
-    title = f"{shorten(gist.title, 120)}: " if gist.title else ""
-    return f"- {title}{text} ({_place(gist)}{doubt})"
+    text = " ".join(claims[at] for at in sorted(kept))
+    if len(kept) < len(summary.claims):
+        text += " […]"
+    doubt = ""
+    if summary.contested:
+        doubt = "; contested, and no person has ruled yet"
+    elif summary.status == "context_pending":
+        doubt = "; still an open point"
+    if summary.amended_by:
+        doubt += f"; in part replaced by {', '.join(map(short, summary.amended_by[:3]))}"
+    title = f"{shorten(summary.title, 120)}: " if summary.title else ""
+    return f"- {title}{text} ({_place(summary)}{doubt})"
 
 
-def _place(gist: EntrySummary) -> str:
-    return ", ".join(filter(None, (short(gist.id), shorten(gist.source, 150), gist.decided_on)))
+def _place(summary: EntrySummary) -> str:
+    return ", ".join(filter(None, (short(summary.id), shorten(summary.source, 150), summary.decided_on)))
 
 
 def _waiting(view: HookView) -> str:
+    """Return a summary of the questions, findings, proposals and open points that wait."""
     questions, findings = view.questions(), view.findings()
     sizes = (
         (len(questions), "open question"),
@@ -74,10 +87,12 @@ def _waiting(view: HookView) -> str:
     )
     if not (sums := [counted(size, noun) for size, noun in sizes if size]):
         return ""
-    gists = view.get(key for each in (*questions[:_LISTED], *findings[:_LISTED]) for key in each.entries[:2])
+    summaries = view.get(
+        key for each in (*questions[:_LISTED], *findings[:_LISTED]) for key in each.entries[:2]
+    )
 
     def named(each: Waiting) -> str:
-        found = (gists[key] for key in each.entries[:2] if key in gists)
+        found = (summaries[key] for key in each.entries[:2] if key in summaries)
         return " and ".join(f"“{shorten(g.title or ' '.join(g.claims), 120)}” ({_place(g)})" for g in found)
 
     lines = [
@@ -94,7 +109,7 @@ def _waiting(view: HookView) -> str:
 
 
 def _fitting(heading: str, lines: Iterable[str], total: int) -> tuple[str, int]:
-    """The text, and how many of the lines are in it."""
+    """Return the heading with as many lines as fit within LIMIT, and how many those are."""
     kept, room = [heading], LIMIT - len(heading) - 80
     for line in lines:
         if (room := room - len(line) - 1) < 0:

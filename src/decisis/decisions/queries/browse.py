@@ -1,4 +1,4 @@
-"""The entries, a page at a time."""
+"""Lists the entries a page at a time."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -13,7 +13,7 @@ _SEARCHED = 100
 
 @dataclass(frozen=True)
 class Filter:
-    """`status` is one status, or `standing`, or `all`. A `day` leaves only those that held on it."""
+    """Which entries to list. `status` is one status, `standing` or `all`; `day` is one that they held on."""
 
     status: str = "standing"
     kind: str | None = None
@@ -21,6 +21,7 @@ class Filter:
     day: date | None = None
 
     def keeps(self, state: EntryState) -> bool:
+        """Return whether the entry passes the filter."""
         entry = state.entry
         stood = state.held_on(self.day) if self.day else state.stands
         has_status = stood if self.status == "standing" else self.status in ("all", entry.status)
@@ -29,7 +30,7 @@ class Filter:
 
 
 def page(core: Core, query: str | None, wanted: Filter, offset: int, limit: int) -> Page:
-    """The closest to the query first, or else the latest."""
+    """Return one page of the entries that pass the filter: the closest to the query, or else the latest."""
     if not query and wanted in (Filter(), Filter("all")):
         states, total = core.index.page(wanted.status == "standing", offset, limit)
         return Page([state.entry for state in states], total)

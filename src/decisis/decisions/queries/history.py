@@ -1,4 +1,4 @@
-"""The ledger as it was, and what has happened to it."""
+"""Lists, searches and shows entries, as they are or as they were, and what has happened to them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -35,6 +35,7 @@ from decisis.text.sentences import linked_names, name_key, short, shorten
 
 
 def entries(index: Index, everything: bool, day: date | None) -> list[Entry]:
+    """Return the standing entries, or `everything`. With a `day`, return them as they were then."""
     if day is None:
         return [state.entry for state in index.entries(standing=not everything)]
     known = [
@@ -46,6 +47,7 @@ def entries(index: Index, everything: bool, day: date | None) -> list[Entry]:
 
 
 def search(core: Core, query: str, top_k: int, min_confidence: float, day: date | None) -> list[Hit]:
+    """Return the entries closest to the query, among those that stand or that held on the `day`."""
     if top_k < 1 or not 0 <= min_confidence <= 1:
         raise InputError("top-k must be 1 or more, and min-confidence between 0 and 1.")
 
@@ -61,7 +63,7 @@ def search(core: Core, query: str, top_k: int, min_confidence: float, day: date 
 
 
 def as_of(state: EntryState, day: date) -> Entry:
-    """An entry that held on the day, without what came after."""
+    """Return an entry that held on the day, without the changes that came after."""
     entry = state.entry
     if text := next((text for changed, text in state.earlier if day < changed), None):
         entry = replace(entry, text=text, amendments=[])
@@ -69,6 +71,7 @@ def as_of(state: EntryState, day: date) -> Entry:
 
 
 def show(index: Index, state: EntryState) -> Shown:
+    """Return an entry with its history, its links and its lineage."""
     entry, events = state.entry, index.log.about([state.id], active_only=False)
     return Shown(
         entry,
@@ -80,6 +83,7 @@ def show(index: Index, state: EntryState) -> Shown:
 
 
 def _lineage(index: Index, key: str) -> list[Entry]:
+    """Return the entries that are joined to this one by supersession or amendment, itself included."""
     tied = {state.id: state.entry for state in index.preview([key], (), None).entries.values()}
     steps = [
         {old, new}
@@ -93,7 +97,7 @@ def _lineage(index: Index, key: str) -> list[Entry]:
 
 
 def latest(index: Index, count: int) -> list[Step]:
-    """One step for each write, the newest first."""
+    """Return one step for each of the latest writes, the newest first."""
     summaries = []
     for events in filter(None, map(index.log.events_of, index.log.latest(count))):
         more = f" (and {len(events) - 1:,} more)" if len(events) > 1 else ""

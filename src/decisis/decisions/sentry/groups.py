@@ -1,4 +1,4 @@
-"""Which group incoming entries belong to."""
+"""Chooses the group that incoming entries belong to, from their topic."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,22 +9,27 @@ from decisis.text.words import STOP_WORDS, terms
 
 @dataclass(frozen=True)
 class Choice:
-    """`candidates` are the existing groups that match, the best first. With two or more, a person chooses."""
+    """The existing groups that match a topic, the best first, and the name proposed for a new one."""
 
     candidates: list[str]
     proposed: str
 
     @property
     def ambiguous(self) -> bool:
+        """Whether several groups match, so that a person must choose."""
         return len(self.candidates) > 1
 
     @property
     def recommended(self) -> str:
+        """The best existing group, or else the proposed one."""
         return self.candidates[0] if self.candidates else self.proposed
 
 
 def choose(topic: str, groups: dict[str, int], found: Iterable[str]) -> Choice:
-    """`groups` counts the entries of each; `found` are the groups of the search results."""
+    """Return the groups that match a topic.
+
+    `groups` counts the entries of each group, and `found` are the groups of the search results.
+    """
     if exact := same_name(topic, groups):
         return Choice([exact], exact)
     wanted = set(terms(topic))
@@ -39,10 +44,12 @@ def choose(topic: str, groups: dict[str, int], found: Iterable[str]) -> Choice:
 
 
 def same_name(name: str, groups: Iterable[str]) -> str | None:
+    """Return the existing group that has this name, however it is spelled."""
     return next((group for group in groups if normalise(group) == normalise(name)), None)
 
 
 def title(topic: str) -> str:
+    """Return a topic in title case, as the name of a new group."""
     return " ".join(
         word.capitalize() if word.islower() and (position == 0 or word not in STOP_WORDS) else word
         for position, word in enumerate(topic.split())

@@ -1,85 +1,71 @@
-"""Search for what incoming entries touch, and have the judge weigh each pair."""
+"""Shortlists the neighbours of incoming entries, and has the judge weigh each pair."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from decisis.decisions.sentry.settled import Settled
 from decisis.judge.adr.rank_pairs import is_readable
 from decisis.judge.cascade import NOT_ENGLISH
 from decisis.judge.judge import Judge
 from decisis.judge.judgement import Judgement
 from decisis.records.documents import Skipped
 from decisis.records.progress import Progress
-from decisis.records.states import EntryState, QuestionState, by_decision_date
-from decisis.replay.snapshot import EntryLink
+from decisis.records.states import EntryState, by_decision_date
 from decisis.search.searcher import Match, Searcher
 from decisis.text.language import is_english
 
 _CHUNK = 32
 
 
-class Settled:
-    """The pairs that a person has ruled on, or whose relation the files state. They are never asked again."""
-
-    def __init__(
-        self, questions: Iterable[QuestionState], ties: Iterable[EntryLink], weighed: Iterable[Judgement] = ()
-    ) -> None:
-        self._pairs = {frozenset(tie[1:]) for tie in ties if tie.relation != "mentions"}
-        self._pairs |= {frozenset((each.prior.id, each.new.id)) for each in weighed}
-        self._amended: set[frozenset[str]] = set()
-        for question in questions:
-            if question.phase == "answered" and question.ask.kind == "supersession":
-                (self._amended if question.key == "amend" else self._pairs).add(
-                    frozenset(question.ask.entries)
-                )
-
-    def covers(self, one: EntryState, other: EntryState) -> bool:
-        pair = frozenset((one.id, other.id))
-        # An amendment settles one claim, and the judge no longer sees that one. Two ADRs are judged whole.
-        return pair in self._pairs or (pair in self._amended and one.entry.kind == other.entry.kind == "adr")
-
-
 @dataclass
-class Survey:
+class JudgedPairs:
+    """Every pair that was judged, with the neighbours that were found and what could not be checked."""
+
     judgements: list[Judgement] = field(default_factory=list)
     matches: dict[str, list[Match]] = field(default_factory=dict)
-    """What each incoming entry's search found, by that entry's id."""
     skipped: list[Skipped] = field(default_factory=list)
     unchecked: str | None = None
 
-    def tier(self, name: str) -> list[Judgement]:
-        found = (each for each in self.judgements if each.tier == name)
-        return sorted(found, key=lambda each: (-each.score, each.new.order, each.prior.order))
-
 
 def is_judged(state: EntryState) -> bool:
+    """Return whether an entry takes part in checks: it stands or is proposed, and has a binding claim."""
     return (state.stands or state.entry.status == "proposed") and bool(state.binding)
 
 
-class Surveyor:
-    def __init__(self, judge: Judge, searchers: Sequence[Searcher], settled: Settled, progress: Progress):
-        """Where two searchers hold the same entry, the first one's state of it counts."""
-        self._judge, self._searchers, self._settled, self._progress = judge, searchers, settled, progress
+class PairFinder:
+    """Pairs incoming entries with their neighbours, and has each pair judged."""
 
-    def survey(self, incoming: Sequence[EntryState], current: dict[str, EntryState]) -> Survey:
-        """`current` holds the entries whose state differs from what the searchers' indexes say."""
-        result = Survey()
+    def __init__(
+        self,
+        judge: Judge,
+        searchers: Sequence[Searcher],
+        settled: Settled,
+        changed: Mapping[str, EntryState],
+        progress: Progress,
+    ) -> None:
+        """Prepare a search. An entry's state comes from `changed`, else the first searcher with it."""
+        self._judge, self._searchers, self._settled = judge, searchers, settled
+        self._changed, self._progress = changed, progress
+
+    def judge_pairs(self, incoming: Sequence[EntryState]) -> JudgedPairs:
+        """Judge each incoming entry against its neighbours, leaving out the settled pairs."""
+        result = JudgedPairs()
         incoming = [state for state in incoming if is_judged(state)]
-        for judgement in (*self._adrs(incoming, current, result), *self._others(incoming, current, result)):
-            result.judgements.append(judgement)
+        result.judgements += self._adr_pairs(incoming, result)
+        result.judgements += self._other_pairs(incoming, result)
         reasons = [self._judge.failure, *(each.comparison.unchecked for each in result.judgements)]
         result.unchecked = next(filter(None, reasons), None) or self._unreadable(incoming, result)
         return result
 
-    def _adrs(
-        self, incoming: Sequence[EntryState], current: dict[str, EntryState], result: Survey
-    ) -> Iterator[Judgement]:
+    def _adr_pairs(self, incoming: Sequence[EntryState], result: JudgedPairs) -> Iterator[Judgement]:
+        """Judge the pairs in which both are ADRs. These are ranked among all of the team's ADRs."""
         wanted = {state.id: state for state in incoming if state.entry.kind == "adr"}
         if not wanted:
             return
         stored = {state.id: state for each in self._searchers[::-1] for state in each.index.of_kind("adr")}
         adrs = [
             state
-            for state in (stored | current | wanted).values()
+            for state in {**stored, **self._changed, **wanted}.values()
             if state.entry.kind == "adr" and is_judged(state)
         ]
         if len(adrs) < 2:
@@ -98,39 +84,39 @@ class Surveyor:
                     result.matches.setdefault(one.id, []).append(Match(other, judgement.score))
             yield self._announced(judgement)
 
-    def _others(
-        self, incoming: Sequence[EntryState], current: dict[str, EntryState], result: Survey
-    ) -> Iterator[Judgement]:
+    def _other_pairs(self, incoming: Sequence[EntryState], result: JudgedPairs) -> Iterator[Judgement]:
+        """Judge the pairs that hold a statement or a rule. These are found by search."""
         ids = {state.id for state in incoming}
-        # An incoming statement or rule finds the ADRs itself. One that is stored must be found by them.
-        outsiders = any(state.entry.kind == "adr" for state in incoming) and any(
+        # An incoming statement or rule finds the ADRs itself. Incoming ADRs search only for stored ones.
+        has_stored_others = any(state.entry.kind == "adr" for state in incoming) and any(
             state.id not in ids and is_judged(state)
             for searcher in self._searchers
             for state in searcher.index.of_kind("statement", "rule")
         )
-        askers = [state for state in incoming if state.entry.kind != "adr" or outsiders]
+        searching = [state for state in incoming if state.entry.kind != "adr" or has_stored_others]
         seen: set[frozenset[str]] = set()
-        for start in range(0, len(askers), _CHUNK):
-            chunk, pairs = askers[start : start + _CHUNK], []
+        for start in range(0, len(searching), _CHUNK):
+            chunk, pairs = searching[start : start + _CHUNK], []
             if len(chunk) > 1:
                 self._judge.vectors.of([text for state in chunk for text in state.passages])
             for state in chunk:
-                matches = self._search(state, current)
+                matches = self._neighbours(state)
                 result.matches.setdefault(state.id, []).extend(matches)
                 for other, _ in matches:
-                    if (pair := frozenset((state.id, other.id))) not in seen and not self._settled.covers(
-                        state, other
-                    ):
+                    pair = frozenset((state.id, other.id))
+                    if pair not in seen and not self._settled.covers(state, other):
                         seen.add(pair)
                         pairs.append(by_decision_date(other, state))
             yield from map(self._announced, self._judge.weigh(pairs))
-            if len(askers) > 1:
-                self._progress.advance("Comparing claims", start + len(chunk), len(askers))
+            if len(searching) > 1:
+                self._progress.advance("Comparing claims", start + len(chunk), len(searching))
 
-    def _search(self, state: EntryState, current: dict[str, EntryState]) -> list[Match]:
+    def _neighbours(self, state: EntryState) -> list[Match]:
+        """Return the entries that search finds for any passage of this one, the closest first."""
+
         def keep(other: EntryState) -> bool:
             both_adrs = other.entry.kind == state.entry.kind == "adr"
-            now = current.get(other.id, other)
+            now = self._changed.get(other.id, other)
             return other.id != state.id and not both_adrs and is_judged(now) and not now.private
 
         best: dict[str, Match] = {}
@@ -138,11 +124,11 @@ class Surveyor:
             for searcher in self._searchers:
                 for other, score in searcher.search(passage, keep):
                     if other.id not in best or score > best[other.id].score:
-                        best[other.id] = Match(current.get(other.id, other), score)
+                        best[other.id] = Match(self._changed.get(other.id, other), score)
         return sorted(best.values(), key=lambda match: -match.score)
 
     def _announced(self, judgement: Judgement) -> Judgement:
-        """A proposed ADR binds nobody yet, so it is no reason to interrupt."""
+        """Tell `progress` of a conflict. One with a proposed ADR, which binds nobody, is only `possible`."""
         if judgement.tier == "conflicts" and not all(
             s.stands or s.private for s in (judgement.prior, judgement.new)
         ):
@@ -151,11 +137,15 @@ class Surveyor:
             self._progress.found(judgement.conflict())
         return judgement
 
-    def _unreadable(self, incoming: Sequence[EntryState], result: Survey) -> str | None:
-        """Text in another language finds too few neighbours for their absence to mean anything."""
+    def _unreadable(self, incoming: Sequence[EntryState], result: JudgedPairs) -> str | None:
+        """Return why the check is incomplete, if an entry is not in English.
+
+        Such text finds too few neighbours for their absence to mean anything.
+        """
         if self._judge.has_llm or not any(searcher.index.fulltext.size() for searcher in self._searchers):
             return None
-        caught = {state.id for each in result.tier("conflicts") for state in (each.prior, each.new)}
+        conflicts = [each for each in result.judgements if each.tier == "conflicts"]
+        caught = {state.id for each in conflicts for state in (each.prior, each.new)}
         foreign = (s for s in incoming if s.entry.kind != "adr" and not is_english(s.entry.text))
         # A stray ADR in another language is named in `skipped`. With more, the whole check is void.
         void = len(result.skipped) * 10 > sum(state.entry.kind == "adr" for state in incoming)

@@ -1,4 +1,4 @@
-"""One to three short searches that cover the themes of incoming material."""
+"""Picks one to three short searches that cover the themes of incoming material."""
 
 import re
 from collections import Counter
@@ -11,7 +11,7 @@ _WEAK = frozenset({"use", "uses", "used", "using", "now", "always", "never", "ne
 
 
 def phrases(text: str) -> list[list[str]]:
-    """The runs of content words, up to four long: a plain stand-in for noun phrases."""
+    """Return the runs of content words, up to four long. They stand in for noun phrases."""
     found: list[list[str]] = []
     for clause in re.split(r"[,;:!?()\n]|\.(?:\s|$)", text):
         found.append([])
@@ -24,7 +24,7 @@ def phrases(text: str) -> list[list[str]]:
 
 
 def probes(topic: str | None, descriptions: Sequence[str]) -> list[str]:
-    """The topic, then for each theme the phrase whose words the most descriptions share."""
+    """Return the topic, and then for each theme the phrase whose words the most descriptions share."""
     found = [topic] if topic else []
     left = [runs for text in descriptions if (runs := phrases(text))]
     while left and len(found) < MOST:

@@ -1,21 +1,26 @@
-"""Which questions a reconciliation raises. Whatever can be settled mechanically raises none."""
+"""Decides which questions to raise. Whatever code can settle raises none."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from decisis.decisions.sentry import drivers
 from decisis.decisions.sentry.groups import Choice
+from decisis.decisions.sentry.open_points import LikelyAnswer
 from decisis.judge.judgement import Judgement
 from decisis.records.events import Ask
 from decisis.records.states import EntryState, QuestionState
 from decisis.store.index.index import Index
 from decisis.text.sentences import digest
 
-CAP = 3
+MOST_AT_ONCE = 3
 
 
 def supersession(judgement: Judgement, incoming: Collection[str] = (), *, flagged: bool = False) -> Ask:
-    """The id also covers the entries: a claim that comes back after it was replaced is a new question."""
+    """Return the question about one conflict. `incoming` are the ids that the write adds.
+
+    Its id covers the entries as well as the claims, so a claim that comes back after it was replaced is a new
+    question.
+    """
     entries = (judgement.prior.id, judgement.new.id)
     claims = (judgement.prior_claim.hash, judgement.new_claim.hash)
     backdated = entries[0] in incoming and entries[1] not in incoming
@@ -34,7 +39,10 @@ def supersession(judgement: Judgement, incoming: Collection[str] = (), *, flagge
 def conflicts(
     found: Sequence[Judgement], known: Iterable[QuestionState], incoming: Collection[str] = ()
 ) -> list[Ask]:
-    """Three one by one, and the rest behind one batch question. A pair that already waits is left alone."""
+    """Return a question for each conflict, with all but the first three behind one batch question.
+
+    A pair that already waits for a ruling is left alone.
+    """
     waiting = {
         frozenset(each.ask.entries) for each in known if each.waits and each.ask.kind == "supersession"
     }
@@ -43,7 +51,7 @@ def conflicts(
         for each in found
         if each.prior.stands and each.new.stands and frozenset((each.prior.id, each.new.id)) not in waiting
     ]
-    if rest := asks[CAP:]:
+    if rest := asks[MOST_AT_ONCE:]:
         members = tuple(ask.question for ask in rest)
         entries = tuple(dict.fromkeys(entry for ask in rest for entry in ask.entries))
         asks.append(
@@ -52,16 +60,18 @@ def conflicts(
     return asks
 
 
-def context(answers: Sequence[tuple[EntryState, EntryState]]) -> list[Ask]:
+def context(answers: Sequence[LikelyAnswer]) -> list[Ask]:
+    """Return a question for each open point that seems to be answered."""
     return [
         Ask(
             question=digest("context", waiting.id, answer.id), kind="context", entries=(waiting.id, answer.id)
         )
-        for waiting, answer in answers
+        for waiting, answer, _ in answers
     ]
 
 
 def naming(choice: Choice, ungrouped: Sequence[EntryState]) -> list[Ask]:
+    """Return the question of which group the entries belong to, if more than one fits."""
     if not (choice.ambiguous and ungrouped):
         return []
     entries, groups = tuple(state.id for state in ungrouped), tuple(choice.candidates)
@@ -77,7 +87,10 @@ def naming(choice: Choice, ungrouped: Sequence[EntryState]) -> list[Ask]:
 
 
 def driver(index: Index, incoming: Sequence[EntryState]) -> list[Ask]:
-    """At most one question for the whole batch. Files are left out, since one answer drops the entries."""
+    """Return at most one question, about the statements that lack the driver which their group cites.
+
+    Entries from files are left out, since the answer `none` drops the entries.
+    """
     lacking: dict[str, list[str]] = defaultdict(list)
     for state in incoming:
         if state.entry.kind == "statement" and state.entry.group and not drivers.driver_of(state.entry):

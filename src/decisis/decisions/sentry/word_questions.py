@@ -1,4 +1,4 @@
-"""Questions as a person reads them. The journal holds only ids and hashes; the words are made here."""
+"""Puts questions into words, with their options. The journal holds only ids and hashes."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,13 +16,14 @@ _ORDER = ("naming", "supersession", "batch", "context", "driver")
 
 
 def worded(index: Index, states: Sequence[QuestionState]) -> list[Question]:
-    """In the order in which they are asked."""
+    """Return the questions as a person reads them, in the order in which they are asked."""
     entries = index.get({entry for state in states for entry in state.ask.entries})
     ordered = sorted(states, key=lambda state: _ORDER.index(state.ask.kind))
     return [_versioned(_word(index, state, entries), state, entries) for state in ordered]
 
 
 def _versioned(question: Question, state: QuestionState, entries: dict[str, EntryState]) -> Question:
+    """Return the question with a hash of all that it shows, by which a stale answer is refused."""
     texts = (entries[entry].entry.text for entry in question.entries if entry in entries)
     keys = (option.key for option in question.options)
     version = digest(question.text, state.reopened or "", *state.rulings, *keys, *texts)
@@ -30,11 +31,12 @@ def _versioned(question: Question, state: QuestionState, entries: dict[str, Entr
 
 
 def note(question: Question) -> str:
-    """What advisory mode says in place of asking."""
+    """Return what advisory mode says in place of asking."""
     return f"{question.text} (question {short(question.id)} waits in `decisis questions`)"
 
 
 def conflict_of(state: QuestionState, entries: dict[str, EntryState]) -> Conflict:
+    """Return the conflict that a supersession question is about. `entries` must hold both sides."""
     ask = state.ask
     prior, new = (entries[entry] for entry in ask.entries)
     old, young = _claim(prior, ask.claims[0]), _claim(new, ask.claims[1])
@@ -43,6 +45,7 @@ def conflict_of(state: QuestionState, entries: dict[str, EntryState]) -> Conflic
 
 
 def waiting_members(index: Index, batch: QuestionState) -> list[QuestionState]:
+    """Return the questions behind a batch question that still wait."""
     return [member for member in index.questions(batch.ask.members).values() if member.waits]
 
 
@@ -122,6 +125,9 @@ def _only_share_a_name(ask: Ask, prior: EntryState, new: EntryState) -> bool:
 
 
 def _is_a_detail(prior: EntryState, conflict: Conflict) -> bool:
-    """Whether superseding would retire claims that nobody challenged. An ADR's opening claim is its point."""
+    """Return whether superseding would retire claims that nobody challenged.
+
+    An ADR's title and opening claim are its point, and so no detail.
+    """
     decisions = [claim.text for claim in prior.claims if claim.role == "decision"]
     return not (prior.entry.kind == "adr" and conflict.prior_claim in (*decisions[:1], prior.entry.title))

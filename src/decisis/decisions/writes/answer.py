@@ -1,4 +1,4 @@
-"""A person's word: answers, flags and undo."""
+"""Records a person's word: an answer to a question, a flag, or an undo."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -20,6 +20,7 @@ from decisis.text.sentences import normalise, short
 def answer(
     core: Core, prefix: str, key: str, text: str | None, overrides: Mapping[str, str], seen: str | None
 ) -> Written:
+    """Record a ruling. `seen` is the version of the question that the person was shown, if it is known."""
     core.question(prefix)  # An unknown id must not create a ledger.
     with core.store.writing():
         question = core.question(prefix)
@@ -53,6 +54,7 @@ def answer(
 
 
 def waiting(core: Core, prefix: str) -> Question:
+    """Return a question in words. Raises InputError if it was answered or has lapsed."""
     question = core.question(prefix)
     name = short(question.id)
     if question.phase == "answered":
@@ -75,6 +77,7 @@ def _refuse_changed(core: Core, question: QuestionState, seen: str) -> None:
 
 
 def _replaced_by(core: Core, entries: tuple[str, ...]) -> list[str]:
+    """Return the ids of the entries that rulings have replaced with any of these."""
     rulings = (each for each in core.index.questions_about(entries) if each.key == "supersede")
     return [each.ask.entries[0] for each in rulings if each.ask.entries[1] in entries]
 
@@ -82,6 +85,7 @@ def _replaced_by(core: Core, entries: tuple[str, ...]) -> list[str]:
 def _ruling(
     core: Core, question: QuestionState, key: str, text: str | None, overrides: Mapping[str, str]
 ) -> Ruling:
+    """Return the event for an answer. Raises InputError if it does not fit the question."""
     name = short(question.id)
     keys = [option.key for option in waiting(core, question.id).options]
     chosen = next((each for each in keys if _spelled(each) == _spelled(key)), None)
@@ -184,6 +188,7 @@ def undo(core: Core, prefix: str) -> Written:
 
 
 def _targets(core: Core, prefix: str) -> list[str]:
+    """Return the writes to undo for the id of a write or a question. Raises InputError."""
     log = core.index.log
     found = resolve(prefix, "write or question", log.starting_with, core.index.questions_starting_with)
     if question := core.index.questions([found]).get(found):
@@ -196,6 +201,7 @@ def _targets(core: Core, prefix: str) -> list[str]:
 
 
 def _all_events(core: Core, writes: list[str]) -> list[Event]:
+    """Return the events of the writes, and of any writes that those undo."""
     events = [each.event for write in writes for each in core.index.log.events_of(write)]
     undone = [event.write for event in events if isinstance(event, Undo)]
     return events + _all_events(core, undone) if undone else events

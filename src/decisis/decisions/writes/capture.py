@@ -1,4 +1,4 @@
-"""Decisions that were said rather than recorded: in a meeting, or to a coding agent."""
+"""Captures decisions that were said rather than recorded: in a meeting, or to a coding agent."""
 
 import re
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ from decisis.text.sentences import normalise
 
 
 def extend_minutes(core: Core, material: Material) -> str | None:
-    """Add the resolutions that an LLM can quote and the reader did not find. Returns why it could not."""
+    """Add the resolutions that an LLM can quote and the reader missed. Return why it failed, if so."""
     if not core.llm:
         return None
     for ref, minutes in material.minutes.items():
@@ -39,7 +39,7 @@ def extend_minutes(core: Core, material: Material) -> str | None:
 
 
 def corrections(core: Core, path: Path) -> tuple[list[Statement], str | None]:
-    """What the user laid down as lasting, and why the LLM could not look for more, if it could not."""
+    """Return the lasting rules in a transcript, and why the LLM could not look for more, if so."""
     from decisis.readers.chats.transcripts import read_corrections, user_turns
 
     if not path.exists():
@@ -64,7 +64,10 @@ def corrections(core: Core, path: Path) -> tuple[list[Statement], str | None]:
 
 
 def _besides(known: Sequence[Statement], found: Sequence[Statement]) -> list[Statement]:
-    """A quote keeps its markup and marker, which the readers take off."""
+    """Return the found statements that repeat no known one.
+
+    They are compared by words, since a quote keeps the markup that the readers take off.
+    """
     wordings = [_words(statement) for statement in known]
     return [new for new in found if not any(old in _words(new) or _words(new) in old for old in wordings)]
 
@@ -74,7 +77,10 @@ def _words(statement: Statement) -> str:
 
 
 def _is_known(index: Index, said: Statement) -> bool:
-    """To go back to a decision that has ended is news, unless it was said before the end."""
+    """Return whether the ledger already has a statement.
+
+    Going back to a decision that has ended is new, unless it was said before the end.
+    """
     known = [*index.worded(said.text), *index.get([statement_id(said.text)]).values()]
     return any(
         state.entry.status not in ("superseded", "retired")
@@ -86,7 +92,10 @@ def _is_known(index: Index, said: Statement) -> bool:
 
 
 def plan_proposals(core: Core, statements: Sequence[Statement]) -> Plan:
-    """Only what is new to the ledger. A decision that comes back in a chat is an echo, not a source."""
+    """Plan a proposal for each statement that is new to the ledger.
+
+    A decision that is merely repeated in a chat does not gain the chat as a source.
+    """
     index = core.index
     events = [
         Propose(
@@ -103,7 +112,7 @@ def plan_proposals(core: Core, statements: Sequence[Statement]) -> Plan:
         (event.entry for event in events), recorded(core.store.draft("preview", events)), None
     )
     states = list(ahead.entries.values())
-    judgements = reconcile(core, states, None, ahead).survey.judgements if states else []
+    judgements = reconcile(core, states, None, ahead).pairs.judgements if states else []
     repeats = [each for each in judgements if each.repeats]
     echoes = {state.id for each in repeats for state in (each.prior, each.new) if len(state.claims) == 1}
     fresh = [event for event in events if event.entry not in echoes]

@@ -1,4 +1,4 @@
-"""Direct changes to an entry: accept, retire, edit and supersede."""
+"""Changes an entry directly: accept, retire, edit and supersede."""
 
 from dataclasses import replace
 
@@ -14,7 +14,7 @@ from decisis.text.sentences import digest, normalise, short
 
 
 def accept(core: Core, prefix: str) -> Written:
-    """From now on it binds, so it goes through the sentry."""
+    """Make an entry live. It then binds, so it is checked for conflicts."""
 
     def plan() -> Plan:
         state = core.entry(prefix)
@@ -32,6 +32,7 @@ def accept(core: Core, prefix: str) -> Written:
 
 
 def _published(proposal: EntryState) -> Add:
+    """Return the event that moves a private proposal into the shared journal."""
     entry = proposal.entry
     source = entry.sources[0]
     return Add(
@@ -40,6 +41,8 @@ def _published(proposal: EntryState) -> Add:
 
 
 def retire(core: Core, prefix: str) -> Written:
+    """End a standing or proposed entry that nothing replaces."""
+
     def plan() -> Plan:
         state = core.entry(prefix)
         if not state.stands and state.entry.status != "proposed":
@@ -50,7 +53,7 @@ def retire(core: Core, prefix: str) -> Written:
 
 
 def edit(core: Core, prefix: str, text: str) -> Written:
-    """Rulings on a claim that changes lapse, so the entry goes through the sentry again."""
+    """Replace a statement's text, and check it again. Rulings on a claim that changes lapse."""
 
     def plan() -> Plan:
         state = core.entry(prefix)
@@ -78,6 +81,8 @@ def edit(core: Core, prefix: str, text: str) -> Written:
 
 
 def supersede(core: Core, old_prefix: str, new_prefix: str) -> Written:
+    """Record that the new entry replaces the old one."""
+
     def plan() -> Plan:
         old, new = core.entry(old_prefix), core.entry(new_prefix)
         if old.id == new.id:

@@ -1,4 +1,4 @@
-"""What becomes of a statement whose name is already taken."""
+"""Decides what becomes of a statement whose name is already taken."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,20 +20,26 @@ _UNMERGED = "one name, but"
 
 
 class Repeated(NamedTuple):
+    """The outcome for a statement that says what the entry with this id says."""
+
     entry: str
 
 
 class Merged(NamedTuple):
+    """The outcome for a statement that is compatible with the name's holder: one text for both."""
+
     holder: EntryState
     text: str
 
 
 class Disputed(NamedTuple):
+    """The outcome for a statement that cannot be merged, so that a person must rule."""
+
     judgement: Judgement
 
 
 class Names:
-    """For one write. Unless `judging`, no model is asked, so nothing is merged."""
+    """The merging of named statements within one write. Unless `judging`, nothing is merged."""
 
     def __init__(self, core: Core, *, judging: bool) -> None:
         self._core, self._judging = core, judging
@@ -44,7 +50,10 @@ class Names:
     def consolidate(
         self, holders: Sequence[EntryState], new: EntryState
     ) -> Repeated | Merged | Disputed | None:
-        """None if the statement should be stored by itself, and left to the sentry."""
+        """Return the outcome for a statement, given the entries that hold its name.
+
+        None means that it is stored by itself, and checked like any other.
+        """
         if same := next((holder for holder in holders if _repeats(holder, new)), None):
             return Repeated(same.id)
         # Joining an open point to its answer would keep the words "still open", and skip the question.
@@ -64,7 +73,7 @@ class Names:
         cleared = [replace(each, tier="nearby") for each in judgements]
         return (
             None
-            if reconcile(self._core, [new], None, Snapshot(), cleared).conflicts
+            if reconcile(self._core, [new], None, Snapshot(), cleared).pairs.conflicts
             else Merged(holder, text)
         )
 
@@ -79,7 +88,7 @@ class Names:
         ]
 
     def _merge(self, holder: EntryState, new: EntryState, local: Comparison) -> tuple[str | None, str]:
-        """The merged text, or the reason why there is none."""
+        """Return the merged text, or else None and the reason."""
         existing, addition = holder.entry.text, new.entry.text
         whole = joined(existing, addition)
         why = "the two could not be compared" if local.unchecked else local.reason
@@ -106,7 +115,7 @@ class Names:
 
 
 def _repeats(holder: EntryState, new: EntryState) -> bool:
-    """Whether the holder already makes every claim of the statement, as far as rules can tell."""
+    """Return whether the holder already makes every claim of the statement, as far as rules can tell."""
     if normalise(holder.entry.text) == normalise(new.entry.text):
         return True
     return all(any(rules.say_the_same(old.text, claim.text) for old in holder.claims) for claim in new.claims)

@@ -1,4 +1,4 @@
-"""Tracked files that have moved. Until the ledger follows them, their decisions look removed."""
+"""Follows tracked files that have moved. Until the ledger does, their decisions look removed."""
 
 from decisis.core import Core
 from decisis.records.errors import InputError
@@ -8,7 +8,7 @@ from decisis.store.stamps import ABSENT
 
 
 def follow(core: Core) -> None:
-    """For a command that may write."""
+    """Record the new path of each tracked file that has moved."""
     try:
         found = _find(core)
     except InputError as error:
@@ -21,7 +21,7 @@ def follow(core: Core) -> None:
 
 
 def unfollowed(core: Core) -> str | None:
-    """For a command that may not: why its result is incomplete, if it is."""
+    """Return why a result is incomplete if a tracked file has moved, for a command that cannot write."""
     try:
         tracks = _find(core)
     except InputError as error:

@@ -1,4 +1,4 @@
-"""Turn statements and documents into the events that would record them."""
+"""Turns statements and documents into the events that would record them."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ from decisis.text.sentences import digest, name_key, normalise
 
 @dataclass
 class Plan:
-    """A write before the sentry has seen it. `incoming` are the entries that it should check."""
+    """A write that is not checked or saved yet. `incoming` are the ids of the entries to check."""
 
     events: list[Event] = field(default_factory=list)
     outcomes: dict[str, Outcome] = field(default_factory=dict)
@@ -30,18 +30,18 @@ class Plan:
     """Pairs under one name that could not be merged."""
 
     @property
-    def arriving(self) -> set[str]:
-        """Those that were entered last, which is what the answer `drop` goes by."""
+    def added(self) -> set[str]:
+        """The ids of the entries that this write adds. The answer `drop` removes these."""
         return {each for each in self.incoming if self.outcomes.get(each) != "same"} or set(self.incoming)
 
 
 def preview(core: Core, plan: Plan) -> Snapshot:
-    """The plan's entries, and all that they are tied to, as they would be after it."""
+    """Return the plan's entries, and all that they are linked to, as they would be after the write."""
     return core.index.preview(plan.outcomes, recorded(core.store.draft("preview", plan.events)), plan.files)
 
 
 def plan_for(core: Core, material: Material, names: Names | None = None) -> Plan:
-    """Without `names`, a name is only a label."""
+    """Return the plan that records the material. Without `names`, named statements are not merged."""
     plan = Plan()
     if material.documents:
         _plan_documents(core, material, plan)
@@ -51,11 +51,15 @@ def plan_for(core: Core, material: Material, names: Names | None = None) -> Plan
 
 
 def statement_id(text: str, again: int = 0) -> str:
-    """From the text, so that two branches which add the same words add one entry."""
+    """Return an id made from the text, so that two branches which add the same words add one entry.
+
+    `again` tells apart later entries with the same words.
+    """
     return digest("statement", normalise(text), *["again"] * again)
 
 
 def fresh_id(core: Core, text: str) -> str:
+    """Return the first id for the text that no entry has."""
     candidates = (statement_id(text, again) for again in count())
     return next(each for each in candidates if not core.index.starting_with(each))
 
@@ -82,6 +86,7 @@ class _Statements:
         self._named: dict[str, list[Add | Merge]] = defaultdict(list)
 
     def plan(self, statements: Sequence[Statement]) -> None:
+        """Add the events and outcomes for the statements to the plan."""
         for statement in statements:
             if known := self._imported_before(statement):
                 self._plan.outcomes.setdefault(known, "same")
@@ -95,7 +100,10 @@ class _Statements:
         self._plan.incoming = list(self._plan.outcomes)
 
     def _imported_before(self, statement: Statement) -> str | None:
-        """Reading a file again must not bring back what was since replaced, dropped, edited or purged."""
+        """Return the id of the entry that this line of a file gave before, if any.
+
+        Reading a file again must not bring back what was since replaced, dropped, edited or purged.
+        """
         if not statement.line:
             return None
         index = self._core.index
@@ -109,12 +117,13 @@ class _Statements:
         return next((e.entry for e in history if isinstance(e, Add) and (e.text, e.source) == said), None)
 
     def _fills(self, known: str, statement: Statement) -> bool:
-        """Whether the line has gained a date, group or driver since it was imported."""
+        """Return whether the line has gained a date, group or driver since it was imported."""
         given = [name for name in ("decided_on", "group", "driver") if getattr(statement, name)]
         state = self._core.index.get([known])[known] if given else None
         return state is not None and state.stands and any(not getattr(state.entry, name) for name in given)
 
     def _alone(self, statement: Statement) -> Add:
+        """Return the event for a statement that is not merged. The same words join their entry."""
         wording, key = normalise(statement.text), statement.name and name_key(statement.name)
         if wording not in self._ids:
             # An entry has one name, so the same words under a second name are a second entry.
@@ -132,6 +141,7 @@ class _Statements:
         return self._add(self._ids[wording], statement)
 
     def _under_its_name(self, statement: Statement) -> list[Add | Merge]:
+        """Return the events for a statement whose name is taken, or none if it stands alone."""
         holders = self._holders(name_key(statement.name)) if statement.name and self._names else []
         if not holders or not self._names:
             return []
@@ -154,7 +164,7 @@ class _Statements:
         return []
 
     def _holders(self, key: str) -> list[EntryState]:
-        """The entries under the name, as this batch has left them so far."""
+        """Return the entries under the name, as this batch has left them so far."""
         stored, events = self._core.index.named(key), self._named[key]
         if not events:
             return stored

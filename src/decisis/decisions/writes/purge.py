@@ -1,4 +1,4 @@
-"""Erase a text: the one write that loses something."""
+"""Erases a text on request. It is the one write that loses something."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,7 +22,10 @@ _AGAIN = "it holds purged text; run `decisis purge {}` again"
 
 
 def purge(core: Core, prefix: str) -> Written:
-    """The tombstone is written first. If the erasing is cut short, running it again finishes it."""
+    """Erase a statement's text from the journal, the index, the cache and the system's state.
+
+    The tombstone is written first. If the erasing is cut short, running it again finishes it.
+    """
     index = core.index
     entry = resolve(
         prefix, "entry", lambda start: index.starting_with(start) or index.log.entries_starting_with(start)
@@ -59,7 +62,10 @@ def purge(core: Core, prefix: str) -> Written:
 
 
 def leftovers(core: Core, states: Sequence[EntryState]) -> list[Problem]:
-    """A merge can bring in writes about a purged entry that the purge never saw."""
+    """Return a problem for each journal file that still holds a purged text.
+
+    A git merge can bring in writes that the purge never saw.
+    """
     return [
         Problem(
             "purged_text",
@@ -92,6 +98,7 @@ def _erased(event: Event, entry: str) -> Event:
 
 
 def _git_history(folder: Path, names: list[str]) -> str:
+    """Return a note on which commits still hold the erased text."""
     try:
         in_git = any((each / ".git").exists() for each in folder.parents)
         commits = (

@@ -1,4 +1,4 @@
-"""Statements and files on their way into the ledger: reconcile, raise questions, and write once."""
+"""Records statements and files: plans the write, checks it, raises its questions, and saves it once."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -22,6 +22,7 @@ from decisis.text.sentences import normalise, short
 
 
 def record(core: Core, command: str, material: Material, topic: str | None, *, check: bool = True) -> Written:
+    """Record what `add` or `ingest` was given, in one write. Without `check`, the judge does not run."""
     if not material.documents:  # With them, the write itself records what moved.
         moved_files.follow(core)
     elif refusal := core.working_tree.sync_files(core.store, material.documents):
@@ -38,20 +39,22 @@ def record(core: Core, command: str, material: Material, topic: str | None, *, c
 
 
 def _unchanged(statements: Sequence[Statement], result: Written) -> Iterator[str]:
-    """To say a thing again fills the blanks of its entry, and changes nothing that is filled."""
+    """Yield a warning for each group, driver or date that was given, but that the entry already had.
+
+    Saying a thing again fills the blanks of its entry, and changes nothing that is filled.
+    """
     entries = {normalise(entry.text): entry for entry in result.entries if entry.outcome == "same"}
     for statement in statements if entries else ():
-        entry = entries.get(normalise(statement.text))
-        for name, label in (
-            (("group", "group"), ("driver", "driver"), ("decided_on", "date")) if entry else ()
-        ):
+        if not (entry := entries.get(normalise(statement.text))):
+            continue
+        for name, label in (("group", "group"), ("driver", "driver"), ("decided_on", "date")):
             given, kept = getattr(statement, name), getattr(entry, name)
-            if entry and given and kept and normalise(str(given)) != normalise(str(kept)):
+            if given and kept and normalise(str(given)) != normalise(str(kept)):
                 yield f"{short(entry.id or '')} keeps its {label} {kept}, and not {given}."
 
 
 def rechecked(core: Core, result: Written, entries: list[str]) -> Written:
-    """The result of a write, with the questions that it leaves to be asked about some entries."""
+    """Check some entries again after a write, and return its result with any further questions."""
     if not entries:
         return result
     more = commit_plan(core, "check", lambda: Plan(outcomes=dict.fromkeys(entries, "same"), incoming=entries))
@@ -65,6 +68,7 @@ def rechecked(core: Core, result: Written, entries: list[str]) -> Written:
 
 
 def propose(core: Core, statements: Sequence[Statement], missed: str | None) -> Written:
+    """Record statements as private proposals. `missed` says why the LLM could not look for more."""
     result = commit_plan(core, "corrections", lambda: capture.plan_proposals(core, statements))
     return replace(result, unchecked=result.unchecked or missed)
 
@@ -72,7 +76,10 @@ def propose(core: Core, statements: Sequence[Statement], missed: str | None) -> 
 def commit_plan(
     core: Core, command: str, make: Callable[[], Plan], topic: str | None = None, *, check: bool = True
 ) -> Written:
-    """Judging is slow, so it is done before taking the lock, and again only if another write came between."""
+    """Make a plan, check it, and save it with its questions as one write.
+
+    Judging is slow, so it is done before taking the lock, and again only if another write came between.
+    """
     seen = core.index.log.version()
     plan = make()
     found = _examine(core, plan, topic, check)
@@ -92,12 +99,12 @@ def commit_plan(
     )
     if found is None:
         return replace(result, unchecked="the check was skipped on request" if plan.incoming else None)
-    report, survey = refreshed(found.report, core.index), found.survey
-    return replace(result, report=report, unchecked=survey.unchecked, skipped=survey.skipped)
+    report, pairs = refreshed(found.report, core.index), found.pairs
+    return replace(result, report=report, unchecked=pairs.unchecked, skipped=pairs.skipped)
 
 
 def _examine(core: Core, plan: Plan, topic: str | None, check: bool) -> Reconciliation | None:
-    """Completes the plan with its group and its questions."""
+    """Check the plan, and complete it with its group and its questions."""
     if not check:
         choice = groups.choose(topic, core.index.groups(), ()) if topic else None
         if choice and choice.ambiguous:
@@ -107,7 +114,7 @@ def _examine(core: Core, plan: Plan, topic: str | None, check: bool) -> Reconcil
             plan.events += raise_questions.naming(choice, [state for state in fresh if not state.entry.group])
         elif choice:
             _set_group(plan, choice.recommended)
-        plan.events += raise_questions.conflicts(plan.disputed, (), plan.arriving)
+        plan.events += raise_questions.conflicts(plan.disputed, (), plan.added)
         return None
     ahead = preview(core, plan)
     incoming = [ahead.entries[entry] for entry in plan.incoming if entry in ahead.entries]
@@ -115,10 +122,10 @@ def _examine(core: Core, plan: Plan, topic: str | None, check: bool) -> Reconcil
     if found.choice and not found.choice.ambiguous:
         _set_group(plan, found.choice.recommended)
         incoming = [_in_group(state, found.choice.recommended) for state in incoming]
-    asks = raise_questions.conflicts(found.conflicts, ahead.questions.values(), plan.arriving)
-    asks += _other_questions(core, found, incoming, plan, room=raise_questions.CAP - len(asks))
+    asks = raise_questions.conflicts(found.pairs.conflicts, ahead.questions.values(), plan.added)
+    asks += _other_questions(core, found, incoming, plan, room=raise_questions.MOST_AT_ONCE - len(asks))
     plan.events += [ask for ask in asks if ask.question not in ahead.questions]
-    for each in found.conflicts:
+    for each in found.pairs.conflicts:
         plan.outcomes |= {
             s.id: "conflict" for s in (each.prior, each.new) if plan.outcomes.get(s.id) == "new"
         }
@@ -128,6 +135,7 @@ def _examine(core: Core, plan: Plan, topic: str | None, check: bool) -> Reconcil
 def _other_questions(
     core: Core, found: Reconciliation, incoming: list[EntryState], plan: Plan, room: int
 ) -> list[Ask]:
+    """Return the questions about context, naming and drivers. A first write asks at most `room`."""
     asks = raise_questions.context(found.answers)
     if not core.index.fulltext.size():  # A first ingest must not greet its user with a questionnaire.
         return asks[: max(0, room)]

@@ -1,4 +1,4 @@
-"""What a caller is told after a write."""
+"""Builds what a caller is told after a write."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -17,7 +17,7 @@ from decisis.text.sentences import short, shorten
 def written(
     core: Core, write: Write | None, outcomes: Mapping[str, Outcome], asked: Iterable[str] = ()
 ) -> Written:
-    """With the questions that the write raised, and those in `asked`, where they are open."""
+    """Return the result of a write, with the open questions that it raised or that `asked` names."""
     states = core.index.get(outcomes)
     entries = [states[entry].entry for entry in outcomes if entry in states]
     raised = [event.question for event in write.events if isinstance(event, Ask)] if write else []
@@ -40,7 +40,10 @@ def written(
 
 
 def with_file_notes(core: Core, result: Written) -> Written:
-    """Say where a file no longer tells the truth. decisis never edits one, so it offers the patch."""
+    """Add a note for each file that the write has made out of date, and a patch for its status.
+
+    decisis never edits a team's file itself.
+    """
     notes, patches = [], []
     for state in core.index.get(entry.id for entry in result.entries if entry.id).values():
         if message := outdated(state, core.index.get(state.entry.superseded_by)):
@@ -50,7 +53,7 @@ def with_file_notes(core: Core, result: Written) -> Written:
 
 
 def outdated(state: EntryState, successors: Mapping[str, EntryState]) -> str | None:
-    """What is wrong, if the entry's file still presents it as standing."""
+    """Return what is wrong with the entry's file, if it states a status that the entry no longer has."""
     status = state.entry.status
     accepted = state.file_status == "proposed" and state.stands
     if not accepted and (

@@ -1,0 +1,46 @@
+"""A few of the sentry's paths from end to end, with the judge's real model."""
+
+import pytest
+from helpers import add, adr, now
+
+
+def test_a_conflict_in_other_words_raises_a_question(ledger):
+    prior = add(ledger, "Customers can check out as guests.")
+    [question] = ledger.add("An account is required to check out.").questions
+    assert (question.kind, question.entries[0]) == ("supersession", prior.id)
+
+
+def test_a_parallel_decision_is_silent(ledger):
+    prior = add(ledger, "Staging databases are backed up weekly.")
+    written = ledger.add("Production databases are backed up hourly.")
+    assert not written.questions
+    assert [entry.id for entry in written.report.parallel] == [prior.id]
+
+
+def test_a_likely_answer_settles_an_open_point(ledger):
+    waiting = add(ledger, "Support tickets are deleted eventually; when is not decided yet.", open=True)
+    [question] = ledger.add("Support tickets are deleted after two years.").questions
+    ledger.answer(question.id, "yes")
+    assert now(ledger, waiting).status == "live"
+
+
+@pytest.mark.parametrize(
+    ("titles", "sure"),
+    [(("Log retention", "Cost savings"), True), (("Orders database", "Analytics database"), False)],
+)
+def test_titles_are_scopes_unless_one_is_the_claims_subject(ledger, titles, sure):
+    for number, title in enumerate(titles, 1):
+        adr(f"adr/000{number}-record.md", title, f"Logs are kept for {number}0 days.")
+    assert bool(ledger.audit("adr").conflicts) == sure
+
+
+def test_a_title_that_repeats_its_claim_does_not_hide_a_swap(ledger):
+    ledger.ingest(
+        adr(
+            "adr/0001-jobs.md",
+            "use resque for asynchronous tasks",
+            "Use Resque for processing asynchronous tasks.",
+        )
+    )
+    [question] = ledger.add("Background jobs run on Solid Queue").questions
+    assert question.conflict.prior.kind == "adr"
