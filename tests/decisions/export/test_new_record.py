@@ -238,5 +238,6 @@ def test_bad_input_is_refused(tmp_path: Path) -> None:
 
 
 def test_importing_loads_no_parser() -> None:
-    code = "import sys, decisis.export.adr; sys.exit(bool({'markdown_it', 'yaml'} & set(sys.modules)))"
+    module = "decisis.decisions.export.adr.new_record"
+    code = f"import sys, {module}; sys.exit('markdown_it' in sys.modules or 'yaml' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

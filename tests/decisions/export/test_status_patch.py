@@ -12,6 +12,7 @@ GRID = "+--------+------------+\n"
 @pytest.fixture
 def write(tmp_path):
     def write(name, content):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
         return tmp_path / name
 
@@ -70,3 +71,15 @@ def test_a_successor_without_a_file(write):
 )
 def test_no_patch_for_what_cannot_be_shown(write, content):
     assert status_patch(write("1.md", content), "1.md", "ADR 9", None) is None
+
+
+@pytest.mark.parametrize(
+    ("name", "title", "link"),
+    [
+        ("1.md", "# A\n", "[(a)/<b>](x%3Cy.md)"),
+        ("1.adoc", "= A\n", "link:x%3Cy.md[(a)/<b>]"),
+        ("1.rst", "A\n###\n", ":doc:`[a]|b <xy>`"),
+    ],
+)
+def test_no_character_of_a_label_or_a_path_ends_the_link(write, name, title, link):
+    assert f"+Status: Superseded by {link}\n" in status_patch(write(name, title), name, "[a]|<b>", "x<y.md")
