@@ -1,4 +1,4 @@
-"""An agent file to its rules."""
+"""Reads the rules of an agent file, such as AGENTS.md or a Cursor rule."""
 
 import posixpath
 import re
@@ -7,8 +7,8 @@ from dataclasses import replace
 from itertools import groupby
 
 from decisis.readers.adr.find_references import find_references
-from decisis.readers.adr.prose import Sentence, plain, read_sentences
-from decisis.readers.adr.sections import Placed
+from decisis.readers.adr.prose import Sentence, plain_line, read_sentences
+from decisis.readers.adr.sections import PlacedBlock
 from decisis.readers.decoding import NotARecord
 from decisis.readers.markup.blocks import Block, Field, ScannedFile
 from decisis.records.documents import Claim, Document
@@ -23,7 +23,7 @@ _NOT_A_RULE = re.compile(
 )
 _LISTED_FILE = re.compile(r"(?:[\w.*-]*/[\w./*-]*|[\w*-]*\.\w{1,5})(?: [-–—]|:) ")
 _SETTING = re.compile(r"[^\W\d_]{2,30}: \S+")
-_LAYS_DOWN = re.compile(r"\b(?:must|never|always|should|only|do not|don['’]t|avoid|use)\b", re.I)
+_RULE_WORD = re.compile(r"\b(?:must|never|always|should|only|do not|don['’]t|avoid|use)\b", re.I)
 _IMPORT = re.compile(r"^@[\w./~-]+$", re.M)
 _CODE_LINE = re.compile(r"^[\w.]+ ?= ?(?:[\[{(]|\"\"\")")
 _STRING_LINE = re.compile(r"""^\s*["'](.+)["'],?$""")
@@ -32,11 +32,11 @@ _GLOB = re.compile(r"(?:\{[^{}]*\}|[^,\s])+")
 _EVERYTHING = ("*", "**", "**/*")
 
 
-def read_rules(page: ScannedFile, ref: str) -> list[Document]:
-    """Raises NotARecord if the file lays nothing down."""
-    paths = _paths(page.fields, ref)
+def read_rules(scanned: ScannedFile, ref: str) -> list[Document]:
+    """Return one document for each distinct rule of the file. Raises NotARecord if it holds none."""
+    paths = _paths(scanned.fields, ref)
     rules: dict[str, Document] = {}
-    for group in _groups(read_sentences(list(_placed(page.blocks)))):
+    for group in _sentences_by_rule(read_sentences(list(_placed(scanned.blocks)))):
         rule = _rule(group, ref, paths)
         rules.setdefault(rule.key, rule)
     if not rules:
@@ -45,7 +45,10 @@ def read_rules(page: ScannedFile, ref: str) -> list[Document]:
 
 
 def _paths(fields: Sequence[Field], ref: str) -> tuple[str, ...]:
-    """Globs count from the folder that the file governs."""
+    """Return the globs of the files that the rules apply to, or none if they apply everywhere.
+
+    The file's own globs are relative to the folder that it governs.
+    """
     folder = _TOOL_FOLDER.sub("", posixpath.dirname(ref))
     if folder.startswith(("/", "../")):
         folder = ""
@@ -57,16 +60,18 @@ def _paths(fields: Sequence[Field], ref: str) -> tuple[str, ...]:
     return tuple(posixpath.join(folder, glob.removeprefix("./").lstrip("/")) for glob in globs)
 
 
-def _placed(blocks: Sequence[Block]) -> Iterator[Placed]:
+def _placed(blocks: Sequence[Block]) -> Iterator[PlacedBlock]:
+    """Yield the blocks, split into possible rules, each with the heading above it."""
     heading = None
     for block in blocks:
         if block.kind == "heading" or _acts_as_heading(block):
             heading = block = replace(block, kind="heading")
         for part in _parts(block):
-            yield Placed(part, "body", heading)
+            yield PlacedBlock(part, "body", heading)
 
 
 def _acts_as_heading(block: Block) -> bool:
+    """Return whether a paragraph is a few capitalised words that serve as a heading."""
     words = block.text.split()
     titled = all(word[0].isupper() or len(word) < 4 for word in words) and block.text[:1].isupper()
     return (
@@ -74,12 +79,15 @@ def _acts_as_heading(block: Block) -> bool:
         and len(words) <= 5
         and titled
         and block.text[-1].isalpha()
-        and not ("\n" in block.text or _LAYS_DOWN.search(block.text))
+        and not ("\n" in block.text or _RULE_WORD.search(block.text))
     )
 
 
 def _parts(block: Block) -> list[Block]:
-    """Rule files are often plain text with one rule to a line, or a list of strings in a program's syntax."""
+    """Split a block into the parts that may each hold a rule.
+
+    Rule files are often plain_line text with one rule to a line, or a list of strings in a program's syntax.
+    """
     if block.kind != "paragraph":
         return [replace(block, text=block.text.removesuffix('"""'))]
     lines = block.split("\n")
@@ -95,32 +103,36 @@ def _parts(block: Block) -> list[Block]:
 
 
 def _is_cut_off(line: Block) -> bool:
+    """Return whether a line seems to be wrapped, so that its sentence goes on in the next."""
     return not line.text.endswith((".", "!", ":")) and (
         len(line.text) > 65
         or bool(re.search(r"(?:,|\b(?:the|an?|with|to|in|of|and|or|use|for|on))$", line.text))
     )
 
 
-def _groups(sentences: Sequence[Sentence]) -> Iterator[list[Sentence]]:
-    """A bullet is one rule, however many sentences it has. In a paragraph each sentence is one."""
-    for _, together in groupby(sentences, key=lambda sentence: id(sentence.home)):
+def _sentences_by_rule(sentences: Sequence[Sentence]) -> Iterator[list[Sentence]]:
+    """Yield the sentences of each rule.
+
+    A bullet is one rule, however many sentences it has. In a paragraph, each sentence is one.
+    """
+    for _, together in groupby(sentences, key=lambda sentence: id(sentence.placed)):
         group = list(together)
-        if group[0].home.block.kind != "item":
-            yield from ([sentence] for sentence in group if _lays_down(sentence))
-        elif any(map(_lays_down, group)) or _SETTING.fullmatch(group[0].text):
-            # "Max 3." is nothing by itself, and the point of the sentence before it.
+        if group[0].placed.block.kind != "item":
+            yield from ([sentence] for sentence in group if _is_rule(sentence))
+        elif any(map(_is_rule, group)) or _SETTING.fullmatch(group[0].text):
+            # "Max 3." is no rule by itself, but it completes the sentence before it.
             yield [
-                each for each in group if _lays_down(each) or (each.text and not _NOT_A_RULE.match(each.text))
+                each for each in group if _is_rule(each) or (each.text and not _NOT_A_RULE.match(each.text))
             ]
 
 
-def _lays_down(sentence: Sentence) -> bool:
+def _is_rule(sentence: Sentence) -> bool:
     text = sentence.text
     if not text or text.endswith("?"):
         return False
     if _NOT_A_RULE.match(text):
         return bool(find_references(sentence.source)) and bool(re.search(r"(?i)adr|decision", text))
-    if _LAYS_DOWN.search(text):
+    if _RULE_WORD.search(text):
         return len(text.split()) > 1
     words = len(text.split()) if text.isascii() else len(text) // 2
     return (
@@ -131,7 +143,7 @@ def _lays_down(sentence: Sentence) -> bool:
 
 
 def _rule(group: list[Sentence], ref: str, paths: tuple[str, ...]) -> Document:
-    heading, block = group[0].home.heading, group[0].home.block
+    heading, block = group[0].placed.heading, group[0].placed.block
     sources = [block] if block.kind == "item" else [group[0].source]
     return Document(
         kind="rule",
@@ -139,7 +151,7 @@ def _rule(group: list[Sentence], ref: str, paths: tuple[str, ...]) -> Document:
         line=group[0].source.line,
         text=" ".join(sentence.text for sentence in group),
         claims=tuple(Claim(sentence.text, sentence.source.line) for sentence in group),
-        title=shorten(plain(heading.text[: 2 * MAX_LABEL_CHARS]), MAX_LABEL_CHARS) if heading else None,
+        title=shorten(plain_line(heading.text[: 2 * MAX_LABEL_CHARS]), MAX_LABEL_CHARS) if heading else None,
         links=tuple(
             found.link("mentions", source) for source in sources for found in find_references(source)
         ),

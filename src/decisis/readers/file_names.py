@@ -1,4 +1,4 @@
-"""What the name of a file says about it."""
+"""Reads what a file's name says: its markup, its record number or date, and whether it is an agent file."""
 
 import posixpath
 import re
@@ -21,7 +21,8 @@ _AGENT_NAMES = ("agents.md", "agent.md", "claude.md", "claude.local.md", "gemini
 _AGENT_ENDINGS = (".mdc", ".cursorrules", ".windsurfrules", "copilot-instructions.md", ".instructions.md")
 _RULES_FOLDER = re.compile(r"(?:^|/)\.(?:cursor|claude|windsurf)/rules/")
 _RECORDS_FOLDER = re.compile(r"(?:^|[-_. ])(?:m?adrs?|decisions?(?:[-_ ]?(?:records?|logs?))?)$", re.I)
-_SHELF = re.compile(
+# A subfolder in which a team keeps the records that have one status.
+_STATUS_FOLDER = re.compile(
     r"(?:/|^)_?(?:accepted|active|archived?|deprecated|drafts?|obsolete|old|proposed|rejected|retired"
     r"|super[sc]eded)$",
     re.I,
@@ -30,7 +31,12 @@ _SHELF = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class FileName:
-    """`docs/adr/0012-use-sqs.md` and `docs/adr/0012-use-sqs/index.md` have the same name."""
+    """The parts of a record's file name.
+
+    `docs/adr/0012-use-sqs.md` and `docs/adr/0012-use-sqs/index.md` have the same parts: the stem
+    `0012-use-sqs`, the number 12 and the slug `use-sqs`. `series` is a prefix such as `oep`, and is empty for
+    plain ADRs.
+    """
 
     folder: str
     stem: str
@@ -44,6 +50,7 @@ class FileName:
 
 @lru_cache(maxsize=4096)  # Each use of a link asks several times.
 def parse_name(ref: str) -> FileName:
+    """Split a path into the parts of its name. An index file goes by its numbered or dated folder."""
     folder, file = posixpath.split(ref.rstrip("/"))
     stem = without_extension(file)
     if is_index(stem) and folder:
@@ -69,11 +76,13 @@ def _parse_stem(folder: str, stem: str) -> FileName:
 
 
 def without_extension(name: str) -> str:
+    """Return the name without the extension of a markup or of HTML. Any other extension stays."""
     extension = _EXTENSION.search(name, max(0, len(name) - 20))
     return name[: extension.start()] if extension else name
 
 
 def markup_of(name: str) -> Markup | None:
+    """Return the markup that a file's extension stands for, or None if it is no known markup."""
     extension = _EXTENSION.search(name, max(0, len(name) - 20))
     if not extension or not extension[1]:
         return None
@@ -82,10 +91,12 @@ def markup_of(name: str) -> Markup | None:
 
 
 def is_index(stem: str) -> bool:
+    """Return whether a name without extension is that of an index or a README, translated or not."""
     return bool(_INDEX.fullmatch(stem))
 
 
 def is_agent_file(ref: str) -> bool:
+    """Return whether a path names a file of rules for coding agents, such as AGENTS.md."""
     file = posixpath.basename(ref)
     if file.lower() in _AGENT_NAMES or (_RULES_FOLDER.search(ref) and markup_of(file)):
         return True
@@ -97,14 +108,16 @@ def is_agent_file(ref: str) -> bool:
     return ends_so and name.number is None and name.day is None
 
 
-def home_of(folder: str) -> str:
-    """The folder whose numbering a record shares: `adr/deprecated` counts with `adr`."""
-    return _SHELF.sub("", folder)
+def numbering_folder(folder: str) -> str:
+    """Return the folder whose numbers the records in a folder share: `adr` for `adr/deprecated`."""
+    return _STATUS_FOLDER.sub("", folder)
 
 
 def is_records_folder(folder: str) -> bool:
-    return bool(_RECORDS_FOLDER.search(posixpath.basename(home_of(folder))))
+    """Return whether a folder is named for decision records, as `adr` and `decisions/archive` are."""
+    return bool(_RECORDS_FOLDER.search(posixpath.basename(numbering_folder(folder))))
 
 
 def words_of(text: str) -> list[str]:
+    """Return the runs of letters and digits in a text, in lower case."""
     return re.findall(r"[^\W_]+", text.lower())

@@ -29,17 +29,20 @@ _AROUND_A_DATE = re.compile(
 
 
 def clean_text(text: str, what: str = "text") -> str:
-    """The text stripped and with secrets masked. Raises InputError if it cannot be stored."""
+    """Return the text stripped and with secrets masked.
+
+    Raises InputError, which calls the text `what`, if it is empty, too long or cannot be stored.
+    """
     return _clean(text, what, MAX_TEXT_CHARS)
 
 
 def clean_label(text: str, what: str) -> str:
-    """The same for a name, a group or the like, which is shorter."""
+    """Return a name, a group or the like, cleaned as by `clean_text` but held to a shorter limit."""
     return _clean(text, what, MAX_LABEL_CHARS)
 
 
 def parse_day(text: str) -> date:
-    """Raises InputError for anything but YYYY-MM-DD."""
+    """Return the date that is written as YYYY-MM-DD. Raises InputError for anything else."""
     match = re.fullmatch(r"(\d{4})-(\d\d)-(\d\d)", text.strip(), re.A)
     if match and (day := calendar_day(*map(int, match.groups()))):
         return day
@@ -57,7 +60,7 @@ def make_statement(
     paths: Iterable[str] = (),
     open: bool = False,
 ) -> Statement:
-    """A statement with every field stripped and masked. Raises InputError if one cannot be stored."""
+    """Return a statement with every field stripped and masked. Raises InputError if one cannot be stored."""
     day = parse_day(decided_on) if isinstance(decided_on, str) else decided_on
     return Statement(
         text=clean_text(text),
@@ -74,17 +77,17 @@ def make_statement(
 
 
 def read_statements(path: Path, ref: str) -> list[Statement]:
-    """All of the file's statements, or an InputError that names the first bad line."""
+    """Return the statements of a JSON Lines file. Raises InputError, naming the first bad line."""
     return _read_lines(path, ref, lambda row, line: _statement(row, ref, line))
 
 
 def statement_of(row: Mapping[str, Any]) -> Statement:
-    """From the fields of a JSON line that no file holds."""
+    """Return the statement for a mapping with the keys of a JSON line. Raises InputError for a bad field."""
     return _statement(dict(row), "", 0)
 
 
 def read_pairs(path: Path, ref: str) -> list[tuple[str, str]]:
-    """The `prior` and `new` texts of each line, or an InputError that names the first bad one."""
+    """Return the `prior` and `new` texts of each JSON line. Raises InputError, naming the first bad line."""
     return _read_lines(path, ref, lambda row, _: (_required(row, "prior"), _required(row, "new")))
 
 
@@ -108,6 +111,7 @@ def _label(text: str | None, what: str) -> str | None:
 
 
 def _shown(value: object) -> str:
+    """Return a value as an error message shows it: masked, shortened and quoted."""
     return json.dumps(shorten(mask(str(value)[:MAX_TEXT_CHARS]), 40))
 
 
@@ -145,7 +149,7 @@ def _row(line: str) -> dict[str, Any]:
     if not isinstance(row, dict):
         raise InputError("This line is not a JSON object; write one object on each line.")
     row = {key: without_colours(value) if isinstance(value, str) else value for key, value in row.items()}
-    # A spreadsheet's "Text" is `text`, but never at the cost of a key that is spelled exactly.
+    # A spreadsheet's "Text" counts as `text`, unless the line also has the key in its exact spelling.
     return {field_name(key): value for key, value in row.items() if key not in _KEYS} | row
 
 
@@ -156,7 +160,10 @@ def _required(row: dict[str, Any], key: str) -> str:
 
 
 def _optional(row: dict[str, Any], key: str) -> Any:
-    """Exports write an empty cell as "" or null, and a name such as 2024 as a number."""
+    """Return the value of a key, or None if it is missing or blank. A whole number is returned as text.
+
+    Exports write an empty cell as "" or null, and a name such as 2024 as a number.
+    """
     value = row.get(key)
     if isinstance(value, int) and not isinstance(value, bool):
         return str(value)
@@ -193,7 +200,7 @@ def _flag(value: object) -> bool:
 
 
 def _day(value: object) -> tuple[date | None, str]:
-    """The day as written, whatever its time zone, or the reason why it is in doubt."""
+    """Return the day as written, whatever its time zone, and a warning instead if it is ambiguous."""
     if value is None:
         return None, ""
     text = " ".join(str(value).split())

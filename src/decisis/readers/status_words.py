@@ -1,4 +1,4 @@
-"""The words that teams use for a record's status."""
+"""Recognises the words that teams use for a record's status."""
 
 import re
 from collections.abc import Iterable
@@ -54,11 +54,12 @@ _LIMITED = re.compile(
 
 
 def is_status_word(text: str) -> bool:
+    """Return whether the whole text is a known status, such as "Accepted" or "in review"."""
     return bool(_WORD.fullmatch(text.strip()))
 
 
 def is_template_status(text: str) -> bool:
-    """Whether the text lists statuses to choose from, or explains them, instead of stating one."""
+    """Return whether the text lists statuses to choose from, or explains them, instead of stating one."""
     text = text[:1000]
     choice = _CHOICE.search(text)
     if choice and "/" in choice.group() and text.count("/") == 1:
@@ -70,14 +71,20 @@ def is_template_status(text: str) -> bool:
 
 
 def status_in(text: str) -> FileStatus | None:
-    """The status that a line opens with, or the later one that it goes on to ("Accepted, then reverted")."""
+    """Return the status that a line opens with, or None if it opens with none.
+
+    If the line goes on to a later status, as in "Accepted, then reverted", that one is returned.
+    """
     text = text[:1000]
     first, *later = (_leading(clause) for clause in _NEXT_STAGE.split(text))
     return latest([first, *later]) if first and not is_template_status(text) else None
 
 
 def is_bare_status(text: str) -> bool:
-    """True for "Removed" and "Removed on 2 May", but not for "Removed the old flag"."""
+    """Return whether a text states a status, and does not merely start with a status word.
+
+    True for "Removed" and "Removed on 2 May", but not for "Removed the old flag".
+    """
     text = text[:1000]
     words = re.findall(r"[^\W\d_]+", text)
     opening = [word.lower() for word in words if word.lower() not in ("status", "x")][:2]
@@ -88,10 +95,12 @@ def is_bare_status(text: str) -> bool:
 
 
 def latest(statuses: Iterable[FileStatus | None]) -> FileStatus | None:
+    """Return the status that comes last in a record's life, or None if there is none."""
     return max(filter(None, statuses), key=_STAGES.index, default=None)
 
 
 def _leading(text: str) -> FileStatus | None:
+    """Return the status that one clause opens with."""
     opening = _OPENING.match(text)
     word = opening and _WORD.match(text, opening.end())
     if not opening or not word:

@@ -1,4 +1,4 @@
-"""Entries as JSON lines and as a Markdown digest."""
+"""Formats entries as JSON lines or as a Markdown digest."""
 
 import json
 import re
@@ -14,13 +14,14 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>&~|!#$]|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
 
 
 def json_lines(entries: Sequence[Entry]) -> str:
+    """Return the entries as JSON lines that `ingest` can read back."""
     ids = {entry.id for entry in entries}
     rows = (row for entry in entries for row in _rows(entry, _own_text(entry, ids)))
     return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
 
 
 def _own_text(entry: Entry, exported: set[str | None]) -> str:
-    """Without the claims that came from an amending entry, which has its own row and date."""
+    """Return an entry's text without the claims from an amending entry, which has its own row and date."""
     borrowed = {
         each.replacement for each in entry.amendments if each.by in exported and entry.kind == "statement"
     }
@@ -29,7 +30,7 @@ def _own_text(entry: Entry, exported: set[str | None]) -> str:
 
 
 def _rows(entry: Entry, whole: str) -> Iterator[dict[str, object]]:
-    """One for each source, since that is how `ingest` gives an entry several."""
+    """Yield a row for each source and each piece of the text. `ingest` joins the sources up again."""
     sources: Sequence[Source | None] = entry.sources or [None]
     for text in _pieces(whole):
         for source in sources:
@@ -48,7 +49,7 @@ def _rows(entry: Entry, whole: str) -> Iterator[dict[str, object]]:
 
 
 def _pieces(text: str) -> Iterator[str]:
-    """An ADR's decision can be longer than a statement may be."""
+    """Split a text into pieces that fit a statement, since an ADR's decision can be longer."""
     while len(text) > MAX_TEXT_CHARS:
         end = max(text.rfind(mark, MAX_TEXT_CHARS // 2, MAX_TEXT_CHARS) for mark in ("\n", ". ")) + 1
         yield text[: end or MAX_TEXT_CHARS]
@@ -57,19 +58,20 @@ def _pieces(text: str) -> Iterator[str]:
 
 
 def digest(entries: Sequence[Entry]) -> str:
+    """Return the entries as a Markdown list, under a heading for each group."""
     groups: dict[str | None, list[Entry]] = defaultdict(list)
     for entry in entries:
         groups[entry.group].append(entry)
     lines = ["# Decisions"]
     for group in sorted(groups, key=lambda group: (group is None, (group or "").casefold())):
-        lines += ["", f"## {_text(group) if group else 'No group'}", "", *map(_item, groups[group])]
+        lines += ["", f"## {_escaped(group) if group else 'No group'}", "", *map(_item, groups[group])]
     return "\n".join(lines) + "\n"
 
 
 def _item(entry: Entry) -> str:
-    """An ADR is given by its title and opening, since its file has the rest."""
-    text = _text(entry.text.split("\n\n")[0] if entry.kind == "adr" else entry.text)
-    title = f"**{_text(entry.title)}**: " if entry.kind == "adr" and entry.title else ""
+    """Return an entry's bullet. An ADR shows only its title and first paragraph; its file has the rest."""
+    text = _escaped(entry.text.split("\n\n")[0] if entry.kind == "adr" else entry.text)
+    title = f"**{_escaped(entry.title)}**: " if entry.kind == "adr" and entry.title else ""
     state = "contested" if entry.contested else "open" if entry.status == "context_pending" else None
     facts = (
         short(entry.id or ""),
@@ -78,8 +80,8 @@ def _item(entry: Entry) -> str:
         entry.driver and f"driver: {entry.driver}",
         *entry.sources,
     )
-    return f"- {title}{text} ({', '.join(_text(str(fact)) for fact in facts if fact)})"
+    return f"- {title}{text} ({', '.join(_escaped(str(fact)) for fact in facts if fact)})"
 
 
-def _text(text: str) -> str:
+def _escaped(text: str) -> str:
     return _MARKUP.sub(lambda match: "\\" + match.group(), " ".join(text.split()))

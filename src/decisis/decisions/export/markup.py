@@ -30,13 +30,14 @@ _OPENS_A_BLOCK: dict[Markup, re.Pattern[str]] = {
 
 @dataclass(frozen=True)
 class Heading:
-    """`mark` is `##` or `==`, or the character of an underline."""
+    """A style of heading. `mark` is a prefix such as `##` or `==`, or the character of an underline."""
 
     mark: str
     underlined: bool = False
     overlined: bool = False
 
     def of(self, text: str) -> str:
+        """Return the text as a heading in this style."""
         if not self.underlined:
             return f"{self.mark} {text}"
         rule = self.mark * max(_width(text), 4)
@@ -44,11 +45,12 @@ class Heading:
 
 
 def one_line(text: str) -> str:
+    """Return the text on one line, without control characters and zero-width spaces."""
     return " ".join(_CONTROL.sub("", text).split())
 
 
 def escaped(text: str, markup: Markup) -> str:
-    """One line that shows as it was typed. Only `code` keeps its meaning."""
+    """Return the text as one line that renders as it was typed. Only `code` keeps its meaning as markup."""
     parts = _CODE.split(one_line(text))
     code = "``{}``" if markup == "rst" else "`{}`" if markup == "markdown" else "`+{}+`"
     line = "".join(code.format(p) if i % 2 else _inline(p, markup) for i, p in enumerate(parts))
@@ -71,7 +73,7 @@ def _inline(text: str, markup: Markup) -> str:
 
 
 def prose(text: str, markup: Markup, bullet: str) -> str:
-    """Paragraphs and lists stay what they are, and nothing else in the text becomes structure."""
+    """Return the text in the markup, with its paragraphs and lists kept and all other markup escaped."""
     written, listing = "", False
     for block in filter(str.strip, _BLOCK_BREAK.split(_CONTROL.sub("", "\n".join(text.splitlines())))):
         marker = re.match(rf"\s*({_MARKER})", block)
@@ -102,7 +104,11 @@ def link(label: str, target: str, markup: Markup) -> str:
 
 
 def table(style: str, rows: Sequence[Sequence[str]]) -> str:
-    """`style` is `pipe`, whose first row is its header, `grid`, `list` or `asciidoc`."""
+    """Return the rows as a table.
+
+    `style` is `pipe` for Markdown, whose first row is the header, `grid` or `list` for reStructuredText, or
+    `asciidoc`.
+    """
     if style == "list":
         return ".. list-table::\n\n" + "\n".join("   * - " + "\n     - ".join(row) for row in rows)
     rows = [[cell.replace("|", "/") for cell in row] for row in rows]
@@ -121,4 +127,5 @@ def table(style: str, rows: Sequence[Sequence[str]]) -> str:
 
 
 def _width(text: str) -> int:
-    return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in text)
+    """Return how many columns the text takes, where a wide East Asian character takes two."""
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)

@@ -14,6 +14,7 @@ from decisis.records.limits import MAX_DOCUMENT_BYTES
 from decisis.text.secrets import mask
 
 _NAME = re.compile(r"(?i).{0,200}?\b(?:status|state)\b[*_\"']{0,2}(?: ?(?:::?|=|：)| [-–—])?[*_]{0,2}[ \t]*")
+# What may open a status's line and must stay: quote marks, a cell's bar, bullets and a ticked box.
 _MARKER = re.compile(r"\s*+(?:(?:[>*+|-]|\d+\.)\s+)*+(?:\[[xX]\] )?")
 # What shares the status's line and is not part of it: a line break, a comment, or the next field.
 _NEXT_FIELD = r"(?: [|·•]|[,;]) \W{0,2}(?:Date|Authors?|Deciders)\b.*"
@@ -22,20 +23,21 @@ _TAG = re.compile(r"(?i)\b(?:accepted|proposed|draft|rejected|deprecated)\b")
 
 
 def status_patch(path: Path, ref: str, successor_label: str, successor_ref: str | None) -> str | None:
-    """A unified diff for `git apply`, in the file's own layout. Raises Unreadable.
+    """Return a diff for `git apply` that marks a record as superseded, in the file's own layout.
 
-    None if the file says so already, is no record, is not UTF-8, or has a secret beside its status.
+    Returns None if the file says so already, is no record, is not UTF-8, or has a secret beside its status.
+    Raises Unreadable.
     """
     from decisis.readers.adr.metadata import read_status, split_fields
-    from decisis.readers.adr.sections import place, split_title
+    from decisis.readers.adr.sections import place_blocks, split_title
     from decisis.readers.markup.scan import read_page
 
     try:
-        page = read_page(path, ref)
+        scanned = read_page(path, ref)
     except NotARecord:
         return None
-    title, blocks = split_title(page.blocks)
-    status = read_status([*page.fields, *split_fields(place(blocks))[0]])
+    title, blocks = split_title(scanned.blocks)
+    status = read_status([*scanned.fields, *split_fields(place_blocks(blocks))[0]])
     text = read_bytes(path, ref, MAX_DOCUMENT_BYTES).decode("utf-8", "surrogateescape")
     if is_agent_file(ref) or status.value == "superseded" or re.search("\0|\r(?!\n)", text):
         return None
@@ -44,10 +46,10 @@ def status_patch(path: Path, ref: str, successor_label: str, successor_ref: str 
     wording = f"Superseded by {_link(label, ref, successor_ref, markup)}"
     before = re.findall(r"[^\n]*\n|[^\n]+", text)
     after = list(before)
-    for field in _places(status.fields):
+    for field in _fields_to_rewrite(status.fields):
         _restate(after, field, f"Superseded by {label}" if field.layout == "front" else wording)
     if after == before:
-        _insert(after, page, title.line if title else None, wording, markup)
+        _insert(after, scanned, title.line if title else None, wording, markup)
     diff = _diff(before, re.findall(r"[^\n]*\n|[^\n]+", "".join(after)), ref)
     return diff if mask(diff) == diff and not re.search("[\udc80-\udcff]", diff) else None
 
@@ -61,12 +63,13 @@ def _link(label: str, ref: str, successor: str | None, markup: Markup) -> str:
     return link(label, posixpath.relpath(f"/{successor}", f"/{posixpath.dirname(ref)}"), markup)
 
 
-def _places(fields: tuple[Field, ...]) -> list[Field]:
-    """Every layout that states the status, but only the first line of a history."""
+def _fields_to_rewrite(fields: tuple[Field, ...]) -> list[Field]:
+    """Return the first status field of each layout and name, so that the rest of a history stays."""
     return list({(field.layout, field.name): field for field in reversed(fields)}.values())
 
 
 def _restate(lines: list[str], field: Field, wording: str) -> None:
+    """Replace the status in the field's line with `wording`, in place."""
     index = field.value.line - 1
     line = lines[index].rstrip("\r\n")
     ending = lines[index][len(line) :]
@@ -85,12 +88,16 @@ def _restate(lines: list[str], field: Field, wording: str) -> None:
         trailer = _TRAILER.search(line, start)
         end = trailer.start() if trailer else len(line)
         # In "**Status: Accepted**" the emphasis closes after the value.
-        end -= 2 * (line[:start].count("**") % 2 and line[:end].endswith("**"))
-        lines[index] = line[:start] + _keeping(line[start:end], wording) + line[end:] + ending
+        if line[:start].count("**") % 2 and line[:end].endswith("**"):
+            end -= 2
+        lines[index] = line[:start] + _new_status(line[start:end], wording) + line[end:] + ending
 
 
-def _keeping(old: str, wording: str) -> str:
-    """A status that says more than one word may hold links or names, which must survive."""
+def _new_status(old: str, wording: str) -> str:
+    """Return the new wording, followed by the old status if that says more than one word.
+
+    Such a status may hold links or names, which must survive.
+    """
     word = re.sub(r"^\W+|\W+$", "", old.strip("_"))
     if is_status_word(word) or old.startswith("![") or not (status_in(old) or re.search(r"\d", old)):
         return wording.replace("S", "s", 1) if word.islower() else wording
@@ -111,20 +118,20 @@ def _table_line(line: str, field: Field, wording: str, *, is_grid: bool) -> str:
     stating = (i for i, cell in enumerate(cells) if status_in(cell) or cell.strip() == field.value.text)
     if (index := next(stating, None)) is not None:
         width = len(cells[index])
-        value = f" {_keeping(cells[index].strip(), wording)} "
+        value = f" {_new_status(cells[index].strip(), wording)} "
         # A grid table breaks unless every line keeps its width.
         cells[index] = (" Superseded " if is_grid and len(value) > width else value).ljust(width)
     return "|".join(cells)
 
 
 def _insert(
-    lines: list[str], page: ScannedFile, title_line: int | None, wording: str, markup: Markup
+    lines: list[str], scanned: ScannedFile, title_line: int | None, wording: str, markup: Markup
 ) -> None:
-    """Fills an empty Status section, or else adds a status line below the title."""
+    """Fill an empty Status section, or else add a status line below the title, in place."""
     empty = next(
-        (b for b in page.blocks if b.kind == "heading" and b.flat.lower().strip(":") == "status"), None
+        (b for b in scanned.blocks if b.kind == "heading" and b.flat.lower().strip(":") == "status"), None
     )
-    first = page.blocks[0].line - 1 if page.blocks else len(lines)
+    first = scanned.blocks[0].line - 1 if scanned.blocks else len(lines)
     index = empty.line if empty else title_line or first
     if index < len(lines) and (empty or title_line) and re.fullmatch(r"([^\w\s])\1{2,}\s*", lines[index]):
         index += 1

@@ -1,4 +1,4 @@
-"""Entries on their way out of the ledger."""
+"""Exports the standing entries as text, or one entry as a new ADR file."""
 
 from collections import Counter
 from pathlib import Path, PurePosixPath
@@ -10,6 +10,7 @@ from decisis.text.sentences import short
 
 
 def standing(core: Core, form: str) -> str:
+    """Return the standing entries in the form `jsonl` or `digest`. Raises InputError for another form."""
     writers = {"jsonl": listings.json_lines, "digest": listings.digest}
     if form not in writers:
         raise InputError(f"The format must be jsonl or digest, not {form!r}.")
@@ -17,6 +18,11 @@ def standing(core: Core, form: str) -> str:
 
 
 def write_adr(core: Core, prefix: str, folder: Path | None) -> Path:
+    """Write the entry whose id starts with `prefix` as a new ADR, and return the file's path.
+
+    Without a `folder`, it goes where most of the tracked ADRs are. Raises InputError if the entry is unknown
+    or has no text, or if no folder is known, and StoreError if the file cannot be written.
+    """
     from decisis.decisions.export.adr.new_record import new_adr
 
     state, root = core.entry(prefix), core.working_tree.root

@@ -12,7 +12,7 @@ from itertools import islice
 
 from decisis.readers.adr.find_references import CITATION, Reference, find_references
 from decisis.readers.adr.metadata import RELATION, STATUS
-from decisis.readers.adr.sections import Placed
+from decisis.readers.adr.sections import PlacedBlock
 from decisis.readers.file_names import FileName, parse_name
 from decisis.readers.markup.blocks import Block, Field
 from decisis.readers.status_words import PARTLY, SUPERSEDED, is_template_status
@@ -32,7 +32,7 @@ _VERBS: dict[LinkKind, str] = {
     "amends": r"amend(?:s|ing)?|updates|modifies|refines|revises|clarifies",
 }
 _VERB = re.compile(r"\b(?:" + "|".join(f"(?P<{name}>{verbs})" for name, verbs in _VERBS.items()) + r")\b")
-_HELPERS = (
+_AUXILIARIES = (
     r"(?:(?:is|was|has|have|been|now|also|hereby|therefore|thus|then|later|since|fully|completely|entirely"
     r"|formally"
     r"|effectively|explicitly|directly|a|will|(?:extend|replace|amend|update|supersede)[sd]? and"
@@ -40,15 +40,15 @@ _HELPERS = (
 )
 _CLAUSE = r"(?:^|[,;:(|–—&]| - |\b(?:and|but|so)\b)[^\w§]{0,20}+"
 _OWN_SUBJECT = re.compile(
-    rf"{_CLAUSE}(?:this(?: {_RECORD})?|the (?:current|present) {_RECORD}|we) {_HELPERS}$"
+    rf"{_CLAUSE}(?:this(?: {_RECORD})?|the (?:current|present) {_RECORD}|we) {_AUXILIARIES}$"
 )
-_NO_SUBJECT = re.compile(rf"{_CLAUSE}(?P<pronoun>it |which )?{_HELPERS}$")
+_NO_SUBJECT = re.compile(rf"{_CLAUSE}(?P<pronoun>it |which )?{_AUXILIARIES}$")
 _PART_AS_SUBJECT = re.compile(
     rf"^\W*(?:th(?:is|ese) [^§]{{1,60}}|[^§]{{1,60}} (?:of|in) this {_RECORD} )(?:is|are|was|were"
-    rf"|been) {_HELPERS}$"
+    rf"|been) {_AUXILIARIES}$"
 )
 _OTHER_SUBJECT = re.compile(
-    rf"^[^\w§]*(?P<references>§(?:(?:,| and|, and) §)*):? (?:[(–—-] ?)?(?:are |were )?{_HELPERS}$"
+    rf"^[^\w§]*(?P<references>§(?:(?:,| and|, and) §)*):? (?:[(–—-] ?)?(?:are |were )?{_AUXILIARIES}$"
 )
 _THIS_AS_OBJECT = re.compile(rf"(?: by)? (?:it|this(?: {_RECORD})?|the current {_RECORD})\W*$")
 _HEDGE = re.compile(
@@ -87,26 +87,35 @@ _OPPOSITE: dict[LinkKind, LinkKind] = {
 _POINTER = re.compile(r"\b(?:see|refer to|use)\b[^\w§]*§[^§]*$|^\W*\w+[^\w§]*§\W*$")
 _BY_TITLE = re.compile(r"(?i)\W*(?:(super[sc]eded by)|super[sc]edes):? [\"“]?([^\"”]{4,200}?)[\"”]?\.?")
 _LONGEST_STATEMENT = 1500
-# Each verb has its whole sentence searched for a subject and a hedge.
+# Only so many verbs are tried, because the whole sentence is searched for each one's subject and hedge.
 _MOST_VERBS = 12
 
 
 @dataclass(frozen=True, slots=True)
 class _Passage:
-    """`opening` is the field's name or the lead-in. In `metadata` a sentence needs no subject."""
+    """A block or a field's value, with what its place in the record means for the references in it."""
 
     block: Block
     opening: str = ""
+    """The field's name or the list's lead-in, which is read as the start of the first sentence."""
     metadata: bool = False
+    """Whether it is a status or a relation field, where a sentence needs no subject."""
     binding: bool = True
+    """Whether its references can be more than mentions."""
     notice: bool = False
-    # Whether "it" and "which" stand for what the record decides.
+    """Whether it tells of the record's status, so that "see ADR 10" may name a successor."""
     decides: bool = False
+    """Whether "it" and "which" stand for what the record decides."""
 
 
 def read_links(
-    fields: Sequence[Field], placed: Sequence[Placed], title: Block | None, name: FileName, status: FileStatus
+    fields: Sequence[Field],
+    placed: Sequence[PlacedBlock],
+    title: Block | None,
+    name: FileName,
+    status: FileStatus,
 ) -> tuple[RecordLink, ...]:
+    """Return the record's links in line order, each marked as superseding, amending or only mentioning."""
     passages = [*map(_field_passage, fields), *_body_passages(placed)]
     if title:
         passages.append(_Passage(title))
@@ -115,7 +124,8 @@ def read_links(
     for passage in passages:
         for link, points in _links(passage, name):
             links.append(link)
-            pointers += [link] if points and link.relation == "mentions" else []
+            if points and link.relation == "mentions":
+                pointers.append(link)
     # "Replaced (see ADR 10)" names a successor without saying "by".
     if status in ("superseded", "retired", "rejected") and all(
         link.relation != "superseded_by" for link in links
@@ -133,14 +143,14 @@ def _field_passage(field: Field) -> _Passage:
     return _Passage(field.value, metadata=is_status, binding=binding, notice=is_status)
 
 
-def _body_passages(placed: Sequence[Placed]) -> Iterator[_Passage]:
-    lead, announced = Block("paragraph", 0, ""), ""
+def _body_passages(placed: Sequence[PlacedBlock]) -> Iterator[_Passage]:
+    lead, lead_words = Block("paragraph", 0, ""), ""
     for item in placed:
         block = item.block
         if block.kind == "code":
             continue
         listed = block.kind == "item" and block.level == lead.level + 1
-        opening = announced if listed else ""
+        opening = lead_words if listed else ""
         # A nested bullet is about its parent, and an option is not what was decided.
         binding = item.part != "option" and (block.level < 2 or bool(opening) or block.kind != "item")
         notice = item.part == "header" and bool(re.search(SUPERSEDED, block.text))
@@ -153,11 +163,11 @@ def _body_passages(placed: Sequence[Placed]) -> Iterator[_Passage]:
             or (block.text.endswith(":") and block.level == 1)
         ):
             lead = replace(block, level=block.level if block.kind == "item" else 0)
-            announced = _announced(lead)
+            lead_words = _lead_in_words(lead)
 
 
-def _announced(lead: Block) -> str:
-    """The words of a lead-in that bear on the references listed under it."""
+def _lead_in_words(lead: Block) -> str:
+    """Return a lead-in's last sentence if it bears on the references listed under it, or else nothing."""
     opening = f"{lead.sentences()[-1].flat.lower()} " if lead.text.endswith(":") else ""
     if len(opening) > _LONGEST_STATEMENT:
         return "perhaps "  # Too long to be sure of, so the list retires nothing.
@@ -165,7 +175,7 @@ def _announced(lead: Block) -> str:
 
 
 def _links(passage: _Passage, name: FileName) -> Iterator[tuple[RecordLink, bool]]:
-    """Each link, and whether it is one that a notice points the reader to."""
+    """Yield each link, and whether a notice of the record's status points the reader to it."""
     block = passage.block
     everything = find_references(block, bare=passage.metadata)
     if not everything:
@@ -188,7 +198,7 @@ def _links(passage: _Passage, name: FileName) -> Iterator[tuple[RecordLink, bool
 
 
 def _statements(block: Block, metadata: bool) -> Iterator[Block]:
-    """Sentences, and lines that start a statement of their own without a stop before them."""
+    """Yield each sentence, split where a line starts a new statement without a full stop before it."""
     for sentence in block.sentences():
         starts = [m.end() for m in re.finditer(r"\n(?=[A-Z])", sentence.text)]
         starts = [s for s in starts if metadata or _VERB.match(sentence.text[s : s + 40].lower())]
@@ -202,6 +212,7 @@ def _statements(block: Block, metadata: bool) -> Iterator[Block]:
 
 
 def _skeleton(sentence: Block, references: list[Reference], name: FileName) -> tuple[str, list[Reference]]:
+    """Return the sentence's skeleton, and its references to records other than this one."""
     parts, others, end = [], [], 0
     for reference in references:
         parts.append(sentence.text[end : reference.start].replace("§", " section "))
@@ -223,6 +234,7 @@ def _skeleton(sentence: Block, references: list[Reference], name: FileName) -> t
 
 
 def _is_own(reference: Reference, name: FileName) -> bool:
+    """Return whether a reference is to the record that holds it."""
     if reference.target:
         return "/" not in reference.target and parse_name(reference.target).stem == name.stem
     cited = CITATION.match(reference.label)
@@ -231,7 +243,7 @@ def _is_own(reference: Reference, name: FileName) -> bool:
 
 
 def _relations(skeleton: str, passage: _Passage) -> dict[int, LinkKind]:
-    """The relation to each reference that has one, by the reference's position."""
+    """Return the relation to each reference that has one, by the reference's position."""
     found: dict[int, LinkKind] = {}
     metadata = passage.metadata
     skeleton = _CONDITIONAL_ON_ACCEPTANCE.sub("", skeleton)
@@ -242,7 +254,9 @@ def _relations(skeleton: str, passage: _Passage) -> dict[int, LinkKind]:
             continue
         position = before.count("§")
         if (other := _OTHER_SUBJECT.match(before)) and _THIS_AS_OBJECT.match(after):
-            found |= dict.fromkeys(range(position), _limited(_OPPOSITE[relation], before[other.end(1) :], ""))
+            found |= dict.fromkeys(
+                range(position), _weakened_if_partial(_OPPOSITE[relation], before[other.end(1) :], "")
+            )
             continue
         objects = _TO_OBJECT.match(after) or _TO_DISTANT_OBJECT.match(after)
         subject = _subject(before, relation, passage, ours=len(found) == position)
@@ -251,7 +265,7 @@ def _relations(skeleton: str, passage: _Passage) -> dict[int, LinkKind]:
         # In running text, one detail "overrides" another far more often than a whole record does.
         whole = subject == "whole" and (metadata or not verb.group().startswith("overr"))
         if objects.re is _TO_DISTANT_OBJECT:
-            if not _reaches(relation, objects.group(), verb.group(), metadata):
+            if not _governs(relation, objects.group(), verb.group(), metadata):
                 continue
             whole = whole and relation == "superseded_by"
         end = objects.end()
@@ -259,17 +273,21 @@ def _relations(skeleton: str, passage: _Passage) -> dict[int, LinkKind]:
             end = more.end()
         count = after.count("§", 0, end)
         # In "supersedes ADR 3, and ADR 4 still holds" the last reference starts a clause of its own.
-        count -= count > 1 and bool(
-            re.match(r" (?:is|are|was|has|stays?|remains?|still|continues?)\b", after[end:])
-        )
+        if count > 1 and re.match(r" (?:is|are|was|has|stays?|remains?|still|continues?)\b", after[end:]):
+            count -= 1
         if not _LATER.search(after[end:].partition(";")[0]) or (metadata and relation.endswith("_by")):
-            relation = _limited(relation, before[-40:] + objects.group(), after[end:], whole=whole)
+            relation = _weakened_if_partial(
+                relation, before[-40:] + objects.group(), after[end:], whole=whole
+            )
             found = dict.fromkeys(range(position, position + count), relation) | found
     return found
 
 
 def _subject(before: str, relation: LinkKind, passage: _Passage, *, ours: bool) -> str | None:
-    """Whether the subject is this `whole` record or a `part` of it. `ours`: no other record is in play."""
+    """Return whether the verb's subject is this `whole` record or a `part` of it, or None for neither.
+
+    `ours` means that no earlier reference in the sentence could be the subject.
+    """
     if _OWN_SUBJECT.search(before):
         return "whole"
     if ours and (implied := _NO_SUBJECT.search(before)):
@@ -284,8 +302,8 @@ def _subject(before: str, relation: LinkKind, passage: _Passage, *, ours: bool) 
     return "part" if relation.endswith("_by") and _PART_AS_SUBJECT.match(before) else None
 
 
-def _reaches(relation: LinkKind, between: str, verb: str, metadata: bool) -> bool:
-    """Whether a verb governs a reference that comes several words later."""
+def _governs(relation: LinkKind, between: str, verb: str, metadata: bool) -> bool:
+    """Return whether a verb governs a reference that comes several words later."""
     if relation.endswith("_by"):
         return metadata and between.startswith((" by", " in", " with"))
     return bool(re.search(r" (?:of|in|from) §$", between)) and (
@@ -293,6 +311,7 @@ def _reaches(relation: LinkKind, between: str, verb: str, metadata: bool) -> boo
     )
 
 
-def _limited(relation: LinkKind, before: str, after: str, *, whole: bool = True) -> LinkKind:
+def _weakened_if_partial(relation: LinkKind, before: str, after: str, *, whole: bool = True) -> LinkKind:
+    """Return the relation, weakened from superseding to amending if it concerns only part of a record."""
     partial = not whole or _PARTIAL_BEFORE.search(before) or _PARTIAL_AFTER.match(after)
     return _PARTIAL.get(relation, relation) if partial else relation

@@ -33,6 +33,8 @@ _ROUTE = re.compile(r"(?:^|/)(?:adrs?|decisions?)/", re.I)
 
 @dataclass(frozen=True, slots=True)
 class Reference:
+    """A place in a block's text that refers to a record, by a target, a number or both."""
+
     start: int
     end: int
     label: str
@@ -40,12 +42,16 @@ class Reference:
     number: int | None = None
 
     def link(self, relation: LinkKind, block: Block) -> RecordLink:
+        """Return this reference, which was found in `block`, as a link with the given relation."""
         line = block.line + block.text.count("\n", 0, self.start)
         return RecordLink(relation, line, shorten(self.label, 200), self.target, self.number)
 
 
 def find_references(block: Block, *, bare: bool = False) -> list[Reference]:
-    """In order. With `bare`, as in a status line, a number or a name on its own counts too."""
+    """Return a block's references to records, in the order of the text.
+
+    With `bare`, as in a status line, a number or a dated name on its own counts too.
+    """
     found: list[Reference] = []
     taken = bytearray(len(block.text) + 1)
     for reference in _candidates(block, bare):
@@ -57,6 +63,7 @@ def find_references(block: Block, *, bare: bool = False) -> list[Reference]:
 
 
 def _candidates(block: Block, bare: bool) -> Iterator[Reference]:
+    """Yield possible references, the surest kinds first. They may overlap."""
     text = block.text
     for anchor in block.anchors:
         if not anchor.target.startswith("#"):
@@ -74,7 +81,10 @@ def _candidates(block: Block, bare: bool) -> Iterator[Reference]:
 
 
 def _linked(start: int, end: int, label: str, address: str) -> Reference:
-    """A link to anything but a record comes back without target and number, so its label is not searched."""
+    """Return the reference that a hyperlink or a path makes.
+
+    A link to anything but a record comes back without target and number, so its label is not searched.
+    """
     target = address if address.startswith(LABEL_SCHEME) else re.split("[#?]", address)[0][:500]
     cited = CITATION.search(label)
     name = parse_name(target)
@@ -90,7 +100,7 @@ def _linked(start: int, end: int, label: str, address: str) -> Reference:
 
 
 def _cited(citation: re.Match[str], text: str) -> Iterator[Reference]:
-    """The citation with the title typed after it, and the further numbers of "ADRs 60 and 61"."""
+    """Yield a citation with the title typed after it, then the further numbers of "ADRs 60 and 61"."""
     title = re.compile(r"-[a-z][\w-]{2,200}").match(text, citation.end())
     end = title.end() if title else citation.end()
     yield Reference(citation.start(), end, text[citation.start() : end], number=int(citation["number"]))

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from decisis.readers.adr.find_references import CITATION
 from decisis.readers.file_names import (
     FileName,
-    home_of,
     is_index,
     markup_of,
+    numbering_folder,
     parse_name,
     without_extension,
     words_of,
@@ -26,16 +26,19 @@ _COMMON_WORDS = frozenset(
 
 @dataclass(frozen=True, slots=True)
 class LinkTarget:
+    """A record that a link may lead to, with the parts of its file name."""
+
     document: Document
     name: FileName
 
     @property
     def words(self) -> set[str]:
-        return _telling(f"{self.name.slug} {self.document.title or ''}")
+        """The distinctive words of the record's file name and title."""
+        return _distinctive_words(f"{self.name.slug} {self.document.title or ''}")
 
 
 class LinkTargets:
-    """The records, by everything that a link may know one by."""
+    """An index of records by everything that a link may call one: path, name, title, number or label."""
 
     def __init__(self, documents: Sequence[Document]) -> None:
         self.records = {d.ref: LinkTarget(d, parse_name(d.ref)) for d in documents if d.kind == "adr"}
@@ -43,28 +46,31 @@ class LinkTargets:
         self.series = {record.name.series for record in self.records.values()}
         self._index: dict[tuple[object, ...], list[LinkTarget]] = defaultdict(list)
         for record in self.records.values():
-            for key in dict.fromkeys(_keys(record)):
+            for key in dict.fromkeys(_record_keys(record)):
                 self._index[key].append(record)
-                self._index[(home_of(record.name.folder), *key)].append(record)
+                self._index[(numbering_folder(record.name.folder), *key)].append(record)
 
     def at_path(self, source: Document, link: RecordLink) -> LinkTarget | None:
-        """The record that the link's path leads to, from the linking file or from the repository's root."""
+        """Return the record at the link's path, from the linking file or the repository's root, if any."""
         if not link.target or not is_path(link.target):
             return None
-        paths = (joined(source.ref, link.target), posixpath.normpath(link.target.lstrip("/")))
-        return next((found[0] for path in paths if (found := self._index.get(("path", _route(path))))), None)
+        paths = (target_path(source.ref, link.target), posixpath.normpath(link.target.lstrip("/")))
+        return next(
+            (found[0] for path in paths if (found := self._index.get(("path", _site_path(path))))), None
+        )
 
     def candidates(self, source: Document, link: RecordLink) -> list[LinkTarget]:
-        """Every record that fits the link equally well."""
+        """Return the records that fit the link best: none, one, or several that fit equally well."""
         if exact := self.at_path(source, link):
             return [exact]
-        home = home_of(parse_name(source.ref).folder)
-        for key in _names(link):
+        home = numbering_folder(parse_name(source.ref).folder)
+        for key in _link_keys(link):
             if found := self._nearest(key, source, home):
                 return self._narrowed(found, source, link)
         return self._narrowed(self._numbered(source, link, home), source, link)
 
     def _nearest(self, key: tuple[object, ...], source: Document, home: str) -> list[LinkTarget]:
+        """Return the other records under an index key whose folders are closest to `home`."""
         for scope in ((home, *key), key):
             if found := [r for r in self._index.get(scope, ())[:200] if r.document.ref != source.ref]:
                 closeness = [_shared_depth(home, record.name.folder) for record in found]
@@ -74,22 +80,23 @@ class LinkTargets:
         return []
 
     def _numbered(self, source: Document, link: RecordLink, home: str) -> list[LinkTarget]:
+        """Return the records that have the link's number and could be meant by it."""
         target = parse_name(link.target or "")
         number = target.number if target.number is not None and is_path(link.target or "") else link.number
         if number is None or "://" in (link.target or ""):
             return []  # An address that matches no file here belongs to another repository.
         series = series_of(link)
         if link.target and "/" in link.target and not link.target.startswith("/"):
-            home = home_of(parse_name(joined(source.ref, link.target)).folder)
+            home = numbering_folder(parse_name(target_path(source.ref, link.target)).folder)
         own = parse_name(source.ref).series
         found = self._nearest(("number", series, number), source, home)
         found = found or ([] if series else self._nearest(("number", own, number), source, home))
         if source.kind == "adr" and not series:
-            found = [record for record in found if _is_nested(home, home_of(record.name.folder))]
+            found = [record for record in found if _is_nested(home, numbering_folder(record.name.folder))]
         # A path whose words all differ from the numbered record's was written for another one.
         described = (
-            _telling(f"{target.slug} {link.label}")
-            if _telling(target.slug) and is_path(link.target or "")
+            _distinctive_words(f"{target.slug} {link.label}")
+            if _distinctive_words(target.slug) and is_path(link.target or "")
             else None
         )
         return [
@@ -99,24 +106,24 @@ class LinkTargets:
         ]
 
     def _narrowed(self, found: list[LinkTarget], source: Document, link: RecordLink) -> list[LinkTarget]:
-        """Of records that share a number or a name, those that the other evidence favours."""
+        """Return those of several records with one number or name that the other evidence favours."""
         if len(found) < 2:
             return found
         subject = "".join(words_of(source.title or ""))
 
         def evidence(record: LinkTarget) -> tuple[int, ...]:
             back = (b for b in record.document.links if b.relation != "mentions")
-            answers = any(
+            links_back = any(
                 b.number == source.number is not None or parse_name(b.target or "").stem == stem for b in back
             )
-            # Enough to name a retired record's successor, but never to retire one.
+            # A shared word is enough to find a retired record's successor, but never to retire a record.
             alike = link.relation == "superseded_by" and any(
                 len(w) > 5 and w in subject for w in record.words
             )
             return (
                 record.document.number == link.number,
-                len(record.words & _telling(link.label)),
-                answers,
+                len(record.words & _distinctive_words(link.label)),
+                links_back,
                 alike,
             )
 
@@ -126,23 +133,26 @@ class LinkTargets:
 
 
 def is_path(target: str) -> bool:
+    """Return whether a link's target is a file's path, and not a URL or a Sphinx label."""
     return bool(target) and "://" not in target and not target.startswith(LABEL_SCHEME)
 
 
-def joined(ref: str, target: str) -> str:
+def target_path(ref: str, target: str) -> str:
+    """Return the path that a relative target leads to from the file at `ref`."""
     return posixpath.normpath(posixpath.join(posixpath.dirname(ref), target.replace("\\", "/")))
 
 
 def series_of(link: RecordLink) -> str:
-    """`oep` for "OEP-11", and nothing for a plain ADR."""
+    """Return the series that a link cites: `oep` for "OEP-11", and an empty text for a plain ADR."""
     cited = CITATION.search(link.label)
     series = cited["series"].lower() if cited else parse_name(link.target or "").series
     return "" if series.startswith(("adr", "madr", "decision")) else series
 
 
-def _keys(record: LinkTarget) -> Iterator[tuple[object, ...]]:
+def _record_keys(record: LinkTarget) -> Iterator[tuple[object, ...]]:
+    """Yield the index keys of a record. Each starts with its kind."""
     document, name = record.document, record.name
-    yield "path", _route(document.ref)
+    yield "path", _site_path(document.ref)
     yield "stem", name.stem.lower()
     yield "title", *words_of(document.title or "")
     if name.slug:
@@ -153,8 +163,8 @@ def _keys(record: LinkTarget) -> Iterator[tuple[object, ...]]:
         yield "label", label
 
 
-def _names(link: RecordLink) -> Iterator[tuple[object, ...]]:
-    """What the link calls the record, most telling first."""
+def _link_keys(link: RecordLink) -> Iterator[tuple[object, ...]]:
+    """Yield the index keys for what the link calls the record, the most reliable first."""
     target = link.target or ""
     if target.startswith(LABEL_SCHEME):
         yield "label", target.removeprefix(LABEL_SCHEME).lower()
@@ -171,13 +181,13 @@ def _names(link: RecordLink) -> Iterator[tuple[object, ...]]:
         yield "slug", *words_of(link.label)
 
 
-def _route(path: str) -> str:
-    """A path as a site would serve it, so `0004-x.html` and `0004-x/` both find `0004-x.md`."""
+def _site_path(path: str) -> str:
+    """Return a path as a site would serve it, so that `0004-x.html` and `0004-x/` both find `0004-x.md`."""
     folder, file = posixpath.split(without_extension(path).lower())
     return folder if is_index(file) else posixpath.join(folder, file)
 
 
-def _telling(text: str) -> set[str]:
+def _distinctive_words(text: str) -> set[str]:
     return {word for word in words_of(text) if len(word) > 2 and not re.search(r"\d\d", word)} - _COMMON_WORDS
 
 

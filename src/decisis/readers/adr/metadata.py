@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from typing import NamedTuple
 
-from decisis.readers.adr.sections import Placed
+from decisis.readers.adr.sections import PlacedBlock
 from decisis.readers.markup.blocks import CELL, Block, Field, field_name
 from decisis.readers.status_words import is_bare_status, is_status_word, is_template_status, latest, status_in
 from decisis.records.documents import FileStatus
@@ -45,17 +46,33 @@ _AROUND_A_DATE = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Status:
-    """`fields` are the places that state it, and `unknown` is one whose words mean nothing known."""
+    """A record's status, with the fields that state it.
+
+    `unknown` is the text of a status field whose words are not recognised, if no other field gives a status.
+    """
 
     value: FileStatus | None = None
     fields: tuple[Field, ...] = ()
     unknown: Block | None = None
 
 
-def split_fields(placed: Sequence[Placed]) -> tuple[list[Field], list[Placed]]:
-    """The metadata among the blocks, and the blocks that are left."""
+class DecisionDate(NamedTuple):
+    """A record's date, the line that states it or else 0, and a warning if the date is in doubt."""
+
+    day: date | None
+    line: int
+    doubt: str
+
+
+class _FoundDate(NamedTuple):
+    line: int
+    spelling: Spelling
+
+
+def split_fields(placed: Sequence[PlacedBlock]) -> tuple[list[Field], list[PlacedBlock]]:
+    """Return the metadata fields among the blocks, and the blocks that are left."""
     fields: list[Field] = []
-    rest: list[Placed] = []
+    rest: list[PlacedBlock] = []
     columns: list[str] = []
     listing: Field | None = None
     for index, item in enumerate(placed):
@@ -78,16 +95,19 @@ def split_fields(placed: Sequence[Placed]) -> tuple[list[Field], list[Placed]]:
     return fields, rest
 
 
-def _may_hold_fields(item: Placed, from_end: int) -> bool:
+def _may_hold_fields(item: PlacedBlock, from_end: int) -> bool:
     if item.part in ("header", "status", "metadata"):
         return True
-    # A footer. Further up, "Status: rejected" is about an option or an example.
+    # Elsewhere only a footer counts. Further up, "Status: rejected" is about an option or an example.
     named = _NAMED.match(item.block.text) if from_end <= 3 and item.part != "option" else None
     return bool(named and named[1] in ("Status", "Date") and item.block.kind != "row")
 
 
 def _row_fields(cells: list[Block], columns: list[str]) -> list[Field]:
-    """Names run across the top, or down the side, in which case the header row may be a field too."""
+    """Return the fields of one table row.
+
+    Names run across the top, or down the side, in which case the header row may be a field too.
+    """
     columns = columns[:_MOST_COLUMNS]
     across = len(columns) > 2 or all(_is_known(name) and not is_status_word(name) for name in columns)
     if across and any(STATUS.fullmatch(name) for name in columns):
@@ -99,7 +119,8 @@ def _is_known(name: str) -> bool:
     return any(pattern.fullmatch(name) for pattern in _KNOWN)
 
 
-def _line_fields(item: Placed) -> tuple[list[Field], list[Placed]]:
+def _line_fields(item: PlacedBlock) -> tuple[list[Field], list[PlacedBlock]]:
+    """Return the fields in the lines of a block, and whatever is left of it as prose."""
     lines = _lines(item.block)
     found = [_line_field(line) for line in lines]
     known = [bool(field and _is_known(field.name)) for field in found]
@@ -125,6 +146,7 @@ def _line_fields(item: Placed) -> tuple[list[Field], list[Placed]]:
 
 
 def _lines(block: Block) -> list[Block]:
+    """Split a block at line breaks, and between fields that share a line."""
     marked = replace(block, text=_SEPARATOR.sub(lambda match: CELL.ljust(len(match.group())), block.text))
     return [part for line in marked.split("\n") for part in line.split(CELL)]
 
@@ -134,10 +156,10 @@ def _offset(block: Block, line: Block) -> int:
 
 
 def _runs_on(field: Field, line: Block) -> bool:
-    """Whether a line is the rest of a wrapped value, and not the first sentence after the metadata."""
+    """Return whether a line is the rest of a wrapped value, and not the first sentence after the metadata."""
     value = field.value.text
     if len(field.value.anchors) > _MOST_WRAPPED_LINKS:
-        return False  # Each line that is joined moves every link before it.
+        return False  # Joining a line copies every link before it.
     return not value or value.endswith((",", " by", " and")) or not line.text[:1].isupper()
 
 
@@ -161,6 +183,7 @@ def _line_field(line: Block) -> Field | None:
 
 
 def read_status(fields: Sequence[Field]) -> Status:
+    """Return the latest status that the fields state: in a status field, a tag or `draft: true`."""
     stated = [field for field in fields if STATUS.fullmatch(field.name) and field.value.text]
     stated.sort(key=lambda field: is_template_status(field.value.text))
     known = [(field, status) for field in stated if (status := _status_of(field, first=field is stated[0]))]
@@ -181,7 +204,10 @@ def read_status(fields: Sequence[Field]) -> Status:
 
 
 def _status_of(field: Field, *, first: bool) -> FileStatus | None:
-    """Remarks follow a status, and one that starts "Removed the old flag" changes nothing."""
+    """Return the latest status in one field.
+
+    Remarks may follow a status, and one that starts "Removed the old flag" changes nothing.
+    """
     if is_template_status(field.value.text):
         return None
     starts = [
@@ -194,31 +220,32 @@ def _status_of(field: Field, *, first: bool) -> FileStatus | None:
     )
 
 
-def read_date(
-    fields: Sequence[Field], placed: Sequence[Placed], named: date | None
-) -> tuple[date | None, int, str]:
-    """The decision's date, or else the line and the words of a warning about it."""
+def read_date(fields: Sequence[Field], placed: Sequence[PlacedBlock], named: date | None) -> DecisionDate:
+    """Return the date of the decision, or a warning if it is in doubt. `named` is the file name's date."""
     for line, spelling in _date_candidates(fields, placed, named):
         if spelling.day and (spelling.whole or not named):
-            return spelling.day, line, ""
-        return named, line, "" if named else spelling.doubt
-    return None, 0, ""
+            return DecisionDate(spelling.day, line, "")
+        return DecisionDate(named, line, "" if named else spelling.doubt)
+    return DecisionDate(None, 0, "")
 
 
 def _date_candidates(
-    fields: Sequence[Field], placed: Sequence[Placed], named: date | None
-) -> Iterator[tuple[int, Spelling]]:
-    """Best first. The day of the last edit is the last resort, since tidying a file changes it."""
+    fields: Sequence[Field], placed: Sequence[PlacedBlock], named: date | None
+) -> Iterator[_FoundDate]:
+    """Yield each date that may be the decision's, with its line, best first.
 
-    def dates_of(blocks: Iterator[Block]) -> list[tuple[int, Spelling]]:
-        return [(block.line, spelling) for block in blocks if (spelling := find_date(block.text))]
+    The day of the last edit is the last resort, since tidying a file changes it.
+    """
+
+    def dates_of(blocks: Iterator[Block]) -> list[_FoundDate]:
+        return [_FoundDate(block.line, spelling) for block in blocks if (spelling := find_date(block.text))]
 
     yield from dates_of(field.value for field in fields if _DECIDED.fullmatch(field.name))
     yield from dates_of(field.value for field in fields if _CREATED.fullmatch(field.name))
     if named:
-        yield 0, Spelling("", (named,))
+        yield _FoundDate(0, Spelling("", (named,)))
     statuses = (field.value for field in fields if STATUS.fullmatch(field.name))
     yield from dates_of(b for b in statuses if len(b.text) < 60 and status_in(b.text) in ("live", "proposed"))
     logged = dates_of(item.block for item in placed if item.part == "changelog")
-    yield from sorted(logged, key=lambda found: found[1].days[:1] or (date.max,))
+    yield from sorted(logged, key=lambda found: found.spelling.days[:1] or (date.max,))
     yield from dates_of(field.value for field in fields if _MODIFIED.fullmatch(field.name))

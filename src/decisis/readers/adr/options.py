@@ -1,10 +1,11 @@
-"""The option that a record chose, and the ones that it turned down."""
+"""Finds the option that a record chose, and the ones that it turned down."""
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from decisis.readers.adr.prose import Sentence, plain
-from decisis.readers.adr.sections import PICKED, Placed, part_named
+from decisis.readers.adr.prose import Sentence, plain_line
+from decisis.readers.adr.sections import MARKED_CHOSEN, PlacedBlock, part_named
 from decisis.readers.file_names import words_of
 from decisis.text.sentences import shorten
 
@@ -23,8 +24,18 @@ _LEFT_BEHIND = re.compile(
 _MOST_OPTIONS = 50
 
 
-def read_options(placed: Sequence[Placed], decided: Sequence[Sentence]) -> tuple[str | None, tuple[str, ...]]:
-    """Where it is unclear which option won, none is called a fork."""
+class _Score(NamedTuple):
+    overlap: float
+    option: str
+
+
+def read_options(
+    placed: Sequence[PlacedBlock], decided: Sequence[Sentence]
+) -> tuple[str | None, tuple[str, ...]]:
+    """Return the chosen option, if it is known, and the forks: the options that were turned down.
+
+    If it is unclear which option won, there are no forks, unless their heading says that they lost.
+    """
     heading, options = _listed(placed)
     stated = next(filter(None, (_CHOSEN.match(sentence.text) for sentence in decided)), None)
     chosen = _option_name(stated[1]) if stated else None
@@ -40,9 +51,12 @@ def read_options(placed: Sequence[Placed], decided: Sequence[Sentence]) -> tuple
     return chosen and (_bare(chosen) or chosen), tuple(filter(None, forks))
 
 
-def _listed(placed: Sequence[Placed]) -> tuple[str, list[str]]:
-    """The options' names: the bullets right under their heading, or else the headings below it."""
-    items = [item for item in placed if item.part == "option" or _is_picked(item)]
+def _listed(placed: Sequence[PlacedBlock]) -> tuple[str, list[str]]:
+    """Return the heading of the options, and their names.
+
+    The names are the bullets right under that heading, or else the headings below it.
+    """
+    items = [item for item in placed if item.part == "option" or _is_chosen_heading(item)]
     headings = [item.block for item in items if item.block.kind == "heading"]
     if not headings:
         return "", []
@@ -55,7 +69,7 @@ def _listed(placed: Sequence[Placed]) -> tuple[str, list[str]]:
         bullets = [] if below or _TURNED_DOWN.search(top.text) else bullets
     blocks = numbered if top in numbered else bullets or below or numbered
     names = (
-        plain(block.sentences()[0].text if block.kind == "item" else block.text)
+        plain_line(block.sentences()[0].text if block.kind == "item" else block.text)
         for block in blocks[:_MOST_OPTIONS]
     )
     return "" if top in numbered else top.text, [
@@ -63,8 +77,8 @@ def _listed(placed: Sequence[Placed]) -> tuple[str, list[str]]:
     ]
 
 
-def _is_picked(item: Placed) -> bool:
-    return item.block.kind == "heading" and bool(PICKED.search(item.block.text))
+def _is_chosen_heading(item: PlacedBlock) -> bool:
+    return item.block.kind == "heading" and bool(MARKED_CHOSEN.search(item.block.text))
 
 
 def _option_name(text: str) -> str:
@@ -73,6 +87,7 @@ def _option_name(text: str) -> str:
 
 
 def _bare(option: str) -> str:
+    """Return an option's name without its number, its "(chosen)" or "(rejected)", and its explanation."""
     numbered = _NUMBERED.match(option)
     name = _REJECTED.sub("", _MARKED.sub("", option[numbered.end() :] if numbered else option))
     name = re.split(r" [-–—] |: ", name)[0].strip(" .,:")
@@ -81,18 +96,22 @@ def _bare(option: str) -> str:
 
 
 def _best_match(text: str, options: Sequence[str], *, loose: bool) -> str | None:
+    """Return the one option that a text names by number or by words, or None if that is unclear.
+
+    With `loose`, sharing half of the words is enough.
+    """
     if numbered := _NUMBERED.search(text):
         for position, option in enumerate(options, 1):
             own = _NUMBERED.match(option)
             if (own[1].lower() if own else str(position)) == numbered[1].lower():
                 return option
     words = set(words_of(text if loose else _LEFT_BEHIND.sub("", text)))
-    scores = []
+    scores: list[_Score] = []
     for option in options:
         own_words = set(words_of(_bare(option)))
         shared = len(words & own_words)
         if shared and (own_words <= words or (loose and shared * 2 >= min(len(words), len(own_words)))):
-            scores.append((shared / len(words | own_words), option))
+            scores.append(_Score(shared / len(words | own_words), option))
     scores.sort(reverse=True)
-    clear = len(scores) == 1 or (loose and len(scores) > 1 and scores[0][0] > scores[1][0])
-    return scores[0][1] if clear else None
+    clear = len(scores) == 1 or (loose and len(scores) > 1 and scores[0].overlap > scores[1].overlap)
+    return scores[0].option if clear else None

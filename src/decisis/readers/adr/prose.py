@@ -1,10 +1,14 @@
-"""Blocks to sentences that can stand alone."""
+"""Turns blocks into sentences that can be understood alone.
+
+A lead-in is a sentence that ends in a colon and introduces a list. It is put before each bullet that needs
+it.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from decisis.readers.adr.sections import Part, Placed, part_named
+from decisis.readers.adr.sections import Part, PlacedBlock, part_named
 from decisis.readers.markup.blocks import CELL, Block
 from decisis.records.limits import MAX_LABEL_CHARS
 
@@ -33,7 +37,7 @@ _ONLY_A_LINK = re.compile(
     r"|amended) by):? adr\W{0,2}\d+\W*|(?:see(?: also)?|refer to|links?|source|more (?:info|details))\W*",
     re.I,
 )
-_FLOWS_ON = re.compile(
+_UNFINISHED_LEAD_IN = re.compile(
     r"\b(?:will|shall|must|should|to|that|is|are|be|use|uses|with|for|by|on|in|of|not|never|always):$", re.I
 )
 _SHORT_BULLET = 8
@@ -44,12 +48,17 @@ _LONGEST_COLUMN_NAME = 100
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
-    """`text` stands alone, with its lead-in if it needs one, and is empty for a lead-in used up that way."""
+    """One sentence of a file, with the block and the part of the record that it comes from.
+
+    `text` can be understood alone: it includes the lead-in, if it needs one. It is empty for a bare label,
+    and for a lead-in that was moved to its bullets. `written` is the sentence as the file has it, less
+    markup.
+    """
 
     text: str
     written: str
     source: Block
-    home: Placed
+    placed: PlacedBlock
     part: Part
 
 
@@ -61,15 +70,16 @@ class _LeadIn:
     index: int
 
 
-def plain(text: str) -> str:
-    """The text on one line, without addresses."""
+def plain_line(text: str) -> str:
+    """Return the text on one line, without URLs or a leading checkbox."""
     line = _CHECKBOX.sub("", " ".join(text.split()))
     if "://" in line:
         line = _LEFT_BY_URL.sub("", " ".join(_URL.sub("", line).split()))
     return line
 
 
-def read_sentences(placed: Sequence[Placed]) -> list[Sentence]:
+def read_sentences(placed: Sequence[PlacedBlock]) -> list[Sentence]:
+    """Return the sentences of the blocks, without headings, code and what is left of a template."""
     found: list[Sentence] = []
     leads: list[_LeadIn] = []
     for item in _with_rows_as_prose(placed):
@@ -83,7 +93,7 @@ def read_sentences(placed: Sequence[Placed]) -> list[Sentence]:
         if len(found) == start:
             continue
         if lead and lead.text and _needs_lead_in(found[start].text, lead.text):
-            joint = lead.text[:-1] if _FLOWS_ON.search(lead.text) else lead.text
+            joint = lead.text[:-1] if _UNFINISHED_LEAD_IN.search(lead.text) else lead.text
             found[start] = replace(found[start], text=f"{joint} {found[start].text.rstrip(',;')}")
             found[lead.index] = replace(found[lead.index], text="")
         leads.append(_lead_in(found[-1], len(found) - 1))
@@ -91,31 +101,31 @@ def read_sentences(placed: Sequence[Placed]) -> list[Sentence]:
 
 
 def as_written(sentences: Sequence[Sentence]) -> str:
-    """Paragraphs and bullets again, without markup."""
+    """Join the sentences into paragraphs and bullets again, without other markup."""
     parts: list[str] = []
-    previous: Placed | None = None
+    previous: PlacedBlock | None = None
     for sentence in sentences:
-        bullet = sentence.home.block.kind == "item" and len(sentences) > 1
-        if sentence.home is previous:
+        bullet = sentence.placed.block.kind == "item" and len(sentences) > 1
+        if sentence.placed is previous:
             parts.append("" if parts[-1].endswith(("。", "！", "？")) else " ")
         else:
             parts.append("\n- " if bullet else "\n\n")
         parts.append(sentence.written)
-        previous = sentence.home
+        previous = sentence.placed
     return "".join(parts).strip()
 
 
-def _sentences(item: Placed, part: Part) -> Iterator[Sentence]:
+def _sentences(item: PlacedBlock, part: Part) -> Iterator[Sentence]:
     for source in item.block.sentences():
-        text = plain(source.text)
+        text = plain_line(source.text)
         if re.search(r"[^\W\d_]|^\d[\d.]+%?$", text) and not (
             _PLACEHOLDER.fullmatch(text) or _ONLY_A_LINK.fullmatch(text)
         ):
-            yield Sentence(text, text, source, item, _aside(text, part))
+            yield Sentence(text, text, source, item, _part_of_sentence(text, part))
 
 
-def _aside(text: str, part: Part) -> Part:
-    """Pros and cons are not the decision, even when they have no heading."""
+def _part_of_sentence(text: str, part: Part) -> Part:
+    """Return the part that a sentence belongs to. Pros and cons are no decision, even without a heading."""
     argues = re.match(
         r"(?i)(?:good|bad|neutral),? because|(?:pros?|cons?|(?:dis)?advantages?|downsides?)(?::|$)", text
     )
@@ -127,17 +137,18 @@ def _aside(text: str, part: Part) -> Part:
 
 
 def _lead_in(last: Sentence, index: int) -> _LeadIn:
+    """Return what a block's last sentence passes on to a list below: its part, and its text if a lead-in."""
     brief = len(last.text) <= MAX_LABEL_CHARS and len(last.text.split()) <= _LONGEST_LEAD_IN
     leads = brief and last.text.endswith((":", "："))
     # A paragraph's last remark on pros and cons says nothing about the list after it.
-    part = last.part if leads or last.home.block.kind == "item" else last.home.part
-    return _LeadIn(last.home.block.level, last.text if leads else "", part, index)
+    part = last.part if leads or last.placed.block.kind == "item" else last.placed.part
+    return _LeadIn(last.placed.block.level, last.text if leads else "", part, index)
 
 
 def _needs_lead_in(text: str, lead: str) -> bool:
     if re.search(r"(?i)\b(?:not|never|avoid|don.t)\b[^.,]{0,30}:$", lead):
         return True  # Without "We will not:", a bullet of any length says the opposite.
-    if text[0].islower() and _FLOWS_ON.search(lead):
+    if text[0].islower() and _UNFINISHED_LEAD_IN.search(lead):
         return True
     return len(text.split()) <= _SHORT_BULLET and len(lead.split()) <= _SHORT_LEAD_IN
 
@@ -153,7 +164,8 @@ def _is_boilerplate(block: Block) -> bool:
     )
 
 
-def _with_rows_as_prose(placed: Sequence[Placed]) -> Iterator[Placed]:
+def _with_rows_as_prose(placed: Sequence[PlacedBlock]) -> Iterator[PlacedBlock]:
+    """Yield the blocks, with each table row as a bullet that names its columns."""
     columns: list[str] = []
     for item in placed:
         if item.block.kind != "row":
@@ -162,7 +174,7 @@ def _with_rows_as_prose(placed: Sequence[Placed]) -> Iterator[Placed]:
             continue
         first, *cells = (" ".join(cell.split()) for cell in item.block.text.split(CELL))
         if not item.block.level:
-            # Each row repeats the names.
+            # A long name is dropped, because each row repeats the names.
             columns = [cell if len(cell) <= _LONGEST_COLUMN_NAME else "" for cell in cells]
             continue
         names = columns if len(columns) == len(cells) > 1 else [""] * len(cells)

@@ -1,4 +1,4 @@
-"""A page to one decision record."""
+"""Reads a scanned file as one decision record."""
 
 import posixpath
 import re
@@ -8,8 +8,8 @@ from dataclasses import replace
 from decisis.readers.adr.classify_links import read_links
 from decisis.readers.adr.metadata import Status, read_date, read_status, split_fields
 from decisis.readers.adr.options import read_options
-from decisis.readers.adr.prose import Sentence, as_written, plain, read_sentences
-from decisis.readers.adr.sections import Part, Placed, place, split_title
+from decisis.readers.adr.prose import Sentence, as_written, plain_line, read_sentences
+from decisis.readers.adr.sections import Part, PlacedBlock, place_blocks, split_title
 from decisis.readers.decoding import NotARecord
 from decisis.readers.file_names import (
     SERIES,
@@ -41,7 +41,7 @@ _TEMPLATE_WORDS = re.compile(
     r"(?:m?adrs?)?(?:x+|n+)?|y{4}(?:mmdd)?|mm|dd|templates?|architectur(?:e|al)|decisions?|records?|\d+|bare"
     r"|minimal|short|long|full|new|blank"
 )
-_HOUSEKEEPING = re.compile(
+_INDEX_OR_GUIDE = re.compile(
     r"(?:adrs?[-_ ])?(?:index|readme|intro(?:duction)?|toc|summary|contents|overview|log|list)|contributing"
     r"|changelog|licen[cs]e|code[-_]of[-_]conduct|decision[-_]log|(?:\w+[-_])?glossary|_sidebar|_footer",
     re.I,
@@ -49,19 +49,25 @@ _HOUSEKEEPING = re.compile(
 _DECIDES = re.compile(
     r"\bwe(?: will|['’]ll| shall| have decided| decided?| chose| choose| agreed?| are going to)\b", re.I
 )
-_UNREAD: tuple[Part, ...] = ("status", "metadata", "changelog", "references")
+_PARTS_WITHOUT_CLAIMS: tuple[Part, ...] = ("status", "metadata", "changelog", "references")
 _ROLES: dict[Part, Role] = {"consequence": "consequence", "option": "option"}
 _A_FEW_SENTENCES = 6
 
 
-def read_adr(page: ScannedFile, ref: str, *, folder: str, named: bool) -> Document:
-    """Raises NotARecord. `folder` is where the file really is, which its ref may not show."""
+def read_adr(scanned: ScannedFile, ref: str, *, folder: str, named: bool) -> Document:
+    """Return the record that a scanned file holds. Raises NotARecord for a template, an index or the like.
+
+    `folder` is where the file really is, which its ref may not show. `named` means that the user asked for
+    this very file, which then need not look like a record.
+    """
     name = parse_name(ref)
-    heading, blocks = split_title(page.blocks)
-    found, placed = split_fields(place(blocks))
-    fields = [*page.fields, *found]
+    heading, blocks = split_title(scanned.blocks)
+    found, placed = split_fields(place_blocks(blocks))
+    fields = [*scanned.fields, *found]
     status = read_status(fields)
-    sentences = [sentence for sentence in read_sentences(placed) if sentence.part not in _UNREAD]
+    sentences = [
+        sentence for sentence in read_sentences(placed) if sentence.part not in _PARTS_WITHOUT_CLAIMS
+    ]
     title, title_line, number = _title(heading, fields, name)
     name = replace(name, number=name.number if name.number is not None else number)
     links = read_links(fields, placed, heading, name, status.value or "live")
@@ -69,7 +75,7 @@ def read_adr(page: ScannedFile, ref: str, *, folder: str, named: bool) -> Docume
         raise NotARecord(ref, "it is a template" if heading else "it is empty")
     if _names_a_template(name.slug) or (not name.slug and _names_a_template(title or "")):
         raise NotARecord(ref, "it is a template")
-    if reason := _housekeeping(ref, folder, links, named=named):
+    if reason := _why_not_a_record(ref, folder, links, named=named):
         raise NotARecord(ref, reason)
     if not named and not _is_record(ref, folder, heading, fields, placed, status, len(sentences)):
         raise NotARecord(ref, "it has no record number, status or decision section")
@@ -92,19 +98,19 @@ def read_adr(page: ScannedFile, ref: str, *, folder: str, named: bool) -> Docume
         forks=forks,
         links=links,
         warnings=(*([f"{ref}:{date_line}: {doubt}"] if doubt else []), *_status_warnings(status, links, ref)),
-        labels=page.labels,
+        labels=scanned.labels,
     )
 
 
 def _title(
     heading: Block | None, fields: Sequence[Field], name: FileName
 ) -> tuple[str | None, int, int | None]:
-    """The title if one was filled in, its line, and the number that the text gives the record."""
+    """Return the title if one was filled in, its line, and the number that the text gives the record."""
     stated = (f.value.text for f in fields if f.name in ("num", "number", "id", "adr", "adr id", "slug"))
     ids = (re.fullmatch(r"(?i)(?:adr\W?)?(\d{1,6})", text) for text in stated)
     number = next((int(match[1]) for match in ids if match), None)
     for block in filter(None, [heading, *(field.value for field in fields if field.name == "title")]):
-        text = plain(_ANCHOR.sub("", block.text))
+        text = plain_line(_ANCHOR.sub("", block.text))
         prefix = _NUMBERING.match(text)
         digits = (prefix["cited"] or prefix["plain"] or "") if prefix else ""
         # "12 factor apps" keeps its number, unless that is the file's too.
@@ -124,19 +130,22 @@ def _readable(slug: str) -> str:
 
 
 def _names_a_template(text: str) -> bool:
-    """True for "0000-adr-template", but not for "0002-use-pull-request-templates"."""
+    """Return True for "0000-adr-template", but not for "0002-use-pull-request-templates"."""
     words = words_of(text)
     return "template" in words and all(_TEMPLATE_WORDS.fullmatch(word) for word in words)
 
 
-def _housekeeping(ref: str, folder: str, links: Sequence[RecordLink], *, named: bool) -> str | None:
-    """Why a file that lives among records is not one. A shell's `*.md` names these too."""
+def _why_not_a_record(ref: str, folder: str, links: Sequence[RecordLink], *, named: bool) -> str | None:
+    """Return why a file among records is not one, as a README is not, or None if it may be one.
+
+    A file that the user named may be refused too, because a shell's `*.md` names every file.
+    """
     name = parse_name(ref)
     if name.day or (name.number is not None and not (name.number == 0 and is_index(name.slug))):
         return None
     if not named and posixpath.basename(folder).lower().strip("_.") in ("template", "templates"):
         return "it is a template"
-    if _HOUSEKEEPING.fullmatch(name.slug) and (not named or is_records_folder(folder) or len(links) > 1):
+    if _INDEX_OR_GUIDE.fullmatch(name.slug) and (not named or is_records_folder(folder) or len(links) > 1):
         return "it is a README" if "readme" in name.stem.lower() else "it is an index or a guide"
     return None
 
@@ -146,10 +155,11 @@ def _is_record(
     folder: str,
     heading: Block | None,
     fields: Sequence[Field],
-    placed: Sequence[Placed],
+    placed: Sequence[PlacedBlock],
     status: Status,
     length: int,
 ) -> bool:
+    """Return whether a file looks like a record, by its name, its folder, its status and its sections."""
     name, parts = parse_name(ref), {item.part for item in placed}
     labelled = name.number is not None or name.day is not None
     structured = bool(parts & {"context", "consequence", "option", "proposal"})
@@ -177,7 +187,7 @@ def _is_record(
 
 
 def _decision(sentences: Sequence[Sentence]) -> tuple[list[Sentence], list[Sentence]]:
-    """The sentences that bind the team, and those of them that make the record's text."""
+    """Return the sentences that bind the team, and those of them that make the record's text."""
 
     def within(*parts: Part) -> list[Sentence]:
         found = [sentence for sentence in sentences if sentence.part in parts]
@@ -205,7 +215,11 @@ def _claims(sentences: Sequence[Sentence], decided: Sequence[Sentence]) -> list[
 
 
 def _final_status(status: Status, links: Sequence[RecordLink]) -> FileStatus:
-    """Naming a successor is a status too. A stated one is kept, for the edges to show as outdated."""
+    """Return the stated status, or else `superseded` if a successor is named, or else `live`.
+
+    A stated status is kept even beside a successor, so that it can be reported as outdated. A record that is
+    superseded only in part stays live.
+    """
     named = any(
         link.relation == "superseded_by" and (link.target or link.number is not None) for link in links
     )

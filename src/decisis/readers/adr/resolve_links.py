@@ -5,13 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from decisis.readers.adr.link_targets import LinkTarget, LinkTargets, is_path, joined, series_of
+from decisis.readers.adr.link_targets import LinkTarget, LinkTargets, is_path, series_of, target_path
 from decisis.readers.file_names import markup_of, parse_name
 from decisis.records.documents import Document, Edge, Problem, RecordLink
 
 
 def resolve(documents: Sequence[Document]) -> tuple[list[Edge], list[Problem]]:
-    """The edges, each from the newer record to the older, and what a person should tidy. Reads no files."""
+    """Return the edges between the documents, and the broken links and repeated numbers among them.
+
+    An edge leads from the document that supersedes, amends or mentions to the other. No file is read.
+    """
     targets = LinkTargets(documents)
     edges: list[Edge] = []
     problems: list[Problem] = []
@@ -20,7 +23,7 @@ def resolve(documents: Sequence[Document]) -> tuple[list[Edge], list[Problem]]:
             found = targets.candidates(document, link)
             if len(found) == 1 and found[0].document.ref != document.ref:
                 edges.append(_edge(document, link, found[0].document))
-            if message := _complaint(targets, document, link, found):
+            if message := _broken_link_message(targets, document, link, found):
                 problems.append(Problem("broken_link", document.ref, link.line, message))
     return _reconciled(edges, targets), [*dict.fromkeys(problems), *_repeated_numbers(targets)]
 
@@ -36,7 +39,10 @@ def _edge(document: Document, link: RecordLink, other: Document) -> Edge:
 
 
 def _reconciled(edges: list[Edge], targets: LinkTargets) -> list[Edge]:
-    """One edge for a pair. Where two statements disagree, only a record's own status retires it."""
+    """Return one edge for each pair, with the strongest relation that is stated.
+
+    Where two statements disagree, a record is retired only if its own status says so.
+    """
     stated = set(edges)
 
     def is_retired(ref: str) -> bool:
@@ -59,9 +65,10 @@ def _reconciled(edges: list[Edge], targets: LinkTargets) -> list[Edge]:
     return [best[key] for key in sorted(best)]
 
 
-def _complaint(
+def _broken_link_message(
     targets: LinkTargets, document: Document, link: RecordLink, found: list[LinkTarget]
 ) -> str | None:
+    """Return the message for a link that is broken or ambiguous, or None if there is nothing to report."""
     named = link.target if link.target and is_path(link.target) else link.label
     if len(found) > 1 and link.relation != "mentions":
         choices = " or ".join(record.document.ref for record in found[:5])
@@ -76,10 +83,13 @@ def _complaint(
 
 
 def _is_missing_file(targets: LinkTargets, document: Document, link: RecordLink) -> bool:
-    """Only a record's name in a folder of records is surely broken: other files were never read."""
+    """Return whether a link names a record's file that a known folder of records lacks.
+
+    A link to any other file may be sound, since other files were never read.
+    """
     if not link.target or not link.label or not is_path(link.target) or not markup_of(link.target):
         return False
-    name = parse_name(joined(document.ref, link.target))
+    name = parse_name(target_path(document.ref, link.target))
     is_record = (name.formal or name.day) and "template" not in name.slug.lower()
     return bool(is_record) and name.folder in targets.folders and not targets.at_path(document, link)
 

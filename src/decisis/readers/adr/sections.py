@@ -13,6 +13,7 @@ Part = Literal[
     "header", "status", "metadata", "changelog", "references", "decision", "proposal", "summary", "context",
     "consequence", "tradeoffs", "option", "body",
 ]  # fmt: skip
+"""A part of a record. `header` is all above the first section, and `body` a section of no known kind."""
 
 _ALTERNATIVE = r"(?:options?|alternatives?|alternative \w+|alternate \w+)"
 _HEADINGS: dict[Part, str] = {
@@ -72,15 +73,16 @@ _LABEL = re.compile(r"^([^\W\d][\w ]{1,40})(?:[:：]|$)", re.M)
 _LABELS_A_SECTION = re.compile(
     r"decision(?: outcome)?|context|consequences|(?:considered )?(?:options|alternatives)", re.I
 )
-PICKED = re.compile(r"[(\[–—-] ?(?:chosen|selected|accepted|preferred)\b", re.I)
+MARKED_CHOSEN = re.compile(r"[(\[–—-] ?(?:chosen|selected|accepted|preferred)\b", re.I)
 _TURNED_DOWN = re.compile(r"[(\[–—-] ?(?:rejected|not chosen|discarded)\b", re.I)
-_ASIDES = ("tradeoffs", "option", "consequence", "references", "changelog", "status")
-_BELOW_HEADINGS = 9
+_LIST_LABEL_PARTS = ("tradeoffs", "option", "consequence", "references", "changelog", "status")
+# The level of a label that acts as a heading, which ranks below every real heading.
+_LABEL_LEVEL = 9
 
 
 @dataclass(frozen=True, slots=True)
-class Placed:
-    """A block, its part of the record, and the innermost heading at or above it."""
+class PlacedBlock:
+    """A block, with its part of the record and the innermost heading at or above it."""
 
     block: Block
     part: Part
@@ -88,13 +90,14 @@ class Placed:
 
 
 def part_named(heading: str) -> Part | None:
+    """Return the part of a record that a heading's words name, or None if they name no known part."""
     name = re.sub(r"\([^()]*\)|\{#[^{}]*\}", "", heading[:200].lower()).replace("&", " and ")
     match = _HEADING.fullmatch(_NUMBERING.sub("", " ".join(re.findall(r"[^\W_]+", name))))
     return next((part for part in _HEADINGS if match[part]), None) if match else None
 
 
 def split_title(blocks: Sequence[Block]) -> tuple[Block | None, list[Block]]:
-    """The heading that names the record, if it has one, and all the other blocks."""
+    """Return the heading that is the record's title, if it has one, and all the other blocks."""
     headings = [block for block in blocks if block.kind == "heading"]
     first = headings[0] if headings else None
     if not first or first.level > min(heading.level for heading in headings):
@@ -112,9 +115,10 @@ def split_title(blocks: Sequence[Block]) -> tuple[Block | None, list[Block]]:
     return first, [block for block in blocks if block is not first]
 
 
-def place(blocks: Sequence[Block]) -> list[Placed]:
-    placed: list[Placed] = []
-    stack: list[Placed] = []
+def place_blocks(blocks: Sequence[Block]) -> list[PlacedBlock]:
+    """Return each block with the part of the record that it belongs to, by the headings above it."""
+    placed: list[PlacedBlock] = []
+    stack: list[PlacedBlock] = []
     headed = any(block.kind == "heading" and part_named(block.text) == "decision" for block in blocks)
     blocks = list(_with_implied_headings(blocks, labels=not headed))
     for block, following in zip_longest(blocks, blocks[1:]):
@@ -125,30 +129,33 @@ def place(blocks: Sequence[Block]) -> list[Placed]:
             # Inside another section, "Status" is more often an API's than the record's.
             if part == "status" and stack and not (following and is_bare_status(following.text)):
                 part = stack[-1].part
-            stack.append(Placed(block, part, block))
-        elif stack and _ends_aside(stack[-1], placed[-1].block, block):
+            stack.append(PlacedBlock(block, part, block))
+        elif stack and _ends_labelled_list(stack[-1], placed[-1].block, block):
             stack.pop()
-        placed.append(Placed(block, stack[-1].part, stack[-1].block) if stack else Placed(block, "header"))
+        placed.append(
+            PlacedBlock(block, stack[-1].part, stack[-1].block) if stack else PlacedBlock(block, "header")
+        )
     return placed
 
 
-def _ends_aside(section: Placed, previous: Block, block: Block) -> bool:
-    """A label such as "Pros:" covers only the list under it."""
-    return section.block.level > _BELOW_HEADINGS and previous.kind != "heading" and block.kind == "paragraph"
+def _ends_labelled_list(section: PlacedBlock, previous: Block, block: Block) -> bool:
+    """Return whether a block ends the section of a label such as "Pros:", which covers only its list."""
+    return section.block.level > _LABEL_LEVEL and previous.kind != "heading" and block.kind == "paragraph"
 
 
 def _part_under(parent: Part | None, heading: Block) -> Part:
+    """Return the part that a heading opens, given the part of the section around it."""
     part = part_named(heading.text)
     if parent == "changelog" and part != "decision":
         return parent
-    if parent != "decision" and "option" in (parent, part) and PICKED.search(heading.text):
+    if parent != "decision" and "option" in (parent, part) and MARKED_CHOSEN.search(heading.text):
         return "proposal"
     if parent == "option" and part not in ("decision", "references"):
         return parent
     if parent in ("decision", "proposal"):
         if _TURNED_DOWN.search(heading.text):
             return "option"
-        if part in ("proposal", "summary", "metadata") or PICKED.search(heading.text):
+        if part in ("proposal", "summary", "metadata") or MARKED_CHOSEN.search(heading.text):
             return parent
     if part == "tradeoffs":
         return "option" if parent == "body" else "consequence"
@@ -158,7 +165,10 @@ def _part_under(parent: Part | None, heading: Block) -> Part:
 
 
 def _with_implied_headings(blocks: Sequence[Block], *, labels: bool) -> Iterator[Block]:
-    """Splits "## Decision: use X" in two, and makes headings of lines that act as one."""
+    """Yield the blocks, with "## Decision: use X" split in two, and labels turned into headings.
+
+    With `labels`, a line that opens with "Context:" or the like starts a section.
+    """
     for block in blocks:
         label = _LABEL.match(block.text)
         part = part_named(label[1]) if label else None
@@ -168,8 +178,13 @@ def _with_implied_headings(blocks: Sequence[Block], *, labels: bool) -> Iterator
             yield block.cut(0, label.end())
         elif block.kind == "paragraph" and labels and _section_labels(block):
             yield from _split_at_labels(block)
-        elif label and block.kind == "paragraph" and label.end() == len(block.text) and part in _ASIDES:
-            yield replace(block, kind="heading", level=_BELOW_HEADINGS + 1)
+        elif (
+            label
+            and block.kind == "paragraph"
+            and label.end() == len(block.text)
+            and part in _LIST_LABEL_PARTS
+        ):
+            yield replace(block, kind="heading", level=_LABEL_LEVEL + 1)
         else:
             yield block
 
@@ -184,10 +199,11 @@ def _split_at_labels(block: Block) -> Iterator[Block]:
     if labels[0].start():
         yield block.cut(0, labels[0].start())
     for label, end in zip(labels, [*(label.start() for label in labels[1:]), None], strict=True):
-        yield from _labelled(block.cut(label.start(), end), len(label.group()), _BELOW_HEADINGS)
+        yield from _labelled(block.cut(label.start(), end), len(label.group()), _LABEL_LEVEL)
 
 
 def _labelled(block: Block, length: int, level: int) -> Iterator[Block]:
+    """Yield the first `length` characters of a block as a heading, and the rest as a paragraph."""
     yield replace(block.cut(0, length), kind="heading", level=level)
     if (rest := block.cut(length)).text:
         yield replace(rest, kind="paragraph", level=0)

@@ -1,6 +1,7 @@
-"""AsciiDoc to blocks."""
+"""Scans AsciiDoc into blocks."""
 
 import re
+from typing import NamedTuple
 
 from decisis.readers.markup.blocks import (
     CELL,
@@ -8,10 +9,10 @@ from decisis.readers.markup.blocks import (
     Field,
     Kind,
     ScannedFile,
+    bounded_parts,
     field_name,
-    link,
     make_block,
-    pieces,
+    marked_link,
 )
 from decisis.records.limits import MAX_TEXT_CHARS
 
@@ -36,25 +37,33 @@ _INLINE = re.compile(
 
 
 def scan_asciidoc(text: str) -> ScannedFile:
+    """Return the blocks of an AsciiDoc text, and its attributes and revision date as fields."""
     return _AsciiDocScanner(text).scan()
 
 
 def _inline(match: re.Match[str]) -> str:
+    """Return the plain text, or the marked link, for one piece of inline markup."""
     if target := match["target"] or match["xref"]:
-        return link((match["label"] or match["name"] or target).rstrip("^"), target)
+        return marked_link((match["label"] or match["name"] or target).rstrip("^"), target)
     if match["strong"]:
         return _INLINE.sub(_inline, match["strong"])
     return match["code"] or match["passed"] or "\n" * match.group().count("\n")
 
 
+class _Cell(NamedTuple):
+    line_index: int
+    text: str
+
+
 class _AsciiDocScanner:
-    """Each step takes the line at `at` and whatever belongs with it."""
+    """A cursor over the lines. Each step reads the line at `at` and those that belong with it."""
 
     def __init__(self, text: str) -> None:
         self.lines = [line.rstrip() for line in text.split("\n")] + [""]
         self.blocks: list[Block] = []
         self.fields: list[Field] = []
         self.attributes = {"nbsp": " ", "empty": ""}
+        # How many characters attributes may still expand to, so that a small file cannot grow huge.
         self.room = 5 * MAX_TEXT_CHARS + len(text)
         self.markers: list[str] = []
         self.in_header = False
@@ -74,17 +83,18 @@ class _AsciiDocScanner:
         return ScannedFile(tuple(self.blocks), tuple(self.fields))
 
     def _expanded(self, reference: re.Match[str]) -> str:
-        """Left as written once attributes have more than doubled the file."""
+        """Return the value of an attribute, or the reference as written once `room` is used up."""
         value = self.attributes.get(reference[1], reference[0])
         self.room -= len(value)
         return value if self.room >= 0 else reference[0]
 
     def _marked(self, source: str) -> str:
+        """Return the text with attributes expanded, inline markup removed and links marked."""
         source = re.sub(r"\{([\w-]{1,60})\}", self._expanded, source)
         return _INLINE.sub(_inline, source[:MAX_TEXT_CHARS])
 
     def _add(self, kind: Kind, index: int, source: str, level: int = 0) -> None:
-        for line, piece in pieces(index + 1, source):
+        for line, piece in bounded_parts(index + 1, source):
             self.blocks.append(make_block(kind, line, self._marked(piece), level))
 
     def _add_field(self, name: str, value: str) -> None:
@@ -92,6 +102,7 @@ class _AsciiDocScanner:
         self.fields.append(Field(field_name(name).removeprefix("page "), block, "line"))
 
     def _single_line(self, line: str) -> bool:
+        """Read a heading, an attribute or a line without prose. Return False if a paragraph starts here."""
         if heading := _HEADING.fullmatch(line):
             self.in_header = heading[1] == "=" and not self.blocks
             self._add("heading", self.at, heading[2].rstrip("= "), len(heading[1]))
@@ -117,26 +128,29 @@ class _AsciiDocScanner:
         self.at = self._closing("```" if line.startswith("`") else line) + 1
 
     def _table(self) -> None:
-        """Cells may each have a line of their own; the first line or `cols` says how many make a row."""
+        """Read a table.
+
+        Each cell may have a line of its own, so `cols` or the first line says how many make a row.
+        """
         end = self._closing(self.lines[self.at])
-        cells: list[tuple[int, str]] = []
+        cells: list[_Cell] = []
         for index in range(self.at + 1, end):
             before, *opened = self.lines[index].split("|")
-            if cells and (not opened or len(before) > 4) and len(cells[-1][1]) < MAX_TEXT_CHARS:
-                cells[-1] = (cells[-1][0], f"{cells[-1][1]} {before}")
-            cells += [(index, cell) for cell in opened]
+            if cells and (not opened or len(before) > 4) and len(cells[-1].text) < MAX_TEXT_CHARS:
+                cells[-1] = _Cell(cells[-1].line_index, f"{cells[-1].text} {before}")
+            cells += [_Cell(index, cell) for cell in opened]
         options = self.lines[self.at - 1]
         columns = re.search(r'cols="([^"]*,[^"]*)"', options[:500])
-        on_first_line = sum(index == cells[0][0] for index, _ in cells)
+        on_first_line = sum(index == cells[0].line_index for index, _ in cells)
         width = columns[1].count(",") + 1 if columns else max(on_first_line, 2)
-        has_header = "header" in options or (on_first_line > 1 and not self.lines[cells[0][0] + 1])
+        has_header = "header" in options or (on_first_line > 1 and not self.lines[cells[0].line_index + 1])
         for start in range(0, len(cells), width):
             row = cells[start : start + width]
-            ends = [index for index, _ in row[1:]] + [row[-1][0]]
+            ends = [index for index, _ in row[1:]] + [row[-1].line_index]
             source = CELL.join(
                 text + "\n" * (end - index) for (index, text), end in zip(row, ends, strict=True)
             )
-            self._add("row", row[0][0], source, int(start > 0 or not has_header))
+            self._add("row", row[0].line_index, source, 0 if has_header and start == 0 else 1)
         self.at = end + 1
 
     def _paragraph(self) -> None:

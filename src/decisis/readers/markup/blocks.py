@@ -1,9 +1,9 @@
-"""The one shape that Markdown, reStructuredText and AsciiDoc are all scanned into."""
+"""Holds the blocks and fields that Markdown, reStructuredText and AsciiDoc are all scanned into."""
 
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 from decisis.records.limits import MAX_LABEL_CHARS, MAX_TEXT_CHARS
@@ -15,7 +15,9 @@ Kind = Literal["heading", "paragraph", "item", "row", "code"]
 # Decoding removes control characters, so scanners can use them to carry links through their own rewrites.
 OPEN, TARGET, CLOSE = "\x02", "\x03", "\x04"
 CELL = "\x1f"
+"""Separates the cells in the text of a table's row."""
 LABEL_SCHEME = "label:"
+"""Opens the target of a link that names a Sphinx label instead of a file."""
 
 _MARKED_LINK = re.compile(f"{OPEN}([^{OPEN}-{CLOSE}]*){TARGET}([^{OPEN}-{CLOSE}]*){CLOSE}")
 _STRAY_MARK = re.compile(r"[\x00-\x08]")
@@ -32,9 +34,10 @@ class Anchor:
 
 @dataclass(frozen=True, slots=True)
 class Block:
-    """Text without markup. It keeps the file's line breaks, so every part of it knows its line.
+    """A heading, paragraph, list item, table row or code block, as text without markup.
 
-    `level` is a heading's rank or an item's depth, from 1. A table's header row has 0, and other rows 1.
+    The text keeps the file's line breaks, so the line of any part of it can be worked out. `level` is a
+    heading's rank or an item's depth, from 1. A table's header row has level 0, and its other rows 1.
     """
 
     kind: Kind
@@ -46,10 +49,11 @@ class Block:
 
     @property
     def flat(self) -> str:
+        """The text on one line, with single spaces."""
         return " ".join(self.text.split())
 
     def cut(self, start: int, end: int | None = None) -> "Block":
-        """A part of the block, without the white space around it."""
+        """Return a part of the block, stripped of white space, with its own line and links."""
         part = self.text[start:end]
         start += len(part) - len(part.lstrip())
         text = part.strip()
@@ -64,6 +68,7 @@ class Block:
         return Block(self.kind, line, text, self.level, anchors, self.quoted)
 
     def split(self, separator: str) -> list["Block"]:
+        """Return the parts between the separators, each as a block."""
         parts, start = [], 0
         for piece in self.text.split(separator):
             parts.append(self.cut(start, start + len(piece)))
@@ -71,7 +76,10 @@ class Block:
         return parts
 
     def sentences(self) -> list["Block"]:
-        """A stop inside a link's label, as in "16. Use Redis", does not end a sentence."""
+        """Return each sentence as a block.
+
+        A full stop inside a link's label, as in "16. Use Redis", does not end a sentence.
+        """
         text = self.text
         for a in self.anchors:
             label = re.sub(r"[.!?](?=\s)", ",", text[a.start : a.end])
@@ -81,7 +89,11 @@ class Block:
 
 @dataclass(frozen=True, slots=True)
 class Field:
-    """A named piece of metadata. `layout` says how the file writes it."""
+    """A named piece of metadata, such as a status.
+
+    `layout` says where the file has it: in front matter, in a `Name: value` line, in a table's row, or
+    without a name of its own, as under a heading.
+    """
 
     name: str
     value: Block
@@ -90,18 +102,21 @@ class Field:
 
 @dataclass(frozen=True, slots=True)
 class ScannedFile:
+    """A file's blocks, the fields that its markup declares, and its Sphinx labels."""
+
     blocks: tuple[Block, ...]
     fields: tuple[Field, ...] = ()
     labels: tuple[str, ...] = ()
 
 
-def link(label: str, target: str) -> str:
-    """A hyperlink in the form that `make_block` understands."""
-    # A target may be defined once and used any number of times.
+def marked_link(label: str, target: str) -> str:
+    """Return a hyperlink in the marked form that `make_block` turns into an `Anchor`."""
+    # The target is cut short, because it may be defined once and used any number of times.
     return f"{OPEN}{label}{TARGET}{target[:MAX_LABEL_CHARS]}{CLOSE}"
 
 
 def make_block(kind: Kind, line: int, marked: str, level: int = 0) -> Block:
+    """Return a block for a text with marked links. Each link becomes an `Anchor`, and secrets are masked."""
     # Masked once more, because removing markup can join the halves of a secret.
     pieces = _MARKED_LINK.split(mask(marked))
     text, anchors = _STRAY_MARK.sub("", pieces[0]), []
@@ -112,8 +127,11 @@ def make_block(kind: Kind, line: int, marked: str, level: int = 0) -> Block:
     return block if kind == "row" else block.cut(0)
 
 
-def pieces(line: int, source: str) -> Iterator[tuple[int, str]]:
-    """An oversized paragraph in parts, which keeps the cost of everything downstream linear."""
+def bounded_parts(line: int, source: str) -> Iterator[tuple[int, str]]:
+    """Yield a paragraph with its line: whole, or in parts if it is oversized.
+
+    Parts of bounded size keep the cost of all later steps linear.
+    """
     start = 0
     while len(source) - start > MAX_TEXT_CHARS:
         limit = start + MAX_TEXT_CHARS // 4
@@ -126,11 +144,7 @@ def pieces(line: int, source: str) -> Iterator[tuple[int, str]]:
     yield line, source[start:]
 
 
-def quoted(blocks: list[Block]) -> list[Block]:
-    return [replace(block, quoted=True) for block in blocks]
-
-
 def field_name(text: str) -> str:
-    """`Superseded-By`, `superseded_by` and `supersededBy` are one name."""
+    """Return a field's name as lower-case words, so that `Superseded-By` and `supersededBy` are the same."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text[:MAX_LABEL_CHARS].replace("(s)", "s"))
     return " ".join(re.findall(r"[^\W_]+", spaced.lower()))

@@ -1,10 +1,11 @@
-"""The YAML or TOML header of a file, valid or not."""
+"""Reads the YAML or TOML front matter of a file, whether or not it is valid."""
 
 import re
+from typing import NamedTuple
 
 import yaml
 
-from decisis.readers.markup.blocks import Field, field_name, link, make_block
+from decisis.readers.markup.blocks import Field, field_name, make_block, marked_link
 from decisis.records.limits import MAX_TEXT_CHARS, MAX_YAML_DEPTH
 
 _FENCE = re.compile(r"\s*+(---|\+\+\+)[ \t]*\n")
@@ -12,8 +13,14 @@ _ENTRY = re.compile(r"([\w-][\w -]{0,40}?)[ \t]{0,20}[:=](?!//)(.*)")
 _LINK = re.compile(r"\[([^\[\]]{1,300})\]\(([^()\s]{1,500})\)")
 
 
+class _Entry(NamedTuple):
+    key: str
+    line: int  # Counted from 0 at the header's first line.
+    value: str
+
+
 def split_front_matter(text: str) -> tuple[list[Field], str]:
-    """The header's fields, and the text with the header blanked so that lines keep their numbers."""
+    """Return the front matter's fields and the rest of the text, whose lines keep their numbers."""
     opening = _FENCE.match(text)
     closing = opening and re.compile(r"^(?:---|\.\.\.|\+\+\+)[ \t]*$", re.M).search(text, opening.end())
     if not opening or not closing:
@@ -25,18 +32,21 @@ def split_front_matter(text: str) -> tuple[list[Field], str]:
     header = header[:MAX_TEXT_CHARS]
     offset = text.count("\n", 0, opening.end()) + 1
     fields = [
-        Field(field_name(key), make_block("paragraph", offset + line, _linked(value)), "front")
+        Field(field_name(key), make_block("paragraph", offset + line, _with_marked_links(value)), "front")
         for key, line, value in _yaml_entries(header) or _line_entries(header)
     ]
     return fields, "\n" * text.count("\n", 0, closing.end()) + text[closing.end() :]
 
 
-def _linked(value: str) -> str:
-    return _LINK.sub(lambda match: link(match[1], match[2]), value.replace("`", ""))
+def _with_marked_links(value: str) -> str:
+    return _LINK.sub(lambda match: marked_link(match[1], match[2]), value.replace("`", ""))
 
 
-def _yaml_entries(header: str) -> list[tuple[str, int, str]] | None:
-    """Nodes, not values: they have lines, and `0010` stays ten instead of turning octal."""
+def _yaml_entries(header: str) -> list[_Entry] | None:
+    """Return the entries of a YAML mapping, or None if the header is not one or is unsafe to parse.
+
+    It reads nodes and not values, because nodes have lines, and `0010` stays ten instead of turning octal.
+    """
     if header.count("[") + header.count("{") > 5 * MAX_YAML_DEPTH:
         return None  # The scanner's time grows with the square of the nesting.
     try:
@@ -52,29 +62,34 @@ def _yaml_entries(header: str) -> list[tuple[str, int, str]] | None:
         if (room := room - sum(map(len, texts))) < 0:
             return None
         if isinstance(key, yaml.ScalarNode):
-            entries.append((key.value, value.start_mark.line, _storable(", ".join(texts)[:MAX_TEXT_CHARS])))
+            text = _storable(", ".join(texts)[:MAX_TEXT_CHARS])
+            entries.append(_Entry(key.value, value.start_mark.line, text))
     return entries
 
 
 def _storable(text: str) -> str:
-    """JSON writes an emoji as two escapes, which YAML leaves as halves that cannot be encoded."""
+    """Join surrogate pairs, and replace a lone half, so that the text can be encoded.
+
+    JSON writes an emoji as two escapes, which YAML leaves as two halves.
+    """
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def _line_entries(header: str) -> list[tuple[str, int, str]]:
-    """What a person sees in a header that is not YAML, such as Cursor's `globs: **/*.py`."""
-    entries: list[tuple[str, int, str]] = []
+def _line_entries(header: str) -> list[_Entry]:
+    """Read a header line by line, for one that is not YAML, such as Cursor's `globs: **/*.py`."""
+    entries: list[_Entry] = []
     for number, line in enumerate(header.split("\n")):
         if entry := _ENTRY.match(line):
-            entries.append((entry[1], number, _unquoted(entry[2])))
+            entries.append(_Entry(entry[1], number, _unquoted(entry[2])))
         elif entries and line.startswith((" ", "\t", "- ")):
             key, start, value = entries.pop()
             joint = ", " if line.lstrip().startswith("- ") else " "
-            entries.append((key, start, (value + joint + _unquoted(line.lstrip(" \t-"))).lstrip(", ")))
+            entries.append(_Entry(key, start, (value + joint + _unquoted(line.lstrip(" \t-"))).lstrip(", ")))
     return entries
 
 
 def _unquoted(value: str) -> str:
+    """Return a value without its comment, its quotes and the brackets of a list."""
     value = value.partition(" #")[0].strip()
     if value.startswith("[") and value.endswith("]"):
         return ", ".join(item.strip(" \"'") for item in value[1:-1].split(","))

@@ -1,4 +1,4 @@
-"""Markdown to blocks."""
+"""Scans Markdown into blocks, with the HTML and the template tags that records hold."""
 
 import html
 import re
@@ -21,9 +21,9 @@ from decisis.readers.markup.blocks import (
     Block,
     Kind,
     ScannedFile,
-    link,
+    bounded_parts,
     make_block,
-    pieces,
+    marked_link,
 )
 from decisis.readers.status_words import is_status_word
 from decisis.records.limits import MAX_LABEL_CHARS, MAX_TEXT_CHARS
@@ -56,6 +56,7 @@ _ALERT = re.compile(r"\A\s*(?:\[![A-Za-z]+\]|!!! \w+)|\[\^[\w-]{1,30}\]:?")
 
 
 def scan_markdown(text: str) -> ScannedFile:
+    """Return the blocks of a Markdown text. Struck-out text, comments and template tags are left out."""
     text = _TEMPLATE_TAG.sub(_line_breaks, _EMBEDDED_DATA.sub("", text))
     text = _PASTED_BULLET.sub(r"\1- ", _TIGHT_HEADING.sub(r"\1 ", _DIRECTIVE_LINE.sub("", text)))
     definitions: dict[str, Any] = {}
@@ -75,12 +76,18 @@ def _parser() -> MarkdownIt:
 
 
 def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Short rows are filled up to the header's width, so a few lines could stand for millions of cells."""
+    """Parse a table by the standard rule, unless earlier tables have made far more tokens than text.
+
+    Short rows are filled up to the header's width, so a few lines could stand for millions of cells.
+    """
     return len(state.tokens) < 20_000 + 2 * state.bMarks[start] and table(state, start, end, silent)
 
 
 def _bare_code(state: StateInline, silent: bool) -> bool:
-    """People type `__init__.py` and globs without backticks, and do not mean emphasis."""
+    """Take code that is typed without backticks as plain text, and a long run of brackets too.
+
+    People who type `__init__.py` or a glob do not mean emphasis.
+    """
     place = (state.src, state.pos, state.posMax)
     # In a run of brackets, the parser would search for a link from each one.
     if found := _BARE_CODE.match(*place) or _BRACKETS.match(*place):
@@ -90,7 +97,7 @@ def _bare_code(state: StateInline, silent: bool) -> bool:
 
 
 def _code_span(state: StateInline, silent: bool) -> bool:
-    """The standard rule, but it keeps line breaks, so that later sentences know their lines."""
+    """Parse a code span by the standard rule, but keep its line breaks, so that lines stay right."""
     start, count = state.pos, len(state.tokens)
     found = backtick(state, silent)
     if len(state.tokens) > count and "\n" in (source := state.src[start : state.pos]):
@@ -121,12 +128,13 @@ def _blocks(tokens: list[Token], inline: Callable[[str], str]) -> Iterator[Block
             cells.append(inline(token.content[:MAX_TEXT_CHARS]))
         elif token.type == "inline":
             kind, level = _kind(parent, token, depth)
-            for start, source in pieces(line, token.content):
+            for start, source in bounded_parts(line, token.content):
                 block = make_block(kind, start, inline(source), level)
                 yield replace(block, quoted=True) if quotes else block
 
 
 def _kind(parent: Token, token: Token, depth: int) -> tuple[Kind, int]:
+    """Return the kind and the level of the block that holds an inline token."""
     # A rule typed right under a sentence or under metadata makes a heading by accident.
     accident = parent.markup == "-" and ("\n" in token.content or token.content.endswith("."))
     if parent.type == "heading_open" and not accident:
@@ -135,6 +143,7 @@ def _kind(parent: Token, token: Token, depth: int) -> tuple[Kind, int]:
 
 
 def _inline(source: str, definitions: dict[str, Any]) -> str:
+    """Return the text without its inline markup, and with its links marked for `make_block`."""
     if not _MARKUP.search(source):
         return source
     parser, parts, targets, struck = _parser(), [], [], 0
@@ -162,7 +171,7 @@ def _inline(source: str, definitions: dict[str, Any]) -> str:
 
 
 def _badge(image: Token) -> str:
-    """Images are dropped, except for one that shows a status."""
+    """Return `Status: ...` for an image that shows a status, and an empty text for any other."""
     address = unquote(str(image.attrs["src"])[:MAX_LABEL_CHARS])
     words = [*re.split("[-?.]", address.partition("/badge/")[2].replace("_", " ")), image.content]
     return next((f"Status: {word} " for word in words if is_status_word(word)), "")
@@ -177,7 +186,7 @@ def _without_tags(source: str) -> str:
 def _html_blocks(line: int, source: str) -> Iterator[Block]:
     for part in _HTML_BLOCK.split(_HTML_HIDDEN.sub(_line_breaks, source)):
         kind: Kind = "paragraph"
-        level, marked = 0, _HTML_LINK.sub(lambda match: link(match[2], match[1]), part)
+        level, marked = 0, _HTML_LINK.sub(lambda match: marked_link(match[2], match[1]), part)
         if heading := re.match(r"(?i)<h([1-6])", part):
             kind, level = "heading", int(heading[1])
         elif part[:3].lower() == "<li":
@@ -185,7 +194,7 @@ def _html_blocks(line: int, source: str) -> Iterator[Block]:
         elif part[:3].lower() == "<tr":
             kind, level = "row", int("<td" in part.lower())
             marked = CELL.join(re.split(r"(?i)</t[dh]>", marked)[:-1])
-        for start, piece in pieces(line, marked):
+        for start, piece in bounded_parts(line, marked):
             text = html.unescape(_NO_CHARACTER.sub("\ufffd", _without_tags(piece)))
             yield make_block(kind, start, text, level)
         line += part.count("\n")

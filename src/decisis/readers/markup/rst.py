@@ -1,7 +1,8 @@
-"""reStructuredText to blocks, with the Sphinx roles that records use."""
+"""Scans reStructuredText into blocks, with the Sphinx roles that records use."""
 
 import re
 from itertools import pairwise
+from typing import NamedTuple
 
 from decisis.readers.markup.blocks import (
     CELL,
@@ -9,9 +10,9 @@ from decisis.readers.markup.blocks import (
     Block,
     Kind,
     ScannedFile,
-    link,
+    bounded_parts,
     make_block,
-    pieces,
+    marked_link,
 )
 from decisis.records.limits import MAX_TEXT_CHARS
 from decisis.text.bullets import MARK, NUMBER
@@ -35,6 +36,7 @@ _INLINE = re.compile(
 
 
 def scan_rst(text: str) -> ScannedFile:
+    """Return the blocks of a reStructuredText text, and the labels that it defines."""
     return _RstScanner(text).scan()
 
 
@@ -42,15 +44,20 @@ def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
+class _Row(NamedTuple):
+    line_index: int
+    cells: list[str]
+
+
 class _RstScanner:
-    """Each step takes the line at `at` and whatever belongs with it."""
+    """A cursor over the lines. Each step reads the line at `at` and those that belong with it."""
 
     def __init__(self, text: str) -> None:
         self.lines = [line.rstrip() for line in text.expandtabs().split("\n")] + ["", ""]
         self.targets = {name.lower(): target for name, target in _TARGET.findall(text)}
         self.blocks: list[Block] = []
-        self.styles: list[str] = []
-        self.bullets: list[int] = []
+        self.heading_styles: list[str] = []
+        self.bullet_indents: list[int] = []
         self.at = 0
 
     def scan(self) -> ScannedFile:
@@ -72,13 +79,14 @@ class _RstScanner:
         return ScannedFile(tuple(self.blocks), labels=labels)
 
     def _add(self, kind: Kind, index: int, source: str, level: int = 0) -> None:
-        for line, piece in pieces(index + 1, source):
+        for line, piece in bounded_parts(index + 1, source):
             self.blocks.append(make_block(kind, line, _INLINE.sub(self._inline, piece), level))
 
     def _add_row(self, index: int, cells: list[str], *, header: bool) -> None:
-        self._add("row", index, CELL.join(cells)[:MAX_TEXT_CHARS], int(not header))
+        self._add("row", index, CELL.join(cells)[:MAX_TEXT_CHARS], 0 if header else 1)
 
     def _inline(self, match: re.Match[str]) -> str:
+        """Return the plain text, or the marked link, for one piece of inline markup."""
         if match["strong"]:
             return _INLINE.sub(self._inline, match["strong"])
         text = match["text"] or match["word"]
@@ -89,23 +97,25 @@ class _RstScanner:
             label, _, target = text[:-1].rpartition("<")
         label = label.rstrip(" ") or target
         if match["role"] in ("ref", "doc"):
-            return link(label, LABEL_SCHEME + target if match["role"] == "ref" else target)
+            return marked_link(label, LABEL_SCHEME + target if match["role"] == "ref" else target)
         if match["linked"] or match["word"]:
-            return link(
+            return marked_link(
                 label, self.targets.get(target.lower().rstrip("_")) or ("#" if target == text else target)
             )
         return label
 
     def _heading(self) -> bool:
+        """Read a heading if one starts here, and return whether one did."""
         over = bool(_RULE.fullmatch(self.lines[self.at]))
-        title, under = self.lines[self.at + over : self.at + over + 2]
+        start = self.at + 1 if over else self.at
+        title, under = self.lines[start : start + 2]
         if not title or _RULE.fullmatch(title) or not _RULE.fullmatch(under) or (_indent(title) and not over):
             return False
-        style = under[0] * (1 + over)
-        if style not in self.styles:
-            self.styles.append(style)
-        self._add("heading", self.at + over, title, self.styles.index(style) + 1)
-        self.at += over + 2
+        style = under[0] * 2 if over else under[0]
+        if style not in self.heading_styles:
+            self.heading_styles.append(style)
+        self._add("heading", start, title, self.heading_styles.index(style) + 1)
+        self.at = start + 2
         return True
 
     def _end_of_indented(self, start: int, indent: int) -> int:
@@ -115,7 +125,11 @@ class _RstScanner:
         return end
 
     def _explicit(self) -> None:
-        """Comments, targets and most directives hold no prose. An admonition's body is read on."""
+        """Read a construct that starts with `..`.
+
+        Comments, targets and most directives hold no prose, and are skipped. An admonition loses its opening,
+        and its body is then read like any other text.
+        """
         start, directive = self.at, _DIRECTIVE.match(self.lines[self.at])
         if directive and _ADMONITION.fullmatch(directive[1].lower()):
             body = directive[2][nested.end() :] if (nested := _NESTED.match(directive[2])) else directive[2]
@@ -128,21 +142,21 @@ class _RstScanner:
             self.blocks.append(Block("code", start + 1, ""))
 
     def _list_table(self, start: int, end: int) -> None:
-        rows: list[tuple[int, list[str]]] = []
+        rows: list[_Row] = []
         column = 0
         for index in range(start, end):
             line = self.lines[index]
             if opening := re.match(r"\s*+[*-] +(?=-(?: |$))", line):
-                rows.append((index, []))
+                rows.append(_Row(index, []))
                 column = opening.end()
             if rows and line[column : column + 2].rstrip() == "-" and (opening or _indent(line) == column):
-                rows[-1][1].append(line[column + 2 :])
-            elif rows and rows[-1][1] and len(rows[-1][1][-1]) < MAX_TEXT_CHARS:
-                rows[-1][1][-1] += "\n" + line.strip()
+                rows[-1].cells.append(line[column + 2 :])
+            elif rows and rows[-1].cells and len(rows[-1].cells[-1]) < MAX_TEXT_CHARS:
+                rows[-1].cells[-1] += "\n" + line.strip()
         has_header = any(":header-rows:" in line for line in self.lines[start:end])
-        for index, cells in rows:
+        for position, (index, cells) in enumerate(rows):
             # Each cell starts on a line of its own.
-            self._add_row(index, [cell + "\n" for cell in cells], header=has_header and index == rows[0][0])
+            self._add_row(index, [cell + "\n" for cell in cells], header=has_header and position == 0)
 
     def _grid_table(self) -> None:
         rows: list[list[str]] = []
@@ -173,10 +187,10 @@ class _RstScanner:
             if _BULLET.match(line) or _FIELD.match(line) or line.lstrip().startswith(".. "):
                 break
             self.at += 1
-        while self.bullets and self.bullets[-1] >= indent:
-            self.bullets.pop()
+        while self.bullet_indents and self.bullet_indents[-1] >= indent:
+            self.bullet_indents.pop()
         if bullet:
-            self.bullets.append(indent)
+            self.bullet_indents.append(indent)
             first = first[bullet.end() :]
         elif field := _FIELD.match(first):
             first = f"{field[1]}: {first[field.end() :]}"
@@ -185,10 +199,10 @@ class _RstScanner:
         )
         literal = source.endswith("::")
         self._add(
-            "item" if self.bullets else "paragraph",
+            "item" if self.bullet_indents else "paragraph",
             start,
             source[: -1 if literal else None],
-            len(self.bullets),
+            len(self.bullet_indents),
         )
         if literal:
             self.blocks.append(Block("code", self.at + 1, ""))

@@ -1,4 +1,4 @@
-"""A file to a page of blocks, in whichever markup its name says."""
+"""Scans a file into blocks, with the scanner for the markup that the file's name shows."""
 
 import re
 from dataclasses import replace
@@ -16,27 +16,36 @@ _SCANNERS = {"markdown": scan_markdown, "rst": scan_rst, "asciidoc": scan_asciid
 
 
 def read_page(path: Path, ref: str) -> ScannedFile:
-    """Raises Unreadable, or NotARecord for an empty file."""
+    """Read a file and scan it into blocks and fields.
+
+    Raises Unreadable, or NotARecord for an empty file.
+    """
     return scan_page(read_text(path, ref), path.name, ref)
 
 
 def scan_page(text: str, name: str, ref: str) -> ScannedFile:
-    """The same for a text that `read_text` gave."""
+    """Scan a text that `read_text` gave, as Markdown unless the file's `name` shows another markup.
+
+    Raises NotARecord for an empty text, and Unreadable for one with an unresolved merge conflict.
+    """
     if not text.strip():
         raise NotARecord(ref, "it is empty")
     fields, body = split_front_matter(text)
-    page = _SCANNERS[markup_of(name) or "markdown"](body)
-    _refuse_merge_markers(text, page, ref)
-    blocks = tuple(block for block in page.blocks if block.kind == "code" or block.text.strip())
-    return replace(page, blocks=blocks, fields=(*fields, *page.fields))
+    scanned = _SCANNERS[markup_of(name) or "markdown"](body)
+    _refuse_merge_markers(text, scanned, ref)
+    blocks = tuple(block for block in scanned.blocks if block.kind == "code" or block.text.strip())
+    return replace(scanned, blocks=blocks, fields=(*fields, *scanned.fields))
 
 
-def _refuse_merge_markers(text: str, page: ScannedFile, ref: str) -> None:
-    """Markers in a code block count too, unless the record shows them there as a whole example."""
+def _refuse_merge_markers(text: str, scanned: ScannedFile, ref: str) -> None:
+    """Raise Unreadable if the text has git's conflict markers.
+
+    Markers in a code block count too, unless the block holds both ends and so is an example.
+    """
     opening = re.search(r"^<{7} ", text, re.M)
     if not opening or not re.search(r"^>{7} ", text, re.M):
         return
-    shown = sum(b.text.count("<<<<<<< ") for b in page.blocks if b.kind == "code" and ">>>>>>> " in b.text)
+    shown = sum(b.text.count("<<<<<<< ") for b in scanned.blocks if b.kind == "code" and ">>>>>>> " in b.text)
     if text.count("<<<<<<< ") > shown:
         line = text.count("\n", 0, opening.start()) + 1
         raise Unreadable(ref, f"it has an unresolved merge conflict at line {line}")

@@ -13,12 +13,18 @@ from decisis.decisions.export.markup import escaped, table
 from decisis.readers.file_names import Markup
 
 _PLAIN_YAML = re.compile(r"(?!(?:true|false|yes|no|on|off|null|y|n)$)[^\W\d_][\w .,()/'-]*", re.I)
+# Only what renders as a list: a bullet other than `•`, or a field of reStructuredText.
 _LISTED = re.compile(r"[-*+] |:\w")
 
 
 @dataclass(frozen=True)
 class Facts:
-    """`days` and `spelled` hold the date and the day of the last change, as dates and as the team writes."""
+    """What the header of a new record states.
+
+    `status` is the bare word, and `shown_status` has the team's emoji, emphasis or badge too. `days` holds
+    the decision's date and the day of the last change, and `spelled` holds both as the team writes dates.
+    `supersedes` holds finished links.
+    """
 
     title: str
     number: int
@@ -30,7 +36,7 @@ class Facts:
 
 
 def with_fact(slots: Sequence[Slot], fact: Fact) -> list[Slot]:
-    """The slots and one more, for a fact that the folder has no place for, in the style of its neighbours."""
+    """Return the slots and one more, styled like its neighbours, for a fact that has no slot yet."""
     name = fact.capitalize()
     like = next((s for s in reversed(slots) if s.place in ("line", "row") and s.before), None)
     front = next((slot for slot in slots if slot.place == "front"), None)
@@ -46,7 +52,7 @@ def with_fact(slots: Sequence[Slot], fact: Fact) -> list[Slot]:
 
 
 def header(slots: Sequence[Slot], outline: Outline, facts: Facts, markup: Markup) -> list[str]:
-    """The blocks of the header, in order."""
+    """Return the blocks of the header in order: front matter, title, and lines or a table of metadata."""
     front = [slot for slot in slots if slot.place == "front"]
     attributes = [s.before + _value(s, facts, markup) for s in slots if s.place == "attribute"]
     title = []
@@ -72,13 +78,14 @@ def _front_value(slot: Slot, facts: Facts, *, toml: bool) -> str:
     if slot.fact in facts.days:
         return f"{slot.after}{facts.days[slot.fact]}{slot.after}"
     text = slot.fixed or _bare(slot, facts)
-    counts = slot.fact == "number" and text.isdigit() and not (toml and text[0] == "0")
-    plain = not slot.after and (counts or (not toml and _PLAIN_YAML.fullmatch(text)))
+    is_integer = slot.fact == "number" and text.isdigit() and not (toml and text[0] == "0")
+    plain = not slot.after and (is_integer or (not toml and _PLAIN_YAML.fullmatch(text)))
     value = text if plain else json.dumps(text, ensure_ascii=False).replace("<%", r"\u003c%")
     return f"[{value}]" if slot.fact == "tag" else value
 
 
 def _bare(slot: Slot, facts: Facts) -> str:
+    """Return the value for a slot, without quotes or escapes."""
     number = slot.numbering.of(facts.number) if slot.numbering else ""
     if slot.fact in ("title", "number"):
         return number + facts.title if slot.fact == "title" else number

@@ -1,4 +1,4 @@
-"""An entry as a new ADR, in the form that a folder's records already have."""
+"""Composes a new ADR from an entry, in the form that a folder's records already have."""
 
 import os
 import re
@@ -30,24 +30,27 @@ _STATUSES: dict[Status, FileStatus] = {
     "retired": "retired",
     "superseded": "superseded",
 }
-# For what the entry has to say where the folder has no heading.
-_ADDED = {"context": "Context", "options": "Alternatives considered", "references": "References"}
-# These stay when empty, for the team to fill in.
-_ALWAYS = ("context", "consequence")
+# The headings to add when the entry has content for a section that the folder's records lack.
+_ADDED_HEADINGS = {"context": "Context", "options": "Alternatives considered", "references": "References"}
+# These sections stay when empty, for the team to fill in.
+_KEPT_WHEN_EMPTY = ("context", "consequence")
 _REASON = re.compile(r",? (?:because|so that)\b|; | [–—] ")
 _LONGEST_TITLE = 80
 
 
 @dataclass(frozen=True)
 class NewAdr:
+    """The path and the text of a record that is yet to be written."""
+
     path: Path
     text: str
 
 
 def new_adr(entry: Entry, folder: Path, today: date, replaces: Sequence[Path] = ()) -> NewAdr:
-    """The entry as the folder's next record, which supersedes the files in `replaces`. Writes nothing.
+    """Return the entry as the folder's next record, which supersedes the files in `replaces`.
 
-    Raises InputError if the entry has no text, the folder cannot be listed, or a replaced file is missing.
+    Writes nothing. Raises InputError if the entry has no text, the folder cannot be listed, or a replaced
+    file is missing.
     """
     if entry.purged or not one_line(entry.text):
         raise InputError("The entry has no text to make an ADR from.")
@@ -77,7 +80,10 @@ def _has(slots: Sequence[Slot], *facts: Fact) -> bool:
 def _completed(
     slots: list[Slot], outline: Outline, status: FileStatus, *, dated: bool, supersedes: bool
 ) -> list[Slot]:
-    """With a place for each fact that would otherwise be lost. A record without a status counts as live."""
+    """Return the slots, with one added for each fact that would otherwise be lost.
+
+    A live record needs no status, because one without a status counts as live.
+    """
     if not (status == "live" or _has(slots, "status", "tag") or "status" in outline.sections):
         slots = with_fact(slots, "status")
     if not (dated or _has(slots, "modified") or "changelog" in outline.sections):
@@ -86,6 +92,7 @@ def _completed(
 
 
 def _title(entry: Entry) -> str:
+    """Return the entry's title, or else its first sentence, shortened and without its reason."""
     if title := one_line(entry.title or ""):
         return title
     first = one_line(next(filter(one_line, sentences(entry.text)), entry.text))
@@ -107,13 +114,13 @@ def _link(old: Path, new: Path, markup: Markup) -> str:
 def _sections(entry: Entry, outline: Outline, facts: Facts, markup: Markup) -> Iterable[str]:
     contents = _contents(entry, outline, facts, markup)
     for role in _order(list(outline.sections)):
-        if contents.get(role) or (role in _ALWAYS and role in outline.sections):
-            yield outline.section.of(escaped(outline.sections.get(role) or _ADDED[role], markup))
+        if contents.get(role) or (role in _KEPT_WHEN_EMPTY and role in outline.sections):
+            yield outline.section.of(escaped(outline.sections.get(role) or _ADDED_HEADINGS[role], markup))
             yield from filter(None, [contents.get(role)])
 
 
 def _order(roles: list[str]) -> list[str]:
-    """The folder's sections, with those that it lacks where most templates put them."""
+    """Return the roles of the folder's sections, with those that it lacks where most templates put them."""
     if "context" not in roles:
         roles.insert(min(roles.index(r) for r in ("drivers", "options", "decision") if r in roles), "context")
     if "options" not in roles:
@@ -122,6 +129,8 @@ def _order(roles: list[str]) -> list[str]:
 
 
 def _contents(entry: Entry, outline: Outline, facts: Facts, markup: Markup) -> dict[str, str]:
+    """Return the text of each section, by its role."""
+
     def listed(items: Iterable[str]) -> str:
         lines = dict.fromkeys(filter(None, map(one_line, items)))
         return prose("\n".join(f"- {line}" for line in lines), markup, outline.bullet)

@@ -1,4 +1,4 @@
-"""The number, the file name and the numbered title of a folder's next record."""
+"""Works out the number, the file name and the numbered title of a folder's next record."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from itertools import count
 from pathlib import Path
 
 from decisis.decisions.export.adr.samples import RECENT, Sample, children, commonest
-from decisis.readers.file_names import SERIES, home_of, is_agent_file, is_index, parse_name, words_of
+from decisis.readers.file_names import SERIES, is_agent_file, is_index, numbering_folder, parse_name, words_of
 from decisis.records.errors import InputError
 
 _DAY = re.compile(r"(?:19|20)\d\d([-_.]?)\d\d\1\d\d(T?\d{4,6}(?!\d))?")
@@ -25,18 +25,19 @@ _LONGEST_SLUG = 60
 
 @dataclass(frozen=True)
 class Numbering:
-    """How a number is written: `ADR ` + `007` + `: `."""
+    """A way of writing a record's number, such as `ADR ` + `007` + `: `."""
 
     before: str = ""
     width: int = 0
     after: str = ""
 
     def of(self, number: int) -> str:
+        """Return the number, padded and with the text before and after it."""
         return f"{self.before}{str(number).zfill(self.width)}{self.after}"
 
 
 def numbering_in(text: str, number: int | None) -> Numbering | None:
-    """How the text opens with the record's own number, if it does."""
+    """Return how a text writes the record's own number at its start, or None if it does not."""
     match = _NUMBERED.match(text)
     if not match or int(match[2]) != number:
         return None
@@ -44,7 +45,10 @@ def numbering_in(text: str, number: int | None) -> Numbering | None:
 
 
 def next_number(folder: Path, samples: Sequence[Sample]) -> int:
-    """One above the highest: a gap may be a record that was withdrawn, or is still on a branch."""
+    """Return one above the highest number in use.
+
+    Gaps are not filled, since a gap may be a record that was withdrawn, or is still on a branch.
+    """
     series = commonest((sample.name.series for sample in samples[:RECENT]), "")
     names = (parse_name(path.name) for path in _sharing_numbers(folder, series))
     # `9999-template.md` is numbered to sort last.
@@ -57,12 +61,15 @@ def next_number(folder: Path, samples: Sequence[Sample]) -> int:
 
 
 def _sharing_numbers(folder: Path, series: str) -> Iterator[Path]:
-    """Shelves such as `deprecated/` share a folder's numbers, and a named series spans sibling folders."""
+    """Yield the files and folders whose numbers the new record must not repeat.
+
+    Subfolders such as `deprecated/` share a folder's numbers, and a named series spans sibling folders.
+    """
     yield from children(folder)
     real = Path(os.path.realpath(folder))
-    home = Path(home_of(real.as_posix()) or "/")
+    home = Path(numbering_folder(real.as_posix()) or "/")
     with suppress(InputError):
-        near = [path for path in children(home) if Path(home_of(path.as_posix())) == home]
+        near = [path for path in children(home) if Path(numbering_folder(path.as_posix())) == home]
         # A parent with a folder for each kind of record may have `archived/` among them.
         siblings = children(home if home != real else real.parent) if series else []
         for other in [home, *near, *siblings]:
@@ -71,25 +78,25 @@ def _sharing_numbers(folder: Path, series: str) -> Iterator[Path]:
 
 
 def file_name(folder: Path, samples: Sequence[Sample], number: int, day: date, title: str) -> Path:
-    """A path inside the folder that nothing has yet."""
+    """Return an unused path in the folder for the new record, named as the samples are."""
     recent = samples[:RECENT]
     head = commonest(map(_head, recent), "{number}-").format(
         number=str(number).zfill(commonest(filter(None, map(_width, recent)), 0 if recent else 4)), day=day
     )
     ending = commonest((sample.ref[len(sample.name.stem) :] for sample in recent), ".md")
-    joint, slug = _slug(title, [sample.name.slug for sample in recent])
+    separator, slug = _slug(title, [sample.name.slug for sample in recent])
     if not commonest((bool(sample.name.slug) for sample in recent), True):
         head, slug = head.rstrip("-_. "), ""
     elif head[-1:].isdigit():
-        head += joint
+        head += separator
     elif not head and (is_index(slug) or is_agent_file(slug + ending)):
-        slug += f"{joint}decision"
-    stems = (head + slug + (f"{joint}{copy}" if copy > 1 else "") for copy in count(1))
+        slug += f"{separator}decision"
+    stems = (head + slug + (f"{separator}{copy}" if copy > 1 else "") for copy in count(1))
     return next(folder / (stem + ending) for stem in stems if not os.path.lexists(folder / (stem + ending)))
 
 
 def _head(sample: Sample) -> str:
-    """What stands before the slug, as a format."""
+    """Return what stands before the slug in a sample's name, as a format with `{number}` and `{day}`."""
     name = sample.name
     head = name.stem.removesuffix(name.slug)
     day = _DAY.search(head) if name.day else None
@@ -102,6 +109,7 @@ def _head(sample: Sample) -> str:
 
 
 def _width(sample: Sample) -> int:
+    """Return the width that a sample's number is padded to: 1 if it is not padded, and 0 if it has none."""
     digits = re.findall(r"\d+", sample.name.stem.removesuffix(sample.name.slug))
     if sample.name.number is None or not digits:
         return 0
@@ -109,15 +117,18 @@ def _width(sample: Sample) -> int:
 
 
 def _slug(title: str, slugs: Sequence[str]) -> tuple[str, str]:
-    """Letters and digits only, so that no title can steer the path."""
-    joint = commonest((commonest(marks, "-") for s in slugs if (marks := re.findall("[-_ ]", s))), "-")
+    """Return the folder's word separator, and the title as a slug in the folder's style.
+
+    The words hold only letters and digits, so that no title can lead the path out of the folder.
+    """
+    separator = commonest((commonest(marks, "-") for s in slugs if (marks := re.findall("[-_ ]", s))), "-")
     unaccented = re.sub("(?<=[A-Za-z])[\u0300-\u036f]+|['’]", "", unicodedata.normalize("NFKD", title))
     words = words_of(unicodedata.normalize("NFC", unaccented)) or ["decision"]
-    while len(words) > 1 and len(joint.join(words)) > _LONGEST_SLUG:
+    while len(words) > 1 and len(separator.join(words)) > _LONGEST_SLUG:
         words.pop()
-    slug = joint.join(words)[:_LONGEST_SLUG]
+    slug = separator.join(words)[:_LONGEST_SLUG]
     case = commonest(map(_case, filter(None, slugs)), "lower")
-    return joint, {"title": slug.title(), "sentence": slug.capitalize()}.get(case, slug)
+    return separator, {"title": slug.title(), "sentence": slug.capitalize()}.get(case, slug)
 
 
 def _case(slug: str) -> str:

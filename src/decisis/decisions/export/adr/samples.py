@@ -1,4 +1,4 @@
-"""The recent records of a folder, from which its form is learned."""
+"""Reads the recent records of a folder, as samples of the form that a new one should have."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from decisis.readers.adr.metadata import split_fields
-from decisis.readers.adr.sections import Placed, place, split_title
+from decisis.readers.adr.sections import PlacedBlock, place_blocks, split_title
 from decisis.readers.decoding import NotARecord, Unreadable, decode, plain_spaces, read_bytes
 from decisis.readers.file_names import FileName, Markup, is_agent_file, is_index, markup_of, parse_name
 from decisis.readers.markup.blocks import Block, Field
@@ -19,7 +19,8 @@ from decisis.records.limits import MAX_DOCUMENT_BYTES
 
 T = TypeVar("T", bound=Hashable)
 
-# Enough to outvote an odd file, and few enough to follow a team that has changed its template.
+# How many of the newest samples decide the form: enough to outweigh an odd file, and few enough to follow
+# a team that has changed its template.
 RECENT = 10
 # A rare status, such as "Declined", needs a longer look back.
 _MOST_READ = 40
@@ -35,25 +36,33 @@ class Sample:
     lines: list[str]
     title: Block | None
     fields: list[Field]
-    placed: list[Placed]
+    placed: list[PlacedBlock]
     document: Document
 
     def line(self, number: int) -> str:
+        """Return the line with this number, counted from 1, or an empty text if there is none."""
         return self.lines[number - 1].rstrip() if 0 < number <= len(self.lines) else ""
 
 
 def commonest(values: Iterable[T], default: T) -> T:
-    """A tie goes to the first, which is the most recent."""
+    """Return the most frequent value, or `default` if there are none.
+
+    A tie goes to the first, which among samples is the most recent.
+    """
     counts = Counter(values).most_common(1)
     return counts[0][0] if counts else default
 
 
 def is_usual(count: int, samples: Sequence[Sample]) -> bool:
+    """Return whether `count` samples are at least half of them, and at least one."""
     return count > 0 and count * 2 >= len(samples)
 
 
 def children(folder: Path) -> list[Path]:
-    """Nothing for a folder that is missing. Raises InputError for one that cannot be listed."""
+    """Return what a folder holds, sorted and without hidden files, or nothing if it is missing.
+
+    Raises InputError if it cannot be listed.
+    """
     try:
         return sorted(path for path in folder.iterdir() if not path.name.startswith("."))
     except FileNotFoundError:
@@ -63,7 +72,7 @@ def children(folder: Path) -> list[Path]:
 
 
 def read_samples(folder: Path) -> list[Sample]:
-    """The records that are named in the folder's usual way and share its markup, newest first."""
+    """Return the records that are named in the folder's usual way and share its markup, newest first."""
     kinds: dict[tuple[bool, bool], list[str]] = defaultdict(list)
     for ref in sorted(_refs(folder), key=_age, reverse=True):
         name = parse_name(ref)
@@ -76,6 +85,7 @@ def read_samples(folder: Path) -> list[Sample]:
 
 
 def _refs(folder: Path) -> Iterable[str]:
+    """Yield the names of the files that may be records, including the index of a numbered or dated folder."""
     for path in children(folder):
         name = parse_name(path.name)
         if not path.is_dir():
@@ -106,13 +116,13 @@ def _read(path: Path, ref: str) -> Sample | None:
     from decisis.readers.markup.scan import read_page
 
     try:
-        page = read_page(path, ref)
-        document = read_adr(page, ref, folder=path.absolute().parent.as_posix(), named=False)
+        scanned = read_page(path, ref)
+        document = read_adr(scanned, ref, folder=path.absolute().parent.as_posix(), named=False)
         text = plain_spaces(decode(read_bytes(path, ref, MAX_DOCUMENT_BYTES), ref))
     except (NotARecord, Unreadable):
         return None
-    title, blocks = split_title(page.blocks)
-    placed = place(blocks)
-    fields = [*page.fields, *split_fields(placed)[0]]
+    title, blocks = split_title(scanned.blocks)
+    placed = place_blocks(blocks)
+    fields = [*scanned.fields, *split_fields(placed)[0]]
     markup = markup_of(ref) or "markdown"
     return Sample(ref, parse_name(ref), markup, text.split("\n"), title, fields, placed, document)

@@ -1,4 +1,4 @@
-"""Where a folder's records state their title, number, status and date, outside their sections."""
+"""Learns where a folder's records state their title, number, status and date, outside their sections."""
 
 import re
 from collections import defaultdict
@@ -26,7 +26,11 @@ _SITE = ("layout", "parent", "grand parent")
 
 @dataclass(frozen=True)
 class Slot:
-    """`before` and `after` surround the value. In a row, `before` is the name and `table` the style."""
+    """A place in a record's header that states one fact, and how it is written there.
+
+    `before` and `after` surround the value. In a table's row, `before` is the name, `table` the style of the
+    table and `columns` its header.
+    """
 
     fact: Fact
     place: Place
@@ -40,7 +44,7 @@ class Slot:
 
 
 def usual_slots(samples: Sequence[Sample]) -> list[Slot]:
-    """The slots that most records have, each in its commonest spelling, in their usual order."""
+    """Return the slots that most records have, each in its commonest spelling, in their usual order."""
     found: dict[tuple[str, ...], list[tuple[Slot, int]]] = defaultdict(list)
     for sample in samples:
         own: dict[tuple[str, ...], tuple[Slot, int]] = {}
@@ -57,12 +61,16 @@ def usual_slots(samples: Sequence[Sample]) -> list[Slot]:
 
 
 def _key(slot: Slot) -> tuple[str, ...]:
-    """A bullet and a row compete for one fact, while front matter may repeat it."""
+    """Return a key that is equal for slots of which a record needs only one.
+
+    A line and a table's row are alternatives for one fact, while front matter may repeat it.
+    """
     zone = "body" if slot.place in ("line", "row") else slot.place
     return slot.fact, zone, slot.before + slot.fixed if slot.fact in ("site", "number") else ""
 
 
 def _slots(sample: Sample) -> Iterator[tuple[Slot, int]]:
+    """Yield the slots in a sample's header, each with its line."""
     sections = (item.block.line for item in sample.placed if item.part != "header")
     end = min(sections, default=len(sample.lines) + 1)
     for field in sample.fields:
@@ -108,7 +116,8 @@ def _slot(fact: Fact, field: Field, sample: Sample) -> Slot | None:
     if sample.markup == "asciidoc" and line.startswith(":"):
         return Slot(fact, "attribute", before)
     echo = re.fullmatch(r"\{[\w-]+\}", line[label.end() :]) if sample.markup == "asciidoc" else None
-    return Slot(fact, "line", before, "**" * (before.count("**") % 2), fixed=echo[0] if echo else "")
+    after = "**" if before.count("**") % 2 else ""
+    return Slot(fact, "line", before, after, fixed=echo[0] if echo else "")
 
 
 def _row(fact: Fact, field: Field, sample: Sample) -> Slot | None:
@@ -129,6 +138,7 @@ def _row(fact: Fact, field: Field, sample: Sample) -> Slot | None:
 
 
 def _is_content(field: Field) -> bool:
+    """Return whether a field's value is real content, and not a column's name such as "Value"."""
     return not re.fullmatch(r"(?i)|values?|details?|descriptions?|info\w*|contents?|data", field.value.flat)
 
 

@@ -1,4 +1,4 @@
-"""A status and a date, in the words and the spelling of a folder."""
+"""Writes a status and a date in the words and the spelling that a folder's records use."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -43,7 +43,7 @@ _SPELLINGS = (
 
 
 def status_words(samples: Sequence[Sample], status: FileStatus) -> tuple[str, str]:
-    """The folder's word for the status, bare and with its emoji, emphasis or badge."""
+    """Return the folder's word for the status: bare, and with its emoji, emphasis or badge."""
     stated = list(filter(None, map(_stated, samples)))
     alike = [(w, shown) for w, shown in stated if status_in(w) == status and not _SAYS_MORE.search(w)]
     if alike:
@@ -56,6 +56,7 @@ def status_words(samples: Sequence[Sample], status: FileStatus) -> tuple[str, st
 
 
 def _stated(sample: Sample) -> tuple[str, str] | None:
+    """Return a sample's status word, bare and as shown, or None if it states none."""
     for field in (field for field in sample.fields if STATUS.fullmatch(field.name)):
         line = sample.line(field.value.line)
         if (badge := _BADGE.search(line)) and is_status_word(badge[1]):
@@ -69,11 +70,12 @@ def _stated(sample: Sample) -> tuple[str, str] | None:
 
 
 def is_date(field: Field) -> bool:
-    """Whether the reader would take the record's date from this field."""
-    return not STATUS.fullmatch(field.name) and read_date([field], [], None)[1] > 0
+    """Return whether the reader would take the record's date from this field."""
+    return not STATUS.fullmatch(field.name) and read_date([field], [], None).line > 0
 
 
 def date_words(samples: Sequence[Sample], day: date) -> str:
+    """Return the day, spelled as most of the recent samples spell their dates."""
     dated = (next(filter(is_date, sample.fields), None) for sample in samples[:RECENT])
     spellings = [spelling for field in dated if field for spelling in _spellings(field.value.text)]
     # "May 12" fits several spellings, so each gets its vote and the plainest wins a tie.
