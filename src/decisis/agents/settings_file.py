@@ -129,7 +129,7 @@ def _toml_with_entry(text: str, key: str, entry: Table) -> str:
     if isinstance(old := servers.get("decisis"), dict):
         for name, value in entry.items():
             if old.get(name) != value:
-                document[key]["decisis"][name] = value  # type: ignore[index]
+                document[key]["decisis"][name] = value
     elif old is not None or isinstance(servers, InlineTable):
         inline = tomlkit.inline_table()
         inline.update(entry)
