@@ -1,4 +1,4 @@
-"""How often the judge is right, beside three baselines: python -m benchmarks.accuracy DATA
+"""Measure how often the judge is right, beside three baselines: python -m benchmarks.accuracy DATA
 
 DATA may hold `pairs.jsonl` (lines with `prior`, `new` and `label`) and `adr/` (see `folders.py`).
 """

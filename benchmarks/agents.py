@@ -1,4 +1,4 @@
-"""Hooks and the MCP handshake at 10,000 entries, as ratios from one run: python -m benchmarks.agents"""
+"""Time the hooks and the MCP handshake at 10,000 entries, as ratios: python -m benchmarks.agents"""
 
 import compileall
 import json
@@ -21,7 +21,7 @@ HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"na
 
 
 def beside(ours, theirs, runs: int) -> tuple[float, float]:
-    """In turns, so that both meet the same load."""
+    """Return the median seconds of each. They run in turns, so that both meet the same load."""
     times = [(ours(), timed(theirs)) for _ in range(runs)]
     return tuple(statistics.median(each) for each in zip(*times, strict=True))
 
@@ -41,7 +41,7 @@ def hook(work: str, expected: bytes, **event: object) -> None:
 
 @contextmanager
 def server():
-    """Yields the seconds until the tool list arrived."""
+    """Run an MCP server for the length of the block, and yield the seconds until its tool list arrived."""
     started = time.perf_counter()
     with subprocess.Popen(
         [PROGRAM, "mcp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True

@@ -1,4 +1,4 @@
-"""Three simple ways to rank pairs, for the judge to beat."""
+"""Ranks pairs in three simple ways, for the judge to be compared with."""
 
 from collections.abc import Sequence
 
@@ -34,7 +34,10 @@ class Baselines:
         )
 
     def on_folder(self, folder: Folder) -> dict[str, dict[Pair, float]]:
-        """The entailment model reads each record with its nearest earlier one; the others score all pairs."""
+        """Return each baseline's scores for the folder's pairs of records.
+
+        The entailment model reads each record with its nearest earlier one; the others score all pairs.
+        """
         refs = [document.ref for document in folder.documents]
         states = replay([], Files(dict(zip(refs, folder.documents, strict=True)))).entries
         adr_corpus = Corpus([states[ref] for ref in refs])

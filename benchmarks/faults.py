@@ -1,4 +1,4 @@
-"""Many processes on one ledger while they are killed and the database crashes: python -m benchmarks.faults
+"""Check that no write is lost when processes are killed and the database crashes: python -m benchmarks.faults
 
 It needs the `dev` extra and PostgreSQL, as the tests do. Writers check by rules alone, since sixteen copies
 of the model would measure the processor. Workers run the real analyzer.
@@ -53,7 +53,7 @@ def write(where: str) -> None:
 
 
 def first_sight(name: str) -> Path:
-    """A source's first sight raises no signals."""
+    """Write a file to observe first, since the first observation of a source raises no signals."""
     (path := Path(f"{name}-first.jsonl")).write_text('{"from": "web", "to": "cart", "kind": "calls"}\n')
     return path
 

@@ -1,4 +1,4 @@
-"""Real ADR folders with their stated supersessions hidden."""
+"""Reads real ADR folders and hides their stated supersessions, for the judge to find."""
 
 import json
 import re
@@ -26,7 +26,7 @@ class Folder:
 
 
 def read_folders(data: Path) -> list[Folder]:
-    """`data/adr/links.jsonl` has a line for each `folder`, with its `supersedes` and `amends` pairs."""
+    """Return the folders in `data/adr/links.jsonl`, whose lines give `folder`, `supersedes` and `amends`."""
     folders = []
     for line in (data / "adr/links.jsonl").read_text("utf-8").splitlines():
         row = json.loads(line)
@@ -38,7 +38,7 @@ def read_folders(data: Path) -> list[Folder]:
 
 
 def _hide(document: Document) -> Document:
-    """Without its status, and without any line that points at another record."""
+    """Return the document without its status, and without any line that points at another record."""
     lines = {link.line for link in document.links}
     lines |= {claim.line for claim in document.claims if _TELLTALE.search(claim.text)}
     claims = tuple(claim for claim in document.claims if claim.role == "title" or claim.line not in lines)

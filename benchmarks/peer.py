@@ -1,4 +1,4 @@
-"""mem0 on local Qdrant, with decisis's embedder and no LLM. As a script: one search in a new process."""
+"""Runs mem0 on local Qdrant, with decisis's search model and no LLM. As a script, it searches once."""
 
 import os
 import sys

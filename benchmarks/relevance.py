@@ -1,4 +1,4 @@
-"""What the prompt hook supplies, on real ADR folders: python -m benchmarks.relevance DATA_FOLDER"""
+"""Measure what the prompt hook supplies on real ADR folders: python -m benchmarks.relevance DATA_FOLDER"""
 
 import json
 import sys

@@ -1,4 +1,4 @@
-"""Speed beside mem0, as ratios from one run: python -m benchmarks.speed ADR_FOLDER
+"""Measure speed beside mem0, as ratios from one run: python -m benchmarks.speed ADR_FOLDER
 
 Needs the `bench` extra. Entries are sentences of the training data; for the large ledger, spliced ones.
 """

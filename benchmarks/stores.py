@@ -1,4 +1,4 @@
-"""Writes a second and search time, on both stores: python -m benchmarks.stores
+"""Measure writes a second and search time, on both stores: python -m benchmarks.stores
 
 It needs the `dev` extra and PostgreSQL, as the tests do. Writes are synced to disk, and checked by rules
 alone: with the model they would measure the processor and not the store.

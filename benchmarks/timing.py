@@ -1,4 +1,4 @@
-"""What the benchmarks of speed share: a clock, a line of results, and entries."""
+"""Holds what the speed benchmarks share: timers, the line of results, and entries to load."""
 
 import json
 import random
@@ -30,7 +30,7 @@ def report(work: str, ours: float, theirs: float, other: str, target: str) -> No
 
 
 def sentences(rng: random.Random) -> tuple[list[str], list[str]]:
-    """(entries, statements on the same subjects that are not among the entries)."""
+    """Return texts to load as entries, and 300 others on the same subjects to search for or add."""
     short = sorted({text for each in examples.claims() for text in (each.prior, each.new)})
     long = sorted(
         {c.text for team in examples.teams() for adr in team.records for c in adr.binding} - {*short}
@@ -48,7 +48,7 @@ def spliced(texts: list[str], count: int, rng: random.Random) -> list[str]:
 
 
 def load(ledger: Ledger, texts: list[str], scratch: Path) -> None:
-    """Vectors are made by the first search, so that search is part of the load."""
+    """Ingest the texts and search once. The first search makes the vectors, so it is part of the load."""
     path = scratch / "entries.jsonl"
     path.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts), "utf-8")
     ledger.ingest(path, check=False)

@@ -1,1 +1,1 @@
-"""Rebuilds the weights that ship with the judge. Run `make train`."""
+"""Rebuilds the trained weights that ship with decisis. Run `make train`."""

@@ -47,15 +47,15 @@ def split() -> Split:
         for row in examples.claims()
     ]
     embed = load_models(model_files(), Progress()).search.embed
-    rows += examples.gists() + examples.rulebooks(embed)
+    rows += examples.adr_summaries() + examples.rulebooks(embed)
     train = [row for row in rows if row.topic not in HELD_OUT]
     for team in examples.teams():
-        train += examples.team_gists(team) + examples.team_claims(team, embed) if team.adapts else []
+        train += examples.team_summaries(team) + examples.team_claims(team, embed) if team.adapts else []
     return train, [row for row in rows if row.topic in HELD_OUT]
 
 
 class Prepared:
-    """Examples with the frozen layers already applied."""
+    """Examples with the frozen layers already applied, so that each epoch runs only the others."""
 
     def __init__(self, network: Network, tokenizer: object, rows: list[Example]) -> None:
         encoded = [(row, tokenizer.encode((row.prior, row.new)).ids) for row in rows]
@@ -79,7 +79,7 @@ class Prepared:
 
 
 def losses(logits: Tensor, rows: list[Example]) -> Tensor:
-    """Conflict or not counts in full; which kind of compatible, where that is known, counts half."""
+    """Return each example's loss. Conflict or not counts in full; the kind of compatible, if known, half."""
     logs = logits.log_softmax(1)
     conflict = torch.tensor([float(row.label == "conflict") for row in rows]) * 0.98 + 0.01
     compatible = logs[:, 1:].logsumexp(1)
@@ -108,7 +108,7 @@ def describe(rows: list[Example], logits: Tensor) -> str:
 
 
 def train(network: Network, data: Prepared, epochs: int, rate: float) -> Iterator[int]:
-    """Yields after each epoch."""
+    """Train the network, and yield the number of each epoch when it ends."""
     rng = random.Random(SEED)
     steps = epochs * sum(1 for _ in data.batches(rng)) // BATCHES_PER_STEP + 1
     optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=0.05, fused=True)
@@ -141,7 +141,7 @@ def temperature(rows: list[Example], logits: Tensor) -> float:
 
 
 def spreads(network: Network, data: Prepared) -> dict[str, np.ndarray]:
-    """The mean and deviation of each channel that enters a projection, which quantisation needs."""
+    """Return the mean and deviation of each channel that enters a projection, which quantisation needs."""
     seen: dict[str, list[Tensor]] = defaultdict(list)
     with ExitStack() as hooks, torch.no_grad():
         for index, layer in enumerate(network.layers):
@@ -165,15 +165,18 @@ def fit(network: Network, tokenizer: object, rows: Split, out: Path) -> None:
     # Saved after every epoch, so that an interrupted hour is not lost whole.
     for epoch in train(network, data, EPOCHS, RATE):
         predicted = predict(network, held_out)
-        arrays, heat = network.adapters(), temperature(*predicted)
-        print(f"epoch {epoch}: temperature {heat:.2f}; held out: {describe(*predicted)}", flush=True)
-        arrays |= {name: arrays[name] / heat for name in ("head.weight", "head.bias")}
+        arrays, best_temperature = network.adapters(), temperature(*predicted)
+        print(
+            f"epoch {epoch}: temperature {best_temperature:.2f}; held out: {describe(*predicted)}",
+            flush=True,
+        )
+        arrays |= {name: arrays[name] / best_temperature for name in ("head.weight", "head.bias")}
         arrays |= spreads(network, data)
         np.savez(out, **{name: array.astype(np.float16) for name, array in arrays.items()})
 
 
 def start(description: str, out: Path) -> tuple[Network, object, Path]:
-    """The untrained network, its tokenizer, and where the command line says to save it."""
+    """Parse the command line, and return the untrained network, its tokenizer and the path to save to."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--bfloat16", action="store_true", help="twice as fast on processors that have it")
     parser.add_argument("--out", type=Path, default=out)

@@ -1,4 +1,4 @@
-"""Train the adapters that set a decision against what the system does. They start from the judge's."""
+"""Train the adapters that say whether a fact of the system breaks a decision, starting from the judge's."""
 
 from collections.abc import Iterable, Iterator
 
@@ -15,7 +15,7 @@ _LABELS = {"breaks": "conflict", "keeps": NOT_CONFLICT}
 
 
 def split() -> Split:
-    """Every twelfth decision is held out, with all its facts."""
+    """Return the training and held-out examples. Every twelfth decision is held out, with all its facts."""
     train, held_out = [], []
     for path in sorted((DATA / "access").glob("*.txt")):
         for number, block in enumerate(("\n" + path.read_text("utf-8")).split("\n> ")[1:]):
@@ -24,7 +24,7 @@ def split() -> Split:
 
 
 def _examples(block: str, topic: str) -> Iterator[Example]:
-    """Names are found and facts are worded by the product's own code."""
+    """Yield an example for each labelled fact. The product's own code finds names and words the facts."""
     decision, *lines = block.strip().splitlines()
     labelled = [line.split(": ", 1) for line in lines if line.partition(": ")[0] in _LABELS]
     conducts = [_conduct(fact) for _, fact in labelled]

@@ -1,4 +1,4 @@
-"""The training data, split by topic."""
+"""Reads the model-labelled data in `data/` as examples, each with a topic by which it may be held out."""
 
 import random
 import tempfile
@@ -39,13 +39,16 @@ class Team:
 
     @property
     def adapts(self) -> bool:
-        """Half of the teams train the adapters. The ranker is fitted on those that the adapters never saw."""
+        """Whether this team trains the adapters, as half do. The ranker is fitted on the other half."""
         return zlib.crc32(self.name.encode()) % 2 == 0
 
     def is_labelled(self, prior: int, new: int) -> bool:
-        """An amendment is neither case. Nor is a record that builds on what has replaced the prior."""
-        moot = any(old == prior and successor < new for old, successor in self.replaces)
-        return (prior, new) in self.replaces or not (moot or (prior, new) in self.amends)
+        """Return whether the pair counts as an example, of a replacement or of none.
+
+        An amendment does not. Nor does a record that comes after the one that replaced the prior.
+        """
+        already_replaced = any(old == prior and successor < new for old, successor in self.replaces)
+        return (prior, new) in self.replaces or not (already_replaced or (prior, new) in self.amends)
 
 
 def _labelled(folder: str) -> Iterator[Example]:
@@ -64,8 +67,8 @@ def claims() -> list[Example]:
     return list(_labelled("claims"))
 
 
-def gists() -> list[Example]:
-    """Each pair in one of the two long views that the judge reads, and some by their titles as well."""
+def adr_summaries() -> list[Example]:
+    """Return each pair of `gists/` in one of the judge's long views, and some by their titles as well."""
     rng, examples = random.Random(0), []
     for each in _labelled("gists"):
         prior, (title, context, *decision) = each.prior.split("|"), each.new.split("|")
@@ -77,9 +80,9 @@ def gists() -> list[Example]:
 
 
 def rulebooks(embed: Callable[[list[str]], np.ndarray]) -> list[Example]:
-    """Each rule with its planted conflict, and with the neighbours that search would bring to the judge.
+    """Pair each rule with its planted conflict, and with the neighbours that search would find for it.
 
-    Pairs that were written as pairs never look like these, and they are most of what the judge sees.
+    Examples that were written as pairs never look like these, which are most of what the judge sees.
     """
     rng, examples = random.Random(0), []
     for path in sorted((DATA / "rulebooks").glob("*.txt")):
@@ -97,7 +100,7 @@ def rulebooks(embed: Callable[[list[str]], np.ndarray]) -> list[Example]:
 
 
 def _neighbours(vectors: np.ndarray, rng: random.Random) -> list[tuple[int, int]]:
-    """For each vector the nearest other, and one of the next five."""
+    """Pair each vector with the nearest other, and with one of the next five."""
     pairs = set()
     for one, row in enumerate(vectors @ vectors.T):
         nearest, *others = (int(other) for other in np.argsort(-row)[:7] if other != one)
@@ -106,7 +109,7 @@ def _neighbours(vectors: np.ndarray, rng: random.Random) -> list[tuple[int, int]
 
 
 def team_claims(team: Team, embed: Callable[[list[str]], np.ndarray]) -> list[Example]:
-    """Claims that sound alike, from records that stand together, each under its title."""
+    """Return compatible examples: claims that sound alike, from unchanged records, each under its title."""
     changed = {position for pair in team.replaces | team.amends for position in pair[:1]}
     claims = [
         (position, f"{record.entry.title.rstrip('.')}.", claim.text)
@@ -132,7 +135,7 @@ def teams() -> list[Team]:
 
 
 def _team(path: Path) -> Team:
-    """Read through the product's own reader, so that training sees what the judge will."""
+    """Read a team's records with the product's own reader, so that training sees what the judge will."""
     *parts, labels = ("\n" + path.read_text("utf-8")).split("\n=== ")[1:]
     documents = {}
     with tempfile.TemporaryDirectory() as folder:
@@ -148,13 +151,13 @@ def _team(path: Path) -> Team:
     return Team(path.stem, records, pairs["replaces"], pairs["amends"])
 
 
-def team_gists(team: Team) -> list[Example]:
-    """Each replacement, and each record with its nearest earlier neighbour."""
+def team_summaries(team: Team) -> list[Example]:
+    """Return an example for each replacement, and for each record with its nearest earlier neighbour."""
     adr_corpus = Corpus(team.records)
     nearest = {(int(np.argmax(adr_corpus.overlap(new)[:new])), new) for new in range(1, len(team.records))}
     examples = []
     for pair in sorted(each for each in nearest | team.replaces if team.is_labelled(*each)):
-        if telling := adr_corpus.telling(*pair):
+        if key_claims := adr_corpus.key_claims(*pair):
             label = "conflict" if pair in team.replaces else NOT_CONFLICT
-            examples.append(Example(*adr_corpus.views(*pair, telling)[0], label, "team", team.name))
+            examples.append(Example(*adr_corpus.views(*pair, key_claims)[0], label, "team", team.name))
     return examples

@@ -1,4 +1,4 @@
-"""The judge's model in PyTorch, with low-rank adapters. It mirrors `decisis.models.graph`."""
+"""Defines the judge's model in PyTorch, with low-rank adapters. It mirrors `decisis.models.graph`."""
 
 from collections.abc import Mapping
 
@@ -37,9 +37,9 @@ class Projection(nn.Module):
 
 
 class Layer(nn.Module):
-    def __init__(self, checkpoint: ModelWeights, index: int, adapted: bool, dtype: torch.dtype) -> None:
+    def __init__(self, weights: ModelWeights, index: int, adapted: bool, dtype: torch.dtype) -> None:
         super().__init__()
-        parts = checkpoint.layer(index, {})
+        parts = weights.layer(index, {})
         self.project = nn.ModuleDict({name: Projection(parts[name], adapted, dtype) for name in PROJECTIONS})
         self.norms = [_tensors(parts[name]) for name in ("norm1", "norm2")]
         self.positions = _tensors(parts["positions"])
@@ -66,21 +66,21 @@ class Layer(nn.Module):
 
 
 class Network(nn.Module):
-    def __init__(self, checkpoint: ModelWeights, frozen_layers: int, dtype: torch.dtype) -> None:
+    def __init__(self, weights: ModelWeights, frozen_layers: int, dtype: torch.dtype) -> None:
         super().__init__()
         self.frozen_layers = frozen_layers
-        self.vocabulary = checkpoint.vocabulary
-        self.norm = _tensors(checkpoint.pair("deberta.embeddings.LayerNorm"))
-        self.layers = nn.ModuleList(Layer(checkpoint, i, i >= frozen_layers, dtype) for i in range(LAYERS))
-        self.pooler = _tensors(checkpoint.pair("pooler.dense"))
+        self.vocabulary = weights.vocabulary
+        self.norm = _tensors(weights.pair("deberta.embeddings.LayerNorm"))
+        self.layers = nn.ModuleList(Layer(weights, i, i >= frozen_layers, dtype) for i in range(LAYERS))
+        self.pooler = _tensors(weights.pair("pooler.dense"))
         self.head = nn.Linear(2 * WIDTH, len(LABELS))
         # Start from what the model knows: contradiction, entailment, and neutral for the other three.
-        weight, _ = _tensors(checkpoint.pair("classifier"))
+        weight, _ = _tensors(weights.pair("classifier"))
         self.head.weight.data = torch.cat([weight[[2, 0, 1, 1, 1]] / 2, torch.zeros(len(LABELS), WIDTH)], 1)
         self.head.bias.data.zero_()
 
     def lower(self, ids: np.ndarray, mask: Tensor) -> Tensor:
-        """The layers without adapters, whose output can be kept from one epoch to the next."""
+        """Run the layers without adapters, whose output can be kept from one epoch to the next."""
         x = functional.layer_norm(torch.from_numpy(self.vocabulary[ids]).float(), [WIDTH], *self.norm, 1e-7)
         for layer in self.layers[: self.frozen_layers]:
             x = layer(x, mask)
@@ -94,7 +94,7 @@ class Network(nn.Module):
         return self.head(functional.dropout(torch.cat([pooled, mean], 1), 0.1, self.training))
 
     def load(self, arrays: Mapping[str, np.ndarray]) -> None:
-        """The inverse of `adapters`."""
+        """Set the trained parameters from arrays in the form that `adapters` returns."""
         for name, parameter in self.named_parameters():
             key = name.removeprefix("layers.").replace(".project", "")
             parameter.data = torch.from_numpy(arrays[key]).float() / (STRENGTH if key.endswith(".b") else 1)

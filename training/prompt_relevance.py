@@ -21,7 +21,7 @@ from training.examples import DATA, teams
 
 
 def everyday(rows: list[dict]) -> dict[str, float]:
-    """A word that many teams use in unrelated prompts says nothing about any of them."""
+    """Return a discount for each word that several teams use in prompts that no decision governs."""
     users = defaultdict(set)
     for row in rows:
         for term in terms(row["prompt"]) if not row["governed_by"] else ():
@@ -30,7 +30,7 @@ def everyday(rows: list[dict]) -> dict[str, float]:
 
 
 def as_statement(record: EntryState) -> EntryState:
-    """Ledgers hold one-sentence statements too."""
+    """Return the ADR cut down to a one-sentence statement, since ledgers hold those too."""
     claims = tuple(claim for claim in record.claims if claim.role == "decision")[:1]
     return replace(record, claims=claims, entry=replace(record.entry, kind="statement", title=None, forks=[]))
 
@@ -38,7 +38,7 @@ def as_statement(record: EntryState) -> EntryState:
 def fit(cases: list[tuple[set[str], list]]) -> dict:
     names = list(next(found for _, found in cases if found)[0][1])
     x = [[features[name] for name in names] for _, found in cases for _, features in found]
-    y = [gist.id in wanted for wanted, found in cases for gist, _ in found]
+    y = [summary.id in wanted for wanted, found in cases for summary, _ in found]
     model = LogisticRegression(C=10, fit_intercept=False, max_iter=5000).fit(x, y)
     return {name: round(float(each), 3) for name, each in zip(names, model.coef_[0], strict=True)}
 
@@ -53,8 +53,8 @@ def main() -> None:
     )
     for team in teams():
         own = [row for row in rows if row["team"] == team.name]
-        # A team's own prompts must not tell it which of their words are idle.
-        idle = everyday([row for row in rows if row["team"] != team.name])
+        # The discounts come from other teams' prompts, since a real team's are not in the data.
+        discounts = everyday([row for row in rows if row["team"] != team.name])
         ended = {old for old, _ in team.replaces}
         standing = [each for at, each in enumerate(team.records) if at not in ended]
         for records in (standing, list(map(as_statement, standing))) if own else ():
@@ -64,7 +64,7 @@ def main() -> None:
                 wanted = {each.id for each in team.records if each.entry.title in row["governed_by"]}
                 for mode, meaning in (("cold", None), ("warm", searcher.meaning)):
                     cases[mode].append(
-                        (wanted, prompt_relevance.candidates(row["prompt"], view, meaning, idle))
+                        (wanted, prompt_relevance.candidates(row["prompt"], view, meaning, discounts))
                     )
     fitted = {mode: fit(each) for mode, each in cases.items()} | {"everyday": everyday(rows)}
     prompt_relevance.WEIGHTS.write_text(json.dumps(fitted, indent=0, ensure_ascii=False) + "\n", "utf-8")

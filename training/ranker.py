@@ -1,4 +1,4 @@
-"""Fit the ranker that turns the model's view of two ADRs, and their closeness, into one chance."""
+"""Fit the ranker that turns the model's view of two ADRs, and their closeness, into one probability."""
 
 import json
 from dataclasses import dataclass
@@ -19,8 +19,8 @@ from decisis.search.vectors import Vectors
 from decisis.store.cache import Cache
 from training import examples
 
-# The invented teams change their minds more often than real ones, and the chances must not. Real folders
-# state about half this many replacements, and leave as many unsaid.
+# The invented teams replace records more often than real ones, so the bias is shifted to this rate. Real
+# folders state about half this many replacements, and leave as many unsaid.
 REPLACEMENTS_PER_RECORD = 0.13
 # The model reads invented records better than real ones. Without noise on its view, the ranker overtrusts it.
 MODEL_NOISE = 2.0

@@ -1,1 +1,1 @@
-"""Verdicts: model-free checks first, then the local model, then an LLM if one is configured."""
+"""Decides whether two entries conflict: by rules, then by the local model, then by an LLM if one is set."""

@@ -1,4 +1,4 @@
-"""One verdict for each pair of claims: the rules, then the local model, then an LLM if there is one."""
+"""Judges each pair of claims: by rules, then by the local model, then by an LLM if there is one."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, cast
@@ -20,10 +20,12 @@ from decisis.text.sentences import digest
 NOT_ENGLISH = "the judge's model reads only English"
 TOO_LONG = "a sentence is too long for the judge's model"
 UNREADABLE = (NOT_ENGLISH, TOO_LONG)
+UNSURE_SCORE = 0.5
+"""The score of a pair that nothing could judge, and the least that a conflict found by a sure rule keeps."""
 
 
 class Pair(NamedTuple):
-    """Each context is what its claim needs to stand alone, such as the title of its ADR."""
+    """Two claims to compare, each with the context that it needs to stand alone, such as its ADR's title."""
 
     prior: str
     new: str
@@ -32,37 +34,55 @@ class Pair(NamedTuple):
 
     @property
     def in_context(self) -> tuple[str, str]:
+        """The (prior, new) texts that the model reads, each with its context in front."""
         return f"{self.prior_context} {self.prior}".strip(), f"{self.new_context} {self.new}".strip()
 
     @property
     def other_views(self) -> list[tuple[str, str]]:
-        """Backwards; and bare, if a title on one side only could blur what the two have in common."""
-        bare = [(self.prior, self.new), (self.new, self.prior)]
-        return [self.in_context[::-1], *(bare if bool(self.prior_context) != bool(self.new_context) else [])]
+        """Further ways for the model to read the pair: backwards, and perhaps without contexts.
+
+        The contexts are left out if only one side has one, since it could blur what the two have in common.
+        """
+        views = [self.in_context[::-1]]
+        if bool(self.prior_context) != bool(self.new_context):
+            views += [(self.prior, self.new), (self.new, self.prior)]
+        return views
 
 
 class Cascade:
-    """When the model cannot be had, the rules still run and `failure` says why."""
+    """The three stages that judge a pair of claims, cheapest first: rules, local model, LLM.
+
+    When the model is unavailable, the rules still run and `failure` says why.
+    """
 
     def __init__(self, classifier: Classifier, cache: Cache, opinion: SecondOpinion | None = None) -> None:
         self._classifier, self._cache, self.opinion = classifier, cache, opinion
         self.failure: str | None = None
 
     def compare(self, pairs: Sequence[Pair], *, consult: bool = True) -> list[Comparison]:
-        """Without `consult`, the LLM is not asked."""
+        """Return a verdict, score and reason for each pair. Without `consult`, the LLM is not asked."""
         by_rule = [rules.compare(pair.prior, pair.new) for pair in pairs]
         # The same sentence under two titles may be about two things.
         settled = [
             rule is not None and rule.sure and not (pair.prior_context and pair.new_context)
             for pair, rule in zip(pairs, by_rule, strict=True)
         ]
-        readable = [i for i, pair in enumerate(pairs) if not settled[i] and all(map(is_english, pair[:2]))]
-        chances = dict(zip(readable, self._considered([pairs[i] for i in readable]), strict=True))
+        readable = [
+            i
+            for i, pair in enumerate(pairs)
+            if not settled[i] and is_english(pair.prior) and is_english(pair.new)
+        ]
+        chances = dict(zip(readable, self._chances_with_rereading([pairs[i] for i in readable]), strict=True))
         local = [self._verdict(pair, by_rule[i], chances.get(i)) for i, pair in enumerate(pairs)]
-        return [self._consulted(*each) for each in zip(pairs, local, strict=True)] if consult else local
+        return (
+            [self._ask_llm_if_unsure(*each) for each in zip(pairs, local, strict=True)] if consult else local
+        )
 
-    def _considered(self, pairs: Sequence[Pair]) -> Floats:
-        """Where the model suspects a conflict it reads the pair in other ways too: each has its quirks."""
+    def _chances_with_rereading(self, pairs: Sequence[Pair]) -> Floats:
+        """Return `chances`, with each doubtful probability of conflict averaged over the pair's other views.
+
+        The model errs differently in each view.
+        """
         chances = self.chances([pair.in_context for pair in pairs])
         lowest, highest = JUDGE.reread
         suspects = [i for i, row in enumerate(chances) if lowest < row[0] < highest]
@@ -71,7 +91,7 @@ class Cascade:
             chances[i, 0] = np.nanmean([chances[i, 0], *(next(again) for _ in pairs[i].other_views)])
         return chances
 
-    def _consulted(self, pair: Pair, local: Comparison) -> Comparison:
+    def _ask_llm_if_unsure(self, pair: Pair, local: Comparison) -> Comparison:
         if self.opinion is None or local.verdict != "unsure":
             return local
         return self.opinion.on(
@@ -79,15 +99,18 @@ class Cascade:
         )
 
     def chances(self, pairs: Sequence[tuple[str, str]]) -> Floats:
-        """The chance of each label for each pair; NaN where the model could not say."""
+        """Return a row for each (prior, new), with the model's probability of each of LABELS.
+
+        Column 0 is `conflict`. A row is NaN if the pair is too long, or if it is not cached and the model
+        is unavailable.
+        """
         result = np.full((len(pairs), len(LABELS)), np.nan, np.float32)
         if not pairs:
             return result
         keys = [digest(*pair) for pair in pairs]
         found = self._cache.get(self._classifier.id, keys)
-        if (
-            missing := {k: p for k, p in zip(keys, pairs, strict=True) if k not in found}
-        ) and not self.failure:
+        missing = {key: pair for key, pair in zip(keys, pairs, strict=True) if key not in found}
+        if missing and not self.failure:
             try:
                 logits = self._classifier.logits(list(missing.values()))
             except ModelError as error:
@@ -105,18 +128,20 @@ class Cascade:
         return result
 
     def _verdict(self, pair: Pair, rule: rules.RuleVerdict | None, chances: Floats | None) -> Comparison:
+        """Combine the rules' verdict with the model's probabilities, which are None if it was not asked."""
         if chances is None or np.isnan(chances[0]):
             if rule:
                 return rule.comparison
             why = NOT_ENGLISH if chances is None else self.failure or TOO_LONG
-            return Comparison("unsure", 0.5, why, unchecked=why, was_read=False)
+            return Comparison("unsure", UNSURE_SCORE, why, unchecked=why, was_read=False)
         score = float(chances[0])
         verdict = cast(Verdict, LABELS[1 + int(np.argmax(chances[1:]))])
         if rule and rule.sure and rule.comparison.verdict == "conflict":
-            # Only the titles could save these two, by showing that they are about different things.
+            # The rule's conflict stands, unless the titles show that the two are about different things.
             if verdict != "parallel" or score >= JUDGE.claims.conflicts:
                 return rule.comparison
-            return Comparison("unsure", max(0.5, round(score, 3)), f"may disagree: {rule.comparison.reason}")
+            lowered = max(UNSURE_SCORE, round(score, 3))
+            return Comparison("unsure", lowered, f"may disagree: {rule.comparison.reason}")
         if score >= JUDGE.claims.conflicts:
             verdict = "conflict"
         elif score > JUDGE.compatible or (verdict == "same" and _plainly_differ(pair.prior, pair.new)):
@@ -127,5 +152,8 @@ class Cascade:
 
 
 def _plainly_differ(prior: str, new: str) -> bool:
-    """A model hardly notices these, and a wrong `same` is the one verdict that hides a statement."""
+    """Return whether the claims differ in an amount, or in two words that have changed places.
+
+    A model hardly notices these, and a wrong `same` is the one verdict that hides a statement.
+    """
     return rules.amounts_differ(prior, new) or rules.trade_places(prior, new)

@@ -1,4 +1,4 @@
-"""The judge's one interface."""
+"""Holds `Judge`, through which the rest of the product compares entries."""
 
 from collections.abc import Sequence
 
@@ -15,37 +15,47 @@ from decisis.text.sentences import sentences
 
 
 class Judge:
+    """Compares entries or plain texts, and says which of them conflict."""
+
     def __init__(self, cascade: Cascade, vectors: Vectors) -> None:
         self._cascade, self.vectors = cascade, vectors
         self._claims = ClaimJudge(cascade, vectors)
 
     @property
     def failure(self) -> str | None:
-        """Why a model could not be had, if one was needed since the last `retry`."""
+        """The reason why a model was unavailable, if one was needed since the last `retry`."""
         return self.vectors.failure or self._cascade.failure
 
     @property
     def has_llm(self) -> bool:
+        """Whether an LLM is configured to settle what the local model is unsure of."""
         return self._cascade.opinion is not None
 
     def retry(self) -> None:
+        """Forget that a model was unavailable, so that the next comparison tries it again."""
         self.vectors.failure = self._cascade.failure = None
 
     def weigh(
         self, pairs: Sequence[tuple[EntryState, EntryState]], *, consult: bool = True
     ) -> list[Judgement]:
-        """For (prior, new) pairs of which at most one side is an ADR. `consult` allows the LLM."""
+        """Return a judgement for each (prior, new), of which at most one may be an ADR.
+
+        Without `consult`, the LLM is not asked.
+        """
         return self._claims.weigh(pairs, consult=consult)
 
     def among(self, adrs: Sequence[EntryState]) -> AdrJudge:
+        """Return a judge that compares these ADRs with each other. Pass all of a team's ADRs."""
         return AdrJudge(adrs, self._cascade, self.vectors)
 
     def compare(self, pairs: Sequence[tuple[str, str]]) -> list[Comparison]:
+        """Return the verdict on each (prior, new) pair of plain texts."""
         return [
-            each.comparison for each in self.weigh([(_state(prior), _state(new)) for prior, new in pairs])
+            each.comparison
+            for each in self.weigh([(_as_entry(prior), _as_entry(new)) for prior, new in pairs])
         ]
 
 
-def _state(text: str) -> EntryState:
+def _as_entry(text: str) -> EntryState:
     claims = tuple(Claim(sentence) for sentence in sentences(text) or [text])
     return EntryState(id="", entry=Entry(id=None, text=text), claims=claims)

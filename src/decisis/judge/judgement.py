@@ -1,4 +1,4 @@
-"""What the judge makes of two entries."""
+"""Holds `Judgement`, the result of comparing two entries."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -9,11 +9,12 @@ from decisis.records.results import Comparison
 from decisis.records.states import EntryState
 
 Tier = Literal["conflicts", "possible", "nearby"]
+"""How a pair is reported: as a conflict, as a possible conflict, or as merely close in subject."""
 
 
 @dataclass(frozen=True)
 class Judgement:
-    """The two claims that come closest to conflicting, and the verdict on them."""
+    """Two entries, the claim of each that comes closest to a conflict, and the verdict on those claims."""
 
     prior: EntryState
     new: EntryState
@@ -26,9 +27,11 @@ class Judgement:
 
     @property
     def score(self) -> float:
+        """The likelihood that the two claims conflict, from 0 to 1."""
         return self.comparison.score
 
     def conflict(self) -> Conflict:
+        """Return the judgement as the Conflict that callers see, with the source of each claim."""
         return Conflict(
             prior=self.prior.entry,
             new=self.new.entry,

@@ -1,4 +1,4 @@
-"""An LLM's verdict, for the pairs of which the local model is unsure."""
+"""Asks an LLM for its verdict on the pairs of which the local model is unsure."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,18 +10,23 @@ from decisis.records.results import Comparison, Verdict
 from decisis.store.cache import Cache
 from decisis.text.sentences import digest
 
-# An LLM gives a word and no chance. These put its word in the right tier.
+# An LLM gives a verdict but no probability. These scores put each verdict in its tier of `JUDGE.claims`.
 _SCORES = {"conflict": 0.9, "unsure": 0.5}
 _COMPATIBLE = 0.05
 
 
 class SecondOpinion:
+    """An LLM that judges pairs of claims, with its verdicts cached."""
+
     def __init__(self, llm: Llm, cache: Cache) -> None:
         self._llm, self._cache = llm, cache
         self._id = digest("llm", llm.id)
 
     def on(self, prior: str, new: str, local: Comparison, explain: Callable[[Verdict], str]) -> Comparison:
-        """If the LLM fails, the local view stands and `unchecked` says why."""
+        """Return the LLM's verdict on two claims, with the reason that `explain` gives for it.
+
+        If the LLM fails, `local` is returned, and its `unchecked` says why.
+        """
         key = digest(prior, new)
         if cached := self._cache.get(self._id, [key]).get(key):
             verdict = cast(Verdict, cached.decode())

@@ -1,4 +1,4 @@
-"""The checks that need no model: the same sentence, or the same but for a number, a name or a negation."""
+"""Compares claims without a model: the same sentence, or the same but for a number, a name or a negation."""
 
 import re
 from typing import NamedTuple
@@ -11,18 +11,19 @@ from decisis.text.words import CJK, STOP_WORDS
 
 _CJK = re.compile(f"[{CJK}]")
 # Words that come and go with a negation, and mean nothing else.
-_CARRIERS = frozenset({"do", "does", "always", "longer", "any", "anymore", "ever", "ne", "再"})
+_NEGATION_HELPERS = frozenset({"do", "does", "always", "longer", "any", "anymore", "ever", "ne", "再"})
 _ARTICLES = frozenset({"the", "The", "a", "an", "An"})
 
 
 class RuleVerdict(NamedTuple):
-    """What the rules make of a pair. Unless it is `sure`, a model that can read the pair knows better."""
+    """The rules' verdict on a pair. Unless it is `sure`, the model's prevails if it can read the pair."""
 
     comparison: Comparison
     sure: bool
 
 
 def compare(prior: str, new: str) -> RuleVerdict | None:
+    """Return `same` or `conflict` if a rule applies to the two claims, and None if none does."""
     if normalise(prior) == normalise(new):
         return RuleVerdict(Comparison("same", 0.0, "the same text"), sure=True)
     before, after = tokenise(prior), tokenise(new)
@@ -36,9 +37,12 @@ def compare(prior: str, new: str) -> RuleVerdict | None:
 
 
 def say_the_same(one: str, other: str) -> bool:
-    """The same words and amounts, but for articles, inflection, or a phrase moved to the front."""
-    if sign := compare(one, other):
-        return sign.comparison.verdict == "same"
+    """Return whether two claims have the same words and amounts.
+
+    Articles, inflection, and a phrase moved to the front make no difference.
+    """
+    if rule := compare(one, other):
+        return rule.comparison.verdict == "same"
     forms = [
         [
             stems(tuple(token for token in tokenise(form) if token.text not in _ARTICLES))
@@ -50,6 +54,7 @@ def say_the_same(one: str, other: str) -> bool:
 
 
 def _forms(claim: str) -> tuple[str, str]:
+    """Return the claim as it is, and with the phrase before its first comma moved to the end."""
     front, _, rest = claim.partition(", ")
     return claim, f"{rest} {front}"
 
@@ -59,7 +64,7 @@ def _symbols(claim: str) -> list[str]:
 
 
 def trade_places(prior: str, new: str) -> bool:
-    """Whether the two have the same words, and two of them have changed places around a third."""
+    """Return whether the claims have the same words, two of which have changed places around a third."""
     before, after = stems(tokenise(prior)), stems(tokenise(new))
     moved = [i for i, (a, b) in enumerate(zip(before, after, strict=False)) if a != b]
     between = before[moved[0] + 1 : moved[-1]] if len(moved) == 2 else []
@@ -67,11 +72,12 @@ def trade_places(prior: str, new: str) -> bool:
 
 
 def _negated(before: tuple[Token, ...], after: tuple[Token, ...]) -> RuleVerdict | None:
+    """Return a conflict if the claims are the same but for one negation."""
     negations = [[token for token in side if token.kind == "negation"] for side in (before, after)]
     if abs(len(negations[0]) - len(negations[1])) != 1:
         return None
     rest = [
-        tuple(token for token in side if token.kind != "negation" and token.key not in _CARRIERS)
+        tuple(token for token in side if token.kind != "negation" and token.key not in _NEGATION_HELPERS)
         for side in (before, after)
     ]
     if len(rest[0]) < 2 or stems(rest[0]) != stems(rest[1]):
@@ -81,10 +87,11 @@ def _negated(before: tuple[Token, ...], after: tuple[Token, ...]) -> RuleVerdict
 
 
 def _one_change(before: tuple[Token, ...], after: tuple[Token, ...], english: bool) -> RuleVerdict | None:
+    """Return a conflict if the claims differ in one place only, and there in an amount or a name."""
     start = _shared_length(before, after)
     end = _shared_length(before[start:][::-1], after[start:][::-1])
     old, new = before[start : len(before) - end], after[start : len(after) - end]
-    subject = _weight(before[:start])
+    subject = _content_size(before[:start])
     if not english and all(len(side) > 1 and side[1].unit and len(side[0].key) <= 3 for side in (old, new)):
         # An article agrees with its unit: "los 30 minutos", "las 8 horas".
         old, new = (old[1:], new[1:]) if old[0].key[0] == new[0].key[0] else (old, new)
@@ -92,8 +99,8 @@ def _one_change(before: tuple[Token, ...], after: tuple[Token, ...], english: bo
         return None
     # In another language, the word after the number may be a unit that is not in the table.
     trailing = 0 if english else 1
-    if all(side[0].kind == "amount" and _weight(side[1:]) <= trailing for side in (old, new)):
-        if _weight(before) - _weight(old) < 1 or old[0].key == new[0].key:
+    if all(side[0].kind == "amount" and _content_size(side[1:]) <= trailing for side in (old, new)):
+        if _content_size(before) - _content_size(old) < 1 or old[0].key == new[0].key:
             return None
         measured = len(old) == len(new) == 1 and bool(old[0].unit) and old[0].unit == new[0].unit
         # A number near the start names the subject ("Shard 3 is ..."), so the two are about different things.
@@ -103,7 +110,11 @@ def _one_change(before: tuple[Token, ...], after: tuple[Token, ...], english: bo
     names = [tuple(token for token in side if token.kind == "name") for side in (old, new)]
     padding = [tuple(token for token in side if token.kind != "name") for side in (old, new)]
     swapped = all(names) and not {token.key for token in names[0]} & {token.key for token in names[1]}
-    if swapped and subject >= 2 and all(_weight(side) <= (2 if _is_cjk(side) else 0) for side in padding):
+    if (
+        swapped
+        and subject >= 2
+        and all(_content_size(side) <= (2 if _is_cjk(side) else 0) for side in padding)
+    ):
         return RuleVerdict(_differ(names[0], names[1], 0.8), sure=False)
     return None
 
@@ -114,6 +125,7 @@ def _differ(old: tuple[Token, ...], new: tuple[Token, ...], score: float) -> Com
 
 
 def _shared_length(one: tuple[Token, ...], other: tuple[Token, ...]) -> int:
+    """Return how many tokens the two have in common at their start."""
     pairs = enumerate(zip(one, other, strict=False))
     return next((i for i, (a, b) in pairs if a.key != b.key), min(len(one), len(other)))
 
@@ -122,14 +134,21 @@ def _is_cjk(tokens: tuple[Token, ...]) -> bool:
     return all(_CJK.match(token.key) for token in tokens)
 
 
-def _weight(tokens: tuple[Token, ...]) -> float:
-    """About how many content words. A Chinese word is two characters, as a rule."""
-    return sum(0.5 if _CJK.match(token.key) else token.key not in STOP_WORDS for token in tokens)
+def _content_size(tokens: tuple[Token, ...]) -> float:
+    """Return about how many content words there are. A Chinese word is two characters, as a rule."""
+    size = 0.0
+    for token in tokens:
+        if _CJK.match(token.key):
+            size += 0.5
+        elif token.key not in STOP_WORDS:
+            size += 1
+    return size
 
 
 def amounts_differ(prior: str, new: str) -> bool:
-    """Whether each gives an amount that the other does not, in one unit."""
+    """Return whether each claim gives an amount that the other does not, in the same unit."""
     before, after = (
-        {token[:1] + token[3:] for token in tokenise(side) if token.kind == "amount"} for side in (prior, new)
+        {(token.key, token.unit) for token in tokenise(side) if token.kind == "amount"}
+        for side in (prior, new)
     )
     return bool({unit for _, unit in before - after} & {unit for _, unit in after - before})

@@ -1,1 +1,1 @@
-"""The two local models: where their files come from, and how they run on ONNX Runtime."""
+"""Downloads the local models and runs them on ONNX Runtime."""

@@ -20,6 +20,15 @@ class SearchCalibration(NamedTuple):
     """Above this, a new statement may be the answer to an open point."""
     alike_claims: float = 0.55
     """From this, two claims of different ADRs are alike enough to be compared."""
+    counterpart_claims: float = 0.25
+    """From this, two claims are compared when their entries are. The closest pair always is."""
+    adr_neighbours: float = 0.2
+    """From this closeness (word overlap plus half the cosine), two ADRs are compared as wholes."""
+    adr_largest_lead: float = 0.25
+    """The cap on the ranker's feature `lead`: how much closer two ADRs are than their other neighbours.
+
+    Beyond it, a pair is as likely to be two copies of one template as two answers to one question.
+    """
 
 
 class JudgeCalibration(NamedTuple):
@@ -40,9 +49,16 @@ class JudgeCalibration(NamedTuple):
     adr_ranker: Tiers = Tiers(0.5, 0.18)
     """For two ADRs as wholes, on the score of the ranker, which takes this model's view as a feature."""
     adr_agreement: Tiers = Tiers(0.1, 0.05)
-    """What the model must give as well. In a small folder, any two ADRs on one subject stand out."""
+    """The probability that this model must give as well, since a small folder misleads the ranker.
+
+    There, any two ADRs on one subject stand out.
+    """
     adr_sure: float = 0.75
     """Above this, two ADRs are listed whatever the ranker says. The model is seldom so sure."""
+    adr_sure_score: float = 0.3
+    """The least score that such a pair is given. It must lie between the two values of `adr_ranker`."""
+    adr_long_claims_score: float = 0.25
+    """The score given to a conflict between long, dissimilar claims, where the model is often wrong."""
 
 
 class ConductCalibration(NamedTuple):
@@ -56,6 +72,21 @@ class ConductCalibration(NamedTuple):
     """Below this, a later decision is taken to permit the fact."""
 
 
+class PromptCalibration(NamedTuple):
+    """Thresholds on the probability that an entry bears on a prompt, from search/prompt_relevance.json.
+
+    The first two were chosen on the development prompts, for 4 or 5 needless answers in 100.
+    """
+
+    warm: float = 0.085
+    """What the best entry must reach for any to be shown, when the search model is loaded."""
+    cold: float = 0.15
+    """What the best entry must reach when only words are compared."""
+    companion: float = 0.015
+    """What each further entry must reach. Once one is worth the interruption, another costs only a line."""
+
+
 SEARCH = SearchCalibration()
 JUDGE = JudgeCalibration()
 CONDUCT = ConductCalibration()
+PROMPT = PromptCalibration()

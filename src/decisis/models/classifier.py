@@ -1,4 +1,4 @@
-"""The entailment model with decisis's adapters: two texts in, a score for each label out."""
+"""Runs the entailment model, with decisis's adapters, to score how two texts relate."""
 
 import hashlib
 from collections.abc import Sequence
@@ -21,25 +21,34 @@ _GRAPH_VERSION = 1
 
 
 class Classifier(Protocol):
+    """A model that scores a pair of texts for each of LABELS."""
+
     @property
     def id(self) -> str:
-        """Differs whenever the results would. Verdicts are cached under it."""
+        """A name that changes whenever the results would. Verdicts are cached under it."""
 
     def logits(self, pairs: Sequence[tuple[str, str]]) -> Floats:
-        """A row for each (prior, new), in the order of LABELS; NaN if too long. Raises ModelError."""
+        """Return a row of logits for each (prior, new), in the order of LABELS.
+
+        The row of a pair that is too long for the model is NaN. Raises ModelError.
+        """
 
 
 class Deberta:
+    """The DeBERTa-v3 classifier. Its ONNX graph is built on first use and kept in the cache folder."""
+
     def __init__(self, files: ModelFiles, progress: Progress, adapters: Path | None) -> None:
-        """With no adapters this is the entailment model as it comes, in floats and with its own labels."""
+        """With no `adapters`, this is the published model, unquantised and with its own three labels."""
         self._files, self._progress, self._adapters = files, progress, adapters
 
     @cached_property
     def id(self) -> str:
+        """A name made of the model's revision, the adapters' hash and the version of the graph."""
         trained = hashlib.sha256(self._adapters.read_bytes()).hexdigest()[:12] if self._adapters else "plain"
         return f"judge-{ENTAILMENT.revision[:8]}-{trained}-{_GRAPH_VERSION}"
 
     def logits(self, pairs: Sequence[tuple[str, str]]) -> Floats:
+        """Return a row of logits for each pair, or of NaN if it exceeds MAX_TOKENS. Raises ModelError."""
         tokenizer, vocabulary, session = self._loaded
         rows = [tokenizer.encode(pair).ids for pair in pairs]
         fitting = [i for i, row in enumerate(rows) if len(row) <= MAX_TOKENS]
@@ -51,17 +60,19 @@ class Deberta:
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any, Any]:
+        """The tokenizer, the table of word vectors and the ONNX session."""
         home = self._files.fetch(ENTAILMENT, self._progress)
-        checkpoint = ModelWeights(home / "model.safetensors")
+        weights = ModelWeights(home / "model.safetensors")
         graph = self._files.cache / f"{self.id}.onnx"
         try:
             session = open_session(graph)
-        except ModelError:  # Not built yet, or damaged since. Either way the cure is to build it.
-            self._build(graph, checkpoint)
+        except ModelError:  # Not built yet, or damaged since. Either way it has to be built.
+            self._build(graph, weights)
             session = open_session(graph)
-        return open_tokenizer(home / "tokenizer.json"), checkpoint.vocabulary, session
+        return open_tokenizer(home / "tokenizer.json"), weights.vocabulary, session
 
-    def _build(self, graph: Path, checkpoint: ModelWeights) -> None:
+    def _build(self, graph: Path, weights: ModelWeights) -> None:
+        """Write the ONNX graph, with the adapters merged in, to `graph`. Raises ModelError."""
         from filelock import FileLock
 
         from decisis.models.graph import write_graph
@@ -74,7 +85,7 @@ class Deberta:
         try:
             graph.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(graph.with_name("build.lock")):
-                write_graph(part, checkpoint, adapters, quantise=bool(adapters))
+                write_graph(part, weights, adapters, quantise=bool(adapters))
                 part.replace(graph)
         except OSError as error:
             raise ModelError(

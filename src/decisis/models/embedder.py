@@ -1,4 +1,4 @@
-"""Sentence vectors from MiniLM."""
+"""Turns texts into vectors with the search model, MiniLM."""
 
 from collections.abc import Sequence
 from typing import Any, Protocol
@@ -10,18 +10,23 @@ from decisis.models.runtime import Floats, batches, open_prepared, open_tokenize
 from decisis.records.progress import Progress
 
 _MAX_TOKENS = 128
+_DIMENSIONS = 384
 
 
 class Embedder(Protocol):
+    """A model that turns texts into vectors, such that texts of like meaning have a high cosine."""
+
     @property
     def id(self) -> str:
-        """Differs whenever the vectors would. Vectors are stored under it, so two models never mix."""
+        """A name that changes whenever the vectors would. They are stored under it, so models never mix."""
 
     def embed(self, texts: Sequence[str]) -> Floats:
-        """One vector of unit length for each text. Raises ModelError."""
+        """Return one vector of unit length for each text. Raises ModelError."""
 
 
 class MiniLM:
+    """The standard search model, all-MiniLM-L6-v2. It is loaded on first use."""
+
     id = f"{EMBEDDER.repository}@{EMBEDDER.revision[:12]}"
 
     def __init__(self, files: ModelFiles, progress: Progress) -> None:
@@ -29,6 +34,7 @@ class MiniLM:
         self._loaded: tuple[Any, Any] | None = None
 
     def embed(self, texts: Sequence[str]) -> Floats:
+        """Return a unit vector for each text, made from its first 128 tokens. Raises ModelError."""
         if self._loaded is None:
             home = self._files.fetch(EMBEDDER, self._progress)
             prepared = self._files.cache / f"search-{EMBEDDER.revision[:8]}"
@@ -37,7 +43,7 @@ class MiniLM:
         tokenizer, session = self._loaded
         rows = [tokenizer.encode(text).ids for text in texts]
         rows = [row if len(row) <= _MAX_TOKENS else [*row[: _MAX_TOKENS - 1], row[-1]] for row in rows]
-        vectors = np.zeros((len(texts), 384), np.float32)
+        vectors = np.zeros((len(texts), _DIMENSIONS), np.float32)
         for positions, ids, mask in batches(rows, tokens=1024):
             feed = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
             summed = (session.run(None, feed)[0] * mask[:, :, None].astype(np.float32)).sum(axis=1)

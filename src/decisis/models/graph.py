@@ -1,8 +1,8 @@
-"""DeBERTa-v3 as an ONNX graph. The hub has only its weights, and exporting would need PyTorch."""
+"""Builds DeBERTa-v3 as an ONNX graph. The hub has only its weights, and exporting would need PyTorch."""
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
@@ -15,13 +15,28 @@ _CONTRIB = "com.microsoft"
 _INPUTS = ("query", "mix", "up", "down")
 
 
+class _AttentionInputs(NamedTuple):
+    """The names of the tensors that every layer's attention reads."""
+
+    padding: str
+    """A large negative number for each token that is padding."""
+    start: str
+    end: str
+    """`start` and `end` bound the part of the table of distances that a text of this length needs."""
+    by_query: str
+    by_key: str
+    """For each two tokens, the place of their distance in that part, as seen from the query or the key."""
+
+
 class _GraphBuilder:
+    """Collects the nodes and constants of a graph. Tensors are passed around by name."""
+
     def __init__(self) -> None:
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[TensorProto] = []
 
     def op(self, kind: str, *inputs: Any, domain: str = "", **attributes: Any) -> str:
-        """Add a node. An input that is not a name becomes a constant."""
+        """Add a node and return the name of its output. An input that is not a name becomes a constant."""
         names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
         output = f"t{len(self.nodes)}"
         self.nodes.append(helper.make_node(kind, names, [output], domain=domain, **attributes))
@@ -36,8 +51,9 @@ class _GraphBuilder:
         return self.op("Add", self.op("MatMul", x, weight.T), bias)
 
     def project(self, x: str, spread: Floats | None, *linears: tuple[Floats, Floats]) -> list[str]:
-        """Apply each (weight, bias) to x: in eight bits, given the (mean, deviation) of x's channels.
+        """Apply each (weight, bias) to x, and return the names of the results.
 
+        Given `spread`, the (mean, deviation) of x's channels, the products are computed in eight bits.
         A few channels are hundreds of times larger than the rest, so plain quantisation ruins this model.
         Here their size moves into the weights, and each token gets its own scale. That also makes a
         pair's result independent of its batch.
@@ -70,13 +86,13 @@ def _attention(
     x: str,
     spread: Floats | None,
     parts: Mapping[str, tuple[Floats, Floats]],
-    shared: list[str],
+    shared: _AttentionInputs,
 ) -> str:
-    padding, start, end, by_query, by_key = shared
+    """Add one layer's attention, which scores tokens by content and by distance, and return its output."""
     scale = np.float32((3 * WIDTH / HEADS) ** -0.5)
 
     def against_distances(content: str, table: Floats, index: str) -> str:
-        near = g.op("Slice", table, start, end, [2])
+        near = g.op("Slice", table, shared.start, shared.end, [2])
         return g.op("GatherElements", g.op("MatMul", content, near), index, axis=3)
 
     scaled_query = (parts["query"][0] * scale, parts["query"][1] * scale)
@@ -85,38 +101,42 @@ def _attention(
         for flat in g.project(x, spread, scaled_query, parts["key"], parts["value"])
     )
     position_query, position_key = parts["positions"]
-    from_keys = against_distances(key, position_query * scale, by_key)
+    from_keys = against_distances(key, position_query * scale, shared.by_key)
     scores = g.op("MatMul", query, g.op("Transpose", key, perm=[0, 1, 3, 2]))
-    scores = g.op("Add", scores, against_distances(query, position_key, by_query))
+    scores = g.op("Add", scores, against_distances(query, position_key, shared.by_query))
     scores = g.op("Add", scores, g.op("Transpose", from_keys, perm=[0, 1, 3, 2]))
-    mixed = g.op("MatMul", g.op("Softmax", g.op("Add", scores, padding), axis=3), value)
+    mixed = g.op("MatMul", g.op("Softmax", g.op("Add", scores, shared.padding), axis=3), value)
     return g.op("Reshape", g.op("Transpose", mixed, perm=[0, 2, 1, 3]), [0, 0, WIDTH])
 
 
-def _shared(g: _GraphBuilder) -> list[str]:
-    """What every layer's attention needs: the padding penalty, and where each distance is found."""
+def _attention_inputs(g: _GraphBuilder) -> _AttentionInputs:
+    """Add the nodes that depend only on the mask, and so serve every layer."""
     batch, length = (g.op("Shape", "mask", start=axis, end=axis + 1) for axis in (0, 1))
     padding = g.op("Mul", g.op("Sub", "mask", np.ones(1, np.float32)), np.full(1, 1e4, np.float32))
     steps = g.op("Range", 0, g.op("Squeeze", length), 1)
     distance = g.op("Sub", g.op("Unsqueeze", steps, [1]), steps)
     middle = g.op("Sub", length, 1)
     shape = g.op("Concat", batch, [HEADS], length, length, axis=0)
-    return [
-        g.op("Unsqueeze", padding, [1, 2]),
-        g.op("Sub", MAX_TOKENS, length),
-        g.op("Add", MAX_TOKENS, middle),
-        g.op("Expand", g.op("Add", middle, distance), shape),
-        g.op("Expand", g.op("Sub", middle, distance), shape),
-    ]
+    return _AttentionInputs(
+        padding=g.op("Unsqueeze", padding, [1, 2]),
+        start=g.op("Sub", MAX_TOKENS, length),
+        end=g.op("Add", MAX_TOKENS, middle),
+        by_query=g.op("Expand", g.op("Add", middle, distance), shape),
+        by_key=g.op("Expand", g.op("Sub", middle, distance), shape),
+    )
 
 
-def write_graph(path: Path, checkpoint: ModelWeights, adapters: Mapping[str, Floats], quantise: bool) -> None:
-    """From word vectors and a mask to `logits`. With no adapters, it is the entailment model as it comes."""
+def write_graph(path: Path, weights: ModelWeights, adapters: Mapping[str, Floats], quantise: bool) -> None:
+    """Write an ONNX graph that computes `logits` from word vectors and a mask.
+
+    With no adapters it is the published entailment model. `quantise` needs adapters, since they hold the
+    statistics of each channel.
+    """
     g = _GraphBuilder()
-    shared = _shared(g)
-    x = g.norm("words", checkpoint.pair("deberta.embeddings.LayerNorm"))
+    shared = _attention_inputs(g)
+    x = g.norm("words", weights.pair("deberta.embeddings.LayerNorm"))
     for index in range(LAYERS):
-        parts = checkpoint.layer(index, adapters)
+        parts = weights.layer(index, adapters)
         spread = {name: adapters[f"{index}.{name}.spread"] if quantise else None for name in _INPUTS}
         [mixed] = g.project(_attention(g, x, spread["query"], parts, shared), spread["mix"], parts["mix"])
         x = g.norm(g.op("Add", x, mixed), parts["norm1"])
@@ -124,7 +144,7 @@ def write_graph(path: Path, checkpoint: ModelWeights, adapters: Mapping[str, Flo
         [outer] = g.project(g.op("Gelu", inner, domain=_CONTRIB), spread["down"], parts["down"])
         x = g.norm(g.op("Add", x, outer), parts["norm2"])
     first = g.op("Gather", x, 0, axis=1)
-    pooled = g.op("Gelu", g.linear(first, *checkpoint.pair("pooler.dense")), domain=_CONTRIB)
+    pooled = g.op("Gelu", g.linear(first, *weights.pair("pooler.dense")), domain=_CONTRIB)
     if adapters:
         summed = g.op("Squeeze", g.op("MatMul", g.op("Unsqueeze", "mask", [1]), x), [1])
         mean = g.op("Div", summed, g.op("ReduceSum", "mask", [1]))
@@ -132,7 +152,7 @@ def write_graph(path: Path, checkpoint: ModelWeights, adapters: Mapping[str, Flo
             g.op("Concat", pooled, mean, axis=1), adapters["head.weight"], adapters["head.bias"]
         )
     else:
-        logits = g.linear(pooled, *checkpoint.pair("classifier"))
+        logits = g.linear(pooled, *weights.pair("classifier"))
     g.nodes.append(helper.make_node("Identity", [logits], ["logits"]))
     inputs = [
         helper.make_tensor_value_info("words", TensorProto.FLOAT, ["batch", "length", WIDTH]),

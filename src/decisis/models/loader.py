@@ -46,6 +46,8 @@ def no_models() -> Models:
 
 
 class _Absent:
+    """Takes the place of either kind of model, and raises ModelError when it is asked."""
+
     id = "absent"
 
     def embed(self, texts: Sequence[str]) -> NoReturn:

@@ -1,4 +1,4 @@
-"""What both models need from ONNX Runtime and the tokenizer library."""
+"""Opens ONNX Runtime sessions and tokenizers, and groups inputs into batches, for every model."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,10 @@ Integers = NDArray[np.int64]
 
 
 def open_session(path: Path, *, optimise: bool = True, save_to: Path | None = None) -> Any:
-    """`save_to` receives the optimised graph, with its weights in a file that loads by mapping."""
+    """Return an ONNX Runtime session on the CPU for a graph, with telemetry off. Raises ModelError.
+
+    `save_to` receives the optimised graph, with its weights in a separate file that can be memory-mapped.
+    """
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is read on import, and telemetry is on without it.
     import onnxruntime
 
@@ -41,8 +44,11 @@ def open_session(path: Path, *, optimise: bool = True, save_to: Path | None = No
 
 
 def open_prepared(source: Path, folder: Path) -> Any:
-    """The session of `source`, from a copy in `folder` that loads three times as fast."""
-    with suppress(ModelError):  # Not prepared yet, or damaged since. Either way the cure is to prepare it.
+    """Return a session for `source`, from an optimised copy in `folder` that loads three times as fast.
+
+    The copy is made if it is missing or damaged. Raises ModelError if `source` cannot be loaded.
+    """
+    with suppress(ModelError):  # Not prepared yet, or damaged since. Either way it has to be prepared.
         return open_session(folder / "graph.onnx", optimise=False)
     import shutil
     import tempfile
@@ -54,12 +60,12 @@ def open_prepared(source: Path, folder: Path) -> Any:
             shutil.rmtree(folder, ignore_errors=True)
             draft.rename(folder)
             return session
-    except (OSError, ModelError):  # A full disk, or another process won. The copy only saves time.
+    except (OSError, ModelError):  # A full disk, or another process was first. The copy is optional.
         return open_session(source)
 
 
 def open_tokenizer(path: Path) -> Any:
-    """Without the file's own padding and cutting, which cost time and hide what was lost."""
+    """Return the file's tokenizer without its padding and truncation, which cost time and hide lost text."""
     from tokenizers import Tokenizer
 
     tokenizer = Tokenizer.from_file(str(path))
@@ -69,7 +75,10 @@ def open_tokenizer(path: Path) -> Any:
 
 
 def batches(rows: Sequence[Sequence[int]], tokens: int) -> Iterator[tuple[list[int], Integers, Integers]]:
-    """(positions in `rows`, padded ids, mask), with like lengths together, so that little is padding."""
+    """Yield (positions in `rows`, padded ids, mask) for batches of at most `tokens` tokens.
+
+    Rows of similar length go together, so that little is padding. A longer row is a batch by itself.
+    """
     order = sorted(range(len(rows)), key=lambda i: len(rows[i]))
     start = 0
     while start < len(order):

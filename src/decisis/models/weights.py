@@ -1,4 +1,4 @@
-"""The entailment model's weights under short names, with the trained adapters merged in."""
+"""Reads the entailment model's weights under short names, and merges the trained adapters into them."""
 
 import json
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ from decisis.models.runtime import Floats
 
 LAYERS, HEADS, WIDTH = 12, 12, 768
 MAX_TOKENS = 192
-"""The longest pair that the model reads."""
+"""The length, in tokens, of the longest pair that the model reads."""
 
 _LINEAR = {
     "query": "attention.self.query_proj",
@@ -26,7 +26,7 @@ PROJECTIONS = tuple(_LINEAR)
 
 
 class ModelWeights:
-    """A half-precision safetensors file, mapped rather than read: most of it is a vocabulary."""
+    """The tensors of a half-precision safetensors file. It is memory-mapped, as most of it is vocabulary."""
 
     def __init__(self, path: Path) -> None:
         with path.open("rb") as file:
@@ -35,18 +35,24 @@ class ModelWeights:
         self._data = np.memmap(path, np.uint8, "r", offset=8 + length)
 
     def half(self, name: str) -> NDArray[np.float16]:
+        """Return the named tensor in half precision, without copying it."""
         start, end = self._header[name]["data_offsets"]
         return np.asarray(self._data[start:end]).view(np.float16).reshape(self._header[name]["shape"])
 
     @property
     def vocabulary(self) -> NDArray[np.float16]:
+        """The table of word vectors, with a row for each token id."""
         return self.half("deberta.embeddings.word_embeddings.weight")
 
     def pair(self, name: str) -> tuple[Floats, Floats]:
+        """Return the (weight, bias) of the named module, in single precision."""
         return self.half(f"{name}.weight").astype(np.float32), self.half(f"{name}.bias").astype(np.float32)
 
     def layer(self, index: int, adapters: Mapping[str, Floats]) -> dict[str, tuple[Floats, Floats]]:
-        """(weight, bias) by short name. `positions` holds the (query, key) vectors of each distance."""
+        """Return one layer's (weight, bias) pairs by short name, with the adapters merged in.
+
+        The key `positions` holds the (query, key) vectors of each distance between two tokens instead.
+        """
         prefix = f"deberta.encoder.layer.{index}"
         parts = {name: self.pair(f"{prefix}.{path}") for name, path in (_LINEAR | _NORMS).items()}
         # These depend on no input. Projecting them once saves more than a short pair's own tokens cost.
@@ -60,7 +66,7 @@ class ModelWeights:
         return parts
 
     def _distances(self) -> Floats:
-        """A vector for each distance from 1 - MAX_TOKENS to MAX_TOKENS - 1."""
+        """Return a vector for each distance from 1 - MAX_TOKENS to MAX_TOKENS - 1."""
         table = self.half("deberta.encoder.rel_embeddings.weight").astype(np.float32)
         scale, shift = self.pair("deberta.encoder.LayerNorm")
         centred = table - table.mean(axis=1, keepdims=True)
@@ -73,4 +79,5 @@ class ModelWeights:
 
 
 def _by_head(vectors: Floats) -> Floats:
+    """Reshape (distance, width) to (head, width of a head, distance)."""
     return np.ascontiguousarray(vectors.reshape(len(vectors), HEADS, -1).transpose(1, 2, 0))

@@ -1,1 +1,1 @@
-"""Neighbours of a text, by words and by meaning together."""
+"""Finds the entries that are closest to a text, by words and by meaning together."""

@@ -1,4 +1,4 @@
-"""The vectors of all passages, in memory."""
+"""Holds the vectors of all passages in memory, and finds those nearest to a query."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,11 @@ _SHORTLIST = 1500
 
 
 class Matrix:
-    """Exact for a ledger of ordinary size. Above that, sign bits choose a shortlist to be ranked exactly."""
+    """Passage vectors by id, with a search for nearest neighbours.
+
+    The search is exact below EXACT_BELOW vectors. From there on, the signs of each vector's components
+    choose a shortlist, and only that is ranked exactly.
+    """
 
     def __init__(self) -> None:
         self.size = 0
@@ -21,10 +25,11 @@ class Matrix:
 
     @property
     def last(self) -> int:
+        """The highest passage id held, or 0 if there is none."""
         return int(self._ids[self.size - 1]) if self.size else 0
 
     def extend(self, ids: list[int], vectors: Floats) -> None:
-        """Ids must grow."""
+        """Append the passages' vectors. The ids must ascend, and be higher than `last`."""
         end = self.size + len(ids)
         if not self.size:
             self._ids, self._rows = np.array(ids, np.int64), vectors
@@ -39,18 +44,21 @@ class Matrix:
         self.size = end
 
     def nearest(self, query: Floats, count: int) -> Integers:
+        """Return the ids of the `count` passages with the highest cosine to the query, in no order."""
         if self.size < EXACT_BELOW or count * 4 > self.size:
             return self._ids[_largest(self._rows[: self.size] @ query, count)]
         shortlist = _largest(-self._distances(query), max(_SHORTLIST, count * 4))
         return self._ids[shortlist[_largest(self._rows[shortlist] @ query, count)]]
 
     def cosines(self, query: Floats, ids: list[int]) -> Floats:
+        """Return the cosine of each passage with the query, or 0 for a passage that has no vector."""
         rows = np.minimum(np.searchsorted(self._ids[: self.size], ids), self.size - 1)
         return np.where(self._ids[rows] == ids, self._rows[rows] @ query, 0).astype(np.float32)
 
     def _distances(self, query: Floats) -> NDArray[np.int16]:
+        """Return, for each vector, the number of components whose sign differs from the query's."""
         if self._centre is None:
-            # A team's decisions all lean one way, and signs tell more about the rest.
+            # A team's vectors all point roughly one way, so signs are taken relative to their mean.
             self._centre = self._rows[: self.size].mean(axis=0)
             self._signs = _signs(self._rows[:0])
         if (done := self._signs.shape[1]) < self.size:
@@ -63,11 +71,11 @@ class Matrix:
 
 
 def _signs(above: NDArray[np.generic]) -> NDArray[np.uint64]:
-    """A row for each 64 dimensions, and a column for each vector."""
+    """Pack truth values into 64-bit words: a row for each 64 dimensions, and a column for each vector."""
     bits = np.pad(above.astype(bool), ((0, 0), (0, -above.shape[1] % 64)))
     return np.ascontiguousarray(np.packbits(bits, axis=1).view(np.uint64).T)
 
 
 def _largest(values: NDArray[np.generic], count: int) -> Integers:
-    """The positions of the largest, in no order."""
+    """Return the positions of the `count` largest values, in no order."""
     return np.arange(len(values)) if count >= len(values) else np.argpartition(values, -count)[-count:]

@@ -1,4 +1,4 @@
-"""Search one index."""
+"""Searches the entries of one index, by words and by meaning."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -15,24 +15,33 @@ from decisis.store.index.neighbours import Neighbours
 from decisis.text.words import terms
 
 _MAX_TERMS = 64
-# Ranking by words costs time for each row that holds a term, and common terms tell little.
+# A query's terms are taken, rarest first, until they occur in this many entries in all. Ranking costs
+# time for each occurrence, and common terms tell little.
 _POSTINGS = 1500
 
 
 class Match(NamedTuple):
+    """An entry that a search found, with its score from 0 to 1."""
+
     state: EntryState
     score: float
 
 
 def blend(cosine: float | None, coverage: float) -> float:
-    """Shared words can only raise a score: a paraphrase may share none. With no model they are the score."""
+    """Return one score from the cosine and the share of the query's words that an entry holds.
+
+    Shared words can only raise the score, since a paraphrase may share none. With no cosine, they are the
+    score.
+    """
     return coverage if cosine is None else min(1.0, max(cosine, (cosine + coverage) / 2))
 
 
 class Searcher:
+    """The search over one index. If the search model is unavailable, it goes by words alone."""
+
     def __init__(self, index: Index, vectors: Vectors) -> None:
         self.index, self._vectors = index, vectors
-        # A database has room for the standard model's vectors only.
+        # PostgreSQL's column of vectors has the standard model's width, so any other's stay in memory.
         shared = index.fulltext.neighbours(vectors.model) if vectors.model == MiniLM.id else None
         self._matrix: Neighbours = shared or Matrix()
 
@@ -45,11 +54,15 @@ class Searcher:
         *,
         remember: bool = True,
     ) -> list[Match]:
-        """The best entries that pass `keep`. The search widens until a filter has cost it no result."""
+        """Return up to `top_k` entries that pass `keep` and reach `min_confidence`, the best first.
+
+        The search widens until `keep` has cost it no result. Without `remember`, the query's vector is not
+        cached.
+        """
         size = self.index.fulltext.size()
         if not size:
             return []
-        embedded = self._vectors.of([query], keep=remember) if self._load() else None
+        embedded = self._vectors.of([query], keep=remember) if self._load_new_vectors() else None
         vector = None if embedded is None else embedded[0]
         wanted = set(terms(query))
         frequencies = self.index.fulltext.frequencies(wanted)
@@ -60,7 +73,7 @@ class Searcher:
             by_meaning = [] if vector is None else self._matrix.nearest(vector, width).tolist()
             scores = self._scores({*by_words, *self.index.fulltext.owners(by_meaning)}, vector, rarity)
             ranked = sorted((n for n in scores if scores[n] >= min_confidence), key=lambda n: (-scores[n], n))
-            matches = self._first(ranked, scores, keep, top_k)
+            matches = self._best_kept(ranked, scores, keep, top_k)
             weakest = (
                 0.0 if vector is None or not by_meaning else self._matrix.cosines(vector, by_meaning).min()
             )
@@ -70,8 +83,12 @@ class Searcher:
             width *= 8
 
     def meaning(self, texts: Sequence[str], also: Iterable[int], width: int) -> dict[int, list[float]] | None:
-        """For the nearest entries and `also` those, the best cosine of each passage with any of the texts."""
-        embedded = self._vectors.of(texts, keep=False) if self._load() else None
+        """Return, by entry number, the best cosine of each of the entry's passages with any of the texts.
+
+        The entries are those in `also`, and those that own one of the `width` passages nearest to a text.
+        Returns None if a search by meaning is not possible.
+        """
+        embedded = self._vectors.of(texts, keep=False) if self._load_new_vectors() else None
         if embedded is None:
             return None
         nearest = [passage for vector in embedded for passage in self._matrix.nearest(vector, width).tolist()]
@@ -83,9 +100,10 @@ class Searcher:
             found.setdefault(number, []).append(max(each))
         return found
 
-    def _first(
+    def _best_kept(
         self, ranked: list[int], scores: dict[int, float], keep: Callable[[EntryState], bool], top_k: int
     ) -> list[Match]:
+        """Return the first `top_k` of the ranked entries that pass `keep`, loading them a batch at a time."""
         matches: list[Match] = []
         for start in range(0, len(ranked), top_k):
             chunk = ranked[start : start + top_k]
@@ -96,6 +114,7 @@ class Searcher:
         return matches[:top_k]
 
     def _by_words(self, frequencies: dict[str, int], width: int, thorough: bool) -> list[int]:
+        """Return the numbers of entries that hold the rarest terms. `thorough` lifts the limit _POSTINGS."""
         rarest = sorted(frequencies, key=lambda term: (frequencies[term], term))[:_MAX_TERMS]
         chosen, postings = [], 0
         for term in rarest:
@@ -109,6 +128,7 @@ class Searcher:
         return found
 
     def _scores(self, numbers: set[int], vector: Floats | None, rarity: dict[str, float]) -> dict[int, float]:
+        """Return each entry's score, from its closest passage and its share of the query's terms."""
         cosines = dict.fromkeys(numbers, 0.0)
         if vector is not None and (passages := self.index.fulltext.passages_of(numbers)):
             found = self._matrix.cosines(vector, [passage for passage, _ in passages]).tolist()
@@ -118,13 +138,13 @@ class Searcher:
         return {
             number: blend(
                 None if vector is None else cosines[number],
-                sum(rarity[term] for term in rarity.keys() & held.split()) / total,
+                sum(rarity[term] for term in rarity.keys() & entry_terms.split()) / total,
             )
-            for number, held in self.index.fulltext.terms_of(numbers).items()
+            for number, entry_terms in self.index.fulltext.terms_of(numbers).items()
         }
 
-    def _load(self) -> bool:
-        """Bring in the vectors of new passages. Returns whether a search by meaning is possible."""
+    def _load_new_vectors(self) -> bool:
+        """Add the vectors of new passages, and return whether a search by meaning is possible."""
         if fresh := self.index.fulltext.passages_after(last := self._matrix.last):
 
             def texts(missing: set[str]) -> dict[str, str]:

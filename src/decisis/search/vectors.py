@@ -1,4 +1,4 @@
-"""Vectors of texts, through the cache."""
+"""Gets the vectors of texts from the cache, and from the search model for those not yet cached."""
 
 import zlib
 from collections.abc import Callable, Mapping, Sequence
@@ -19,7 +19,11 @@ _BUCKETS = 1024
 
 
 class Vectors:
-    """When the model cannot be had, methods return None and `failure` says why."""
+    """The search model behind its cache.
+
+    When the model is unavailable, `of` and `by_hash` return None and `failure` says why. It is not tried
+    again until `failure` is cleared.
+    """
 
     def __init__(self, embedder: Embedder, cache: Cache, progress: Progress) -> None:
         self._embedder, self._cache, self._progress = embedder, cache, progress
@@ -28,15 +32,22 @@ class Vectors:
 
     @property
     def model(self) -> str:
+        """The id of the search model, under which its vectors are stored."""
         return self._embedder.id
 
     def of(self, texts: Sequence[str], *, keep: bool = True) -> Floats | None:
-        """Without `keep` they stay out of the cache, which suits a query that will not come again."""
+        """Return a vector for each text, or None if the model is needed and unavailable.
+
+        Without `keep`, new vectors stay out of the cache, which suits a query that will not come again.
+        """
         hashes = [digest(text) for text in texts]
         return self.by_hash(hashes, lambda _: dict(zip(hashes, texts, strict=True)), keep=keep)
 
     def or_words(self, texts: Sequence[str]) -> Floats:
-        """With no model, vectors whose cosine is about the share of words that two texts have in common."""
+        """Return a vector for each text, made from its words alone if the model is unavailable.
+
+        The cosine of two such vectors is about the share of words that the texts have in common.
+        """
         if (vectors := self.of(texts)) is not None:
             return vectors
         bags = np.zeros((len(texts), _BUCKETS), np.float32)
@@ -48,7 +59,10 @@ class Vectors:
     def by_hash(
         self, hashes: Sequence[str], texts: Callable[[set[str]], Mapping[str, str]], *, keep: bool = True
     ) -> Floats | None:
-        """`texts` is asked only for the hashes that are not cached."""
+        """Return a vector for each text's hash, or None if the model is needed and unavailable.
+
+        `texts` maps hashes to their texts, and is asked only for those that are not cached.
+        """
         found = {key: self._recent[key] for key in hashes if key in self._recent}
         if wanted := [key for key in hashes if key not in found]:
             found |= self._cache.get(self._embedder.id, wanted)
@@ -63,6 +77,7 @@ class Vectors:
         return half.reshape(len(hashes), -1 if hashes else 0).astype(np.float32)
 
     def _embed(self, texts: dict[str, str], found: dict[str, bytes], keep: bool) -> bool:
+        """Add the texts' vectors to `found`, under the same keys, and return whether that succeeded."""
         if self.failure:
             return False
         keys = sorted(texts, key=lambda key: (len(texts[key]), key))

@@ -1,25 +1,35 @@
-"""Conflicts of detail between ADRs: one claim against another, whatever the rest of the two is about."""
+"""Finds conflicts of detail between ADRs: one claim against another, whatever the rest is about."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from decisis.judge import rules
-from decisis.judge.cascade import Cascade
+from decisis.judge.cascade import UNSURE_SCORE, Cascade
 from decisis.judge.claims import in_context
 from decisis.judge.judgement import Judgement
 from decisis.models.calibration import JUDGE, SEARCH
 from decisis.records.documents import Claim
+from decisis.records.results import Comparison
 from decisis.records.states import EntryState, by_decision_date
 from decisis.search.vectors import Vectors
 from decisis.text.words import terms
 
-_TANGLED = 0.25
 _SHORT = 8
 _CLAIMS_PER_ADR = 24
 _PAIRS_PER_ADR = 2
 _CHUNK = 16
+
+
+class ClaimPair(NamedTuple):
+    """Two ADRs, the earlier first, and a claim of each."""
+
+    prior: EntryState
+    new: EntryState
+    prior_claim: Claim
+    new_claim: Claim
 
 
 def closest_claims(
@@ -27,9 +37,12 @@ def closest_claims(
     focus: Collection[int],
     eligible: Callable[[EntryState, EntryState], bool],
     vectors: Vectors,
-) -> list[tuple[EntryState, EntryState, Claim, Claim]]:
-    """(prior, new, its claim, its claim) for the most alike claims of each ADR in focus."""
-    claims = [(position, claim) for position, adr in enumerate(adrs) for claim in _stated(adr)]
+) -> list[ClaimPair]:
+    """Return, for each ADR in focus, the few pairs of its claims and others' that are most alike.
+
+    `focus` holds positions in `adrs`. Identical claims, and ADRs that `eligible` rejects, are left out.
+    """
+    claims = [(position, claim) for position, adr in enumerate(adrs) for claim in _decision_claims(adr)]
     if not claims:
         return []
     owners, texts = np.array([position for position, _ in claims]), [claim.text for _, claim in claims]
@@ -50,49 +63,63 @@ def closest_claims(
     found = []
     for (one, claim), (other, counterpart) in ((claims[i], claims[j]) for i, j in sorted(cells)):
         prior, new = by_decision_date(adrs[one], adrs[other])
-        found.append(
-            (prior, new, claim, counterpart) if prior is adrs[one] else (prior, new, counterpart, claim)
-        )
+        if prior is adrs[one]:
+            found.append(ClaimPair(prior, new, claim, counterpart))
+        else:
+            found.append(ClaimPair(prior, new, counterpart, claim))
     return found
 
 
-def conflicts(
-    pairs: Sequence[tuple[EntryState, EntryState, Claim, Claim]], cascade: Cascade
-) -> Iterator[Judgement]:
+def conflicts(pairs: Sequence[ClaimPair], cascade: Cascade) -> Iterator[Judgement]:
+    """Yield a judgement for each pair of claims that conflicts or may conflict. The LLM is not asked."""
     for start in range(0, len(pairs), _CHUNK):
         chunk = pairs[start : start + _CHUNK]
-        for pair, comparison in zip(
-            chunk, cascade.compare([in_context(*each) for each in chunk], consult=False), strict=True
-        ):
-            if comparison.verdict == "conflict" and comparison.score >= _bar(*pair[2:]):
-                if _are_plain(*pair[2:]):
-                    yield Judgement(*pair, comparison, "conflicts")
-                else:
-                    yield Judgement(*pair, replace(comparison, verdict="unsure", score=_TANGLED), "possible")
-            elif (
-                (rule := rules.compare(pair[2].text, pair[3].text)) and rule.sure and comparison.score >= 0.5
-            ):
-                if _one_title_is_the_subject(*pair):
-                    yield Judgement(
-                        *pair, replace(comparison, verdict="conflict", score=JUDGE.adr_claims), "conflicts"
-                    )
-                else:
-                    yield Judgement(*pair, comparison, "possible")
+        comparisons = cascade.compare([in_context(*pair) for pair in chunk], consult=False)
+        for pair, comparison in zip(chunk, comparisons, strict=True):
+            if judgement := _judgement(pair, comparison):
+                yield judgement
 
 
-def _one_title_is_the_subject(prior: EntryState, new: EntryState, old: Claim, young: Claim) -> bool:
-    """Two titles are usually two scopes. Under "Log retention", though, "Logs are…" is about all logs."""
-    subject = terms(old.text)[:1]
-    titled = [set(subject) <= set(terms(each.entry.title or "")) for each in (prior, new)]
+def _judgement(pair: ClaimPair, comparison: Comparison) -> Judgement | None:
+    """Return the pair as a conflict or a possible one, or None if it is neither."""
+    claims = pair.prior_claim, pair.new_claim
+    if comparison.verdict == "conflict" and comparison.score >= _conflict_threshold(*claims):
+        if _are_short_or_alike(*claims):
+            return Judgement(*pair, comparison, "conflicts")
+        doubt = replace(comparison, verdict="unsure", score=JUDGE.adr_long_claims_score)
+        return Judgement(*pair, doubt, "possible")
+    rule = rules.compare(pair.prior_claim.text, pair.new_claim.text)
+    if rule and rule.sure and comparison.score >= UNSURE_SCORE:
+        if _one_title_is_the_subject(pair):
+            return Judgement(
+                *pair, replace(comparison, verdict="conflict", score=JUDGE.adr_claims), "conflicts"
+            )
+        return Judgement(*pair, comparison, "possible")
+    return None
+
+
+def _one_title_is_the_subject(pair: ClaimPair) -> bool:
+    """Return whether the claims give different amounts for one subject, which just one title names.
+
+    Two titles are usually two scopes. Under "Log retention", though, "Logs are…" is about all logs.
+    """
+    subject = terms(pair.prior_claim.text)[:1]
+    in_prior_title, in_new_title = (
+        set(subject) <= set(terms(adr.entry.title or "")) for adr in (pair.prior, pair.new)
+    )
     return (
-        subject == terms(young.text)[:1]
-        and titled[0] != titled[1]
-        and rules.amounts_differ(old.text, young.text)
+        subject == terms(pair.new_claim.text)[:1]
+        and in_prior_title != in_new_title
+        and rules.amounts_differ(pair.prior_claim.text, pair.new_claim.text)
     )
 
 
-def _bar(one: Claim, other: Claim) -> float:
-    """Claims that differ in a word or two, or are short and differ in an amount, do not meet by chance."""
+def _conflict_threshold(one: Claim, other: Claim) -> float:
+    """Return the score from which the two claims count as a conflict.
+
+    It is lower for claims that differ in a word or two, or are short and differ in an amount, since those
+    are seldom alike by chance.
+    """
     ours, theirs = set(terms(one.text)), set(terms(other.text))
     measured = max(len(ours), len(theirs)) <= _SHORT and rules.amounts_differ(one.text, other.text)
     return (
@@ -102,13 +129,16 @@ def _bar(one: Claim, other: Claim) -> float:
     )
 
 
-def _are_plain(one: Claim, other: Claim) -> bool:
-    """Short, or much alike. Between two long and different sentences the model is often sure and wrong."""
+def _are_short_or_alike(one: Claim, other: Claim) -> bool:
+    """Return whether both claims are short, or share half the terms of the shorter.
+
+    Between two long and different sentences, the model is often sure and wrong.
+    """
     ours, theirs = set(terms(one.text)), set(terms(other.text))
     return max(len(ours), len(theirs)) <= _SHORT or 2 * len(ours & theirs) >= min(len(ours), len(theirs))
 
 
-def _stated(adr: EntryState) -> list[Claim]:
-    """The decision's claims, without fragments that are too short to say anything alone."""
+def _decision_claims(adr: EntryState) -> list[Claim]:
+    """Return the decision's claims, without fragments that are too short to say anything alone."""
     whole = [claim for claim in adr.claims if claim.role == "decision" and len(terms(claim.text)) >= 3]
     return whole[:_CLAIMS_PER_ADR]

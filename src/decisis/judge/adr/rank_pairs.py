@@ -1,8 +1,8 @@
-"""Judge ADRs against each other.
+"""Judges ADRs against each other as wholes.
 
 A later ADR seldom negates an earlier one. It answers the same question differently, or removes what the
-earlier one brought in. So the model reads the gist of both, and a small ranker weighs its view with how
-close the two are among their neighbours.
+earlier one brought in. So the model reads the title and key claims of both, and a small logistic model, the
+ranker, combines its view with how close the two are among their neighbours.
 """
 
 import json
@@ -20,8 +20,8 @@ from decisis.judge.adr import claim_pairs
 from decisis.judge.adr.corpus import Corpus, KeyClaims
 from decisis.judge.cascade import Cascade
 from decisis.judge.judgement import Judgement, Tier
-from decisis.judge.reasons import explain_gist
-from decisis.models.calibration import JUDGE
+from decisis.judge.reasons import explain_adr_pair
+from decisis.models.calibration import JUDGE, SEARCH
 from decisis.models.runtime import Floats
 from decisis.records.progress import Progress
 from decisis.records.results import Comparison, Verdict
@@ -31,23 +31,18 @@ from decisis.text.language import is_english
 from decisis.text.scoring import log_odds, probability
 
 RANKER = Path(__file__).with_name("ranker.json")
-# The score given to a pair that only the model, and not the ranker, finds likely.
-_SCORE_IF_MODEL_IS_SURE = 0.3
 _NEIGHBOURS = 3
-_FLOOR = 0.2
 _CHUNK = 4
-# Beyond this lead, a pair is as likely to be two copies of one template as two answers to one question.
-_AMPLE_LEAD = 0.25
 _TIERS: dict[Verdict, Tier] = {"conflict": "conflicts", "unsure": "possible"}
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """Two positions on the shelf, and what can be measured of them without the judge's model."""
+    """Two ADRs, by position in the corpus, and what can be measured of them without the judge's model."""
 
     prior: int
     new: int
-    telling: KeyClaims
+    key_claims: KeyClaims
     features: dict[str, float]
 
 
@@ -71,12 +66,15 @@ def _verdict(score: float, model_odds: float) -> Verdict:
 
 
 def is_readable(adr: EntryState) -> bool:
+    """Return whether the ADR's opening claims are in English, the one language that the model reads."""
     return is_english(" ".join(claim.text for claim in adr.claims[:30]))
 
 
 class AdrJudge:
+    """The judge for one set of ADRs. Its methods take `focus`, the positions of the ADRs to check."""
+
     def __init__(self, adrs: Sequence[EntryState], cascade: Cascade, vectors: Vectors):
-        """`adrs` are all of a team's: closeness means little without the others to compare it with."""
+        """Index `adrs`. Pass all of a team's: closeness means little without others to compare it with."""
         self._adrs, self._cascade, self._vectors = adrs, cascade, vectors
         self._corpus = Corpus(adrs)
         self._leads = vectors.of([self._corpus.lead(position) for position in range(len(adrs))])
@@ -86,26 +84,34 @@ class AdrJudge:
     def candidates(
         self, focus: Iterable[int], eligible: Callable[[EntryState, EntryState], bool]
     ) -> list[Candidate]:
-        """Each ADR in focus with its closest neighbours, the likeliest conflicts first."""
+        """Pair each ADR in focus with its closest eligible neighbours, the likeliest conflicts first."""
         pairs = set()
         for one in focus:
             row = self._closeness(one)
             earlier, later = [], []
             for other in map(int, np.argsort(-row, kind="stable")[: 4 * _NEIGHBOURS]):
-                if other != one and row[other] >= _FLOOR and eligible(self._adrs[one], self._adrs[other]):
+                is_close = other != one and row[other] >= SEARCH.adr_neighbours
+                if is_close and eligible(self._adrs[one], self._adrs[other]):
                     if by_decision_date(self._adrs[other], self._adrs[one])[0] is self._adrs[other]:
                         earlier.append((other, one))
                     else:
                         later.append((one, other))
             pairs |= {*earlier[:_NEIGHBOURS], *later[: _NEIGHBOURS - 1]}
-        told = [(pair, self._corpus.telling(*pair)) for pair in sorted(pairs)]
-        found = [Candidate(*pair, telling, self._features(*pair)) for pair, telling in told if telling]
+        with_claims = [(pair, self._corpus.key_claims(*pair)) for pair in sorted(pairs)]
+        found = [
+            Candidate(*pair, key_claims, self._features(*pair))
+            for pair, key_claims in with_claims
+            if key_claims
+        ]
         return sorted(found, key=lambda each: -chance(each.features))
 
     def weigh(
         self, focus: Collection[int], eligible: Callable[[EntryState, EntryState], bool], progress: Progress
     ) -> Iterator[Judgement]:
-        """At most one for each pair. A conflict of detail names its claims best, so it goes first."""
+        """Yield at most one judgement for each pair of an ADR in focus and an eligible one close to it.
+
+        Conflicts between single claims come first, since they show best where two ADRs disagree.
+        """
         claims = claim_pairs.closest_claims(self._adrs, focus, eligible, self._vectors)
         found: set[tuple[str, str]] = set()
         doubts: dict[tuple[str, str], Judgement] = {}
@@ -134,11 +140,14 @@ class AdrJudge:
         yield from (doubt for pair, doubt in doubts.items() if pair not in found)
 
     def log_odds(self, candidates: Sequence[Candidate]) -> list[float | None]:
-        """The model's mean view of each pair; None where it could read none of the views."""
+        """Return the model's log-odds of conflict for each candidate, averaged over the corpus's views.
+
+        The result is None for a candidate of which the model could read no view.
+        """
         views = [
             [
                 view
-                for view in self._corpus.views(each.prior, each.new, each.telling)
+                for view in self._corpus.views(each.prior, each.new, each.key_claims)
                 if all(map(is_english, view))
             ]
             for each in candidates
@@ -148,25 +157,27 @@ class AdrJudge:
         return [fmean(math.log((p + 1e-3) / (1 - p + 1e-3)) for p in each) if each else None for each in read]
 
     def _judgement(self, candidate: Candidate, odds: float | None) -> Judgement:
-        prior, new, telling = self._adrs[candidate.prior], self._adrs[candidate.new], candidate.telling
+        """Return the judgement of the ranker and the model, or of the LLM if they are unsure."""
+        prior, new, key_claims = self._adrs[candidate.prior], self._adrs[candidate.new], candidate.key_claims
         subjects = self._corpus.subjects
-        shown = telling.mention if candidate.features["ended"] >= 0.5 else telling.new
-        reason = explain_gist(
-            subjects[candidate.prior], subjects[candidate.new], telling.prior.text, shown.text
+        shown = key_claims.mention if candidate.features["ended"] >= 0.5 else key_claims.new
+        reason = explain_adr_pair(
+            subjects[candidate.prior], subjects[candidate.new], key_claims.prior.text, shown.text
         )
         score = 0.0 if odds is None else round(chance(candidate.features | {"model": odds}), 3)
         if (odds or 0) > log_odds(JUDGE.adr_sure):
-            score = max(score, _SCORE_IF_MODEL_IS_SURE)
+            score = max(score, JUDGE.adr_sure_score)
         verdict = _verdict(score, odds or 0)
         comparison = Comparison(verdict, score, reason)
         if (opinion := self._cascade.opinion) and (verdict == "unsure" or odds is None):
-            gists = self._corpus.views(candidate.prior, candidate.new, telling)[0]
-            comparison = opinion.on(*gists, comparison, lambda _: reason)
+            summaries = self._corpus.views(candidate.prior, candidate.new, key_claims)[0]
+            comparison = opinion.on(*summaries, comparison, lambda _: reason)
         return Judgement(
-            prior, new, telling.prior, shown, comparison, _TIERS.get(comparison.verdict, "nearby")
+            prior, new, key_claims.prior, shown, comparison, _TIERS.get(comparison.verdict, "nearby")
         )
 
     def _closeness(self, position: int) -> Floats:
+        """Return one ADR's closeness to each: word overlap plus half the cosine, or twice the overlap."""
         if position not in self._rows:
             words = self._corpus.overlap(position)
             row = 2 * words if self._leads is None else words + self._leads @ self._leads[position] / 2
@@ -175,16 +186,18 @@ class AdrJudge:
         return self._rows[position]
 
     def _features(self, prior: int, new: int) -> dict[str, float]:
+        """Return the ranker's features for a pair, except for the model's view. ranker.json weighs them."""
         corpus, pair = self._corpus, (prior, new)
+        lead = fmean(self._lead_over_rivals(*each) for each in (pair, pair[::-1]))
         return {
             "title_meaning": 0.0 if self._titles is None else float(self._titles[prior] @ self._titles[new]),
-            "lead": min(_AMPLE_LEAD, fmean(self._lead_over_rivals(*each) for each in (pair, pair[::-1]))),
+            "lead": min(SEARCH.adr_largest_lead, lead),
             "named": corpus.named(prior, new),
             "ended": corpus.ended(prior, new),
         }
 
     def _lead_over_rivals(self, one: int, other: int) -> float:
-        """How much closer `other` is to `one` than the next few are."""
+        """Return how much closer `other` is to `one` than the three closest of the rest are, on average."""
         row = self._closeness(one)
-        rivals = np.sort(np.append(np.delete(row, other), [_FLOOR] * 3))[-3:]
+        rivals = np.sort(np.append(np.delete(row, other), [SEARCH.adr_neighbours] * 3))[-3:]
         return float(row[other] - rivals.mean())
