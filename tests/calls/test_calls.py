@@ -11,7 +11,7 @@ from helpers import QUOTAS, Notices, add, conflict, jsonl, now
 import decisis.calls
 from decisis.agents.mcp.views import FindingsView, QuestionsView
 from decisis.calls.base import Call, parse
-from decisis.calls.entries import ListEntries, RecordStatement, RetireEntry
+from decisis.calls.entries import ListEntries, RetireEntry
 from decisis.calls.pool import Pool
 from decisis.calls.questions import ListQuestions
 from decisis.calls.writes import ListWrites
