@@ -3,10 +3,9 @@
 import io
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO
 
 from decisis.readers.decoding import decode, read_bytes
 from decisis.records.documents import Skipped
@@ -87,6 +86,14 @@ def _is_json_traces(head: bytes) -> bool:
     return head.lstrip().startswith(b"{") and bool(_TRACES.search(head)) and b'"apiVersion"' not in head[:200]
 
 
+def _ascii_made_visible(head: bytes) -> bytes:
+    """Return the bytes without zeros or a byte order mark, so that JSON keys show in UTF-16 and UTF-32 too.
+
+    That tells a file's format without decoding it, which would fail for an archive.
+    """
+    return head.replace(b"\0", b"").lstrip(b"\xff\xfe")
+
+
 def _is_other_data(path: Path, head: bytes) -> bool:
     """Return whether a file met in a folder is an archive, or JSON that describes no system."""
     if path.suffix.lower() == ".gz":
@@ -155,25 +162,24 @@ class Reader:
     def _read_file(self, path: Path, *, named: bool) -> bool:
         """Read one file, and return whether it held anything of use.
 
-        A file that the user `named` must. One that was met in a folder may be passed over.
+        A file that the user `named` is refused if it does not. One met in a folder may be passed over.
         """
         ref = "standard input" if str(path) == STDIN else self._ref(path)
         with open_unzipped(path, ref) as (stream, head):
-            if _is_protobuf(head) or _is_json_traces(head):
-                return self._read_traces(stream, head, ref)
-            if not named and _is_other_data(path, head):
+            if _is_protobuf(head):
+                return self._add_traces(protobuf_batches(stream, ref), ref)
+            if _is_json_traces(head):
+                return self._add_traces(json_batches(stream, ref), ref)
+            head = _ascii_made_visible(head)
+            holds_traces = _is_json_traces(head)
+            if not named and not holds_traces and _is_other_data(path, head):
                 self._reading.passed_over.add(ref)
                 return False
             if len(raw := stream.read(MAX_MANIFEST_BYTES + 1)) > MAX_MANIFEST_BYTES:
                 raise Broken(ref, 0, f"it is larger than {MAX_MANIFEST_BYTES >> 20} MB")
         text = decode(raw, ref)
-        # The tests above read bytes, so they miss JSON in UTF-16 or UTF-32. Repeat them on the decoded text.
-        head = text[:HEAD_BYTES].encode()
-        if _is_json_traces(head):
-            return self._read_traces(io.BytesIO(text.encode()), head, ref)
-        if not named and _is_other_data(path, head):
-            self._reading.passed_over.add(ref)
-            return False
+        if holds_traces:  # Only UTF-8 can be streamed, so these had to be decoded whole.
+            return self._add_traces(json_batches(io.BytesIO(text.encode()), ref), ref)
         # The suffix counts too, or else a fault in the first line would be reported as bad YAML.
         by_name = named and path.suffix.lower() in (".jsonl", ".ndjson") and "apiVersion" not in text
         if _is_graph_lines(text) or (by_name and text.strip()):
@@ -181,10 +187,10 @@ class Reader:
             return True
         return self._collect_documents(parse(text, ref), path, ref, named=named)
 
-    def _read_traces(self, stream: IO[bytes], head: bytes, ref: str) -> bool:
+    def _add_traces(self, batches: Iterable[Batch], ref: str) -> bool:
         traffic = self._reading.traffic or Traffic(self._remembered, self._options.namespace or "")
         self._reading.traffic = traffic
-        for batch in (protobuf_batches if _is_protobuf(head) else json_batches)(stream, ref):
+        for batch in batches:
             traffic.add_batch(batch, ref)
         return True
 
