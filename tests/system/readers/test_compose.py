@@ -129,6 +129,10 @@ services:
         ("services: {a: {image: '${TAG:?needed}'}}", "requires TAG"),
         ("services: {a: {image: x, ports: ['${PORT}']}}", "not a port"),
         ("services: {a: {ports: [1]}}", "no image or build"),
+        ("services: {a: {extends: b}}", "a extends b, which is not in compose.yaml"),
+        ("services: {a: {image: '{{ image }}'}}", "render it first"),
+        ("services: {a: {image: 'x:${}'}}", "holds no variable"),
+        ("services: {a: {image: 'x:${TAG'}}", "never closed"),
     ],
 )
 def test_a_broken_project_is_refused_and_creates_no_ledger(offline, project, text, words):
@@ -139,3 +143,36 @@ def test_a_broken_project_is_refused_and_creates_no_ledger(offline, project, tex
 
 def test_an_unset_variable_is_named(offline):
     assert "TAG" in compose(offline, "services: {a: {image: 'x:${TAG}'}}").warnings[0]
+
+
+def test_only_the_first_eight_unset_variables_are_named(offline):
+    [warning] = compose(offline, "services: {a: {image: 'x$A$B$C$D$E$F$G$H$I'}}").warnings
+    assert warning.endswith(": A, B, C, D, E, F, G, H, ….")
+
+
+def test_a_services_privileges(offline):
+    options = "privileged: true, pid: host, cap_add: [net_admin]"
+    volumes = "['/var/run/docker.sock:/docker.sock', './data:/data', {source: /, target: /host}]"
+    compose(
+        offline,
+        f"services: {{a: {{image: x, {options}, volumes: {volumes}}}}}",
+    )
+    assert resources(offline)["a"].privileges == (
+        "capability NET_ADMIN",
+        "hostPID",
+        "mounts /",
+        "mounts /var/run/docker.sock",
+        "privileged",
+    )
+
+
+def test_a_service_on_anothers_network_reaches_what_that_one_does(offline):
+    compose(
+        offline,
+        """services:
+  vpn: {image: x, networks: [back]}
+  db: {image: x, networks: [back]}
+  web: {image: x, network_mode: "service:vpn", environment: {DB_HOST: db, PAY_URL: "https://pay.example.com"}}
+""",
+    )
+    assert calls(offline) == {("web", "db"), ("web", "pay.example.com")}

@@ -6,6 +6,7 @@ from helpers import holders, write
 from systems import (
     EXPOSURE,
     app,
+    binding,
     calls,
     decide,
     deploy,
@@ -181,6 +182,13 @@ TO_WEB = {"http": [{"route": [{"destination": {"host": "web"}}]}]}
         ([thing("Service", "x", spec={"type": "LoadBalancer", "selector": {}})], False),
         ([ingress(defaultBackend={"service": {"name": "web"}})], True),
         ([ingress(rules=[{"http": {"paths": [{"backend": {"serviceName": "web"}}]}}])], True),
+        ([ingress(ingressClassName="nginx-internal", defaultBackend={"service": {"name": "web"}})], False),
+        ([thing("Route", "r", "route.openshift.io/v1", spec={"to": {"name": "web"}})], True),
+        ([thing("Route", "r", "route.openshift.io/v1", spec={"to": {"name": "web", "weight": 0}})], False),
+        (
+            [thing("IngressRoute", "r", "traefik.io/v1", spec={"routes": [{"services": [{"name": "web"}]}]})],
+            True,
+        ),
         ([gateway(), route()], True),
         ([route()], True),
         ([gateway(kind="gke-l7-rilb"), route()], False),
@@ -326,6 +334,15 @@ GOOD = yaml.safe_dump(deployment("web"))
         ("{{- if .Values.on }}\n" + GOOD, "render it first"),
         (GOOD.replace("kind: Deployment", "kind: deployment"), "no kind of object"),
         (GOOD.replace("env: []", "env: 5"), "a list was expected"),
+        (GOOD.replace("env: []", "env: [A=b]"), "a mapping was expected"),
+        (GOOD.replace("shop/web:1", "[a]"), "a single value was expected"),
+        (GOOD.replace("shop/web:1", "*image"), "an alias has no anchor"),
+        (GOOD.replace("name: web", "name: ${NAME}"), "render it first"),
+        (GOOD.replace("name: web", "title: web"), "this Deployment has no name"),
+        (
+            yaml.safe_dump(policy("p", "web", podSelector={"matchExpressions": [{"operator": "Is"}]})),
+            "operator must be one of",
+        ),
         (GOOD.replace("shop/web:1", "${IMAGE}"), "render it first"),
         ('{"apiVersion": "v1", "kind": "List", "items": []}', "decisis forget"),
         pytest.param(BOMB, "aliases expand", id="bomb"),
@@ -409,3 +426,136 @@ def test_a_charts_test_pod_is_not_part_of_the_system(offline):
 )
 def test_what_is_a_store(name, image, kind):
     assert store_kind(name, image) == kind
+
+
+@pytest.mark.parametrize(
+    ("kind", "spec", "namespace", "isolation"),
+    [
+        ("PeerAuthentication", {"mtls": {"mode": "STRICT"}}, None, ("mtls",)),
+        ("PeerAuthentication", {"mtls": {"mode": "STRICT"}}, "istio-system", ("mtls",)),
+        ("PeerAuthentication", {"mtls": {"mode": "STRICT"}}, "other", ()),
+        ("PeerAuthentication", {"mtls": {"mode": "PERMISSIVE"}}, None, ()),
+        ("AuthorizationPolicy", {}, None, ("authorization",)),
+        ("AuthorizationPolicy", {"rules": [{}]}, None, ()),
+        ("AuthorizationPolicy", {"action": "AUDIT"}, None, ()),
+        ("AuthorizationPolicy", {"selector": {"matchLabels": {"app": "cart"}}}, None, ()),
+    ],
+)
+def test_what_a_mesh_policy_enforces(offline, kind, spec, namespace, isolation):
+    deploy(offline, [deployment("web"), thing(kind, "p", "security.istio.io/v1", namespace, spec=spec)])
+    assert resources(offline)["web"].isolation == isolation
+
+
+def test_a_change_to_a_mesh_policys_rules_is_a_change(offline):
+    def allow(method):
+        rules = [{"to": [{"operation": {"methods": [method]}}]}]
+        return deploy(
+            offline, [thing("AuthorizationPolicy", "p", "security.istio.io/v1", spec={"rules": rules})]
+        )
+
+    allow("GET")
+    assert [allow("GET").changes, allow("DELETE").changes] == [0, 1]
+
+
+def test_accounts_roles_bindings_and_webhooks_show_what_they_allow(offline):
+    cloud = {"annotations": {"eks.amazonaws.com/role-arn": "billing"}}
+    rules = [
+        {"verbs": ["get", "list"], "resources": ["pods"]},
+        {"verbs": ["get"], "resources": ["configmaps"], "resourceNames": ["b", "a"]},
+    ]
+    hooks = [{"rules": [{"operations": ["CREATE"], "resources": ["pods"]}]}]
+    deploy(
+        offline,
+        [
+            deployment("web", serviceAccountName="robot"),
+            thing("ServiceAccount", "robot", metadata=cloud),
+            thing("ClusterRole", "viewer", "rbac.authorization.k8s.io/v1", rules=rules),
+            binding("robot", "viewer"),
+            thing(
+                "MutatingWebhookConfiguration", "inject", "admissionregistration.k8s.io/v1", webhooks=hooks
+            ),
+        ],
+    )
+    graph = offline.graph()
+    assert {each.id: each.privileges for each in graph.resources if each.kind != "workload"} == {
+        "serviceaccount:robot": ("acts as billing",),
+        "clusterrole:viewer": ("get configmaps a,b", "get pods", "list pods"),
+        "rolebinding:robot-viewer": ("viewer for ServiceAccount robot",),
+        "mutatingwebhookconfiguration:inject": ("CREATE pods",),
+    }
+    assert {each.id for each in graph.relations} >= {
+        "web uses_identity serviceaccount:robot",
+        "rolebinding:robot-viewer binds clusterrole:viewer",
+        "rolebinding:robot-viewer grants serviceaccount:robot",
+    }
+
+
+@pytest.mark.parametrize(("team", "exposed"), [("shop", {"web"}), ("other", set())])
+def test_a_listener_takes_routes_from_the_namespaces_that_it_selects(offline, team, exposed):
+    edge = gateway("Selector")
+    edge["spec"]["listeners"][0]["allowedRoutes"]["namespaces"]["selector"] = {
+        "matchLabels": {"team": "shop"}
+    }
+    deploy(
+        offline,
+        [*app("web"), edge, route(), thing("Namespace", "default", metadata={"labels": {"team": team}})],
+    )
+    assert public(offline) == exposed
+
+
+@pytest.mark.parametrize(
+    ("options", "exposure"),
+    [
+        ({"hostNetwork": True}, ("the host's network",)),
+        ({"container": {"ports": [{"hostPort": 80}]}}, ("host port 80",)),
+        ({"container": {"ports": [{"hostPort": 80, "hostIP": "127.0.0.1"}]}}, ()),
+    ],
+)
+def test_a_pod_can_expose_itself(offline, options, exposure):
+    deploy(offline, [deployment("web", **options)])
+    assert resources(offline)["web"].exposure == exposure
+
+
+def test_a_pods_privileges(offline):
+    context = {"securityContext": {"privileged": True, "capabilities": {"add": ["net_admin"]}}}
+    deploy(
+        offline, [deployment("web", container=context, hostPID=True, volumes=[{"hostPath": {"path": "/"}}])]
+    )
+    assert resources(offline)["web"].privileges == (
+        "capability NET_ADMIN",
+        "hostPID",
+        "mounts /",
+        "privileged",
+    )
+
+
+def test_a_variable_may_come_from_a_config_maps_key_or_the_pods_own_fields(offline):
+    sources = {
+        "A_HOST": {"configMapKeyRef": {"name": "m", "key": "first"}},
+        "NS": {"fieldRef": {"fieldPath": "metadata.namespace"}},
+        "APP": {"fieldRef": {"fieldPath": "metadata.labels['app']"}},
+    }
+    env = [{"name": name, "valueFrom": source} for name, source in sources.items()]
+    env.append({"name": "DB_HOST", "value": "$(APP)-db.$(NS).svc"})
+    objects = [deployment("web", container={"env": env}), thing("ConfigMap", "m", data={"first": "a"})]
+    deploy(offline, [*objects, *app("a"), *app("web-db")], namespace="shop")
+    assert calls(offline) == {("shop/web", "shop/a"), ("shop/web", "shop/web-db")}
+
+
+def test_a_service_for_one_pod_of_a_stateful_set_exposes_the_set(offline):
+    spec = {"type": "NodePort", "selector": {"statefulset.kubernetes.io/pod-name": "db-0"}}
+    sets = [thing("StatefulSet", name, "apps/v1", spec={"template": pod(name)}) for name in ("db", "queue")]
+    deploy(offline, [*sets, thing("Service", "first", spec=spec)])
+    assert public(offline) == {"db"}
+
+
+def test_a_duplicate_and_a_kind_that_is_not_read_get_warnings(offline):
+    objects = [
+        deployment("web"),
+        deployment("web", image="web:2"),
+        thing("Topic", "t", "kafka.strimzi.io/v1"),
+    ]
+    duplicate, unread = deploy(offline, objects).warnings
+    assert duplicate.startswith("Deployment web is in both k8s.yaml:1 and k8s.yaml:")
+    assert unread == "These kinds are not read, so what they do is missing: Topic."
+    assert resources(offline)["web"].attributes["image"] == "web:2"

@@ -24,6 +24,7 @@ from systems import (
 )
 
 from decisis import InputError, Ledger
+from decisis.system.readers.inputs import read_request, traffic_of
 from decisis.system.readers.traces import traffic as pairing
 
 EXPECTED = {("web", "cart"), ("cart", "cart-redis")}
@@ -243,3 +244,59 @@ def test_json_lines_describe_anything_else(offline):
     }
     with pytest.raises(InputError, match=r"cloud.jsonl:3: .*`pubic`"):
         offline.observe(write("cloud.jsonl", text + '{"resource": "x", "pubic": true}'), source="cloud")
+
+
+@pytest.mark.parametrize(
+    ("code", "status", "expected"),
+    [(0, 0, "shop.Cart/Get"), (7, 2, "shop.Cart/Get (denied)"), (14, 2, "shop.Cart/Get (error)")],
+)
+def test_a_grpc_call_has_its_method_and_outcome(offline, code, status, expected):
+    rpc = {"rpc.system": "grpc", "rpc.service": "shop.Cart", "rpc.method": "Get", "server.address": "cart"}
+    traffic(offline, [span("web", 3, rpc | {"rpc.grpc.status_code": code}, status={"code": status})])
+    assert operations(offline) == {expected}
+
+
+@pytest.mark.parametrize(
+    ("attributes", "expected"),
+    [
+        ({"peer.service": "cart", "server.address": "proxy"}, {("web", "cart")}),
+        ({"upstream_cluster": "outbound|80||cart.shop.svc.cluster.local"}, {("web", "cart.shop")}),
+        ({"db.system": "sqlite", "server.address": "db"}, set()),
+    ],
+)
+def test_whom_a_client_span_called(offline, attributes, expected):
+    traffic(offline, [span("web", 3, attributes)])
+    assert calls(offline) == expected
+
+
+def test_a_service_with_no_name_takes_its_deployments(offline):
+    traffic(offline, [span("unknown_service:java", 2, process={"k8s.deployment.name": "cart"})])
+    assert set(resources(offline)) == {"cart"}
+
+
+def test_an_sdks_span_around_its_own_request_is_one_call(offline):
+    outer = span("web", 3, {"rpc.system": "aws-api", "rpc.method": "PutObject", "peer.service": "s3"})
+    request = span("web", 3, {"http.method": "PUT", "http.url": "https://files.example.com/a"}, outer)
+    traffic(offline, [outer, request])
+    assert calls(offline) == {("web", "files.example.com")}
+
+
+def test_one_jaeger_trace_needs_no_envelope(offline):
+    [trace] = json.loads(jaeger(checkout()))["data"]
+    offline.observe(write("trace.json", json.dumps(trace)), source="app")
+    assert calls(offline) == EXPECTED
+
+
+def test_a_malformed_span_is_refused_with_its_line(offline):
+    with pytest.raises(InputError, match=r"traces\.jsonl:4: a span is malformed"):
+        traffic(offline, checkout(), [span("web", 2, startTimeUnixNano="yesterday")])
+    assert not offline.graph().resources
+
+
+@pytest.mark.parametrize("is_protobuf", [False, True])
+def test_one_otlp_request_is_read_whole_or_refused(is_protobuf):
+    body = protobuf(checkout()) if is_protobuf else json.dumps(merged(checkout())).encode()
+    share, _ = traffic_of(read_request(body, is_protobuf), []).traffic.finish()
+    assert {(link.from_.text, link.to.text) for link in share.links} == EXPECTED
+    with pytest.raises(InputError, match="the request: it is cut short"):
+        read_request(body[:-20], is_protobuf)
