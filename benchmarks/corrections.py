@@ -1,4 +1,4 @@
-"""Precision and recall of `corrections` with no LLM: python -m benchmarks.corrections"""
+"""Measures the precision and recall of `corrections` with no LLM: python -m benchmarks.corrections"""
 
 import json
 import tempfile
@@ -12,6 +12,7 @@ DATA = Path(__file__).parent / "data"
 
 
 def as_transcript(turns: list[tuple[str, str]]) -> str:
+    """Return the (role, text) turns as the JSON lines of a Claude Code transcript."""
     rows = []
     for role, text in turns:
         content = [{"type": "tool_result", "content": text}] if role == "tool" else text
@@ -21,12 +22,13 @@ def as_transcript(turns: list[tuple[str, str]]) -> str:
 
 
 def matches(found: str, wanted: str) -> bool:
-    """Most of the shorter one's content words are in the other."""
+    """Return whether most of the shorter text's content words are in the other."""
     one, other = set(terms(found)), set(terms(wanted))
     return len(one & other) >= 0.7 * min(len(one), len(other))
 
 
 def measure(path: Path) -> Counter[str]:
+    """Count the rules `taken` from a file and the `right` ones, and the rules `wanted` and those `found`."""
     count: Counter[str] = Counter()
     for conversation in ("\n" + path.read_text("utf-8")).split("\n=== ")[1:]:
         lines = [line.split(": ", 1) for line in conversation.splitlines()[1:] if line.strip()]
@@ -45,6 +47,7 @@ def measure(path: Path) -> Counter[str]:
 
 
 def main() -> None:
+    """Print the precision and recall for each file of conversations."""
     counts = {path.name: measure(path) for path in sorted(DATA.glob("conversations-*.txt"))}
     for name, n in counts.items():
         precision = f"precision {n['right'] / n['taken']:.2f} ({n['right']}/{n['taken']})"

@@ -1,18 +1,19 @@
-"""Picks the sentences in which a user lays something down, and trims them to stand alone."""
+"""Picks the sentences in which a user states a lasting rule, and trims them to stand alone."""
 
 import re
 from collections.abc import Iterator
 from itertools import islice
 
-from decisis.readers.chats.cues import DIRECTIVE, LASTING, is_passing, is_rule
+from decisis.readers.chats.cues import DIRECTIVE, LASTING, is_explicit_rule, is_passing
 from decisis.readers.chats.lasting import reads_as_lasting
+from decisis.text.bullets import BULLET
 from decisis.text.sentences import sentence_spans
 
 _LONGEST = 500
-# The rest of the sentence is tried as a rule after each one.
+# A rule may start after any clause of a sentence. Only this many are tried, which bounds the work.
 _MOST_CLAUSES = 12
 
-_BULLET = re.compile(r"\s*+(?:[-*+•]|\d{1,2}[.)]|#(?!#)) +")
+_BULLET = re.compile(rf"\s*+(?:{BULLET}|#(?!#)) +")
 _BREAK = r"(?: ?[,.!:;…—–]+ ?| -+ )"
 _FILLER = re.compile(
     r"(?:no+|nope|nah|wait|stop|wrong|yes|yeah|yep|right|good|great|nice|cool|fine|perfect|thanks"
@@ -25,7 +26,7 @@ _FILLER = re.compile(
     rf"|anyway|no(?= (?:no|we|always|never|don['’]?t|use|in this|from now|wait)\b))(?:{_BREAK}| )",
     re.I,
 )
-_OBJECTS = re.compile(
+_OBJECTION = re.compile(
     r"\W*+(?:no+|nope|nah|wrong|stop|ugh+|again|not quite|that['’]?s (?:wrong|not))\b", re.I
 )
 _LABEL = re.compile(
@@ -79,22 +80,23 @@ _TAG_QUESTION = re.compile(r",? (?:ok(?:ay)?|got it|understood|remember|alright)
 
 
 def find_corrections(text: str) -> Iterator[tuple[int, str]]:
-    """Each rule in one turn, with the number of lines before it."""
-    previous, lead, objecting, bounded, last_line = "", "", False, False, 0
+    """Yield each rule in one turn of the user, as the number of lines before it and its text."""
+    previous, lead_in, last_line = "", "", 0
+    objecting = task_only = False
     for line, listed, sentence in _sentences(text):
-        lead = lead if listed else ""
+        lead_in = lead_in if listed else ""
         previous = previous if line - last_line < 2 else ""
-        objecting = objecting or bool(_OBJECTS.match(sentence))
+        objecting = objecting or bool(_OBJECTION.match(sentence))
         said, last_line = _trimmed(sentence), line
-        bounded = bounded or bool(_PERSONA.match(said) or _THIS_TASK.match(said))
-        if len(said) > _LONGEST or is_passing(lead) or _DICTATES.match(said):
+        task_only = task_only or bool(_PERSONA.match(said) or _THIS_TASK.match(said))
+        if len(said) > _LONGEST or is_passing(lead_in) or _DICTATES.match(said):
             continue
         if said.endswith(":"):
-            lead, previous = said, ""
+            lead_in, previous = said, ""
             continue
-        announced = bool(_RULES_FOLLOW.search(lead) or LASTING.search(lead))
+        announced = bool(_RULES_FOLLOW.search(lead_in) or LASTING.search(lead_in))
         # The orders that follow "You are a ..." or "For this task, ..." do not bind the project.
-        if not bounded or _LABEL.match(said) or re.search(r"(?i)\b(?:we|our)\b", said):
+        if not task_only or _LABEL.match(said) or re.search(r"(?i)\b(?:we|our)\b", said):
             rule = _standing_alone(said, previous, announced=announced, objecting=objecting)
             if rule and len(rule.split()) >= 2:
                 yield line, rule
@@ -103,7 +105,10 @@ def find_corrections(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _sentences(text: str) -> Iterator[tuple[int, bool, str]]:
-    """People end a sentence with a line break as often as with a stop, but editors wrap lines too."""
+    """Yield each sentence as its line, whether it is in a list item, and its text.
+
+    People end a sentence with a line break as often as with a stop, but editors wrap lines too.
+    """
     paragraphs: list[tuple[int, bool, list[str]]] = []
     before = ""
     for number, line in enumerate(text.split("\n")):
@@ -122,7 +127,10 @@ def _sentences(text: str) -> Iterator[tuple[int, bool, str]]:
 
 
 def _with_exceptions(paragraph: str) -> list[tuple[int, int]]:
-    """Without its exception, a rule would say more than the user did."""
+    """Return the spans of the sentences, joining one such as "Except in tests." to the one before.
+
+    Without its exception, a rule would say more than the user did.
+    """
     spans: list[tuple[int, int]] = []
     for start, end in sentence_spans(paragraph):
         spans.append((spans.pop()[0] if spans and _EXCEPTS.match(paragraph, start) else start, end))
@@ -130,12 +138,14 @@ def _with_exceptions(paragraph: str) -> list[tuple[int, int]]:
 
 
 def _continues(line: str) -> bool:
+    """Return whether a line reads like the wrapped rest of the line before it."""
     return line[0].islower() and not re.match(
         r"(?:also|always|never|we|no|ok|btw|from now|don['’]?t)\b", line
     )
 
 
 def _trimmed(sentence: str) -> str:
+    """Return the sentence without its opening filler, its bold marks and a closing "ok?"."""
     if len(sentence) > 2 * _LONGEST:
         return sentence
     sentence = re.sub(r"\*\*(\w[^*]*)\*\*", r"\1", _TAG_QUESTION.sub("", sentence))
@@ -145,7 +155,10 @@ def _trimmed(sentence: str) -> str:
 
 
 def _standing_alone(said: str, previous: str, *, announced: bool, objecting: bool) -> str | None:
-    """A rule that only points at an earlier order takes that order along, or is dropped."""
+    """Return the rule in a sentence, in words that need no context, or None.
+
+    A rule that only points at the previous order takes that order along, or is dropped.
+    """
     clear = not is_passing(previous) and not _points_back(previous)
     ordered = clear and bool(DIRECTIVE.match(previous))
     if _CONFIRMS.fullmatch(said):
@@ -157,35 +170,43 @@ def _standing_alone(said: str, previous: str, *, announced: bool, objecting: boo
 
 
 def _points_back(text: str) -> bool:
+    """Return whether the first clause refers to something said earlier, as "do it that way" does."""
     return bool(_POINTS_BACK.search(_CLAUSE.split(LASTING.sub("", text).strip(" ,:"))[0]))
 
 
 def _rule(said: str, *, announced: bool, objecting: bool) -> str | None:
+    """Return the part of a sentence that states a rule, or None.
+
+    `announced` means that the sentence is an item of a list under a lead-in such as "Ground rules:".
+    """
     label = _LABEL.match(said)
     body = _trimmed(said[label.end() :]) if label else said
     if is_passing(body):
         return None
     if label or announced:
         return body if len(body.split()) > 2 or DIRECTIVE.match(body) else None
-    if is_rule(said, objecting=objecting) and not _opens_with_chatter(said):
+    explicit, chatter = is_explicit_rule(said, objecting=objecting), _opens_with_chatter(said)
+    if explicit and not chatter:
         return said
     for clause in islice(_CLAUSE.finditer(said), _MOST_CLAUSES):
         before, rest = said[: clause.start()], _trimmed(said[clause.end() :])
         if _LABEL.match(rest):
             return _rule(rest, announced=False, objecting=objecting)
-        if is_rule(rest, objecting=objecting or bool(re.match(r"(?i)don['’]?t|do not", before))):
-            return said if _belongs(before) or (_points_back(rest) and not _points_back(said)) else rest
-    return said if is_rule(said, objecting=objecting) or reads_as_lasting(said) else None
+        # The weights were learned on whole sentences, so they judge the rest of one only after small talk.
+        if is_explicit_rule(rest, objecting=objecting) or (chatter and reads_as_lasting(rest)):
+            whole = _belongs_to_rule(before) or (_points_back(rest) and not _points_back(said))
+            return said if whole else rest
+    return said if explicit or reads_as_lasting(said) else None
 
 
 def _opens_with_chatter(said: str) -> bool:
-    """True for "that works, but from now on ...", where the rule starts later."""
+    """Return whether the first clause is small talk, as in "that works, but from now on ..."."""
     first = _CLAUSE.split(said)[0]
     return first != said and bool(re.match(r"(?i)(?:that|this|it|looks|you|i|good|nice|thanks|fix)\b", first))
 
 
-def _belongs(opening: str) -> bool:
-    """Whether the words before a rule give its scope or its other half, and are not just the task at hand."""
+def _belongs_to_rule(opening: str) -> bool:
+    """Return whether the words before a rule give its scope or its other half, not the task at hand."""
     if _SCOPES.match(opening):
         return True
     general = re.match(r"(?i)(?:use|prefer|avoid|no|not|don['’]?t|do not|stop \w+ing)\b", opening)

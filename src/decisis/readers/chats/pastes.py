@@ -2,6 +2,8 @@
 
 import re
 
+from decisis.text.bullets import BULLET
+
 _GENERATED = re.compile(
     r"\s*+(?:This session is being continued from|Caveat: The messages below|Base directory for this skill"
     r"|\w+ hook (?:feedback|success|additional context)|<command-(?:name|message)>|/[a-z][\w:-]*(?:\s|$)"
@@ -37,7 +39,7 @@ _OWN_LIST = re.compile(
 
 
 def own_words(text: str) -> str:
-    """The text with everything else blanked, so that each line keeps its number."""
+    """Return the text with all but the user's own words blanked, so that each line keeps its number."""
     if _GENERATED.match(text):
         return ""
     kept: list[str] = []
@@ -60,11 +62,13 @@ def own_words(text: str) -> str:
 
 
 def _is_machine_text(line: str) -> bool:
-    indented = line.startswith(("    ", "\t")) and not re.match(r"\s*+(?:[-*•]|\d+[.)]) ", line)
+    """Return whether a line looks like code, a log, a quote or the output of a tool."""
+    indented = line.startswith(("    ", "\t")) and not re.match(rf"\s*+{BULLET} ", line)
     return indented or bool(_MACHINE.match(line[:300]) or _CODE_END.search(line.rstrip()[-2:]))
 
 
 def _without_injections(text: str) -> str:
+    """Return the text without the tagged blocks that tools inject, keeping their line breaks."""
     parts, start = [], 0
     last_closed = {closing[1]: closing.start() for closing in _CLOSING.finditer(text)}
     while opening := _INJECTED.search(text, start):

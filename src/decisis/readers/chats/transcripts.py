@@ -1,4 +1,4 @@
-"""A conversation with a coding agent to the user's own words, and the lasting rules among them."""
+"""Reads the user's own words from a conversation with a coding agent, and the lasting rules among them."""
 
 import json
 import re
@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 from decisis.readers.chats.corrections import find_corrections
 from decisis.readers.chats.pastes import own_words
@@ -53,23 +53,36 @@ class Turn:
     day: date | None = None
 
 
+class _Draft(NamedTuple):
+    """A turn of plain text whose lines are still being collected."""
+
+    first_line: int
+    day: date | None
+    lines: list[str]
+
+
 def user_turns(path: Path, ref: str) -> list[Turn]:
-    """Raises Unreadable."""
+    """Return what the user typed in a transcript, turn by turn. Raises Unreadable."""
     return [turn for turn, _ in _read(path, ref)]
 
 
 def read_corrections(path: Path, ref: str) -> list[Statement]:
-    """What the user laid down as lasting, each once. Raises Unreadable."""
+    """Return the lasting rules that the user stated in a transcript, each once. Raises Unreadable."""
     found: dict[str, Statement] = {}
     for turn, spans_lines in _read(path, ref):
         for offset, text in find_corrections(turn.text):
             statement = make_statement(text, source=ref, decided_on=turn.day)
-            found.setdefault(normalise(text), replace(statement, line=turn.line + offset * spans_lines))
+            line = turn.line + offset if spans_lines else turn.line
+            found.setdefault(normalise(text), replace(statement, line=line))
     return list(found.values())
 
 
 def has_corrections(path: Path, start: int) -> tuple[bool, int]:
-    """Whether the whole lines from byte `start` on lay anything down, and the byte at which they end."""
+    """Return whether the lines from byte `start` on state a rule, and the byte at which to go on next time.
+
+    That byte is the end of the last whole line. A plain-text transcript is read whole, and gives 0. Raises
+    Unreadable.
+    """
     try:
         _check(path, path.name)
         with path.open("rb") as file:
@@ -88,7 +101,7 @@ def has_corrections(path: Path, start: int) -> tuple[bool, int]:
 
 
 def _read(path: Path, ref: str) -> Iterator[tuple[Turn, bool]]:
-    """Each turn, and whether its lines are the file's."""
+    """Yield each turn, and whether its lines are lines of the file. In JSON, a whole turn is on one line."""
     try:
         _check(path, ref)
         with path.open("rb") as file:
@@ -97,12 +110,13 @@ def _read(path: Path, ref: str) -> Iterator[tuple[Turn, bool]]:
             if re.match(r'\s*\{\s*"', head[1]) or path.suffix.lower() in (".jsonl", ".ndjson"):
                 yield from ((turn, False) for turn in _json_turns(chain([head], lines), ref))
             else:
-                yield from ((turn, True) for turn in _plain_turns(_whole(chain([head], lines), ref)))
+                yield from ((turn, True) for turn in _plain_turns(_plain_lines(chain([head], lines), ref)))
     except OSError as error:
         raise Unreadable(ref, cause(error)) from error
 
 
 def _check(path: Path, ref: str) -> None:
+    """Raise Unreadable unless the path is a pipe or a regular file within the size limit."""
     status = path.stat()
     if not (stat.S_ISREG(status.st_mode) or stat.S_ISFIFO(status.st_mode)):
         raise Unreadable(ref, "it is a folder" if path.is_dir() else "it is not a regular file")
@@ -124,7 +138,8 @@ def _lines(file: BinaryIO, ref: str) -> Iterator[tuple[int, str]]:
             raw = stream.readline(MAX_PIECE_BYTES)
 
 
-def _whole(lines: Iterable[tuple[int, str]], ref: str) -> list[tuple[int, str]]:
+def _plain_lines(lines: Iterable[tuple[int, str]], ref: str) -> list[tuple[int, str]]:
+    """Return all lines without unprintable characters. Raises Unreadable if they are binary or too large."""
     kept, size = [], 0
     for number, line in lines:
         size += len(line) + 1
@@ -137,9 +152,11 @@ def _whole(lines: Iterable[tuple[int, str]], ref: str) -> list[tuple[int, str]]:
 
 
 def _json_turns(lines: Iterable[tuple[int, str]], ref: str) -> Iterator[Turn]:
+    """Yield the user's turns from JSON lines. Raises Unreadable if the lines are not a transcript's."""
     known, count = False, 0
     for number, line in lines:
-        count += bool(line.strip())
+        if line.strip():
+            count += 1
         if known and not _may_be_typed(line):
             continue
         row = _row(line)
@@ -151,11 +168,15 @@ def _json_turns(lines: Iterable[tuple[int, str]], ref: str) -> Iterator[Turn]:
 
 
 def _may_be_typed(line: str) -> bool:
-    """Most of a transcript is the assistant's, and need not be parsed."""
+    """Return whether a JSON line may hold the user's words.
+
+    Most of a transcript is the assistant's, and need not be parsed.
+    """
     return any(mark in line for mark in ('"user"', '"user_message"', '"UserMessage"', '"queued_command"'))
 
 
 def _row(line: str) -> dict[str, Any]:
+    """Return the object on a JSON line, or an empty one if the line is malformed."""
     try:
         return _object(json.loads(line, strict=False))
     except (ValueError, RecursionError):
@@ -167,6 +188,7 @@ def _object(value: object) -> dict[str, Any]:
 
 
 def _typed(row: dict[str, Any]) -> Iterator[str]:
+    """Yield the texts that the user typed in one row of a transcript."""
     if any(row.get(flag) for flag in _NOT_TYPED) or row.get("parent_tool_use_id"):
         return
     message, queued = _object(row.get("message")) or row, _object(row.get("attachment"))
@@ -188,6 +210,7 @@ def _typed(row: dict[str, Any]) -> Iterator[str]:
 
 
 def _texts(content: object) -> list[str]:
+    """Return the texts of a message's content, which is a string or a list of blocks."""
     if not isinstance(content, list):
         return [content] if isinstance(content, str) else []
     texts = (block.get("text") for block in map(_object, content) if block.get("type") == "text")
@@ -195,6 +218,7 @@ def _texts(content: object) -> list[str]:
 
 
 def _reason_for_rejecting(result: str) -> str:
+    """Return what the user typed when rejecting a tool use, or "" for any other tool result."""
     reason = _REASON.search(result, 0, 600) if result.startswith(_REJECTED) else None
     return _AFTER_REASON.split(result[reason.end() :])[0] if reason else ""
 
@@ -205,28 +229,33 @@ def _day(stamp: object) -> date | None:
 
 
 def _plain_turns(lines: list[tuple[int, str]]) -> Iterator[Turn]:
+    """Return the user's turns in plain text. If it never names the user, its opening counts as the user's."""
     # Claude Code's own export marks the user with ">" and itself with a dot.
     exported = any(line.startswith(("⏺ ", "● ")) for _, line in lines)
     speakers = [] if exported else [match for _, line in lines if (match := _SPEAKER.match(line))]
-    turns: list[tuple[int, date | None, list[str]]] = []
+    turns: list[_Draft] = []
     is_user, fenced = not exported and not any(match["user"] for match in speakers), False
-    turns += [(lines[0][0], None, [])] if is_user else []
+    if is_user:
+        turns.append(_Draft(lines[0][0], None, []))
     for number, line in lines:
         if exported and line[:1].strip():
             is_user = line.startswith(("> ", "❯ "))
-            turns += [(number, None, [line[2:]])] if is_user else []
+            if is_user:
+                turns.append(_Draft(number, None, [line[2:]]))
         elif not exported and not fenced and (speaker := _SPEAKER.match(line)):
             is_user, line = bool(speaker["user"]), line[speaker.end() :]
-            turns += [(number, _day(speaker["stamp"]), [line])] if is_user else []
+            if is_user:
+                turns.append(_Draft(number, _day(speaker["stamp"]), [line]))
         elif exported and line.lstrip().startswith("⎿"):
             is_user = False
         elif is_user:
-            turns[-1][2].append(line)
+            turns[-1].lines.append(line)
         fenced ^= line.lstrip().startswith("```") and line.count("```") == 1
     return filter(None, (_turn("\n".join(said), number, day) for number, day, said in turns))
 
 
 def _turn(text: str, line: int, day: date | None) -> Turn | None:
+    """Return a turn with secrets masked and pastes removed, or None if no words are left."""
     text = _UNPRINTABLE.sub("", _SURROGATE.sub("\ufffd", plain_spaces(text)))
     words = own_words(mask(text)).rstrip()
     blank = words[: len(words) - len(words.lstrip())].count("\n")
