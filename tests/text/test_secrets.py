@@ -1,5 +1,3 @@
-import time
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -103,10 +101,13 @@ def test_masking_twice_changes_nothing_more(text):
     assert once.count("\n") == text.count("\n")
 
 
-@pytest.mark.parametrize(
-    "piece", ["a", "password=", "token: ", "://a:", "eyJ", "sk-", "bearer .", BEGIN, "token=."]
-)
-def test_long_lines_take_linear_time(piece):
-    started = time.process_time()
-    mask(piece * (500_000 // len(piece)))
-    assert time.process_time() - started < 3
+# A pattern that backtracks takes quadratic time on these lines, and so runs into the suite's timeout.
+@pytest.mark.parametrize("piece", ["a", "token: ", "://a:", "eyJ", "sk-", "bearer .", BEGIN, "token=."])
+def test_a_secret_is_found_after_a_long_line_of_near_misses(piece):
+    line = piece * (500_000 // len(piece))
+    assert mask(f"{line}\nDB_PASSWORD={WEAK}").split("\n") == [line, "DB_PASSWORD=[secret]"]
+
+
+def test_a_long_line_of_assignments_is_masked_to_its_end():
+    masked = mask("password=" * 55_000 + WEAK)
+    assert masked.startswith("password=[secret]") and masked.endswith("[secret]")
