@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scripted_llm import CutOff, ScriptedLlm
 
 from decisis.consolidation.consolidator import Consolidator, Resolution
-from decisis.consolidation.verify_merge import flaw
+from decisis.consolidation.verify_merge import merge_flaw
 from decisis.llm.client import Llm, LlmError
 
 OLD, NEW = "Refunds take 5 days.", "Refunds go to the original card."
@@ -158,26 +158,26 @@ def resolve(answer, existing=OLD, new=NEW):
 
 @pytest.mark.parametrize(("existing", "new", "merged"), list(merges("+")))
 def test_an_honest_rewording_passes(existing, new, merged):
-    assert flaw(existing, new, merged) is None
-    assert flaw(new, existing, merged) is None
+    assert merge_flaw(existing, new, merged) is None
+    assert merge_flaw(new, existing, merged) is None
 
 
 @pytest.mark.parametrize(("existing", "new", "merged"), list(merges("-")))
 def test_a_merge_that_loses_invents_or_moves_something_is_refused(existing, new, merged):
-    assert flaw(existing, new, merged)
-    assert flaw(new, existing, merged)
+    assert merge_flaw(existing, new, merged)
+    assert merge_flaw(new, existing, merged)
 
 
 def test_a_refusal_says_what_changed():
-    assert flaw(OLD, NEW, GOOD.replace("5", "50")) == "the merged text loses the number “5 days”"
-    assert flaw(OLD, NEW, GOOD + " A $9 fee applies.") == "the merged text invents the number “$9”"
+    assert merge_flaw(OLD, NEW, GOOD.replace("5", "50")) == "the merged text loses the number “5 days”"
+    assert merge_flaw(OLD, NEW, GOOD + " A $9 fee applies.") == "the merged text invents the number “$9”"
 
 
 @settings(max_examples=60, deadline=None)
 @given(st.text(), st.text(), st.text())
 def test_any_text_can_be_checked_and_a_whole_join_is_faithful(existing, new, merged):
-    flaw(existing, new, merged)
-    assert flaw(existing, new, f"{existing}\n{new}") is None
+    merge_flaw(existing, new, merged)
+    assert merge_flaw(existing, new, f"{existing}\n{new}") is None
 
 
 def test_one_call_shows_both_claims_and_merges():

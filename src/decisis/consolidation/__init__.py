@@ -1,1 +1,1 @@
-"""Merging two claims under one name, only when nothing is lost or invented."""
+"""Merges two claims under one name, but only when nothing is lost or invented."""

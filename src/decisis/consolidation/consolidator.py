@@ -1,10 +1,10 @@
-"""One model call that decides whether two claims are compatible and, if so, merges them."""
+"""Asks an LLM, in one call, whether two claims are compatible and how to merge them."""
 
 from dataclasses import dataclass
 from itertools import product
 from typing import Literal
 
-from decisis.consolidation.verify_merge import flaw
+from decisis.consolidation.verify_merge import merge_flaw
 from decisis.judge.rules import compare
 from decisis.llm.errors import LlmError
 from decisis.llm.replies import Ask, as_data, json_object
@@ -33,7 +33,11 @@ Reply with one of these JSON objects and nothing else:
 
 @dataclass(frozen=True)
 class Resolution:
-    """`failure` says why an answer was unusable or a merge refused. None if the model's word stands."""
+    """The outcome of trying to merge two claims.
+
+    `merged_body` is the merged text if they are related. `failure` says why a reply was unusable or a merge
+    was refused, and is None if the model's answer stands.
+    """
 
     verdict: Literal["related", "contradicting"]
     merged_body: str | None = None
@@ -41,7 +45,10 @@ class Resolution:
 
 
 class Consolidator:
-    """`ask` takes a prompt and returns the reply. `model` only labels it."""
+    """Merges two claims with an LLM, and checks the merged text without one.
+
+    `ask` takes a prompt and returns the reply. `model` is only a label.
+    """
 
     MAX_MERGED_BODY = MAX_MERGED_BODY
 
@@ -51,23 +58,28 @@ class Consolidator:
 
     @property
     def model(self) -> str:
+        """The label that was given for the model."""
         return self._model
 
     def resolve(self, *, existing_body: str, new_body: str) -> Resolution:
-        """Calls `ask` once and never raises. Whatever cannot be verified is "contradicting"."""
+        """Return the two claims merged, or "contradicting" if they conflict or the merge cannot be verified.
+
+        It calls `ask` once, with secrets masked, and never raises.
+        """
         if self._ask is None:
             return _refused("no LLM is configured")
         try:
             existing, new = mask(existing_body), mask(new_body)
             prompt = _PROMPT.format(limit=self.MAX_MERGED_BODY, data=as_data(existing=existing, new=new))
-            return self._read(json_object(self._ask(prompt)), existing, new)
+            return self._verified(json_object(self._ask(prompt)), existing, new)
         except LlmError as error:
             return _refused(str(error))
         except Exception as error:  # noqa: BLE001 - `ask` is the caller's code, and may raise anything
             # Only the type is kept, since a foreign message can hold a key.
             return _refused(f"the consolidation failed with {type(error).__name__}")
 
-    def _read(self, answer: dict[str, object], existing: str, new: str) -> Resolution:
+    def _verified(self, answer: dict[str, object], existing: str, new: str) -> Resolution:
+        """Return the model's answer as a resolution, refusing a merge that fails a check."""
         verdict, merged = str(answer.get("verdict")).strip().lower(), answer.get("merged_body")
         if verdict == "contradicting":
             return Resolution("contradicting")
@@ -77,7 +89,7 @@ class Consolidator:
             return _refused("the LLM's reply held no merged text")
         if len(merged) > self.MAX_MERGED_BODY:
             return _refused(f"the merged text is longer than {self.MAX_MERGED_BODY:,} characters")
-        if failure := flaw(existing, new, merged) or _disagreement(existing, new):
+        if failure := merge_flaw(existing, new, merged) or _disagreement(existing, new):
             return _refused(failure)
         return Resolution("related", merged)
 
@@ -87,10 +99,13 @@ def _refused(failure: str) -> Resolution:
 
 
 def _disagreement(existing: str, new: str) -> str | None:
-    """Two claims that plainly conflict can be joined without losing a word, and must not be."""
+    """Return why the claims plainly conflict, or None.
+
+    Such claims can be joined without losing a word, and must not be.
+    """
     before, after = dict.fromkeys(sentences(existing)), dict.fromkeys(sentences(new))
     for prior, incoming in product(before, after):
-        sign = None if incoming in before else compare(prior, incoming)
-        if sign and sign.sure and sign.comparison.verdict == "conflict":
-            return f"the merged text joins claims that conflict ({sign.comparison.reason})"
+        by_rule = None if incoming in before else compare(prior, incoming)
+        if by_rule and by_rule.sure and by_rule.comparison.verdict == "conflict":
+            return f"the merged text joins claims that conflict ({by_rule.comparison.reason})"
     return None

@@ -1,8 +1,9 @@
-"""Whether a merged text says what two claims said, no less and no more. It uses no model.
+"""Checks that a merged text says what two claims said, no less and no more. It uses no model.
 
 First the merged text must have the same terms as the claims. Then each clause of the claims must be found
 in it whole, which catches a number or a negation that was moved to the other claim.
-A synonym looks just like an opposite here, so only listed ones pass: a refusal costs no more than a question.
+Without a model a synonym cannot be told from an opposite, so only listed synonyms pass. Refusing a good
+merge is cheap: it only puts a question to a person.
 """
 
 import re
@@ -61,7 +62,7 @@ _FILLER = frozenset(
         ),
     )
 )
-# After one of these, such a word is a thing: "written in go".
+# After one of these, a filler word names a thing and counts: "written in go".
 _USING = frozenset({"use", "uses", "using", "in", "with"})
 _NEGATIVE = frozenset({"neither", "nor", "none", "without", "nothing", "nobody"})
 _BOUNDARY = re.compile(
@@ -84,7 +85,11 @@ _LONGEST_SPAN = 4
 
 @dataclass(frozen=True)
 class _Clause:
-    """`terms` maps each key to its token, in order. `sentence` holds the keys of the whole sentence."""
+    """One clause of a sentence.
+
+    `terms` maps each key to its token, in order. `sentence` holds the keys of the whole sentence, and `opens`
+    says whether the clause is its first.
+    """
 
     text: str
     terms: dict[str, Token]
@@ -93,14 +98,16 @@ class _Clause:
 
     @property
     def passive(self) -> bool:
+        """Whether the clause looks passive, because it has the word "by"."""
         return bool(re.search(r"\bby\b", self.text, re.I))
 
     def keys(self, kind: str) -> list[str]:
+        """Return the keys of the terms of one kind, in order."""
         return [key for key, token in self.terms.items() if token.kind == kind]
 
 
-def flaw(existing: str, new: str, merged: str) -> str | None:
-    """What the merged text loses, invents or moves, as a clause. None if it is faithful."""
+def merge_flaw(existing: str, new: str, merged: str) -> str | None:
+    """Return what the merged text loses, invents or moves, as a clause for a message, or None."""
     if any(not (each.isprintable() or each.isspace() or each in existing + new) for each in set(merged)):
         return "the merged text holds characters that cannot be shown"
     if normalise(merged) in (normalise(f"{existing} {new}"), normalise(f"{new} {existing}")):
@@ -121,13 +128,15 @@ def _clauses(text: str) -> list[_Clause]:
         spelled = _NEGATED_OR.sub(r"\1nor", _INSTEAD.sub(", not", _PREFERS.sub(r"\1over", sentence)))
         parts = [(part.strip(), terms) for part in _BOUNDARY.split(spelled) if (terms := _terms(part))]
         if len(parts) > 1 and _CONDITION.match(sentence):
-            parts = [(part, terms | parts[0][1]) for part, terms in parts[1:]]
+            (_, condition), *limited = parts
+            parts = [(part, terms | condition) for part, terms in limited]
         keys = frozenset(key for _, terms in parts for key in terms)
         found += [_Clause(part, terms, keys, opens=i == 0) for i, (part, terms) in enumerate(parts)]
     return found
 
 
 def _terms(text: str) -> dict[str, Token]:
+    """Return the tokens that carry meaning, each under a key that its synonyms share."""
     found: dict[str, Token] = {}
     tokens = tokenise(text)
     for position, token in enumerate(tokens):
@@ -146,6 +155,7 @@ def _terms(text: str) -> dict[str, Token]:
 
 
 def _changed_term(claims: Sequence[_Clause], result: Sequence[_Clause]) -> str | None:
+    """Return the first term that the merged text loses or invents, as a message, or None."""
     before, after = ({k: t for clause in side for k, t in clause.terms.items()} for side in (claims, result))
     for kind, noun in _NOUNS.items():
         for verb, one, other in (("loses", before, after), ("invents", after, before)):
@@ -156,6 +166,7 @@ def _changed_term(claims: Sequence[_Clause], result: Sequence[_Clause]) -> str |
 
 
 def _changed_literal(claims: str, merged: str) -> str | None:
+    """Return a path, flag or link that the merged text loses or invents, as a message, or None."""
     before, after = _literals(claims), _literals(merged)
     for verb, changed in (("loses", before - after), ("invents", after - before)):
         if changed:
@@ -164,7 +175,10 @@ def _changed_literal(claims: str, merged: str) -> str | None:
 
 
 def _literals(text: str) -> set[str]:
-    """A lone symbol is left out, since it is as likely to be a bullet."""
+    """Return the words that hold a symbol, such as paths, flags and links.
+
+    A lone symbol is left out, since it is as likely to be a bullet.
+    """
     return {each.rstrip(".:!?") for each in _PIECE.findall(text) if len(each) > 1 and _SYMBOL.search(each)}
 
 
@@ -180,6 +194,7 @@ class _Alignment:
         self._result_subjects = _subjects(result, openers)
 
     def problem(self) -> str | None:
+        """Return the first claim that the merged text changes or invents, as a message, or None."""
         used: set[int] = set()
         for claim, subject in zip(self._claims, self._subjects, strict=True):
             places = [span for span in self._spans() if self._says(span, claim, subject)]
@@ -192,7 +207,7 @@ class _Alignment:
         return None
 
     def _spans(self) -> Iterator[range]:
-        """Runs of clauses within one sentence, since a rewording may put a comma inside a claim."""
+        """Yield each short run of clauses in a merged sentence, since a rewording may split a claim."""
         for start in range(len(self._result)):
             for end in range(start + 1, min(start + _LONGEST_SPAN, len(self._result)) + 1):
                 if end - start > 1 and self._result[end - 1].opens:
@@ -200,6 +215,7 @@ class _Alignment:
                 yield range(start, end)
 
     def _says(self, span: range, claim: _Clause, subject: str | None) -> bool:
+        """Return whether a run of merged clauses states the claim, about the same subject."""
         parts = [self._result[position] for position in span]
         if any(part.terms.keys().isdisjoint(claim.terms) for part in parts):
             return False
@@ -209,10 +225,13 @@ class _Alignment:
             return False
         if terms.keys() <= claim.terms.keys():
             return self._borrows_the_rest(span, clause, claim) and _keeps_roles(claim, clause)
-        return len(span) == 1 and self._holds(clause, claim) and _keeps_roles(claim, clause)
+        return len(span) == 1 and self._contains(clause, claim) and _keeps_roles(claim, clause)
 
     def _borrows_the_rest(self, span: range, clause: _Clause, claim: _Clause) -> bool:
-        """What both claims say may be said once: "Logs are signed and kept", "Logs and traces are kept"."""
+        """Return whether the terms of the claim that a clause lacks stand in a neighbouring clause.
+
+        What both claims say may be said once: "Logs are signed and kept", "Logs and traces are kept".
+        """
         missing = claim.terms.keys() - clause.terms.keys()
         if not missing <= self._shared:
             return False
@@ -223,7 +242,7 @@ class _Alignment:
         return missing <= earlier and all(claim.terms[key].kind in ("word", "name") for key in missing)
 
     def _predicate_after(self, position: int) -> set[str]:
-        """The terms of the next clause in the sentence that is more than one item of a list."""
+        """Return the terms of the next clause in the sentence that is more than one item of a list."""
         for clause in self._result[position:]:
             if clause.opens:
                 break
@@ -231,8 +250,8 @@ class _Alignment:
                 return set(clause.terms)
         return set()
 
-    def _holds(self, clause: _Clause, claim: _Clause) -> bool:
-        """Whether a clause that says more than the claim has the claim in it, in one piece."""
+    def _contains(self, clause: _Clause, claim: _Clause) -> bool:
+        """Return whether a clause that says more than the claim has the claim in it, in one piece."""
         keys, extra = clause.terms.keys(), clause.terms.keys() - claim.terms.keys()
         if not claim.terms.keys() <= keys:
             return False
@@ -250,17 +269,21 @@ class _Alignment:
         return not own or extra.isdisjoint(list(keys)[own[0] : own[-1]])
 
     def _is_repetition(self, clause: _Clause) -> bool:
-        """A bare subject, as in "Refunds, which take 5 days, ...", says nothing by itself."""
+        """Return whether a clause only repeats a subject, as the first in "Refunds, which take 5 days"."""
         bare = clause.terms.keys() <= self._shared and not clause.keys("amount") and _NOT not in clause.terms
         return bare and any(_begins(claim, clause) for claim in self._claims)
 
 
 def _begins(claim: _Clause, clause: _Clause) -> bool:
+    """Return whether the claim starts with the clause's terms."""
     return list(claim.terms)[: len(clause.terms)] == list(clause.terms)
 
 
 def _opener(clause: _Clause) -> str | None:
-    """The first term of a sentence stands for its subject, unless a pronoun points further back."""
+    """Return the first term of a sentence, which stands for its subject.
+
+    A later clause has none, and neither has a sentence that starts with a pronoun.
+    """
     if not clause.opens or re.match(r"(?:They|It|These|This)\b", clause.text):
         return None
     keys = (key for key, token in clause.terms.items() if token.kind in ("word", "name"))
@@ -268,7 +291,10 @@ def _opener(clause: _Clause) -> str | None:
 
 
 def _subjects(clauses: Sequence[_Clause], openers: set[str]) -> list[str | None]:
-    """A clause that names no subject continues the one before it, but "which" means that one's last word."""
+    """Return the subject of each clause.
+
+    A clause that names none keeps that of the clause before, but "which" means that clause's last word.
+    """
     found: list[str | None] = []
     subject = last_word = None
     for clause in clauses:
@@ -279,7 +305,10 @@ def _subjects(clauses: Sequence[_Clause], openers: set[str]) -> list[str | None]
 
 
 def _keeps_roles(claim: _Clause, clause: _Clause) -> bool:
-    """A phrase may move, but two numbers may not trade places, nor may the two sides of a verb."""
+    """Return whether a clause keeps the claim's terms in their roles.
+
+    A phrase may move, but two numbers may not trade places, nor may the two sides of a verb.
+    """
     place = {key: position for position, key in enumerate(clause.terms)}
 
     def places(keys: Sequence[str]) -> list[int]:
@@ -294,4 +323,5 @@ def _keeps_roles(claim: _Clause, clause: _Clause) -> bool:
 
 
 def _has_reversed_triple(places: Sequence[int]) -> bool:
+    """Return whether any three of the positions are in descending order."""
     return any(max(places[:i]) > places[i] > min(places[i + 1 :]) for i in range(1, len(places) - 1))

@@ -1,1 +1,1 @@
-"""Optional access to an LLM. Only `providers` imports pydantic-ai, and it is loaded on first use."""
+"""Gives optional access to an LLM. Only `providers` imports pydantic-ai, and it is loaded on first use."""

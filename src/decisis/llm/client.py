@@ -1,4 +1,4 @@
-"""A configured LLM, with limits on the time, the retries and the tokens that one command can spend."""
+"""Calls the configured LLM, within limits on the time, retries and tokens that one command can spend."""
 
 import os
 import threading
@@ -22,7 +22,11 @@ _Request = Callable[[Endpoint, Conversation, int], Coroutine[Any, Any, "Reply"]]
 
 @dataclass(frozen=True)
 class Limits:
-    """`requests` and `tokens` are for one command; the rest are for one `ask`."""
+    """How much may be spent on the LLM.
+
+    `requests` and `tokens` are for one command, and the rest are for one `ask`. `first_wait` is the seconds
+    before the first retry, and doubles with each further one.
+    """
 
     requests: int = 100
     tokens: int = 200_000
@@ -32,7 +36,10 @@ class Limits:
 
 
 class Llm:
-    """Threads may share one, and then they share its budget."""
+    """A client for one model, which counts its `usage` against a budget.
+
+    Threads may share one, and then they share its budget.
+    """
 
     def __init__(self, endpoint: Endpoint, limits: Limits | None = None) -> None:
         self.model = endpoint.model
@@ -40,33 +47,36 @@ class Llm:
         self.limits = limits or Limits()
         self.usage = Usage(self.model)
         self._endpoint = endpoint
-        self._before = self.usage
+        self._usage_at_renewal = self.usage
         self._outage: str | None = None
         self._lock = threading.Lock()
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "Llm | None":
-        """None unless DECISIS_LLM is set. Raises InputError for a malformed setting, and calls nothing."""
+        """Return the client that DECISIS_LLM configures, or None if that is not set.
+
+        It sends no request. Raises InputError for a malformed setting.
+        """
         endpoint = read_endpoint(environment)
         return cls(endpoint) if endpoint else None
 
     def begin(self) -> None:
-        """Starts one command's budget, and gives a server that was down another chance."""
+        """Start a command: reset the usage and the budget, and give a server that was down another chance."""
         with self._lock:
             self.usage = Usage(self.model)
         self.renew()
 
     def renew(self) -> None:
-        """Another budget within one command, which goes on counting what it uses."""
+        """Grant a fresh budget and forget an outage, but go on counting the usage of this command."""
         with self._lock:
-            self._before, self._outage = self.usage, None
+            self._usage_at_renewal, self._outage = self.usage, None
 
     def ask(self, prompt: str) -> str:
-        """The model's whole reply to the prompt, whose secrets are masked first. Raises LlmError."""
+        """Return the model's whole reply to a prompt, whose secrets are masked first. Raises LlmError."""
         return self.converse(Conversation([prompt])).text
 
     def converse(self, conversation: Conversation) -> Reply:
-        """The model's next turn. Secrets in the user's turns are masked first. Raises LlmError."""
+        """Return the model's next turn. Secrets in the user's turns are masked first. Raises LlmError."""
         turns = [
             mask(t).encode(errors="replace").decode() if isinstance(t, str) else t for t in conversation.turns
         ]
@@ -109,8 +119,9 @@ class Llm:
             raise UnavailableError(f"the LLM did not answer within {self._endpoint.timeout:g} s") from None
 
     def _count_request(self) -> None:
+        """Count one more request. Raises LlmError if the budget is spent."""
         with self._lock:
-            used, before, limits = self.usage, self._before, self.limits
+            used, before, limits = self.usage, self._usage_at_renewal, self.limits
             if used.requests - before.requests >= limits.requests:
                 raise LlmError(f"this command reached its limit of {counted(limits.requests, 'LLM request')}")
             if (
@@ -138,7 +149,10 @@ def _load_request() -> _Request:
 
 
 def _run(call: Coroutine[Any, Any, "Reply"], deadline: float) -> "Reply":
-    """Runs on a thread of its own, since the caller's may have an event loop. Raises TimeoutError."""
+    """Run a request until the deadline, on a new thread since the caller's may have an event loop.
+
+    Raises TimeoutError.
+    """
     import asyncio
     from concurrent.futures import Future
 

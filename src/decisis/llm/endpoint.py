@@ -1,4 +1,4 @@
-"""Which model to call, where, and with which key."""
+"""Reads from the environment which model to call, where, and with which key."""
 
 import re
 from collections.abc import Mapping
@@ -15,6 +15,8 @@ _VISIBLE_ASCII = re.compile(r"[!-~]+")
 
 @dataclass(frozen=True)
 class Endpoint:
+    """A model, the server that runs it, the key for that server and the timeout in seconds."""
+
     provider: str
     model: str
     url: str
@@ -28,7 +30,10 @@ class Endpoint:
 
 
 def read_endpoint(environment: Mapping[str, str]) -> Endpoint | None:
-    """Errors never repeat a value, since a key may have been pasted into the wrong variable."""
+    """Return the endpoint that the DECISIS_LLM variables describe, or None if DECISIS_LLM is not set.
+
+    Raises InputError, which never repeats a value, since a key may have been pasted into the wrong variable.
+    """
     choice = _setting(environment, "DECISIS_LLM")
     if not choice:
         return None
@@ -70,8 +75,10 @@ def _is_plain_url(url: str) -> bool:
 
 
 def _key(provider: str, url: str, environment: Mapping[str, str]) -> str | None:
+    """Return DECISIS_LLM_KEY, or else the vendor's own key if the request goes to that vendor."""
     name = "DECISIS_LLM_KEY"
-    if not _setting(environment, name) and url == _VENDORS[provider] == _home_of_key(provider, environment):
+    for_vendor = url == _VENDORS[provider] == _server_of_vendor_key(provider, environment)
+    if not _setting(environment, name) and for_vendor:
         name = f"{provider.upper()}_API_KEY"
     key = _setting(environment, name)
     if key and not _VISIBLE_ASCII.fullmatch(key):
@@ -79,8 +86,11 @@ def _key(provider: str, url: str, environment: Mapping[str, str]) -> str | None:
     return key or None
 
 
-def _home_of_key(provider: str, environment: Mapping[str, str]) -> str:
-    """Where the SDK's own base URL names a gateway, the key beside it is the gateway's, not the vendor's."""
+def _server_of_vendor_key(provider: str, environment: Mapping[str, str]) -> str:
+    """Return the URL that the key in OPENAI_API_KEY or ANTHROPIC_API_KEY is meant for.
+
+    Where the SDK's own base URL names a gateway, the key beside it is the gateway's, not the vendor's.
+    """
     return _setting(environment, f"{provider.upper()}_BASE_URL").rstrip("/") or _VENDORS[provider]
 
 

@@ -1,4 +1,4 @@
-"""One request through pydantic-ai. The vendors' errors are translated here and nowhere else."""
+"""Sends one request through pydantic-ai. The vendors' errors are translated here and nowhere else."""
 
 import re
 from collections.abc import Mapping
@@ -38,7 +38,7 @@ _PLACEHOLDER_KEY = "unused"
 
 
 async def request(endpoint: Endpoint, conversation: Conversation, max_tokens: int) -> Reply:
-    """One attempt with no time limit of its own. Raises LlmError."""
+    """Send the conversation once and return the model's reply. It sets no time limit. Raises LlmError."""
     settings = ModelSettings(max_tokens=max_tokens)
     if endpoint.provider == "openai" and not endpoint.is_vendor:
         settings["temperature"] = 0  # Local servers sample by default; the vendors' newer models refuse this.
@@ -79,7 +79,7 @@ def _message(turn: str | Reply | Results, system: str | None) -> ModelMessage:
 
 
 def http_client(endpoint: Endpoint) -> httpx2.AsyncClient:
-    """A redirect is not followed, and a server on this machine is never reached through a proxy."""
+    """Return an HTTP client that follows no redirect, and uses no proxy for a server on this machine."""
     return httpx2.AsyncClient(
         follow_redirects=False,
         trust_env=not _is_local(urlsplit(endpoint.url).hostname or ""),
@@ -96,7 +96,10 @@ def _is_local(host: str) -> bool:
 
 
 async def _set_headers(endpoint: Endpoint, outgoing: httpx2.Request) -> None:
-    """The SDKs add headers from ever more variables, so only the listed ones may leave."""
+    """Remove all but the listed headers from a request, and add the user agent and the key.
+
+    The SDKs add headers from ever more environment variables, and those must not be sent.
+    """
     allowed = _PROTOCOL_HEADERS | _VENDOR_HEADERS if endpoint.is_vendor else _PROTOCOL_HEADERS
     for name in set(outgoing.headers) - allowed:
         del outgoing.headers[name]
@@ -142,6 +145,7 @@ def _reply(response: ModelResponse, has_tools: bool) -> Reply:
 
 
 def _translated(error: Exception, endpoint: Endpoint) -> LlmError:
+    """Return the LlmError for an SDK's error, without anything from the server's body."""
     cause = error.__cause__
     # The SDK's error has the status as it was sent; pydantic-ai's may have one guessed from the body.
     if isinstance(cause, openai.APIStatusError | anthropic.APIStatusError) and cause.status_code >= 300:

@@ -1,4 +1,4 @@
-"""Texts into a prompt as data, and one JSON object out of a reply."""
+"""Puts texts into a prompt as data, and reads one JSON object out of a reply."""
 
 import json
 import re
@@ -17,7 +17,7 @@ _OPENS_OBJECT = re.compile(r'\{\s*(?:"|\Z)')
 
 
 def as_data(**texts: str) -> str:
-    """Each text verbatim between tags named after its keyword, under a line that says they are data.
+    """Return each text verbatim between tags named after its keyword, under a line that calls them data.
 
     The tags end in a hash of the texts, so no text can hold its own closing tag or forge another's.
     """
@@ -33,7 +33,10 @@ def as_data(**texts: str) -> str:
 
 
 def json_object(reply: object) -> dict[str, object]:
-    """The reply's one object: bare, fenced, or among prose. Raises LlmError if there is not exactly one."""
+    """Return the reply's one JSON object, which may be bare, fenced or among prose.
+
+    Raises LlmError if there is none, or if there are several that differ.
+    """
     if not isinstance(reply, str):
         raise LlmError("the LLM's reply was not text")
     if len(reply) > MAX_REPLY_CHARS:
@@ -47,7 +50,7 @@ def json_object(reply: object) -> dict[str, object]:
 
 
 def _after_thought(reply: str) -> str:
-    """A draft in a think block is not the answer."""
+    """Return the reply without its think block, since a draft in there is not the answer."""
     if opened := _OPENS_THOUGHT.match(reply):
         _, closed, answer = reply.partition(f"</{opened[1]}>")
         if not closed:
@@ -73,6 +76,7 @@ def _objects(text: str) -> list[dict[str, object]]:
 
 
 def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """Return the pairs as a dict. Raises LlmError if one name has two different values."""
     fields = dict(pairs)
     if any(fields[name] != value for name, value in pairs):
         raise LlmError("the LLM's reply held answers that disagree")

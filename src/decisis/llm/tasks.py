@@ -1,4 +1,4 @@
-"""What decisis asks an LLM: how two claims relate, and which decisions a text holds."""
+"""Asks an LLM how two claims relate, and which decisions a text holds."""
 
 import re
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from typing import Literal, get_args
 from decisis.llm.errors import LlmError
 from decisis.llm.replies import Ask, as_data, json_object
 from decisis.records.results import Verdict
+from decisis.text.bullets import MARK, NUMBER
 from decisis.text.secrets import mask
 from decisis.text.words import CJK, terms
 
@@ -53,14 +54,15 @@ Reply with one JSON object and nothing else: {{"decisions": ["<quote>"]}}. The l
 _QUOTE_MARKS = "\"'“”‘’"
 # What lies between sentences: a stop, a label's colon, a line break that is no mere wrap, and bullets.
 _EDGE = re.compile(
-    r"(?:\A|(?<=[.!?:。！？])\s|(?<=[。！？])|\n(?=\s*(?:[\n>#*+•<|-]|\d+[.)] |[\w ]{1,30}: ))|\s*\Z)"
-    r"\s*(?:(?:[>#*+•-]+|\d+[.)]|<\w+>) +)*"
+    r"(?:\A|(?<=[.!?:。！？])\s|(?<=[。！？])"
+    rf"|\n(?=\s*(?:[\n>#<|]|{MARK}|{NUMBER} |[\w ]{{1,30}}: ))|\s*\Z)"
+    rf"\s*(?:(?:(?:[>#]|{MARK})+|{NUMBER}|<\w+>) +)*"
 )
 _LETTER = rf"[^\W{CJK}]"
 
 
 def verdict(ask: Ask, prior: str, new: str) -> Verdict:
-    """One call. Raises LlmError if the reply is unusable."""
+    """Return the LLM's verdict on two claims, from one call. Raises LlmError if the reply is unusable."""
     answer = json_object(ask(_VERDICT.format(data=as_data(prior=prior, new=new)))).get("verdict")
     for known in _VERDICTS:
         if isinstance(answer, str) and answer.strip().lower() == known:
@@ -69,7 +71,7 @@ def verdict(ask: Ask, prior: str, new: str) -> Verdict:
 
 
 def extract(ask: Ask, text: str, kind: Kind) -> list[tuple[str, int]]:
-    """Lasting decisions in order, each as a span of the text and the line on which it starts.
+    """Return the lasting decisions in a text, in order, each as a quote and the line on which it starts.
 
     A quote that is not in the text is dropped, and so is one that holds an unmasked secret.
     Raises LlmError if any reply is unusable, or before any call if the text is too long.
@@ -88,7 +90,10 @@ def extract(ask: Ask, text: str, kind: Kind) -> list[tuple[str, int]]:
 
 
 def _chunks(text: str) -> Iterator[tuple[int, int]]:
-    """Chunks end at a line where they can, and overlap so that a sentence at the edge is whole in one."""
+    """Yield the start and end of each part of the text that fits one prompt.
+
+    Chunks end at a line where they can, and overlap so that a sentence at the edge is whole in one.
+    """
     start = 0
     while len(text) - start > CHUNK_CHARS:
         end = _last_break(text, start + CHUNK_CHARS // 2, start + CHUNK_CHARS)
@@ -113,7 +118,10 @@ def _quotes(ask: Ask, chunk: str, kind: Kind) -> list[str]:
 
 
 def _locate(quote: str, text: str, start: int, end: int) -> tuple[int, int] | None:
-    """Models unwrap lines and straighten quotation marks. Any other difference is another text."""
+    """Return the span of the sentences that hold a quote, or None if it is not in the chunk.
+
+    Models unwrap lines and straighten quotation marks, so those differences are allowed, and no others.
+    """
     if len(quote) > MAX_QUOTE_CHARS or len(terms(quote)) < 2:
         return None
     pieces = (
@@ -127,7 +135,10 @@ def _locate(quote: str, text: str, start: int, end: int) -> tuple[int, int] | No
 
 
 def _whole_sentences(text: str, start: int, end: int) -> tuple[int, int]:
-    """A fragment can say the opposite of its sentence: "we will not | store card numbers"."""
+    """Return a span widened to whole sentences.
+
+    A fragment can say the opposite of its sentence: "store card numbers" without "we will not".
+    """
     edges = [
         edge.span() for edge in _EDGE.finditer(text, max(0, start - MAX_QUOTE_CHARS), end + MAX_QUOTE_CHARS)
     ]
@@ -140,6 +151,7 @@ def _whole_sentences(text: str, start: int, end: int) -> tuple[int, int]:
 
 
 def _outermost(places: set[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """Yield the spans in order, without those that lie inside another."""
     reached = 0
     for start, end in sorted(places, key=lambda place: (place[0], -place[1])):
         if end > reached:

@@ -1,1 +1,1 @@
-"""Helpers for plain text: sentences, words, amounts, dates, secrets and globs."""
+"""Works on plain text: sentences, words, amounts, dates, secrets and globs."""

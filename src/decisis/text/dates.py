@@ -1,4 +1,4 @@
-"""Dates as people write them. One that could be read two ways is never guessed."""
+"""Finds dates as people write them. One that could be read in two ways is never guessed."""
 
 import re
 from dataclasses import dataclass
@@ -37,17 +37,19 @@ class Spelling:
 
     @property
     def day(self) -> date | None:
+        """The day that is meant, or None if the text could mean two days or none."""
         return self.days[0] if len(self.days) == 1 else None
 
     @property
     def doubt(self) -> str:
+        """The warning for a date that has no `day`, which says why and how to write it."""
         if not self.days:
             return f"{self.text} is not a day of the calendar; write it as YYYY-MM-DD"
         return f"the date {self.text} could be {' or '.join(map(str, self.days))}; write it as YYYY-MM-DD"
 
 
 def find_date(text: str) -> Spelling | None:
-    """The first date in the text."""
+    """Return the first date in the first 500 characters of a text, or None."""
     text = " ".join(text[:500].split())
     if not re.search("[0-9]{2}", text):
         return None  # Most lines have no year, and need not be searched for each form.
@@ -56,7 +58,8 @@ def find_date(text: str) -> Spelling | None:
         return None
     parts = match.groupdict()
     year = int(parts["year"])
-    year += 0 if year > 99 else 2000 if year < 70 else 1900
+    if year < 100:
+        year += 2000 if year < 70 else 1900
     if "first" in parts:
         first, second = int(parts["first"]), int(parts["second"])
         # Wherever dates are written with dots, the day comes first.
@@ -71,6 +74,7 @@ def find_date(text: str) -> Spelling | None:
 
 
 def calendar_day(year: int, month: int, day: int) -> date | None:
+    """Return the date, or None if the calendar has no such day."""
     try:
         return date(year, month, day)
     except ValueError:

@@ -1,4 +1,4 @@
-"""The words in which two claims differ."""
+"""Finds the words in which two claims differ, so that they can be highlighted."""
 
 import re
 from difflib import SequenceMatcher
@@ -10,7 +10,7 @@ _UNMARKED = STOP_WORDS - {"no", "nor", "not", "only", "all", "before", "after"}
 
 
 def differing(prior: str, new: str) -> list[list[tuple[int, int]]]:
-    """For each of the two, where its own words start and end."""
+    """Return, for each of the two claims, the start and end of each word that the other lacks."""
     words = [list(_WORD.finditer(text)) for text in (prior, new)]
     keys = [[stem(word.group().casefold()) for word in side] for side in words]
     # Between two sentences with little in common everything differs, and marks would say nothing.

@@ -1,4 +1,4 @@
-"""Which files an entry governs."""
+"""Matches the globs that say which files an entry governs."""
 
 import re
 from collections.abc import Iterable
@@ -6,7 +6,10 @@ from fnmatch import fnmatchcase
 
 
 def governs(globs: Iterable[str], refs: Iterable[str]) -> bool:
-    """A glob may name the file, a folder above it, or with `**/` any number of folders, none included."""
+    """Return whether any of the globs matches any of the paths.
+
+    A glob may name the file or a folder above it. `**/` stands for any number of folders, or for none.
+    """
     return any(_matches(glob.removeprefix("./").rstrip("/"), ref) for glob in globs for ref in refs)
 
 

@@ -1,4 +1,4 @@
-"""Whether the model, which knows English only, can read a text."""
+"""Tells whether a text is in English, the only language that the model knows."""
 
 import re
 import unicodedata
@@ -41,7 +41,7 @@ _ENGLISH = STOP_WORDS - {
 
 
 def is_english(text: str) -> bool:
-    """Names, code and a borrowed word or two do not make a text foreign."""
+    """Return whether a text is in English. Names, code and a borrowed word or two do not make it foreign."""
     found = _WORD.findall(text)
     if not text.isascii():
         letters = [letter for letter in text if letter.isalpha()]

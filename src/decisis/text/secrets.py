@@ -23,11 +23,12 @@ _TECHNICAL_TERM = re.compile(
 
 
 def _is_literal(value: str) -> bool:
+    """Return whether a value is written out, and is no placeholder or variable."""
     return not _PLACEHOLDER.match(value) and not _VARIABLE.fullmatch(value)
 
 
 def _looks_random(value: str) -> bool:
-    """Whether a value could be a credential and could not be a word, an amount or an algorithm."""
+    """Return whether a value could be a credential and could not be a word, an amount or an algorithm."""
     if len(value) < 6 or not _is_literal(value) or _TECHNICAL_TERM.fullmatch(value) or not value.isascii():
         return False
     case_changes = len(re.findall("[a-z][A-Z]", value))
@@ -43,7 +44,11 @@ def _is_basic_credential(value: str) -> bool:
 
 
 class _Pattern(NamedTuple):
-    """The group `secret` is masked if `accepts` agrees. Texts without any hint skip the search."""
+    """One way in which a secret is written.
+
+    The group `secret` (or `bare`) of `regex` is masked if `accepts` agrees. A text that holds none of the
+    `hints` is not searched.
+    """
 
     hints: tuple[str, ...]
     regex: str
@@ -51,6 +56,7 @@ class _Pattern(NamedTuple):
 
 
 def _token(hints: str, regex: str, accepts: Callable[[str], bool] = bool) -> _Pattern:
+    """Return the pattern for a token that is recognised by its own shape, such as a prefix."""
     return _Pattern(tuple(hints.split()), rf"(?<![\w-])(?P<secret>{regex})", accepts)
 
 
@@ -106,7 +112,7 @@ _KEY_BODY = re.compile(r"(?:(?:[\s>]|\\n)*+[A-Za-z0-9+/=]{16,}+)++")
 
 
 def mask(text: str) -> str:
-    """The text with each credential replaced by `[secret]`, on as many lines as before."""
+    """Return the text with each credential replaced by `[secret]`, on as many lines as before."""
     # Masking one secret can expose the edge of its neighbour.
     while (masked := _mask_once(text)) != text:
         text = masked
@@ -139,7 +145,10 @@ def _apply(pattern: _Pattern, text: str) -> str:
 
 
 def _mask_private_keys(text: str) -> str:
-    """A key that was cut short has no end marker, and is masked as far as it looks like a key."""
+    """Return the text with its PEM private keys masked.
+
+    A key that was cut short has no end marker, and is masked as far as it looks like a key.
+    """
     before, *keys = _KEY_START.split(text)
     parts = [before]
     for marker, rest in zip(_KEY_START.findall(text), keys, strict=True):
@@ -157,14 +166,18 @@ _SECRET_KEY = re.compile(
 
 
 def key_words(key: str) -> list[str]:
-    """The words of `DB_HOST`, `db.host` or `dbHost`."""
+    """Return the lower-case words of a setting's name, such as `DB_HOST`, `db.host` or `dbHost`."""
     return re.findall(r"[a-z]+\d*|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", key).lower())
 
 
 def is_secret_key(key: str) -> bool:
-    """By how it ends: `TOKEN_SERVICE_ADDR` holds an address, and `SERVICE_TOKEN` a secret."""
+    """Return whether a setting's name says that its value is a secret.
+
+    Only the end counts: `TOKEN_SERVICE_ADDR` holds an address, and `SERVICE_TOKEN` a secret.
+    """
     return bool(_SECRET_KEY.search(" ".join(key_words(key))))
 
 
 def without_secrets(pairs: dict[str, str]) -> dict[str, str]:
+    """Return the settings without those that are named as secrets, and with the rest masked."""
     return {mask(key): mask(value) for key, value in pairs.items() if not is_secret_key(key)}

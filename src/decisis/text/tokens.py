@@ -1,4 +1,4 @@
-"""A claim as a row of words, amounts and negations that can be compared without a model."""
+"""Splits a claim into words, names, amounts and negations that can be compared without a model."""
 
 import re
 import unicodedata
@@ -10,7 +10,11 @@ from decisis.text.words import CJK, STOP_WORDS, stem
 
 
 class Token(NamedTuple):
-    """Tokens with one key mean the same. An amount's `unit` is its dimension, or empty for a bare number."""
+    """One word, name, amount or negation of a claim.
+
+    Tokens with the same `key` mean the same. An amount's `unit` is its dimension, such as "time", or empty
+    for a bare number.
+    """
 
     key: str
     text: str
@@ -19,6 +23,7 @@ class Token(NamedTuple):
 
 
 def _units(dimension: str, table: dict[str, float]) -> dict[str, tuple[str, Fraction]]:
+    """Return each unit's dimension and size, from a table whose keys list the spellings of one unit."""
     return {name: (dimension, Fraction(str(size))) for names, size in table.items() for name in names.split()}
 
 
@@ -48,7 +53,11 @@ _NEGATIONS = frozenset(
     )
 )
 _CONTRACTION = re.compile(r"\b(?:(can)(?:['’]t|not)|(w)on['’]t|(\w+)n['’]t)\b", re.I)
-_CLOCK = re.compile(r"\b(1[0-2]|0?[1-9])(?::([0-5]\d))? ?([ap])(?:m\b|\.m\.)|\b(noon|midnight)\b", re.I)
+_CLOCK = re.compile(
+    r"\b(?P<hour>1[0-2]|0?[1-9])(?::(?P<minute>[0-5]\d))? ?(?P<half>[ap])(?:m\b|\.m\.)"
+    r"|\b(?P<word>noon|midnight)\b",
+    re.I,
+)
 _SCALES = {"k": 10**3, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _TOKEN = re.compile(
     rf"(?P<currency>[$€£])?(?P<number>(?:(?<![\w)])-)?\d+(?:[.,:/-]\d+)*)"
@@ -59,6 +68,7 @@ _PLAIN_NUMBER = re.compile(r"-?(?:\d{1,3}(?:,\d{3}){1,5}|\d{1,18})(?:\.\d{1,9})?
 
 @lru_cache(maxsize=4096)
 def tokenise(claim: str) -> tuple[Token, ...]:
+    """Return the tokens of a claim. Equal amounts, such as "2 hours" and "120 min", get the same key."""
     text = unicodedata.normalize("NFKC", claim)
     text = _CONTRACTION.sub(lambda m: f"{m[1] or m[3] or 'will'} not", text) + " "
     text = _CLOCK.sub(_on_a_24_hour_clock, text)
@@ -87,9 +97,12 @@ def tokenise(claim: str) -> tuple[Token, ...]:
 
 
 def _on_a_24_hour_clock(time: re.Match[str]) -> str:
-    if time[4]:
-        return "12:00" if time[4].lower() == "noon" else "00:00"
-    return f"{int(time[1]) % 12 + 12 * (time[3].lower() == 'p'):02}:{time[2] or '00'}"
+    if time["word"]:
+        return "12:00" if time["word"].lower() == "noon" else "00:00"
+    hour = int(time["hour"]) % 12
+    if time["half"].lower() == "p":
+        hour += 12
+    return f"{hour:02}:{time['minute'] or '00'}"
 
 
 def _unit(word: str) -> tuple[str, Fraction] | None:
@@ -106,6 +119,7 @@ def _amount(number: str, unit: tuple[str, Fraction] | None, text: str) -> Token:
 
 
 def _word(text: str, first: bool) -> Token:
+    """Return the token for a word, which is a name if its capitals, digits or symbols mark it as one."""
     folded = text.casefold()
     if folded in _NEGATIONS:
         return Token("not", text, "negation")
@@ -116,4 +130,5 @@ def _word(text: str, first: bool) -> Token:
 
 
 def stems(tokens: tuple[Token, ...]) -> list[str]:
+    """Return the stem of each token's key."""
     return [stem(token.key) for token in tokens]

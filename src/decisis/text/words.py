@@ -1,4 +1,4 @@
-"""The content words of a text, stemmed, for search and for the judge."""
+"""Finds and stems the content words of a text, for search and for the judge."""
 
 import re
 import threading
@@ -30,6 +30,7 @@ _local = threading.local()
 
 @lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
+    """Return the English stem of a lower-case word, without accents."""
     if not hasattr(_local, "stemmer"):
         _local.stemmer = Stemmer.Stemmer("english")  # A stemmer must not be shared between threads.
     plain = word if word.isascii() else _ACCENT.sub("", unicodedata.normalize("NFD", word))
@@ -37,19 +38,22 @@ def stem(word: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    """The words as written. A run of Chinese, Japanese or Korean counts as one."""
+    """Return the words as written. A run of Chinese, Japanese or Korean counts as one."""
     plain = unicodedata.normalize("NFKC", text)
     return (_ASCII_WORD if plain.isascii() or _has_ascii_words(plain) else _any_word()).findall(plain)
 
 
 def _has_ascii_words(text: str) -> bool:
-    """Whether all that is not ASCII is punctuation."""
+    """Return whether every character outside ASCII is punctuation or a symbol."""
     return not any(each.isalnum() or "\u0900" <= each <= "\u0e7f" for each in set(text) if not each.isascii())
 
 
 @cache
 def _any_word() -> re.Pattern[str]:
-    """Compiling it takes a tenth of a hook's time."""
+    """Return the pattern for a word in any script.
+
+    It is compiled on first use, because that takes a tenth of a hook's time.
+    """
     return re.compile(rf"[{CJK}]+|(?:[^\W_{CJK}]|[{_MARKS}])+(?:\+\+|#)?")
 
 
@@ -59,7 +63,10 @@ def _cjk() -> re.Pattern[str]:
 
 
 def terms(text: str) -> list[str]:
-    """Stems without stop words. Scripts without spaces give each character and each adjacent pair."""
+    """Return the stems of the words, without stop words.
+
+    Scripts without spaces give each character and each adjacent pair.
+    """
     found: list[str] = []
     for word in words(text.casefold()):
         if not word.isascii() and _cjk().match(word):

@@ -1,4 +1,4 @@
-"""Motions and proposals, which count only if the minutes go on to say that they carried."""
+"""Reads motions and proposals, which count only if the minutes go on to say that they carried."""
 
 import re
 from collections.abc import Sequence
@@ -31,11 +31,12 @@ _SECONDED = re.compile(rf"[,;(]? ?\b(?:[Ss]econded|[Mm]oved by|Second:)|[,;] {_N
 _SPEAKER = re.compile(r"(?!result|outcome|vote|motion|decision|status|resol)[\w .'’-]{1,40}: ", re.I)
 # An outcome with words of its own replaces the proposal.
 _REWORDED = re.compile(r"(?:resol\w+|decision)[^:]{0,6}[:,] (?:\S+ ){2}", re.I)
+# How many remarks after a motion may give its outcome.
 _REACH = 6
 
 
 def carried_motion(remarks: Sequence[Remark], at: int) -> str | None:
-    """The words of the motion in this remark, if it carried."""
+    """Return the words of the motion in the remark at `at` if it carried, or else None."""
     parts = sentences(remarks[at].text)
     for index in range(min(len(parts), 20)):
         text = " ".join(parts[index:])
@@ -44,19 +45,23 @@ def carried_motion(remarks: Sequence[Remark], at: int) -> str | None:
         rest = text[moved.end() :]
         ends = (match.start() for p in (_SECONDED, _CARRIED, _FAILED) if (match := p.search(rest, 1)))
         words = sentences(rest[: min(ends, default=len(rest))])
-        if words and _outcome([rest[len(words[0]) - 1 :], *_following(remarks, at)]):
+        if words and _carried([rest[len(words[0]) - 1 :], *_following(remarks, at)]):
             return re.sub(r"(?:[ ,;:(–—-]| and){1,6}$| (?:was|is) $", "", words[0])
         return None
     return None
 
 
 def was_defeated(remarks: Sequence[Remark], at: int) -> bool:
-    """Boards word a motion as "RESOLVED, that ..." before they vote on it."""
+    """Return whether the words right after the remark at `at` say that it failed.
+
+    Boards word a motion as "RESOLVED, that ..." before they vote on it.
+    """
     after = [*sentences(remarks[at].text)[1:], *_following(remarks, at)[:1]]
     return any(_FAILED.match(text) and len(text.split()) < 8 and not _SPEAKER.match(text) for text in after)
 
 
 def _following(remarks: Sequence[Remark], at: int) -> list[str]:
+    """Return the next few remarks that could give the outcome, up to a heading or another motion."""
     texts = []
     for remark in remarks[at + 1 : at + 1 + _REACH]:
         if remark.heading or _MOVED.match(remark.text):
@@ -67,7 +72,8 @@ def _following(remarks: Sequence[Remark], at: int) -> list[str]:
     return texts
 
 
-def _outcome(texts: Sequence[str]) -> bool:
+def _carried(texts: Sequence[str]) -> bool:
+    """Return whether the first outcome in these texts is that the motion carried as it was worded."""
     for text in texts:
         if _FAILED.search(text):
             return False

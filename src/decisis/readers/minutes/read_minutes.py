@@ -1,4 +1,4 @@
-"""Meeting notes to the resolutions that they record."""
+"""Reads the resolutions that a file of meeting notes records, each with its date."""
 
 import re
 from bisect import bisect_right
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 from decisis.readers.decoding import read_text
 from decisis.readers.file_names import markup_of, words_of
@@ -26,13 +27,23 @@ _OPENING_LINES = 12
 
 @dataclass(frozen=True, slots=True)
 class Minutes:
+    """What one file of meeting notes holds: its resolutions, its text and the day of the meeting."""
+
     statements: list[Statement]
     text: str  # The whole file, with secrets masked.
     held_on: date | None
 
 
+class _Meeting(NamedTuple):
+    line: int
+    held: Spelling
+
+
 def read_minutes(path: Path, ref: str, *, named: bool = False) -> Minutes | None:
-    """The resolutions, each once, or None if the file is not meeting notes. Raises Unreadable."""
+    """Return the resolutions in a file, each once, or None if it is not meeting notes.
+
+    `named` means that the user named the file, so less evidence is needed. Raises Unreadable.
+    """
     text = read_text(path, ref)
     if not text.strip() or not is_minutes(text, path, named=named):
         return None
@@ -40,14 +51,14 @@ def read_minutes(path: Path, ref: str, *, named: bool = False) -> Minutes | None
     from decisis.readers.markup.scan import scan_page
 
     plain = markup_of(path.name) is None
-    page = scan_page(as_markdown(text) if plain else text, path.name, ref)
-    remarks = read_remarks(page.blocks)
-    held = _held(page, remarks, path)
+    scanned = scan_page(as_markdown(text) if plain else text, path.name, ref)
+    remarks = read_remarks(scanned.blocks)
+    held = _meeting_date(scanned, remarks, path)
     meetings = _meetings(remarks)
     found: dict[tuple[object, ...], Statement] = {}
     for point in find_resolutions(remarks):
-        begun = bisect_right(meetings, point.line, key=lambda meeting: meeting[0])
-        when = meetings[begun - 1][1] if begun else held
+        begun = bisect_right(meetings, point.line, key=lambda meeting: meeting.line)
+        when = meetings[begun - 1].held if begun else held
         day = when.day if when else None
         statement = make_statement(point.text, source=ref, decided_on=day, open=point.open)
         warnings = (f"{ref}: {when.doubt}",) if when and not day else ()
@@ -56,13 +67,16 @@ def read_minutes(path: Path, ref: str, *, named: bool = False) -> Minutes | None
     return Minutes(list(found.values()), text, held.day if held else None)
 
 
-def _held(page: ScannedFile, remarks: Sequence[Remark], path: Path) -> Spelling | None:
-    """The best evidence first, but a date that can be read in only one way beats one in doubt."""
+def _meeting_date(scanned: ScannedFile, remarks: Sequence[Remark], path: Path) -> Spelling | None:
+    """Return the date of the meeting, from the most reliable place that gives one.
+
+    If that date can be read in two ways, another place that gives one of the two settles it.
+    """
     opening = [remark.text for remark in remarks[:_OPENING_LINES]]
     places = [
         *(text for text in opening if _DATE_FIELD.match(text)),
-        *(field.value.text for field in page.fields if _DATE_FIELD.fullmatch(field.name)),
-        *(field.value.text for field in page.fields if field.name == "title"),
+        *(field.value.text for field in scanned.fields if _DATE_FIELD.fullmatch(field.name)),
+        *(field.value.text for field in scanned.fields if field.name == "title"),
         *opening[:1],
         path.name,
         "/".join(path.absolute().parts[-3:]),
@@ -75,11 +89,12 @@ def _held(page: ScannedFile, remarks: Sequence[Remark], path: Path) -> Spelling 
 
 
 def _is_dateline(text: str) -> bool:
+    """Return whether a date on this line would be the meeting's own, and not a deadline or the like."""
     return len(text) < 80 and not _OTHER_DAY.search(text)
 
 
-def _meetings(remarks: Sequence[Remark]) -> list[tuple[int, Spelling]]:
-    """Where each meeting starts, in a file that a group adds to every week."""
+def _meetings(remarks: Sequence[Remark]) -> list[_Meeting]:
+    """Return where each meeting starts in a file of several, or nothing if it holds only one date."""
     starts = []
     for remark in remarks:
         spelling = find_date(remark.text) if _is_dateline(remark.text) and not remark.depth else None
@@ -88,5 +103,5 @@ def _meetings(remarks: Sequence[Remark]) -> list[tuple[int, Spelling]]:
         rest = remark.text.replace(spelling.text, "")
         alone = not words_of(_DATE_FIELD.sub("", rest))
         if alone or (remark.heading and (len(words_of(rest)) < 4 or "meeting" in rest.lower())):
-            starts.append((remark.line, spelling))
-    return starts if len({spelling.days for _, spelling in starts}) > 1 else []
+            starts.append(_Meeting(remark.line, spelling))
+    return starts if len({meeting.held.days for meeting in starts}) > 1 else []

@@ -1,9 +1,10 @@
-"""Tells meeting notes from decision records, by weighing the signs of each. Nothing is parsed."""
+"""Tells meeting notes from decision records by scoring the evidence for each, without parsing."""
 
 import re
 from pathlib import Path
 
 from decisis.readers.file_names import is_agent_file, is_index, is_records_folder, parse_name, words_of
+from decisis.text.bullets import MARK, NUMBER
 from decisis.text.dates import find_date
 
 _ENOUGH = 3
@@ -20,15 +21,17 @@ _GATHERING = re.compile(
 )
 _MINUTES_FOLDER = re.compile(r"(?:.* )?(?:minutes|meetings?|meeting ?notes)")
 _TAGS = re.compile(r"</?(?:h[1-6]|p|b|strong|td|th|tr|li)>|[*_`]")
-_LEAD = re.compile(r"[\s#=>|•+:-]*+(?:\d{1,2}[.)] )?")
+_LEAD = re.compile(rf"(?:[\s#=>|:]|{MARK})*+(?:{NUMBER} )?")
 _LABEL_END = r"(?: \(\d+\))? ?(?:[:|]|[-–—] |[#=]*$)"
 
 
 def _label(words: str) -> re.Pattern[str]:
+    """Return a pattern for a line that starts with these words as a heading or a label."""
     return re.compile(rf"(?m)^(?:{words}){_LABEL_END}")
 
 
-_OF_MINUTES = (
+# Each pattern comes with the weight that a match adds to the score.
+_MINUTES_EVIDENCE = (
     (2, _label(r"(?:meeting )?attendees|attendance|(?:\w+ )?present|participants|attending|in attendance")),
     (1, _label(r"apologies|regrets|(?:\w+ )?absent|roll call")),
     (1, _label(r"scribes?|scribenick|note[- ]?takers?|minute[- ]?taker|chairs?|facilitator|moderator")),
@@ -41,7 +44,7 @@ _OF_MINUTES = (
     (1, re.compile(r"\b(?:called to order|meeting (?:was )?(?:adjourned|ended|started)|seconded by)\b")),
     (2, re.compile(r"(?m)^(?:\[?\d\d:\d\d(?::\d\d)?\]? )?<[^<>\s]{1,30}> (?:resol|propos|agreed|#agreed)")),
 )
-_OF_RECORDS = (
+_RECORD_EVIDENCE = (
     (2, re.compile(r"(?m)^status[\s:|-]{1,12}(?:accepted|proposed|super[sc]eded|deprecated|rejected)\b")),
     (1, _label(r"context(?: and problem statement)?|problem statement|motivation")),
     (1, _label(r"decision outcome|decision drivers|deciders|decision[- ]makers")),
@@ -49,28 +52,33 @@ _OF_RECORDS = (
     (2, _label(r"(?:positive |negative )?consequences")),
     (1, _label(r"considered options|(?:options|alternatives) considered")),
 )
-_SHOUTED = re.compile(r"(?m)^[\s>*_-]{0,20}(?:RESOLVED|RESOLUTION)\b")
+_RESOLVED_IN_CAPITALS = re.compile(r"(?m)^[\s>*_-]{0,20}(?:RESOLVED|RESOLUTION)\b")
 _RECORD_TITLE = re.compile(r"adr ?\d|adr\b(?! (?:review|meeting|sync))|architectur\w+ decision record")
 
 
 def is_minutes(text: str, path: Path, *, named: bool = False) -> bool:
-    """A file that the user named needs a little less evidence."""
+    """Return whether a file is meeting notes. One that the user `named` needs a little less evidence."""
     if is_agent_file(path.as_posix()):
         return False
     lines = [_bare(line) for line in text.split("\n")]
     body, title = "\n".join(lines), _title(text, lines)
-    minutes = _name_score(title, path) + _weight(_OF_MINUTES, body) + 2 * bool(_SHOUTED.search(text))
-    return minutes + named >= _ENOUGH and minutes > _record_billing(title, path) + _weight(_OF_RECORDS, body)
+    score = _minutes_name_score(title, path) + _body_score(_MINUTES_EVIDENCE, body)
+    if _RESOLVED_IN_CAPITALS.search(text):
+        score += 2
+    needed = _ENOUGH - 1 if named else _ENOUGH
+    return score >= needed and score > _record_name_score(title, path) + _body_score(_RECORD_EVIDENCE, body)
 
 
 def _bare(line: str) -> str:
+    """Return a line in lower case, without markup or a list mark."""
     line = _TAGS.sub("", line[:_LONGEST_LINE]).lower()
     lead = _LEAD.match(line)
     return " ".join(line[lead.end() if lead else 0 :].split())
 
 
-def _weight(signs: tuple[tuple[int, re.Pattern[str]], ...], body: str) -> int:
-    return sum(weight for weight, sign in signs if sign.search(body))
+def _body_score(evidence: tuple[tuple[int, re.Pattern[str]], ...], body: str) -> int:
+    """Return the sum of the weights of the patterns that the text matches."""
+    return sum(weight for weight, pattern in evidence if pattern.search(body))
 
 
 def _title(text: str, lines: list[str]) -> str:
@@ -81,8 +89,11 @@ def _title(text: str, lines: list[str]) -> str:
     return next((line for line in lines if line and not line.startswith("<")), "")
 
 
-def _name_score(title: str, path: Path) -> int:
-    """What the title, the name and the folder say. They tend to say the same, so only the best counts."""
+def _minutes_name_score(title: str, path: Path) -> int:
+    """Return the evidence for minutes in the title, the file name and the folder.
+
+    These tend to say the same, so the score is not added up over them.
+    """
     stem = parse_name(path.name).stem.removesuffix(".txt")
     folders = [" ".join(words_of(part)) for part in path.absolute().parent.parts[-3:]]
     folder = next((name for name in reversed(folders) if not name.replace(" ", "").isdigit()), "")
@@ -93,9 +104,16 @@ def _name_score(title: str, path: Path) -> int:
         return _ENOUGH
     dated = bool(find_date(title) or find_date(stem))
     gathering = folder == "notes" or any(_GATHERING.search(name) for name in names)
-    return dated + gathering
+    return [dated, gathering].count(True)
 
 
-def _record_billing(title: str, path: Path) -> int:
-    titled = bool(_RECORD_TITLE.match(" ".join(words_of(title))))
-    return 4 * titled + 2 * parse_name(path.name).formal + 2 * is_records_folder(path.absolute().parent.name)
+def _record_name_score(title: str, path: Path) -> int:
+    """Return the evidence for a decision record in the title, the file name and the folder."""
+    score = 0
+    if _RECORD_TITLE.match(" ".join(words_of(title))):
+        score += 4
+    if parse_name(path.name).formal:
+        score += 2
+    if is_records_folder(path.absolute().parent.name):
+        score += 2
+    return score

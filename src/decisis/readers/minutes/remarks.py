@@ -1,4 +1,7 @@
-"""Cuts the blocks of minutes into remarks: scribes start a new one with a line break, not a blank line."""
+"""Cuts the blocks of meeting notes into remarks.
+
+People who take minutes start a new remark with a line break, not with a blank line.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,12 +9,13 @@ from dataclasses import dataclass
 from itertools import islice
 
 from decisis.readers.markup.blocks import CELL, Block
+from decisis.text.bullets import BULLET, MARK, PASTED_MARK
 
 _CHAT = re.compile(r"(?:[\[(]?\d\d:\d\d(?::\d\d)?[\])]? +)?(?:<[^<>\s]{1,30}> +)?")
 _STARTS = re.compile(r"(?:[\w#'’.()-]{1,25} ){0,3}[\w#'’.()-]{1,25}:(?: |$)|…|\.\.\.|[+-]1\b|RESOLVED\b|#\w")
 _ATTRIBUTES = re.compile(r"\{:[^{}]{0,200}\}")
-_BULLET = re.compile(r"(?:[-*+•◦▪‣–]|\d{1,3}[.)])[ \t]")
-_LIST_MARK = re.compile(r"\A(?:[-*•]|\(?[a-z]\)|\d{1,2}(?:\.\d{1,2}){1,3}\.?) +")
+_BULLET = re.compile(rf"(?:{BULLET}|{PASTED_MARK})[ \t]")
+_LIST_MARK = re.compile(rf"\A(?:{MARK}|\(?[a-z]\)|\d{{1,2}}(?:\.\d{{1,2}}){{1,3}}\.?) +")
 _UNFINISHED = re.compile(r"(?:,|\b(?:a|an|the|to|of|for|in|on|with|and|or|that|by|from|as|is|are|use))$")
 _NARROWEST_WRAP = 55
 
@@ -22,15 +26,18 @@ class Remark:
 
     text: str
     line: int
-    block: int  # Remarks of one paragraph share it.
-    heading: int = 0
-    depth: int = 0
+    block: int  # The index of its block. Remarks of one paragraph share it.
+    heading: int = 0  # The level of a heading, or 0.
+    depth: int = 0  # How deep it is in a list, or 0.
     cells: tuple[str, ...] = ()
-    header: bool = False
+    header: bool = False  # Whether it is a table's header row.
 
 
 def as_markdown(text: str) -> str:
-    """Plain text indents at will, and Markdown would take that for code. No line moves."""
+    """Return plain text with its indents and bullets made regular, so that it parses as Markdown.
+
+    Plain text indents at will, and Markdown would take that for code. Each line keeps its number.
+    """
     lines: list[str] = []
     indents: list[int] = []
     for line in text.expandtabs(4).split("\n"):
@@ -47,6 +54,7 @@ def as_markdown(text: str) -> str:
 
 
 def read_remarks(blocks: Sequence[Block]) -> list[Remark]:
+    """Return the remarks in a file's blocks, in order."""
     remarks: list[Remark] = []
     for index, block in enumerate(blocks):
         if block.kind == "heading":
@@ -60,7 +68,7 @@ def read_remarks(blocks: Sequence[Block]) -> list[Remark]:
 
 
 def below(remarks: Sequence[Remark], at: int) -> list[Remark]:
-    """What a heading or a lead-in such as "Decisions:" introduces."""
+    """Return the remarks that the heading or lead-in at `at`, such as "Decisions:", introduces."""
     lead = remarks[at]
     found: list[Remark] = []
     for remark in islice((remarks[i] for i in range(at + 1, len(remarks))), 200):
@@ -77,6 +85,7 @@ def below(remarks: Sequence[Remark], at: int) -> list[Remark]:
 
 
 def _lines(block: Block, index: int) -> Iterator[Remark]:
+    """Yield the remarks of one paragraph, list item or code block, with wrapped lines joined."""
     parts: list[tuple[int, list[str]]] = []
     previous = ""
     for offset, line in enumerate(block.text.split("\n")):
@@ -86,9 +95,11 @@ def _lines(block: Block, index: int) -> Iterator[Remark]:
         if block.kind == "code" and said == line:
             said = ""  # Of code, only a pasted chat log is the meeting's own.
         if said and said == line and _is_wrapped(previous, line):
-            parts[-1][1].append(said)
+            _, lines = parts[-1]
+            lines.append(said)
         elif said:
-            parts.append((offset + (block.kind == "code"), [_LIST_MARK.sub("", said)]))
+            # A code block's text starts on the line after its fence.
+            parts.append((offset + 1 if block.kind == "code" else offset, [_LIST_MARK.sub("", said)]))
         previous = said
     for offset, lines in parts:
         text = " ".join(lines)
@@ -98,11 +109,12 @@ def _lines(block: Block, index: int) -> Iterator[Remark]:
 
 
 def is_label(text: str) -> bool:
-    """Whether a line is a heading in all but markup."""
+    """Return whether a line serves as a heading: it is short, and in capitals or ends in a colon."""
     return len(text.split()) <= 4 and (text.endswith(":") or text.isupper())
 
 
 def _is_wrapped(previous: str, line: str) -> bool:
+    """Return whether a line continues the previous one, and starts no new remark."""
     if not previous or previous.endswith(":") or _LIST_MARK.match(line) or is_label(previous):
         return False
     if _UNFINISHED.search(previous[-10:]):

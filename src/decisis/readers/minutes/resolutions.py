@@ -81,7 +81,7 @@ _CHORE = re.compile(r"@?\w+ to (?:comment|write|post|ask|ping|check|follow|send|
 _FAILED = r"(?:rejected|declined|withdrawn|defeated|(?:voted|turned) down|not (?:adopted|accepted|approved))"
 _TURNED_DOWN = re.compile(rf"^\W{{0,3}}{_FAILED}{_COLON}|(?:[(\[]|[-–—:] ){_FAILED}\W{{0,3}}$", re.I)
 _FAILURES_FOLLOW = re.compile(rf"\b{_FAILED}\b|\bdecided against\b", re.I)
-# Not a topic such as "Storage", but the start of a decision.
+# Matches the start of a decision, which tells "Use Redis" from a topic such as "Storage".
 _ORDER = re.compile(r"(?:use|adopt|drop|keep|remove|deprecate|ban|require|we) (?!it\b|th|cases?\b)", re.I)
 _TASK = re.compile(
     r"\[[ x]\] |@\w+ (?:to|will)\b|(?!(?:Move|Switch|Migrate|Upgrade|Stick|Agreed?|Decided?|Default|Go|Back"
@@ -95,6 +95,8 @@ _NOT_LIVE = re.compile(r"\b(?:reject|fail|propos|pending|open|defer|withdr|not |
 
 @dataclass(frozen=True, slots=True)
 class Point:
+    """One thing that a meeting settled, or left `open`. A `formal` one is marked as a resolution."""
+
     text: str
     line: int
     open: bool = False
@@ -102,9 +104,9 @@ class Point:
 
 
 def find_resolutions(remarks: Sequence[Remark]) -> list[Point]:
-    """In the order of the file, with repeats."""
+    """Return the points that the remarks settle or leave open, in the order of the file, with repeats."""
     points = [point for at in range(len(remarks)) for point in _marked(remarks, at)]
-    points += _tabled(remarks)
+    points += _in_tables(remarks)
     # A group that minutes its resolutions formally says "we agreed" only in passing.
     if not any(point.formal for point in points):
         taken = {point.line for point in points}
@@ -113,6 +115,7 @@ def find_resolutions(remarks: Sequence[Remark]) -> list[Point]:
 
 
 def _marked(remarks: Sequence[Remark], at: int) -> Iterator[Point]:
+    """Yield the points that the remark at `at` marks as a section, with a label or as a carried motion."""
     remark = remarks[at]
     if remark.cells:
         return
@@ -120,13 +123,14 @@ def _marked(remarks: Sequence[Remark], at: int) -> Iterator[Point]:
         # A lone "Agreed." is somebody's answer.
         if remark.heading or remark.text[-1] not in ".!?":
             yield from _listed(below(remarks, at), open=bool(section["open"]))
-    elif point := _point(remarks, at):
+    elif point := _labelled(remarks, at):
         yield point
     elif motion := carried_motion(remarks, at):
         yield Point(motion, remark.line)
 
 
-def _point(remarks: Sequence[Remark], at: int) -> Point | None:
+def _labelled(remarks: Sequence[Remark], at: int) -> Point | None:
+    """Return the point that follows a label such as "Decided:" in the remark at `at`, or None."""
     remark = remarks[at]
     for marker in (_FORMAL, _MARKED, _OPEN):
         if match := marker.match(remark.text):
@@ -144,14 +148,17 @@ def _point(remarks: Sequence[Remark], at: int) -> Point | None:
 
 
 def _completed(text: str, remarks: Sequence[Remark], at: int) -> str:
-    """With the list that its colon announces."""
+    """Return the text, joined with the list below it if it is empty or ends in a colon."""
     if text and not text.endswith((":", "--")):
         return text
     return f"{text} {'; '.join(remark.text for remark in below(remarks, at))}".strip()
 
 
 def _listed(remarks: Sequence[Remark], *, open: bool) -> Iterator[Point]:
-    """The outermost items of a section. Nested ones give reasons, unless their parent is only a topic."""
+    """Yield the outermost items of a section as points.
+
+    Nested items give reasons and are left out, unless their parent is only a topic.
+    """
     skip_to, has_items = 0, any(remark.depth or remark.cells for remark in remarks)
     for at, remark in enumerate(remarks):
         if at < skip_to or remark.cells:
@@ -176,10 +183,12 @@ def _listed(remarks: Sequence[Remark], *, open: bool) -> Iterator[Point]:
 
 
 def _is_topic(text: str, has_items: bool) -> bool:
+    """Return whether an item only names a subject, such as "Storage", and decides nothing."""
     return (is_label(text) or (has_items and len(text.split()) < 3)) and not _ORDER.match(text)
 
 
-def _tabled(remarks: Sequence[Remark]) -> Iterator[Point]:
+def _in_tables(remarks: Sequence[Remark]) -> Iterator[Point]:
+    """Yield the decisions in the rows of tables, except those whose status says that they do not hold."""
     header: tuple[str, ...] = ()
     for remark in remarks:
         header = remark.cells if remark.header or not remark.cells else header
@@ -195,6 +204,7 @@ def _tabled(remarks: Sequence[Remark]) -> Iterator[Point]:
 
 
 def _narrated(remark: Remark) -> Iterator[Point]:
+    """Yield the points that a remark tells in prose, such as "The group agreed to ..."."""
     for sentence in [] if remark.heading else sentences(remark.text):
         if _NOT_AGREED.match(sentence):
             yield Point(sentence, remark.line, open=True)
@@ -203,6 +213,7 @@ def _narrated(remark: Remark) -> Iterator[Point]:
 
 
 def _is_worth_keeping(point: Point) -> bool:
+    """Return whether a point has substance: it is no procedure, chore, rejection or placeholder."""
     text, words = point.text, len(point.text.split())
     if len(text) > _LONGEST or _PROCEDURE.search(text[:300]):
         return False
