@@ -1,6 +1,7 @@
 """Holds the thresholds at which each model's scores are acted on.
 
 They are chosen for one set of weights, so whoever retrains or replaces a model revisits its record here.
+The prompt hook's thresholds stay in `search/prompt_relevance.py`, so that a hook need not import this.
 """
 
 from typing import NamedTuple
@@ -72,21 +73,6 @@ class ConductCalibration(NamedTuple):
     """Below this, a later decision is taken to permit the fact."""
 
 
-class PromptCalibration(NamedTuple):
-    """Thresholds on the probability that an entry bears on a prompt, from search/prompt_relevance.json.
-
-    The first two were chosen on the development prompts, for 4 or 5 needless answers in 100.
-    """
-
-    warm: float = 0.085
-    """What the best entry must reach for any to be shown, when the search model is loaded."""
-    cold: float = 0.15
-    """What the best entry must reach when only words are compared."""
-    companion: float = 0.015
-    """What each further entry must reach. Once one is worth the interruption, another costs only a line."""
-
-
 SEARCH = SearchCalibration()
 JUDGE = JudgeCalibration()
 CONDUCT = ConductCalibration()
-PROMPT = PromptCalibration()

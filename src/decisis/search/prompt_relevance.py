@@ -14,7 +14,6 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from decisis.models.calibration import PROMPT
 from decisis.store.hook_view import EntrySummary, HookView
 from decisis.text.scoring import probability
 from decisis.text.sentences import sentences
@@ -23,6 +22,11 @@ from decisis.text.words import terms
 WEIGHTS = Path(__file__).with_name("prompt_relevance.json")
 _MOST_SHOWN = 5
 _CANDIDATES, _PROMPT_CHARS, _CLAIMS, _POSTINGS = 16, 2000, 24, 3000
+# The probability that the best entry must reach for any to be shown. They belong to the fitted weights,
+# and were chosen on the development prompts, for 4 or 5 needless answers in 100.
+_ENOUGH_WARM, _ENOUGH_COLD = 0.085, 0.15
+# What each further entry must reach. Once one is worth the interruption, another costs only a line.
+_COMPANION = 0.015
 
 Meaning = Callable[[Sequence[str], Iterable[int], int], dict[int, list[float]] | None]
 """The signature of `Searcher.meaning`, which a caller passes if the search model is loaded."""
@@ -44,9 +48,9 @@ def relevant_entries(prompt: str, view: HookView, meaning: Meaning | None = None
     scored = [(probability(weights, features), summary) for summary, features in found]
     ranked = sorted(scored, key=lambda each: -each[0])
     best_score, _ = ranked[0]
-    if best_score < (PROMPT.warm if has_cosines else PROMPT.cold):
+    if best_score < (_ENOUGH_WARM if has_cosines else _ENOUGH_COLD):
         return []
-    return [summary for score, summary in ranked[:_MOST_SHOWN] if score >= PROMPT.companion]
+    return [summary for score, summary in ranked[:_MOST_SHOWN] if score >= _COMPANION]
 
 
 def candidates(
