@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from decisis.judge.adr.corpus import Corpus, brief
-from decisis.readers.find_files import read_documents
+from decisis.readers.formats import read_documents
 from decisis.records.states import EntryState
 from decisis.replay.snapshot import Files, replay
 

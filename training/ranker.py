@@ -41,7 +41,7 @@ def local_judge() -> Judge:
 
 
 def rows_of(team: examples.Team, judge: Judge) -> list[Row]:
-    among = judge.among(team.records)
+    among = judge.for_adrs(team.records)
     candidates = among.candidates(range(len(team.records)), lambda *_: True)
     candidates = [each for each in candidates if team.is_labelled(each.prior, each.new)]
     return [

@@ -21,7 +21,7 @@ from decisis.store.cache import Cache
 from decisis.store.folder import FolderStore
 from decisis.store.index.index import Index
 from decisis.store.store import Store
-from decisis.text.sentences import shorten
+from decisis.text.display import shorten
 
 if TYPE_CHECKING:
     from decisis.judge.judge import Judge

@@ -1,6 +1,6 @@
 import pytest
 
-from decisis.readers.find_files import read_documents
+from decisis.readers.formats import read_documents
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from decisis.readers.find_files import NotARecord
+from decisis.readers.decoding import NotARecord
 
 AGENTS = """\
 # Guide

@@ -5,7 +5,9 @@ import time
 
 import pytest
 
-from decisis.readers.find_files import NotARecord, Unreadable, find_files, read_documents
+from decisis.readers.decoding import NotARecord, Unreadable
+from decisis.readers.find_files import find_files
+from decisis.readers.formats import read_documents
 from decisis.records.errors import InputError
 
 RECORD = "# 7. Café\n\n## Status\n\nProposed\n\n## Decision\n\nMenus don’t change.\n"

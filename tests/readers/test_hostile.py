@@ -19,7 +19,7 @@ from decisis.readers.minutes.read_minutes import read_minutes
 from decisis.readers.statements import read_statements
 from decisis.records.system.shares import Options
 from decisis.system.readers.inputs import Reader
-from decisis.system.readers.nodes import Broken, parse
+from decisis.system.readers.nodes import BrokenInput, parse
 
 OPENING = "# 7. Queue\n\n## Decision\n\nUse SQS.\n\n"
 WORDS = ["".join(letters) for letters in product(ascii_lowercase, repeat=3)]
@@ -252,7 +252,7 @@ def test_a_compose_file_is_refused_only_beyond_a_limit(observe, write, reason):
     within, beyond = COMPOSE_FILES[reason]
     write(".env", f"A={'a' * 1000}\nB={'$A' * 30}\nC={'$B' * 30}\n")
     assert observe("compose.yaml", within).parts[0].resource.name == "web"
-    with pytest.raises(Broken, match=reason):
+    with pytest.raises(BrokenInput, match=reason):
         observe("compose.yaml", beyond)
 
 
@@ -270,5 +270,5 @@ def test_references_to_a_long_variable_are_cut_short_while_they_expand(observe):
 
 
 def test_a_bad_first_graph_line_is_not_blamed_on_yaml(observe):
-    with pytest.raises(Broken, match=r"graph\.jsonl:1: this is neither a resource nor a relation"):
+    with pytest.raises(BrokenInput, match=r"graph\.jsonl:1: this is neither a resource nor a relation"):
         observe("graph.jsonl", '{"kind": "bucket"}\n{"from": "a", "to": "b"}\n')

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from decisis.readers.chats.transcripts import read_corrections
-from decisis.readers.find_files import read_documents
+from decisis.readers.formats import read_documents
 from decisis.readers.minutes.read_minutes import read_minutes
 from decisis.readers.statements import read_statements
 from decisis.records.errors import InputError

@@ -12,7 +12,7 @@ from decisis.calls.entries import AcceptEntry, ListEntries, RetireEntry, ShowEnt
 from decisis.calls.questions import AnswerQuestion
 from decisis.calls.system import AcknowledgeFinding, ExplainFinding, ShowGraph
 from decisis.calls.writes import UndoWrite
-from decisis.records.system.signals import short_id
+from decisis.records.system.signals import short_hash
 from decisis.web.pages.routes import PAGE_ROUTES
 
 FORM_ROUTES = {
@@ -39,7 +39,7 @@ def forms(ledger):
     [proposal] = ledger.corrections(write("talk.txt", "User: From now on, always use pnpm.")).entries
     guarded, ended = add(ledger, "Only cart may call cart-redis."), add(ledger, "Logs are JSON.")
     ledger.observe(manifests(shop(TRESPASS)), source="shop")
-    finding = short_id(ledger.guard(guarded.id, only_caller=("cart", "cart-redis")).findings[0].id)
+    finding = short_hash(ledger.guard(guarded.id, only_caller=("cart", "cart-redis")).findings[0].id)
     proposal_pages = ["/", f"/decisions/{proposal.id}"]
     return {
         AnswerQuestion: Form(question.id, {"key": "drop", "version": question.version}, "Supersede", ["/"]),

@@ -51,7 +51,7 @@ class CompareStatements(Call, kw_only=True):
 
     def run(self, ledger: "Ledger") -> Comparisons:
         """Return the one verdict in a list, as `decisis compare --json` does."""
-        from decisis.decisions.checks.statements import failure_among
+        from decisis.decisions.checks.compare import failure_among
 
         results = [ledger.compare(self.prior, self.new)]
         return Comparisons(results, failure_among(results))

@@ -14,7 +14,7 @@ from decisis.location import Location
 from decisis.records.access import ServerToken
 from decisis.records.events import Author
 from decisis.records.progress import Progress
-from decisis.text.sentences import printable
+from decisis.text.display import printable
 
 if TYPE_CHECKING:
     from decisis.ledger.ledger import Ledger

@@ -13,7 +13,7 @@ from decisis.cli.output import is_terminal, print_json, warn
 from decisis.cli.progress import TerminalProgress
 from decisis.location import Location, locate
 from decisis.records.errors import DecisisError
-from decisis.text.sentences import counted, printable, shorten
+from decisis.text.display import counted, printable, shorten
 
 if TYPE_CHECKING:
     from decisis.ledger.ledger import Ledger

@@ -15,7 +15,7 @@ from decisis.location import Location, project_of
 from decisis.models.loader import load_models
 from decisis.records.errors import DecisisError
 from decisis.records.progress import Progress
-from decisis.text.sentences import counted
+from decisis.text.display import counted
 
 
 @dataclass(frozen=True)

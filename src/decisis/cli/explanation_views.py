@@ -5,12 +5,12 @@ from rich.text import Text
 from decisis.cli import screen, system_views
 from decisis.cli.screen import dim, plain, say
 from decisis.records.system.analyses import Analysis, Explanation, ToolUse
-from decisis.records.system.signals import Signal, short_id
-from decisis.text.sentences import counted, short, shorten
+from decisis.records.system.signals import Signal, short_hash
+from decisis.text.display import counted, shorten
+from decisis.text.ids import short_id
 
 _REASONS = {
     "evidence_backed_signal": "each claim rests on evidence about the signal",
-    "baseline": "it was the first sight of the system",
     "no_investigation_signal": "no signal was of medium risk or more",
     "model_did_not_select_candidate": "the analyzer proposed no finding",
     "candidate_context_truncated": "a tool's result was cut short, and a partial view proves no absence",
@@ -38,7 +38,7 @@ def explanation(result: Explanation, entries: system_views.Entries) -> None:
 
 
 def _signal(signal: Signal, entries: system_views.Entries) -> None:
-    screen.heading(f"Signal {short_id(signal.id)}, {signal.risk}, {signal.at:%Y-%m-%d %H:%M} UTC")
+    screen.heading(f"Signal {short_hash(signal.id)}, {signal.risk}, {signal.at:%Y-%m-%d %H:%M} UTC")
     change = (
         f"{signal.fact}: {signal.change}"
         if signal.change != "none"
@@ -51,7 +51,7 @@ def _signal(signal: Signal, entries: system_views.Entries) -> None:
     ]
     rows += [(dim("evidence"), f"{place} (source {place.source})") for place in signal.places]
     rows += [
-        (dim("named by"), f"{short(key)}  {shorten(entries[key].label, 120)}")
+        (dim("named by"), f"{short_id(key)}  {shorten(entries[key].label, 120)}")
         for key in signal.entries
         if key in entries
     ]
@@ -60,7 +60,7 @@ def _signal(signal: Signal, entries: system_views.Entries) -> None:
 
 
 def _analysis(analysis: Analysis) -> None:
-    screen.heading(f"Analysis {short_id(analysis.id)}, by the {analysis.analyzer} analyzer")
+    screen.heading(f"Analysis {short_hash(analysis.id)}, by the {analysis.analyzer} analyzer")
     packet, found = analysis.packet, analysis.assessment
     sizes = (
         (packet.signals, "signal"),

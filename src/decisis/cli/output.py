@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from decisis.text.sentences import UNPRINTABLE, printable
+from decisis.text.display import UNPRINTABLE, printable
 
 DONE, FOUND, BAD_INPUT, FAILED, INTERRUPTED = 0, 1, 2, 3, 130
 

@@ -10,7 +10,8 @@ from decisis.cli.screen import dim, plain, say
 from decisis.records.entries import Question
 from decisis.records.errors import InputError
 from decisis.records.results import Written
-from decisis.text.sentences import counted, printable, short, shorten
+from decisis.text.display import counted, printable, shorten
+from decisis.text.ids import short_id
 
 if TYPE_CHECKING:
     from decisis.ledger.ledger import Ledger
@@ -41,7 +42,7 @@ def ask_questions(ledger: "Ledger", questions: list[Question] | None = None) -> 
             else:
                 result = _answer(ledger, left[0], key)
                 answered.append(left[0].id)
-                say(dim(f"  Saved. To take it back: decisis undo {short(left[0].id)}"))
+                say(dim(f"  Saved. To take it back: decisis undo {short_id(left[0].id)}"))
                 views.notes(result)
                 _warn_if_unchecked(result)
         except InputError as error:
@@ -67,7 +68,7 @@ def ask_about_proposals(ledger: "Ledger") -> bool:
             return False
         if key != _LATER:
             result = ledger.accept(entry) if key == "a" else ledger.retire(entry)
-            say(dim(f"  Saved. To take it back: decisis undo {short(result.id or '')}"))
+            say(dim(f"  Saved. To take it back: decisis undo {short_id(result.id or '')}"))
             _warn_if_unchecked(result)
     return True
 

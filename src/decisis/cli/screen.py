@@ -9,8 +9,9 @@ from rich.table import Table
 from rich.text import Text
 
 from decisis.records.entries import Conflict, Entry, Source
-from decisis.text.differences import differing
-from decisis.text.sentences import printable, short, shorten
+from decisis.text.differences import differing_spans
+from decisis.text.display import printable, shorten
+from decisis.text.ids import short_id
 
 _SIDE_BY_SIDE_FROM = 100
 _STATUS_STYLE = {"collision_pending": "red", "context_pending": "yellow", "proposed": "yellow"}
@@ -72,7 +73,7 @@ def entry_row(entry: Entry) -> tuple[Text, Text]:
         line.append(f"  ({status})", _STATUS_STYLE.get(entry.status, "red" if entry.contested else "dim"))
     if place := entry.origin():
         line.append_text(dim(f"  {place}"))
-    return plain(short(entry.id or "-"), "cyan"), line
+    return plain(short_id(entry.id or "-"), "cyan"), line
 
 
 def entries(found: Iterable[Entry], indent: int = 2) -> None:
@@ -123,7 +124,7 @@ def _side(entry: Entry, source: Source | None, claim: Text, ids: bool) -> tuple[
 def _marked(prior: str, new: str) -> tuple[Text, Text]:
     """Return both claims, with the words that differ in red in the prior and in green in the new one."""
     texts = plain(prior), plain(new)
-    spans = differing(texts[0].plain, texts[1].plain)
+    spans = differing_spans(texts[0].plain, texts[1].plain)
     for text, own, style in zip(texts, spans, ("red", "green"), strict=True):
         for span in own:
             text.stylize(f"bold {style}", *span)

@@ -11,15 +11,16 @@ from decisis.cli.screen import dim, plain, say
 from decisis.records.entries import Entry
 from decisis.records.system.graph import CALLS, EXTERNAL, Guard, Relation, Resource
 from decisis.records.system.signals import (
-    LOOK_AGAIN,
+    DECISION_APPLIES,
     Finding,
     Findings,
     Signal,
     SystemGraph,
     Watched,
-    short_id,
+    short_hash,
 )
-from decisis.text.sentences import counted, short, shorten
+from decisis.text.display import counted, shorten
+from decisis.text.ids import short_id
 
 _STYLES = {"low": "dim", "medium": "yellow", "high": "red", "critical": "bold red"}
 _PLURALS = {"policy": "policies", "identity": "identities"}
@@ -73,7 +74,7 @@ def guards(found: Sequence[Guard], entries: Entries) -> None:
     """Print each guard with the decision that it enforces."""
     for guard in found:
         say(
-            plain(short(guard.id), "cyan"),
+            plain(short_id(guard.id), "cyan"),
             f"  {guard}",
             dim(f"  {guard.severity}{', shadow' if guard.shadow else ''}"),
         )
@@ -90,7 +91,7 @@ def signals(found: Sequence[Signal], *, outcomes: bool = False) -> None:
         if not outcomes:
             remark = "shadow" if each.origin == "shadow" else ""
         say(
-            plain(short_id(each.id), "cyan"),
+            plain(short_hash(each.id), "cyan"),
             "  ",
             risk,
             "  ",
@@ -122,7 +123,7 @@ def findings(found: Sequence[Finding], entries: Entries) -> None:
                 if each.offered_guard
                 else []
             )
-        screen.grid([*rows, (dim("finding"), plain(short_id(each.id), "cyan"))])
+        screen.grid([*rows, (dim("finding"), plain(short_hash(each.id), "cyan"))])
 
 
 def report(result: Watched | Findings, entries: Entries) -> None:
@@ -131,7 +132,7 @@ def report(result: Watched | Findings, entries: Entries) -> None:
     if isinstance(result, Watched):
         explained = {fact for each in result.findings for fact in each.facts}
         notable = [
-            each for each in result.signals if each.origin != "rule" and LOOK_AGAIN not in each.reasons
+            each for each in result.signals if each.origin != "rule" and DECISION_APPLIES not in each.reasons
         ]
         shown = [
             each for each in notable if each.fact not in explained and each.disposition != "below_threshold"

@@ -7,14 +7,15 @@ from decisis.cli.screen import dim, heading, plain, say
 from decisis.records.documents import Skipped
 from decisis.records.entries import Entry, Option, Question
 from decisis.records.results import Audit, Report, Shown, Step, Written
-from decisis.text.sentences import counted, short, shorten
+from decisis.text.display import counted, shorten
+from decisis.text.ids import short_id
 
 _LISTED = 12
 
 
 def written(result: Written, verb: str) -> None:
     """Print what a write did, under a verb such as "Added", with its possible conflicts and notes."""
-    undo = dim(f"  (undo: {short(result.id)})") if result.id and verb != "Purged" else ""
+    undo = dim(f"  (undo: {short_id(result.id)})") if result.id and verb != "Purged" else ""
     if len(result.entries) > 3:
         fresh = sum(entry.outcome != "same" for entry in result.entries)
         say(
@@ -33,7 +34,7 @@ def written(result: Written, verb: str) -> None:
     for each in result.report.possible if result.report else ():
         screen.conflict(each, "Possible")
         if each.prior.id and each.new.id:
-            say(dim(f"  If they do conflict: decisis flag {short(each.prior.id)} {short(each.new.id)}"))
+            say(dim(f"  If they do conflict: decisis flag {short_id(each.prior.id)} {short_id(each.new.id)}"))
     notes(result)
 
 
@@ -71,7 +72,7 @@ def waiting_questions(questions: list[Question]) -> None:
     """Print each question with its options and the command that answers it."""
     for asked in questions:
         question(asked)
-        say("  ", plain(f"decisis answer {short(asked.id)} KEY", "cyan"))
+        say("  ", plain(f"decisis answer {short_id(asked.id)} KEY", "cyan"))
         screen.grid(
             ((each.key, dim(option_label(each, asked))) for each in asked.options),
             indent=4,
@@ -107,7 +108,7 @@ def report(found: Report | None, *, conflicts: bool = True) -> None:
 def _forks(found: list[Entry]) -> None:
     if found:
         heading("Options already turned down")
-        screen.grid((plain(short(entry.id or ""), "cyan"), _fork(entry)) for entry in found[:5])
+        screen.grid((plain(short_id(entry.id or ""), "cyan"), _fork(entry)) for entry in found[:5])
 
 
 def _fork(entry: Entry) -> str:
@@ -164,7 +165,7 @@ def entry_details(result: Shown) -> None:
     say()
     facts = {
         "status": entry.status.replace("_", " ") + (", contested" if entry.contested else ""),
-        "superseded by": ", ".join(map(short, entry.superseded_by)),
+        "superseded by": ", ".join(map(short_id, entry.superseded_by)),
         "decided": entry.decided_on,
         "recorded": entry.recorded_at and f"{entry.recorded_at:%Y-%m-%d %H:%M} UTC",
         "recorded by": entry.recorder,
@@ -177,7 +178,7 @@ def entry_details(result: Shown) -> None:
         "paths": ", ".join(entry.paths),
         "sources": "\n".join(map(str, entry.sources)),
         "amended": "\n".join(
-            f"“{each.claim}” by {short(each.by)}: “{each.replacement}”" for each in entry.amendments
+            f"“{each.claim}” by {short_id(each.by)}: “{each.replacement}”" for each in entry.amendments
         ),
     }
     screen.grid((dim(name), str(value)) for name, value in facts.items() if value)
@@ -191,7 +192,7 @@ def history(steps: list[Step]) -> None:
     """Print one line for each write: its id, time, summary and author."""
     screen.grid(
         (
-            plain(short(step.write), "cyan"),
+            plain(short_id(step.write), "cyan"),
             dim(f"{step.at:%Y-%m-%d %H:%M}"),
             plain(step.summary if step.effect == "active" else f"{step.summary} ({step.effect})")
             + dim(f"  {step.by}"),

@@ -11,7 +11,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from decisis.text.sentences import normalise, sentences, shorten
+from decisis.text.display import shorten
+from decisis.text.sentences import normalise, sentences
 from decisis.text.tokens import Token, tokenise
 from decisis.text.words import STOP_WORDS, stem
 

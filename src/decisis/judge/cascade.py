@@ -14,8 +14,8 @@ from decisis.models.runtime import Floats
 from decisis.records.errors import ModelError
 from decisis.records.results import Comparison, Verdict
 from decisis.store.cache import Cache
+from decisis.text.ids import digest
 from decisis.text.language import is_english
-from decisis.text.sentences import digest
 
 NOT_ENGLISH = "the judge's model reads only English"
 TOO_LONG = "a sentence is too long for the judge's model"
@@ -59,8 +59,8 @@ class Cascade:
         self._classifier, self._cache, self.opinion = classifier, cache, opinion
         self.failure: str | None = None
 
-    def compare(self, pairs: Sequence[Pair], *, consult: bool = True) -> list[Comparison]:
-        """Return a verdict, score and reason for each pair. Without `consult`, the LLM is not asked."""
+    def compare(self, pairs: Sequence[Pair], *, ask_llm: bool = True) -> list[Comparison]:
+        """Return a verdict, score and reason for each pair. Without `ask_llm`, the LLM is not asked."""
         by_rule = [rules.compare(pair.prior, pair.new) for pair in pairs]
         # The same sentence under two titles may be about two things.
         settled = [
@@ -75,7 +75,7 @@ class Cascade:
         chances = dict(zip(readable, self._chances_with_rereading([pairs[i] for i in readable]), strict=True))
         local = [self._verdict(pair, by_rule[i], chances.get(i)) for i, pair in enumerate(pairs)]
         return (
-            [self._ask_llm_if_unsure(*each) for each in zip(pairs, local, strict=True)] if consult else local
+            [self._ask_llm_if_unsure(*each) for each in zip(pairs, local, strict=True)] if ask_llm else local
         )
 
     def _chances_with_rereading(self, pairs: Sequence[Pair]) -> Floats:

@@ -59,7 +59,9 @@ class ClaimJudge:
     def __init__(self, cascade: Cascade, vectors: Vectors) -> None:
         self._cascade, self._vectors = cascade, vectors
 
-    def weigh(self, pairs: Sequence[tuple[EntryState, EntryState]], *, consult: bool) -> list[Judgement]:
+    def judge_pairs(
+        self, pairs: Sequence[tuple[EntryState, EntryState]], *, ask_llm: bool
+    ) -> list[Judgement]:
         """Return a judgement for each (prior, new). Both entries must have a binding claim."""
         chosen = [self._claims_to_compare(prior, new) for prior, new in pairs]
         asked = [
@@ -67,7 +69,7 @@ class ClaimJudge:
             for entries, each in zip(pairs, chosen, strict=True)
             for claims in each
         ]
-        comparisons = iter(self._cascade.compare(asked, consult=consult))
+        comparisons = iter(self._cascade.compare(asked, ask_llm=ask_llm))
         return [
             _combine(*entries, [_JudgedClaims(*claims, next(comparisons)) for claims in each])
             for entries, each in zip(pairs, chosen, strict=True)

@@ -35,16 +35,16 @@ class Judge:
         """Forget that a model was unavailable, so that the next comparison tries it again."""
         self.vectors.failure = self._cascade.failure = None
 
-    def weigh(
-        self, pairs: Sequence[tuple[EntryState, EntryState]], *, consult: bool = True
+    def judge_pairs(
+        self, pairs: Sequence[tuple[EntryState, EntryState]], *, ask_llm: bool = True
     ) -> list[Judgement]:
         """Return a judgement for each (prior, new), of which at most one may be an ADR.
 
-        Without `consult`, the LLM is not asked.
+        Without `ask_llm`, the LLM is not asked.
         """
-        return self._claims.weigh(pairs, consult=consult)
+        return self._claims.judge_pairs(pairs, ask_llm=ask_llm)
 
-    def among(self, adrs: Sequence[EntryState]) -> AdrJudge:
+    def for_adrs(self, adrs: Sequence[EntryState]) -> AdrJudge:
         """Return a judge that compares these ADRs with each other. Pass all of a team's ADRs."""
         return AdrJudge(adrs, self._cascade, self.vectors)
 
@@ -52,7 +52,7 @@ class Judge:
         """Return the verdict on each (prior, new) pair of plain texts."""
         return [
             each.comparison
-            for each in self.weigh([(_as_entry(prior), _as_entry(new)) for prior, new in pairs])
+            for each in self.judge_pairs([(_as_entry(prior), _as_entry(new)) for prior, new in pairs])
         ]
 
 

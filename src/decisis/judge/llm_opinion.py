@@ -8,7 +8,7 @@ from decisis.llm import tasks
 from decisis.llm.client import Llm, LlmError
 from decisis.records.results import Comparison, Verdict
 from decisis.store.cache import Cache
-from decisis.text.sentences import digest
+from decisis.text.ids import digest
 
 # An LLM gives a verdict but no probability. These scores put each verdict in its tier of `JUDGE.claims`.
 _SCORES = {"conflict": 0.9, "unsure": 0.5}

@@ -75,6 +75,6 @@ class CheckMethods:
 
         Raises InputError for an empty or oversized text.
         """
-        from decisis.decisions.checks.statements import compare
+        from decisis.decisions.checks.compare import compare
 
         return compare(self.internal.core, [(clean_text(prior), clean_text(new)) for prior, new in pairs])

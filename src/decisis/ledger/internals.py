@@ -10,7 +10,7 @@ from decisis.readers.statements import clean_text
 from decisis.records.entries import Entry
 from decisis.records.events import Author
 from decisis.records.results import Lag, Page
-from decisis.text.sentences import shorten
+from decisis.text.display import shorten
 
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager

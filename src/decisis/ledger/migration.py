@@ -17,7 +17,8 @@ from decisis.repository.shared_tree import SharedTree, renamed, split
 from decisis.store import copying
 from decisis.store.index.tracked_files import Places
 from decisis.store.stamps import ABSENT, SHARED
-from decisis.text.sentences import counted, digest, shorten
+from decisis.text.display import counted, shorten
+from decisis.text.ids import digest
 
 Rename = Callable[[str], str]
 
@@ -32,12 +33,12 @@ def migrate(source: Core, target: Core) -> Migrated:
     if _is_empty(source):
         raise InputError(f"There is no ledger in {source.store.place}.")
     rename = _renaming(source, target)
-    readings = {
+    tracked = {
         rename(ref): reading._replace(documents=[renamed(each, rename) for each in reading.documents])
-        for ref, reading in source.index.readings.all().items()
+        for ref, reading in source.index.tracked_files.all().items()
     }
     if target.store.has_branches:
-        _refuse_missing_files(target, [ref for ref, reading in readings.items() if reading.stamp != ABSENT])
+        _refuse_missing_files(target, [ref for ref, reading in tracked.items() if reading.stamp != ABSENT])
     with source.store.writing(), target.store.writing():
         writes = {name: source.store.read(name) for name in source.index.log.stamps()} | _untracked(source)
         writes = {name: _with_refs(write, rename) for name, write in writes.items()}
@@ -46,7 +47,7 @@ def migrate(source: Core, target: Core) -> Migrated:
         # First, and only into an empty ledger, so that a second run cannot bring back a revoked token.
         tokens = _copy_tokens(source, target) if _is_empty(target) else len(Access(target.store).tokens())
         facts, findings = _copy_state(source, target)
-        target.store.put(writes, readings)
+        target.store.put(writes, tracked)
         if any(target.store.read(name) != write for name, write in writes.items()):
             raise StoreError(
                 f"The journal in {target.store.place} differs from the source's; run this again."
@@ -89,7 +90,7 @@ def _renaming(source: Core, target: Core) -> Rename:
         if isinstance(source.working_tree, SharedTree):
             return lambda ref: ref
         shared = SharedTree(source.working_tree.root, source.progress)
-        refs = [shared.keyed(ref) for ref in source.index.readings.stamps()]
+        refs = [shared.keyed(ref) for ref in source.index.tracked_files.stamps()]
         if refs and (refusal := shared.refusal(refs)):
             raise InputError(refusal)
         return shared.keyed
@@ -116,7 +117,7 @@ def _untracked(source: Core) -> dict[str, Write]:
     places = Places(log.tracks())
     tracks = [
         Track(entry=key, ref=document.ref, key=document.key)
-        for document in source.index.readings.documents()
+        for document in source.index.tracked_files.documents()
         if (key := places.id_of(document)) not in places.of
     ]
     if not tracks:

@@ -78,16 +78,16 @@ class QueryMethods:
 
         Raises InputError for an unknown form, and StoreError.
         """
-        from decisis.decisions.export.write import standing
+        from decisis.decisions.export.write import export_standing
 
-        return standing(self.internal.fresh_core(), form)
+        return export_standing(self.internal.fresh_core(), form)
 
     def export_adr(self, id: str, folder: StrPath | None = None) -> Path:
         """Write an entry as a new ADR in the form of those in `folder`, and return the file's path.
 
         The default is the folder of the tracked ADRs.
 
-        Raises InputError for an unknown id or an entry that is an ADR already, and StoreError if the file
+        Raises InputError for an unknown id or if no folder is known, and StoreError if the file
         cannot be written.
         """
         from decisis.decisions.export.write import write_adr

@@ -12,8 +12,8 @@ from decisis.llm.endpoint import Endpoint, read_endpoint
 from decisis.llm.errors import BusyError, LlmError, UnavailableError
 from decisis.records.errors import install_extra
 from decisis.records.usage import Usage
+from decisis.text.display import counted
 from decisis.text.secrets import mask
-from decisis.text.sentences import counted
 
 __all__ = ["Limits", "Llm", "LlmError"]
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from decisis.llm.errors import LlmError
-from decisis.text.sentences import digest
+from decisis.text.ids import digest
 
 Ask = Callable[[str], str]
 

@@ -13,7 +13,7 @@ from decisis.readers.decoding import NotARecord
 from decisis.readers.markup.blocks import Block, Field, ScannedFile
 from decisis.records.documents import Claim, Document
 from decisis.records.limits import MAX_LABEL_CHARS
-from decisis.text.sentences import shorten
+from decisis.text.display import shorten
 
 _NOT_A_RULE = re.compile(
     r"you(?: are|['’]re) (?:an?|the|my|our)\b|(?:act|acting|behave) as\b|your (?:role|name) is\b|@\S+$"

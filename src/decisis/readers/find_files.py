@@ -5,13 +5,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from decisis.readers.decoding import NotARecord, Unreadable
 from decisis.readers.file_names import is_agent_file, is_records_folder
-from decisis.readers.formats import is_picked_up, read_documents
+from decisis.readers.formats import is_picked_up
 from decisis.records.errors import InputError, cause
 from decisis.records.limits import MAX_FILES
-
-__all__ = ["NotARecord", "Unreadable", "find_files", "read_documents"]
 
 _OTHER_PEOPLES = {"node_modules", "bower_components", "site-packages", "vendor", "third_party", "venv"}
 _GENERATED = {"__pycache__", "_build", "_site", "build", "dist", "target"}

@@ -58,17 +58,17 @@ def _read_minutes(path: Path, ref: str, named: bool) -> Contents | None:
 
 def _read_agent_rules(path: Path, ref: str, named: bool) -> Contents | None:
     from decisis.readers.agent_rules import read_rules
-    from decisis.readers.markup.scan import read_page
+    from decisis.readers.markup.scan import scan_file
 
-    return Contents(read_rules(read_page(path, ref), ref)) if is_agent_file(ref) else None
+    return Contents(read_rules(scan_file(path, ref), ref)) if is_agent_file(ref) else None
 
 
 def _read_record(path: Path, ref: str, named: bool) -> Contents:
     from decisis.readers.adr.record import read_adr
-    from decisis.readers.markup.scan import read_page
+    from decisis.readers.markup.scan import scan_file
 
     return Contents(
-        [read_adr(read_page(path, ref), ref, folder=path.absolute().parent.as_posix(), named=named)]
+        [read_adr(scan_file(path, ref), ref, folder=path.absolute().parent.as_posix(), named=named)]
     )
 
 

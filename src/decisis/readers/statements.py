@@ -14,8 +14,8 @@ from decisis.records.documents import Statement
 from decisis.records.errors import InputError
 from decisis.records.limits import MAX_IMPORT_BYTES, MAX_IMPORT_LINES, MAX_LABEL_CHARS, MAX_TEXT_CHARS
 from decisis.text.dates import calendar_day, find_date
+from decisis.text.display import shorten
 from decisis.text.secrets import mask
-from decisis.text.sentences import shorten
 
 T = TypeVar("T")
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from decisis.text.sentences import digest, normalise
+from decisis.text.ids import digest
+from decisis.text.sentences import normalise
 
 FileStatus = Literal["live", "proposed", "rejected", "retired", "superseded"]
 """The status that a file gives itself, before any ruling is applied."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, fields
 from datetime import date, datetime
 from typing import Any, Literal
 
-from decisis.text.sentences import short
+from decisis.text.ids import short_id
 
 Status = Literal[
     "live", "proposed", "rejected", "retired", "superseded", "dropped", "collision_pending", "context_pending"
@@ -116,7 +116,7 @@ class Entry:
         """
         source = source or next(iter(self.sources), None)
         recorded_by = self.recorder and f"recorded by {self.recorder}"
-        parts = (with_id and short(self.id or ""), source, self.decided_on, recorded_by)
+        parts = (with_id and short_id(self.id or ""), source, self.decided_on, recorded_by)
         return ", ".join(str(part) for part in parts if part)
 
     def as_fields(self) -> dict[str, Any]:

@@ -11,7 +11,8 @@ from decisis.records.entries import STANDING, Amendment, Entry, EntryKind, Sourc
 from decisis.records.events import Add, Author, Merge, Propose, Track
 from decisis.records.states import EntryState
 from decisis.replay.forks import forks_in
-from decisis.text.sentences import digest, joined, sentences
+from decisis.text.ids import digest
+from decisis.text.sentences import joined, sentences
 
 PURGED = "[purged]"
 REMOVED = "[no longer in the file]"

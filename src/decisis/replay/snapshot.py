@@ -40,7 +40,7 @@ class Files:
     """The documents in the tracked files, by entry id, and the links between them."""
 
     documents: Mapping[str, Document] = field(default_factory=dict)
-    ties: frozenset[EntryLink] = frozenset()
+    links: frozenset[EntryLink] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Snapshot:
 
     entries: dict[str, EntryState] = field(default_factory=dict)
     questions: dict[str, QuestionState] = field(default_factory=dict)
-    ties: frozenset[EntryLink] = frozenset()
+    links: frozenset[EntryLink] = frozenset()
 
 
 def replay(events: Iterable[Recorded], files: Files) -> Snapshot:
@@ -61,12 +61,12 @@ def replay(events: Iterable[Recorded], files: Files) -> Snapshot:
     drafts = _create_drafts(ordered, files.documents)
     for each in ordered:
         _apply_change(each, drafts)
-    stated = sorted((link.source, link.target) for link in files.ties if link.relation == "supersedes")
+    stated = sorted((link.source, link.target) for link in files.links if link.relation == "supersedes")
     question_set = QuestionSet(ordered, drafts, set(stated))
     direct = [(each.event.by, each.event.entry) for each in ordered if isinstance(each.event, Supersede)]
     question_set.apply(replacements=[*stated, *_without_cycles(direct, question_set.replacements())])
     questions = question_set.finish()
-    return Snapshot({key: draft.finish() for key, draft in drafts.items()}, questions, files.ties)
+    return Snapshot({key: draft.finish() for key, draft in drafts.items()}, questions, files.links)
 
 
 def _without_cycles(direct: list[tuple[str, str]], others: set[tuple[str, str]]) -> list[tuple[str, str]]:

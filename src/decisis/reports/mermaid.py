@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from decisis.records.entries import Entry
 from decisis.records.system.graph import CALLS, EXTERNAL, Resource
 from decisis.records.system.signals import SystemGraph
-from decisis.text.sentences import short, shorten
+from decisis.text.display import shorten
+from decisis.text.ids import short_id
 
 
 def mermaid(graph: SystemGraph, entries: Mapping[str, Entry]) -> str:
@@ -30,7 +31,9 @@ def mermaid(graph: SystemGraph, entries: Mapping[str, Entry]) -> str:
             for key in keys:
                 governed.setdefault(key, []).append(nodes[resource])
     for number, (key, governed_nodes) in enumerate(governed.items()):
-        lines.append(f"d{number}>{_quoted(f'{short(key)}: {shorten(entries[key].label, 80)}')}]:::decision")
+        lines.append(
+            f"d{number}>{_quoted(f'{short_id(key)}: {shorten(entries[key].label, 80)}')}]:::decision"
+        )
         lines += [f"d{number} -.- {node}" for node in governed_nodes]
     if governed:
         lines.append("classDef decision fill:#fff8dc,stroke:#b8a24a,color:#333")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from decisis.records.entries import Conflict, Source
 from decisis.records.results import BranchChecked
-from decisis.text.sentences import counted, printable, shorten
+from decisis.text.display import counted, printable, shorten
 
 _MAX_IN_SUMMARY = 50
 TO_RULE = (

@@ -9,7 +9,8 @@ from decisis.records.results import BranchChecked
 from decisis.records.system.graph import Evidence
 from decisis.records.system.signals import Failure, Finding
 from decisis.reports.pull_request import annotations_of
-from decisis.text.sentences import digest, short, shorten
+from decisis.text.display import shorten
+from decisis.text.ids import digest, short_id
 
 _LEVELS = {"low": "note", "medium": "warning", "high": "error", "critical": "error"}
 
@@ -71,7 +72,7 @@ def _rule_id(finding: Finding) -> str:
 
 
 def _result(finding: Finding, cited: list[Entry]) -> Json:
-    against = "".join(f" Decision {short(each.id or '')}: {shorten(each.label, 300)}" for each in cited)
+    against = "".join(f" Decision {short_id(each.id or '')}: {shorten(each.label, 300)}" for each in cited)
     sources = [each.sources[0] for each in cited if each.kind != "statement"]
     related: list[Evidence | Source] = [*finding.places[1:], *sources]
     result: Json = {

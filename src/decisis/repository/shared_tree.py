@@ -100,16 +100,16 @@ class SharedTree(WorkingTree):
 
     def sync_files(self, store: Store, documents: Sequence[Document] = ()) -> str | None:
         """Store this repository's tracked files, or return why this checkout may not."""
-        tracked = [ref for ref in store.index.readings.stamps() if self.own(ref) is not None]
+        tracked = [ref for ref in store.index.tracked_files.stamps() if self.own(ref) is not None]
         if not tracked and not documents:
             return None
         if why := self.refusal([*tracked, *(document.ref for document in documents)]):
             return why
         with store.writing():
             head, _, at = (git.ask(self.root, "log", "-1", "--format=%H %ct") or " 0").partition(" ")
-            if (last := store.last_taken(self.name)) and self._is_behind(head, int(at), *last):
+            if (last := store.last_stored_commit(self.name)) and self._is_behind(head, int(at), *last):
                 return f"The ledger has the files of a later commit of {self.name}; pull first."
-            store.note_taken(self.name, head, min(int(at), int(time.time())))
+            store.record_stored_commit(self.name, head, min(int(at), int(time.time())))
             store.put({}, {ref: self.read(ref) for ref in tracked})
         return None
 

@@ -10,7 +10,7 @@ from decisis.models.runtime import Floats
 from decisis.records.errors import ModelError
 from decisis.records.progress import Progress
 from decisis.store.cache import Cache
-from decisis.text.sentences import digest
+from decisis.text.ids import digest
 from decisis.text.words import terms
 
 _CHUNK = 512

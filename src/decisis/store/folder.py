@@ -102,7 +102,7 @@ class FolderStore(Store):
             self.catch_up()
             yield
 
-    def put(self, writes: Mapping[str, Write], readings: Mapping[str, TrackedFile] | None = None) -> None:
+    def put(self, writes: Mapping[str, Write], tracked: Mapping[str, TrackedFile] | None = None) -> None:
         """Save each write as a file, and catch up. It reads tracked files itself, and ignores `readings`."""
         if self.index.log.effects(write.id for write in writes.values()):
             self._scanned_at = -math.inf
@@ -204,7 +204,7 @@ class FolderStore(Store):
 
     def _stale_files(self) -> list[str]:
         """Return the tracked files that may have changed since they were read."""
-        known = self.index.readings.stamps()
+        known = self.index.tracked_files.stamps()
         return [ref for ref, old in known.items() if not old or self._reader.stamp(ref) != old]
 
     def _update_index(self, full: bool) -> bool:

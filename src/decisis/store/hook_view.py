@@ -12,6 +12,7 @@ from decisis.store.database import AMONG, Database, listed
 from decisis.store.index import schema
 from decisis.store.index.fulltext import FullText
 from decisis.store.sqlite import Sqlite
+from decisis.store.state.acknowledgements import acknowledged_causes
 from decisis.text.globs import governs
 
 _MAX_FILES_BEHIND = 25
@@ -30,7 +31,7 @@ class EntrySummary(NamedTuple):
     amended_by: list[str]
 
 
-class Waiting(NamedTuple):
+class OpenItem(NamedTuple):
     """An open question or finding. `about` is a question's reason, or a finding's summary."""
 
     id: str
@@ -56,7 +57,7 @@ class HookView:
         rows = self._db.rows(f"SELECT id, state FROM entries WHERE id {AMONG}", listed(ids))
         return {key: _summary(body) for key, body in rows}
 
-    def tied_to(self, refs: list[str]) -> list[EntrySummary]:
+    def governing(self, refs: list[str]) -> list[EntrySummary]:
         """Return up to 200 standing entries whose globs govern any of the files, narrowest globs first."""
         rows = self._db.rows("SELECT number, paths FROM entries WHERE paths IS NOT NULL AND stands = TRUE")
         fitting = {paths for paths in {paths for _, paths in rows} if governs(paths.split("\n"), refs)}
@@ -64,28 +65,24 @@ class HookView:
         found = self.standing(sorted(glob_length, key=lambda number: -glob_length[number])[:200])
         return [found[number] for number in sorted(found, key=lambda number: -glob_length[number])]
 
-    def questions(self) -> list[Waiting]:
+    def questions(self) -> list[OpenItem]:
         """Return the open questions, newest first."""
         states = map(json.loads, self._db.column("SELECT state FROM questions WHERE phase = 'open'"))
         asks = [state["ask"] for state in sorted(states, key=lambda state: state["order"], reverse=True)]
-        return [Waiting(ask["question"], ask["kind"], ask.get("reason", ""), ask["entries"]) for ask in asks]
+        return [OpenItem(ask["question"], ask["kind"], ask.get("reason", ""), ask["entries"]) for ask in asks]
 
-    def findings(self) -> list[Waiting]:
+    def findings(self) -> list[OpenItem]:
         """Return the open findings that nobody has acknowledged, newest first."""
         if not (found := [json.loads(body) for body in self._open_findings()]):
             return []
-        events = self._db.column(
-            """SELECT body FROM events JOIN writes ON id = write
-               WHERE kind IN ('SetGuard', 'Unguard', 'Acknowledge') AND effect = 'active'"""
-        )
-        accepted = {json.loads(body)["event"].get("cause") for body in events}
+        accepted = acknowledged_causes(self._db)
         return [
-            Waiting(each["id"].rpartition(":")[2][:8], each["severity"], each["summary"], each["entries"])
+            OpenItem(each["id"].rpartition(":")[2][:8], each["severity"], each["summary"], each["entries"])
             for each in found
             if each["cause"] not in accepted
         ]
 
-    def statements(self, status: str) -> int:
+    def count_statements(self, status: str) -> int:
         """Return how many statements have this status."""
         sql = "SELECT count(*) FROM entries WHERE kind = 'statement' AND status = ?"
         return int(self._db.column(sql, status)[0])

@@ -14,7 +14,8 @@ from decisis.records.progress import Progress
 from decisis.store.index.index import Index
 from decisis.store.index.tracked_files import Places, TrackedFile
 from decisis.store.stamps import PRIVATE, SHARED
-from decisis.text.sentences import counted, digest
+from decisis.text.display import counted
+from decisis.text.ids import digest
 
 if TYPE_CHECKING:
     from decisis.store.state.state import State
@@ -59,10 +60,10 @@ class Store(ABC):
         """Return a context that holds the writers' lock, inside which the index stays current."""
 
     @abstractmethod
-    def put(self, writes: Mapping[str, Write], readings: Mapping[str, TrackedFile] | None = None) -> None:
+    def put(self, writes: Mapping[str, Write], tracked: Mapping[str, TrackedFile] | None = None) -> None:
         """Save writes durably, by name, and index them. Call it inside `writing`.
 
-        Only a purge reuses a name. `readings` gives the tracked files to a store that cannot read them
+        Only a purge reuses a name. `tracked` gives the tracked files to a store that cannot read them
         itself.
         """
 
@@ -95,11 +96,11 @@ class Store(ABC):
         """A string that is the same for one ledger, however it was addressed."""
         return self.place
 
-    def last_taken(self, repository: str) -> tuple[str, int] | None:
+    def last_stored_commit(self, repository: str) -> tuple[str, int] | None:
         """Return the id and time of the commit that the repository's files were last stored from."""
         return None
 
-    def note_taken(self, repository: str, commit: str, at: int) -> None:  # noqa: B027 (optional)
+    def record_stored_commit(self, repository: str, commit: str, at: int) -> None:  # noqa: B027 (optional)
         """Record the commit from which the repository's files were stored. A folder store records none."""
 
     def verify(self) -> None:  # noqa: B027 (a server looks after its own files)
@@ -150,16 +151,16 @@ class Store(ABC):
         self, gone: Iterable[str], arrived: list[tuple[str, str, Write]], fresh: Mapping[str, TrackedFile]
     ) -> None:
         """Bring the index up to date, inside its transaction. `fresh` are files that were read again."""
-        index, readings = self.index, self.index.readings
+        index, tracked = self.index, self.index.tracked_files
         tracks = index.log.tracks()
         touched = index.log.update(gone, arrived)
         if (now := index.log.tracks()) != tracks or fresh:
             places = Places(now)
-            unread = sorted(places.refs - readings.stamps().keys() - fresh.keys())
+            unread = sorted(places.refs - tracked.stamps().keys() - fresh.keys())
             wanted = {ref: fresh[ref] for ref in places.refs.intersection(fresh)}
-            readings.record(places.refs, wanted | {ref: self._reader.read(ref) for ref in unread})
-            documents = readings.documents()
-            touched |= readings.adopt(places.files(documents, self._reader.edges(documents)))
+            tracked.record(places.refs, wanted | {ref: self._reader.read(ref) for ref in unread})
+            documents = tracked.documents()
+            touched |= tracked.adopt(places.files(documents, self._reader.edges(documents)))
         index.refresh(touched)
 
     def _warn_of_gaps(self) -> None:
@@ -167,7 +168,7 @@ class Store(ABC):
         if waiting := self.index.log.waiting():
             writes = counted(len(waiting), "write")
             self._warn(f"{writes} in the journal must wait for one that is missing here; see `decisis log`.")
-        for error_text in self.index.readings.errors().values():
+        for error_text in self.index.tracked_files.errors().values():
             self._warn(error_text)
 
     def _warn(self, message: str) -> None:

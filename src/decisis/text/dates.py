@@ -28,7 +28,7 @@ _FORMS = tuple(
 
 
 @dataclass(frozen=True, slots=True)
-class Spelling:
+class WrittenDate:
     """A date in a text, with each day that it could mean: none, one or two."""
 
     text: str
@@ -48,7 +48,7 @@ class Spelling:
         return f"the date {self.text} could be {' or '.join(map(str, self.days))}; write it as YYYY-MM-DD"
 
 
-def find_date(text: str) -> Spelling | None:
+def find_date(text: str) -> WrittenDate | None:
     """Return the first date in the first 500 characters of a text, or None."""
     text = " ".join(text[:500].split())
     if not re.search("[0-9]{2}", text):
@@ -70,7 +70,7 @@ def find_date(text: str) -> Spelling | None:
         month = _MONTHS.index(parts["name"][:3].casefold()) + 1 if "name" in parts else int(parts["month"])
         orders = [(month, int(parts.get("day", 1)))]
     days = {day for month, number in orders if (day := calendar_day(year, month, number))}
-    return Spelling(match.group(), tuple(sorted(days)), "day" in parts or "first" in parts)
+    return WrittenDate(match.group(), tuple(sorted(days)), "day" in parts or "first" in parts)
 
 
 def calendar_day(year: int, month: int, day: int) -> date | None:

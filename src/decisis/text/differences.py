@@ -9,7 +9,7 @@ _WORD = re.compile(rf"[{CJK}]|[^\W{CJK}]+(?:[.,:'’-][^\W{CJK}]+)*")
 _UNMARKED = STOP_WORDS - {"no", "nor", "not", "only", "all", "before", "after"}
 
 
-def differing(prior: str, new: str) -> list[list[tuple[int, int]]]:
+def differing_spans(prior: str, new: str) -> list[list[tuple[int, int]]]:
     """Return, for each of the two claims, the start and end of each word that the other lacks."""
     words = [list(_WORD.finditer(text)) for text in (prior, new)]
     keys = [[stem(word.group().casefold()) for word in side] for side in words]

@@ -20,7 +20,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from decisis.agents.mcp.server import Context, ToolService
 from decisis.records.access import ServerToken
 from decisis.records.errors import DecisisError
-from decisis.text.sentences import printable
+from decisis.text.display import printable
 from decisis.web import api, traces
 from decisis.web.errors import error_response, json_response, log, refusal_for
 from decisis.web.limits import BODY_BYTES

@@ -14,7 +14,7 @@ from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
 
-from decisis.text.sentences import shorten
+from decisis.text.display import shorten
 
 _LARGE = 45
 """A diagram with more boxes than this is large."""

@@ -10,7 +10,7 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 
 from decisis.records.errors import Changed, DecisisError, Forbidden, InputError, NotFound
-from decisis.text.sentences import printable
+from decisis.text.display import printable
 
 _STATUSES = {NotFound: 404, Forbidden: 403, Changed: 409, InputError: 400, DecisisError: 503}
 _CODES = {400: "bad_input", 409: "changed", 413: "too_large", 503: "unavailable"}

@@ -9,7 +9,7 @@ from starlette.requests import HTTPConnection
 from decisis.calls.pool import Pool
 from decisis.records.access import ServerToken
 from decisis.records.results import Written
-from decisis.text.sentences import digest
+from decisis.text.ids import digest
 from decisis.web.errors import Refused
 from decisis.web.limits import RateLimit
 from decisis.web.watcher import Watcher

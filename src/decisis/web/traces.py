@@ -5,7 +5,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from decisis.calls.system import ObserveSpans
-from decisis.text.sentences import shorten
+from decisis.text.display import shorten
 from decisis.web.errors import Refused, json_response
 from decisis.web.limits import TRACE_BYTES, body_of
 from decisis.web.site import site_of

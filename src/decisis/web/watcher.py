@@ -3,7 +3,7 @@
 import threading
 
 from decisis.calls.pool import Pool
-from decisis.text.sentences import printable
+from decisis.text.display import printable
 from decisis.web.errors import log
 
 _POLL_SECONDS, _RETRY_SECONDS = 1.0, 5.0

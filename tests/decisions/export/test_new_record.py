@@ -10,7 +10,7 @@ import pytest
 
 from decisis.decisions.export.adr.new_record import NewAdr, new_adr
 from decisis.readers.adr.resolve_links import resolve
-from decisis.readers.find_files import read_documents
+from decisis.readers.formats import read_documents
 from decisis.records.documents import Document, Edge
 from decisis.records.entries import Entry, Source, Status
 from decisis.records.errors import InputError

@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from decisis.decisions.export.status_patch import status_patch
-from decisis.readers.find_files import read_documents
+from decisis.readers.formats import read_documents
 
 LINK = "[ADR 9](0009-ses.md)"
 GRID = "+--------+------------+\n"

@@ -4,7 +4,8 @@ from datetime import date
 
 import pytest
 
-from decisis.readers.find_files import Unreadable, find_files
+from decisis.readers.decoding import Unreadable
+from decisis.readers.find_files import find_files
 from decisis.readers.minutes.read_minutes import read_minutes
 
 HEAD = "# Platform meeting notes\n\nDate: 2024-03-14\nAttendees: Ana, Bo\n\n"

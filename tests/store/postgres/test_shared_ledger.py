@@ -14,7 +14,7 @@ from postgres import sql
 from systems import EXPOSURE, TRESPASS, manifests, shop
 
 from decisis import InputError, Ledger, StoreError
-from decisis.records.system.signals import Change, Request
+from decisis.records.system.signals import Change, InvestigationRequest
 from decisis.store import copying
 from decisis.store.postgres.connection import lock_key
 from decisis.store.state.state import State
@@ -157,7 +157,7 @@ def test_workers_pass_over_a_job_that_another_is_taking(shared):
     ours, theirs = (ledger.internal.system.state.queue for ledger in (one, other))
     # With no anchor in common, it stays a job of its own.
     apart = replace(signal, anchors=("cart",))
-    ours.enqueue(Request(signals=(apart,), first_seq=1, last_seq=1, topology="changed"))
+    ours.enqueue(InvestigationRequest(signals=(apart,), first_seq=1, last_seq=1, topology="changed"))
     with one.internal.system.state.database.transaction():
         held = ours.claim(NOW, NOW + timedelta(minutes=1))
         assert theirs.claim(NOW, NOW + timedelta(hours=1)).number != held.number

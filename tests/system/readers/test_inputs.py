@@ -122,13 +122,15 @@ def test_json_with_an_escaped_emoji_is_read_without_lines(offline):
     ("text", "name"), [(yaml.safe_dump(deployment("web")), "web"), ('{"resource": "mailer"}', "mailer")]
 )
 def test_a_text_that_is_sent_may_be_manifests_or_graph_lines(text, name):
-    assert [part.resource.id for part in inputs.read_sent(text, "shop").declared.parts] == [f"shop/{name}"]
+    assert [part.resource.id for part in inputs.read_posted_text(text, "shop").declared.parts] == [
+        f"shop/{name}"
+    ]
 
 
 @pytest.mark.parametrize("text", ["services: {a: {image: x}}", "", "kind: List\napiVersion: v1\nitems: []"])
 def test_a_text_that_is_sent_may_not_be_compose_or_describe_nothing(text):
     with pytest.raises(InputError, match="must be Kubernetes objects or graph lines"):
-        inputs.read_sent(text, None)
+        inputs.read_posted_text(text, None)
 
 
 def test_a_graph_line_is_a_store_by_its_name_unless_it_says_otherwise(offline):

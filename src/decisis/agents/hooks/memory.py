@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from decisis.location import takes_local_files
-from decisis.text.sentences import digest
+from decisis.text.ids import digest
 
 _KEPT_SECONDS = 30 * 24 * 3600
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from decisis.location import Location, takes_local_files
-from decisis.text.sentences import digest
+from decisis.text.ids import digest
 
 _TIMEOUT_SECONDS, _MAX_LINE_BYTES = 1.0, 1 << 20
 

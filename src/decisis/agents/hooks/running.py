@@ -11,7 +11,7 @@ from decisis.agents.hooks.events import Event, parse
 from decisis.agents.hooks.memory import Memory
 from decisis.location import Location, locate
 from decisis.records.errors import DecisisError
-from decisis.text.sentences import counted, printable
+from decisis.text.display import counted, printable
 
 if TYPE_CHECKING:
     from decisis.decisions.queries.briefing import Briefing, Occasion

@@ -11,7 +11,8 @@ from decisis.records.access import ServerToken
 from decisis.records.entries import Entry, Question, Source, WrittenEntry
 from decisis.records.errors import InputError
 from decisis.records.results import Written
-from decisis.text.sentences import printable, short, shorten
+from decisis.text.display import printable, shorten
+from decisis.text.ids import short_id
 
 if TYPE_CHECKING:
     from decisis.ledger.ledger import Ledger
@@ -72,7 +73,7 @@ class QuestionRound:
         answer = AnswerQuestion(question=question.id, key=key, text=text or None, version=question.version)
         try:
             ruled = answer.run_as(self.caller, ledger)
-            note = f"The user answered question {short(question.id)} with {key}."
+            note = f"The user answered question {short_id(question.id)} with {key}."
         except InputError as error:
             ruled, note = Written(None), str(error)
         old = self.result

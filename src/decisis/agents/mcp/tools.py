@@ -11,7 +11,7 @@ from decisis.calls.base import Call, WriterCall
 from decisis.calls.checks import CheckPlan, RunPreflight
 from decisis.calls.entries import RecordStatement, SearchEntries
 from decisis.calls.questions import AnswerQuestion, FlagConflict
-from decisis.text.sentences import counted, shorten
+from decisis.text.display import counted, shorten
 
 TOOLS: dict[str, type[Call]] = {
     "preflight": RunPreflight,

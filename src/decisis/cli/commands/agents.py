@@ -10,7 +10,7 @@ from decisis.cli.output import DONE, is_terminal, print_json, warn
 from decisis.cli.progress import TerminalProgress
 from decisis.location import project_of
 from decisis.records.errors import InputError, ModelError
-from decisis.text.sentences import printable
+from decisis.text.display import printable
 
 _AGENTS = click.Choice(["claude-code", "cursor", "codex"])
 

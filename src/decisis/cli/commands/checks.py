@@ -153,7 +153,7 @@ def preflight(invocation: Invocation, topic: str, paths: tuple[str, ...]) -> int
 )
 def compare(invocation: Invocation, texts: tuple[str, ...], pairs: Path | None) -> int:
     """Ask the judge about two statements."""
-    from decisis.decisions.checks.statements import failure_among
+    from decisis.decisions.checks.compare import failure_among
     from decisis.readers.statements import read_pairs
 
     if len(texts) != (0 if pairs else 2):

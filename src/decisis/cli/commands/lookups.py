@@ -8,7 +8,7 @@ from decisis.cli.app import Invocation, command, entry_ids
 from decisis.cli.output import DONE, escaped, warn
 from decisis.records.errors import InputError
 from decisis.records.limits import MIN_CONFIDENCE, TOP_K
-from decisis.text.sentences import printable
+from decisis.text.display import printable
 
 _as_of = click.option("--as-of", metavar="YYYY-MM-DD", help="What held on that day.")
 

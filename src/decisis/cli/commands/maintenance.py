@@ -9,7 +9,7 @@ from decisis.cli.app import Invocation, app, command, example, json_option, ledg
 from decisis.cli.output import DONE, FOUND, print_json
 from decisis.cli.progress import TerminalProgress
 from decisis.records.errors import InputError, ModelError
-from decisis.text.sentences import printable
+from decisis.text.display import printable
 
 
 @command("models --download")

@@ -5,7 +5,7 @@ import click
 from decisis.cli.app import Invocation, app, command, example, ledger_option, located
 from decisis.cli.output import DONE, warn
 from decisis.records.access import ROLES, Role
-from decisis.text.sentences import printable
+from decisis.text.display import printable
 
 
 @app.command(

@@ -11,7 +11,8 @@ from decisis.cli.app import Invocation, command, entry_ids
 from decisis.cli.output import DONE, FAILED, FOUND, print_json, warn
 from decisis.records.errors import InputError
 from decisis.records.system.graph import RISKS, Risk, at_least
-from decisis.text.sentences import counted, printable, short
+from decisis.text.display import counted, printable
+from decisis.text.ids import short_id
 
 if TYPE_CHECKING:
     from decisis.records.system.signals import Findings, Observed, Watched
@@ -147,7 +148,7 @@ def guard(
         invocation.print_json(result)
     else:
         verb = "Removed guard" if remove else "Shadow guard" if shadow else "Guard"
-        click.echo(printable(f"{verb} {short(result.guard.id)}: {result.guard}"))
+        click.echo(printable(f"{verb} {short_id(result.guard.id)}: {result.guard}"))
         system_views.signals(result.signals)
         system_views.findings(result.findings, invocation.ledger.internal.cited([result.guard.entry]))
     return FOUND if any(each.status == "open" for each in result.findings) else DONE
@@ -261,7 +262,7 @@ def acknowledge(invocation: Invocation, finding: str, reason: str) -> int:
     else:
         click.echo(
             printable(
-                f"Acknowledged: {result.finding.summary}\nTo take it back: decisis undo {short(result.id)}"
+                f"Acknowledged: {result.finding.summary}\nTo take it back: decisis undo {short_id(result.id)}"
             )
         )
     return DONE

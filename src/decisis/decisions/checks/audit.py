@@ -16,7 +16,7 @@ from decisis.records.events import Ask
 from decisis.records.results import Audit
 from decisis.records.states import EntryState
 from decisis.repository.working_tree import Material
-from decisis.text.sentences import counted
+from decisis.text.display import counted
 
 
 def audit_files(core: Core, material: Material) -> Audit:
@@ -29,7 +29,7 @@ def audit_files(core: Core, material: Material) -> Audit:
     )
     snapshot = preview(core, plan)
     states = [snapshot.entries[entry] for entry in plan.outcomes]
-    links = snapshot.ties
+    links = snapshot.links
     known = core.index.get(link.target for link in links) | snapshot.entries
     documents = list(plan.files.documents.values()) if plan.files else []
     audit = _overview(states, file_problems(core, states, known, documents, links))
@@ -46,9 +46,9 @@ def audit_ledger(core: Core) -> Audit:
     moved_files.follow(core)
     index = core.index
     states = [state for state in index.entries() if not state.private]
-    links, documents = index.readings.ties(), index.readings.documents()
+    links, documents = index.tracked_files.links(), index.tracked_files.documents()
     known = {state.id: state for state in states}
-    unreadable = [Skipped(ref, error) for ref, error in index.readings.errors().items()]
+    unreadable = [Skipped(ref, error) for ref, error in index.tracked_files.errors().items()]
     problems = file_problems(core, states, known, documents, links) + untracked_adrs(core, documents)
     audit = _overview(states, problems + purge.leftovers(core, states))
     audit = replace(audit, skipped=unreadable, warnings=Material(documents).warnings)

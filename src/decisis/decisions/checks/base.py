@@ -87,7 +87,10 @@ def _judge(
         return has_new_claim and frozenset((pair.prior.id, pair.new.id)) not in asked
 
     against = Against(
-        ledger=False, entries=states if incoming else (), questions=after.questions.values(), links=after.ties
+        ledger=False,
+        entries=states if incoming else (),
+        questions=after.questions.values(),
+        links=after.links,
     )
     found = find_conflicts(core, incoming, against, counts)
     report = Report(

@@ -53,7 +53,7 @@ def _points_at_retired(cited: list[EntryState], known: dict[str, EntryState]) ->
 
 def untracked_adrs(core: Core, documents: Sequence[Document]) -> list[Problem]:
     """Return a problem for each ADR that lies beside the tracked ones, but was never ingested."""
-    tracked = core.index.readings.stamps().keys()
+    tracked = core.index.tracked_files.stamps().keys()
     own = (core.working_tree.own(document.ref) for document in documents if document.kind == "adr")
     folders = {str(PurePosixPath(ref).parent) for ref in own if ref}
     return [

@@ -1,4 +1,4 @@
-"""Checks statements against the ledger, or two texts against each other. Nothing is written."""
+"""Checks statements against the ledger. Nothing is written."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,9 +7,8 @@ from decisis.core import Core
 from decisis.decisions.sentry.report import reconcile
 from decisis.decisions.writes import moved_files
 from decisis.decisions.writes.plan import plan_for, preview
-from decisis.judge.cascade import UNREADABLE
 from decisis.records.documents import Statement
-from decisis.records.results import Checked, Comparison, Report, Written
+from decisis.records.results import Checked, Report, Written
 from decisis.records.states import EntryState
 from decisis.replay.snapshot import Snapshot
 from decisis.repository.working_tree import Material
@@ -50,23 +49,5 @@ def _check(core: Core, incoming: list[EntryState], topic: str | None, ahead: Sna
 
 def unread_files(core: Core) -> str | None:
     """Return why a result is incomplete, if a tracked file cannot be read or has moved."""
-    errors = (error.rstrip(".") for error in core.index.readings.errors().values())
+    errors = (error.rstrip(".") for error in core.index.tracked_files.errors().values())
     return next(errors, None) or moved_files.unfollowed(core)
-
-
-def compare(core: Core, pairs: Sequence[tuple[str, str]]) -> list[Comparison]:
-    """Return the judge's verdict on each (prior, new), in order."""
-    core.begin()
-    results: list[Comparison] = []
-    for start in range(0, len(pairs), 64):
-        results += core.judge.compare(pairs[start : start + 64])
-        core.progress.advance("Comparing", len(results), len(pairs))
-    return results
-
-
-def failure_among(results: Sequence[Comparison]) -> str | None:
-    """Return why the judge failed, if it did, as when a model is missing.
-
-    Text that the model cannot read is no failure: `unsure` is the whole answer.
-    """
-    return next((each.unchecked for each in results if each.unchecked not in (None, *UNREADABLE)), None)

@@ -8,7 +8,8 @@ from functools import reduce
 
 from decisis.records.entries import Entry, Source
 from decisis.records.limits import MAX_TEXT_CHARS
-from decisis.text.sentences import joined, sentences, short
+from decisis.text.ids import short_id
+from decisis.text.sentences import joined, sentences
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>&~|!#$]|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
 
@@ -74,7 +75,7 @@ def _item(entry: Entry) -> str:
     title = f"**{_escaped(entry.title)}**: " if entry.kind == "adr" and entry.title else ""
     state = "contested" if entry.contested else "open" if entry.status == "context_pending" else None
     facts = (
-        short(entry.id or ""),
+        short_id(entry.id or ""),
         state,
         entry.decided_on,
         entry.driver and f"driver: {entry.driver}",

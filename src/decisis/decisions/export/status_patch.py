@@ -30,10 +30,10 @@ def status_patch(path: Path, ref: str, successor_label: str, successor_ref: str 
     """
     from decisis.readers.adr.metadata import read_status, split_fields
     from decisis.readers.adr.sections import place_blocks, split_title
-    from decisis.readers.markup.scan import read_page
+    from decisis.readers.markup.scan import scan_file
 
     try:
-        scanned = read_page(path, ref)
+        scanned = scan_file(path, ref)
     except NotARecord:
         return None
     title, blocks = split_title(scanned.blocks)

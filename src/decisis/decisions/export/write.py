@@ -6,10 +6,10 @@ from pathlib import Path, PurePosixPath
 from decisis.core import Core
 from decisis.decisions.export import listings
 from decisis.records.errors import InputError, StoreError, cause
-from decisis.text.sentences import short
+from decisis.text.ids import short_id
 
 
-def standing(core: Core, form: str) -> str:
+def export_standing(core: Core, form: str) -> str:
     """Return the standing entries in the form `jsonl` or `digest`. Raises InputError for another form."""
     writers = {"jsonl": listings.json_lines, "digest": listings.digest}
     if form not in writers:
@@ -28,7 +28,7 @@ def write_adr(core: Core, prefix: str, folder: Path | None) -> Path:
     state, root = core.entry(prefix), core.working_tree.root
     adrs = {ref: adr for adr in core.index.of_kind("adr") if (ref := core.working_tree.own(adr.ref or ""))}
     if not state.claims:
-        raise InputError(f"Entry {short(state.id)} has no text any more.")
+        raise InputError(f"Entry {short_id(state.id)} has no text any more.")
     if folder is None:
         folders = Counter(PurePosixPath(ref).parent for ref, adr in adrs.items() if adr.claims)
         if not folders:

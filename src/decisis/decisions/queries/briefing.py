@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from decisis.search.prompt_relevance import Meaning, relevant_entries
-from decisis.store.hook_view import EntrySummary, HookView, Waiting
-from decisis.text.sentences import counted, printable, short, shorten
+from decisis.store.hook_view import EntrySummary, HookView, OpenItem
+from decisis.text.display import counted, printable, shorten
+from decisis.text.ids import short_id
 from decisis.text.words import terms
 
 LIMIT = 4000
@@ -38,7 +39,9 @@ def brief(occasion: Occasion, view: HookView, meaning: Meaning | None = None) ->
     if occasion.kind == "prompt":
         found, subject = relevant_entries(occasion.prompt, view, meaning), "may bear on this request"
     else:
-        found = [summary for summary in view.tied_to(list(occasion.refs)) if summary.id not in occasion.known]
+        found = [
+            summary for summary in view.governing(list(occasion.refs)) if summary.id not in occasion.known
+        ]
         subject = f"are tied to {shorten(', '.join(occasion.refs[:3]), 200)}"
     if not found:
         return Briefing()
@@ -67,13 +70,13 @@ def _line(summary: EntrySummary, wanted: set[str]) -> str:
     elif summary.status == "context_pending":
         doubt = "; still an open point"
     if summary.amended_by:
-        doubt += f"; in part replaced by {', '.join(map(short, summary.amended_by[:3]))}"
+        doubt += f"; in part replaced by {', '.join(map(short_id, summary.amended_by[:3]))}"
     title = f"{shorten(summary.title, 120)}: " if summary.title else ""
     return f"- {title}{text} ({_place(summary)}{doubt})"
 
 
 def _place(summary: EntrySummary) -> str:
-    return ", ".join(filter(None, (short(summary.id), shorten(summary.source, 150), summary.decided_on)))
+    return ", ".join(filter(None, (short_id(summary.id), shorten(summary.source, 150), summary.decided_on)))
 
 
 def _waiting(view: HookView) -> str:
@@ -82,8 +85,8 @@ def _waiting(view: HookView) -> str:
     sizes = (
         (len(questions), "open question"),
         (len(findings), "open finding"),
-        (view.statements("proposed"), "proposal"),
-        (view.statements("context_pending"), "open point"),
+        (view.count_statements("proposed"), "proposal"),
+        (view.count_statements("context_pending"), "open point"),
     )
     if not (sums := [counted(size, noun) for size, noun in sizes if size]):
         return ""
@@ -91,14 +94,14 @@ def _waiting(view: HookView) -> str:
         key for each in (*questions[:_LISTED], *findings[:_LISTED]) for key in each.entries[:2]
     )
 
-    def named(each: Waiting) -> str:
+    def named(each: OpenItem) -> str:
         found = (summaries[key] for key in each.entries[:2] if key in summaries)
         return " and ".join(f"“{shorten(g.title or ' '.join(g.claims), 120)}” ({_place(g)})" for g in found)
 
     lines = [
-        f"- Question {short(each.id)}: {named(each)} conflict ({shorten(each.about)})."
+        f"- Question {short_id(each.id)}: {named(each)} conflict ({shorten(each.about)})."
         if each.kind == "supersession"
-        else f"- Question {short(each.id)} ({each.kind}) is about {named(each)}."
+        else f"- Question {short_id(each.id)} ({each.kind}) is about {named(each)}."
         for each in questions[:_LISTED]
     ] + [
         f"- Finding {each.id} ({each.kind}): {shorten(each.about, 200)}. {named(each)}".rstrip()

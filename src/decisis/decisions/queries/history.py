@@ -31,7 +31,9 @@ from decisis.records.events import (
 from decisis.records.results import Shown, Step
 from decisis.records.states import EntryState
 from decisis.store.index.index import Index
-from decisis.text.sentences import linked_names, name_key, short, shorten
+from decisis.text.display import shorten
+from decisis.text.ids import short_id
+from decisis.text.names import linked_names, name_key
 
 
 def entries(index: Index, everything: bool, day: date | None) -> list[Entry]:
@@ -130,29 +132,29 @@ def _summary(event: Event) -> str:
         case Track():
             return f"read from {event.ref}"
         case Edit():
-            return f"edited {short(event.entry)} to “{event.text}”"
+            return f"edited {short_id(event.entry)} to “{event.text}”"
         case Accept():
-            return f"accepted {short(event.entry)}"
+            return f"accepted {short_id(event.entry)}"
         case Retire():
-            return f"retired {short(event.entry)}"
+            return f"retired {short_id(event.entry)}"
         case Purge():
-            return f"purged {short(event.entry)}"
+            return f"purged {short_id(event.entry)}"
         case Supersede():
-            return f"superseded {short(event.entry)} by {short(event.by)}"
+            return f"superseded {short_id(event.entry)} by {short_id(event.by)}"
         case Ask():
-            return f"raised {event.kind} question {short(event.question)}" + (
+            return f"raised {event.kind} question {short_id(event.question)}" + (
                 f": {event.reason}" if event.reason else ""
             )
         case Ruling():
-            return f"answered question {short(event.question)} with {event.key}" + (
+            return f"answered question {short_id(event.question)} with {event.key}" + (
                 f": {event.text}" if event.text else ""
             )
         case SetGuard():
             mode = "shadow guard" if event.shadow else "guard"
-            return f"set {mode} {short(event.guard)}: {event.kind} {' '.join(event.arguments)}"
+            return f"set {mode} {short_id(event.guard)}: {event.kind} {' '.join(event.arguments)}"
         case Unguard():
-            return f"removed guard {short(event.guard)}"
+            return f"removed guard {short_id(event.guard)}"
         case Acknowledge():
             return f"acknowledged a finding: {event.reason}"
         case Undo():
-            return f"undid write {short(event.write)}"
+            return f"undid write {short_id(event.write)}"

@@ -76,9 +76,11 @@ class PairFinder:
             for state in wanted.values()
             if not is_readable(state) and not self._judge.has_llm
         ]
-        judge = self._judge.among(adrs)
+        judge = self._judge.for_adrs(adrs)
         focus = [position for position, state in enumerate(adrs) if state.id in wanted]
-        for judgement in judge.weigh(focus, lambda *pair: not self._settled.covers(*pair), self._progress):
+        for judgement in judge.judge_pairs(
+            focus, lambda *pair: not self._settled.covers(*pair), self._progress
+        ):
             for one, other in ((judgement.new, judgement.prior), (judgement.prior, judgement.new)):
                 if one.id in wanted:
                     result.matches.setdefault(one.id, []).append(Match(other, judgement.score))
@@ -107,7 +109,7 @@ class PairFinder:
                     if pair not in seen and not self._settled.covers(state, other):
                         seen.add(pair)
                         pairs.append(by_decision_date(other, state))
-            yield from map(self._announced, self._judge.weigh(pairs))
+            yield from map(self._announced, self._judge.judge_pairs(pairs))
             if len(searching) > 1:
                 self._progress.advance("Comparing claims", start + len(chunk), len(searching))
 

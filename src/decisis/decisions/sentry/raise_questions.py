@@ -10,7 +10,7 @@ from decisis.judge.judgement import Judgement
 from decisis.records.events import Ask
 from decisis.records.states import EntryState, QuestionState
 from decisis.store.index.index import Index
-from decisis.text.sentences import digest
+from decisis.text.ids import digest
 
 MOST_AT_ONCE = 3
 

@@ -50,7 +50,7 @@ def reconcile(
         entries=incoming if len(incoming) > 1 else (),
         changed=changed,
         questions=ahead.questions.values(),
-        links=ahead.ties,
+        links=ahead.links,
         judged=judged,
     )
     pairs = find_conflicts(core, incoming, against)

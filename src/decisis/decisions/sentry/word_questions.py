@@ -10,7 +10,9 @@ from decisis.records.entries import Conflict, Option, Question
 from decisis.records.events import Ask
 from decisis.records.states import EntryState, QuestionState
 from decisis.store.index.index import Index
-from decisis.text.sentences import counted, digest, name_key, short, shorten
+from decisis.text.display import counted, shorten
+from decisis.text.ids import digest, short_id
+from decisis.text.names import name_key
 
 _ORDER = ("naming", "supersession", "batch", "context", "driver")
 
@@ -32,7 +34,7 @@ def _versioned(question: Question, state: QuestionState, entries: dict[str, Entr
 
 def note(question: Question) -> str:
     """Return what advisory mode says in place of asking."""
-    return f"{question.text} (question {short(question.id)} waits in `decisis questions`)"
+    return f"{question.text} (question {short_id(question.id)} waits in `decisis questions`)"
 
 
 def conflict_of(state: QuestionState, entries: dict[str, EntryState]) -> Conflict:

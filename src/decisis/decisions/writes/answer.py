@@ -14,7 +14,8 @@ from decisis.records.errors import Changed, InputError
 from decisis.records.events import Event, Purge, Ruling, Undo, subjects
 from decisis.records.results import Written
 from decisis.records.states import EntryState, QuestionState, by_decision_date
-from decisis.text.sentences import normalise, short
+from decisis.text.ids import short_id
+from decisis.text.sentences import normalise
 
 
 def answer(
@@ -44,7 +45,7 @@ def answer(
         core.store.commit(write)
     result = written(core, write, dict.fromkeys(question.ask.entries, "same"), asked=question.ask.members)
     revived = [
-        f"{short(state.id)} stands again: the entry that replaced it was dropped."
+        f"{short_id(state.id)} stands again: the entry that replaced it was dropped."
         for state in core.index.get(replaced).values()
         if state.stands
     ]
@@ -56,7 +57,7 @@ def answer(
 def waiting(core: Core, prefix: str) -> Question:
     """Return a question in words. Raises InputError if it was answered or has lapsed."""
     question = core.question(prefix)
-    name = short(question.id)
+    name = short_id(question.id)
     if question.phase == "answered":
         raise InputError(
             f"Question {name} was answered {question.key}; to change that, `decisis undo {name}` first."
@@ -73,7 +74,7 @@ def _refuse_changed(core: Core, question: QuestionState, seen: str) -> None:
         fate = "changed"
     else:
         return
-    raise Changed(f"Question {short(question.id)} {fate} in the meantime, so this answer was not saved.")
+    raise Changed(f"Question {short_id(question.id)} {fate} in the meantime, so this answer was not saved.")
 
 
 def _replaced_by(core: Core, entries: tuple[str, ...]) -> list[str]:
@@ -86,7 +87,7 @@ def _ruling(
     core: Core, question: QuestionState, key: str, text: str | None, overrides: Mapping[str, str]
 ) -> Ruling:
     """Return the event for an answer. Raises InputError if it does not fit the question."""
-    name = short(question.id)
+    name = short_id(question.id)
     keys = [option.key for option in waiting(core, question.id).options]
     chosen = next((each for each in keys if _spelled(each) == _spelled(key)), None)
     if chosen is None:
@@ -99,7 +100,7 @@ def _ruling(
     groups = core.index.groups()
     by_entry = {core.entry(entry).id: same_name(group, groups) or group for entry, group in overrides.items()}
     if strangers := by_entry.keys() - set(question.ask.entries):
-        raise InputError(f"Entry {short(min(strangers))} is not part of question {name}.")
+        raise InputError(f"Entry {short_id(min(strangers))} is not part of question {name}.")
     if question.ask.kind == "naming" and text:
         if chosen != "other":
             raise InputError("To give a name of your own with --text, answer `other`.")
@@ -129,7 +130,7 @@ def _spelled(key: str) -> str:
 def flag(core: Core, prior_prefix: str, new_prefix: str) -> Written:
     """Raise the usual question for a pair that the judge let pass."""
     pair = by_decision_date(*_two_standing(core, prior_prefix, new_prefix))
-    [judgement] = core.judge.weigh([pair])
+    [judgement] = core.judge.judge_pairs([pair])
     flagger = core.store.author.who or core.store.author.agent
     reason = "flagged as a conflict" + (f" by {flagger}" if flagger else "")
     judgement = replace(judgement, comparison=replace(judgement.comparison, reason=reason))
@@ -143,7 +144,7 @@ def flag(core: Core, prior_prefix: str, new_prefix: str) -> Written:
         ]
         if settled := next((each for each in known if each.key == "keep_both"), None):
             raise InputError(
-                f"These two were ruled parallel; to ask again, `decisis undo {short(settled.id)}`."
+                f"These two were ruled parallel; to ask again, `decisis undo {short_id(settled.id)}`."
             )
         asked = next((each for each in known if each.waits), None)
         ask = asked.ask if asked else raise_questions.supersession(judgement, {new.id}, flagged=True)
@@ -163,7 +164,7 @@ def _two_standing(core: Core, one: str, other: str) -> tuple[EntryState, EntrySt
     for state in pair:
         if not state.stands or not state.binding:
             raise InputError(
-                f"Entry {short(state.id)} is {state.entry.status}, so it conflicts with nothing."
+                f"Entry {short_id(state.id)} is {state.entry.status}, so it conflicts with nothing."
             )
     return pair
 
@@ -193,10 +194,10 @@ def _targets(core: Core, prefix: str) -> list[str]:
     found = resolve(prefix, "write or question", log.starting_with, core.index.questions_starting_with)
     if question := core.index.questions([found]).get(found):
         if not question.rulings:
-            raise InputError(f"Question {short(found)} has no answer to undo.")
+            raise InputError(f"Question {short_id(found)} has no answer to undo.")
         return list(question.rulings)
     if (effect := log.effects([found])[found]) != "active":
-        raise InputError(f"Write {short(found)} has no effect to undo: it is {effect}.")
+        raise InputError(f"Write {short_id(found)} has no effect to undo: it is {effect}.")
     return [found]
 
 

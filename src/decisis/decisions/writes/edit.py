@@ -10,7 +10,8 @@ from decisis.records.errors import InputError
 from decisis.records.events import Accept, Add, Edit, Event, Retire, Supersede
 from decisis.records.results import Written
 from decisis.records.states import EntryState
-from decisis.text.sentences import digest, normalise, short
+from decisis.text.ids import digest, short_id
+from decisis.text.sentences import normalise
 
 
 def accept(core: Core, prefix: str) -> Written:
@@ -20,11 +21,15 @@ def accept(core: Core, prefix: str) -> Written:
         state = core.entry(prefix)
         status = state.entry.status
         if status == "collision_pending":
-            raise InputError(f"Entry {short(state.id)} is in a conflict; settle that with `decisis review`.")
+            raise InputError(
+                f"Entry {short_id(state.id)} is in a conflict; settle that with `decisis review`."
+            )
         if state.entry.purged or status not in ("proposed", "context_pending", "retired", "rejected"):
             raise _refusal(state, "accepted")
         if state.ref and state.file_status not in ("live", "proposed"):
-            raise InputError(f"Entry {short(state.id)} is {status} because of {state.ref}; change that file.")
+            raise InputError(
+                f"Entry {short_id(state.id)} is {status} because of {state.ref}; change that file."
+            )
         events: list[Event] = [_published(state)] if state.private else []
         return Plan([*events, Accept(entry=state.id)], {state.id: "same"}, incoming=[state.id])
 
@@ -58,7 +63,7 @@ def edit(core: Core, prefix: str, text: str) -> Written:
     def plan() -> Plan:
         state = core.entry(prefix)
         if state.ref:
-            raise InputError(f"Entry {short(state.id)} is read from {state.ref}; edit that file instead.")
+            raise InputError(f"Entry {short_id(state.id)} is read from {state.ref}; edit that file instead.")
         if state.entry.purged:
             raise _refusal(state, "edited")
         if text == state.entry.text:
@@ -73,7 +78,7 @@ def edit(core: Core, prefix: str, text: str) -> Written:
     result = commit_plan(core, "edit", plan)
     now = core.index.questions(each.id for each in answered)
     notes = [
-        f"The ruling {each.key} on question {short(each.id)} has lapsed, because its claim changed."
+        f"The ruling {each.key} on question {short_id(each.id)} has lapsed, because its claim changed."
         for each in answered
         if now[each.id].phase == "lapsed"
     ]
@@ -88,7 +93,7 @@ def supersede(core: Core, old_prefix: str, new_prefix: str) -> Written:
         if old.id == new.id:
             raise InputError("An entry cannot supersede itself.")
         if not new.stands:
-            raise InputError(f"Entry {short(new.id)} is {new.entry.status}, so it cannot replace another.")
+            raise InputError(f"Entry {short_id(new.id)} is {new.entry.status}, so it cannot replace another.")
         if (
             new.id in old.entry.superseded_by
             or old.entry.status == "dropped"
@@ -104,4 +109,4 @@ def supersede(core: Core, old_prefix: str, new_prefix: str) -> Written:
 def _refusal(state: EntryState, verb: str) -> InputError:
     status = "purged" if state.entry.purged else state.entry.status
     why = f"is already {status}" if status in (verb, "live") else f"is {status}, so it cannot be {verb}"
-    return InputError(f"Entry {short(state.id)} {why}.")
+    return InputError(f"Entry {short_id(state.id)} {why}.")

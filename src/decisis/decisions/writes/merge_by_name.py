@@ -80,7 +80,7 @@ class Names:
     def _weigh(self, holders: list[EntryState], new: EntryState) -> list[Judgement]:
         pairs = [by_decision_date(holder, new) for holder in holders]
         if self._judging:
-            return self._core.judge.weigh(pairs, consult=False)
+            return self._core.judge.judge_pairs(pairs, ask_llm=False)
         unjudged = Comparison("unsure", 0.5, "the two were not compared")
         return [
             Judgement(prior, young, prior.claims[0], young.claims[0], unjudged, "nearby")

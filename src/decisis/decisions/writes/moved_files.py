@@ -34,7 +34,7 @@ def _unsought(error: InputError) -> str:
 
 
 def _find(core: Core) -> list[Track]:
-    readings = core.index.readings
-    if ABSENT not in readings.stamps().values():
+    tracked = core.index.tracked_files
+    if ABSENT not in tracked.stamps().values():
         return []
-    return core.working_tree.moves(Places(core.index.log.tracks()), readings.documents(absent=True))
+    return core.working_tree.moves(Places(core.index.log.tracks()), tracked.documents(absent=True))

@@ -15,7 +15,9 @@ from decisis.records.states import EntryState
 from decisis.replay.snapshot import Files, Snapshot
 from decisis.repository.working_tree import Material
 from decisis.store.index.tracked_files import Places
-from decisis.text.sentences import digest, name_key, normalise
+from decisis.text.ids import digest
+from decisis.text.names import name_key
+from decisis.text.sentences import normalise
 
 
 @dataclass
@@ -65,11 +67,11 @@ def fresh_id(core: Core, text: str) -> str:
 
 
 def _plan_documents(core: Core, material: Material, plan: Plan) -> None:
-    readings, tracks = core.index.readings, core.index.log.tracks()
-    fresh = core.working_tree.tracks(material.documents, Places(tracks), readings.documents(absent=True))
+    tracked, tracks = core.index.tracked_files, core.index.log.tracks()
+    fresh = core.working_tree.tracks(material.documents, Places(tracks), tracked.documents(absent=True))
     places = Places([*tracks, *fresh])
     refs = {document.ref for document in material.documents}
-    documents = [*material.documents, *(each for each in readings.documents() if each.ref not in refs)]
+    documents = [*material.documents, *(each for each in tracked.documents() if each.ref not in refs)]
     plan.files = places.files(documents, core.working_tree.edges(documents))
     plan.events += fresh
     new = {track.entry for track in fresh} - {track.entry for track in tracks}

@@ -15,7 +15,9 @@ from decisis.records.results import Written
 from decisis.records.states import EntryState
 from decisis.replay.drafts import PURGED
 from decisis.repository import git
-from decisis.text.sentences import counted, digest, sentences, short
+from decisis.text.display import counted
+from decisis.text.ids import digest, short_id
+from decisis.text.sentences import sentences
 
 _BACKUPS = "The database's backups, replicas and write-ahead log may still hold the text."
 _AGAIN = "it holds purged text; run `decisis purge {}` again"
@@ -31,7 +33,7 @@ def purge(core: Core, prefix: str) -> Written:
         prefix, "entry", lambda start: index.starting_with(start) or index.log.entries_starting_with(start)
     )
     if (state := index.get([entry]).get(entry)) and state.ref:
-        raise InputError(f"Entry {short(entry)} is read from {state.ref}; remove the text from that file.")
+        raise InputError(f"Entry {short_id(entry)} is read from {state.ref}; remove the text from that file.")
     store = core.store
     with store.writing():
         done = any(isinstance(each.event, Purge) for each in core.index.log.about([entry]))
@@ -71,7 +73,7 @@ def leftovers(core: Core, states: Sequence[EntryState]) -> list[Problem]:
             "purged_text",
             core.working_tree.ref(core.store.folder / name),
             None,
-            _AGAIN.format(short(state.id)),
+            _AGAIN.format(short_id(state.id)),
         )
         for state in states
         if state.entry.purged

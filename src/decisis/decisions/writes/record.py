@@ -18,7 +18,8 @@ from decisis.records.events import Add, Ask, Track
 from decisis.records.results import Written
 from decisis.records.states import EntryState
 from decisis.repository.working_tree import Material
-from decisis.text.sentences import normalise, short
+from decisis.text.ids import short_id
+from decisis.text.sentences import normalise
 
 
 def record(core: Core, command: str, material: Material, topic: str | None, *, check: bool = True) -> Written:
@@ -50,7 +51,7 @@ def _unchanged(statements: Sequence[Statement], result: Written) -> Iterator[str
         for name, label in (("group", "group"), ("driver", "driver"), ("decided_on", "date")):
             given, kept = getattr(statement, name), getattr(entry, name)
             if given and kept and normalise(str(given)) != normalise(str(kept)):
-                yield f"{short(entry.id or '')} keeps its {label} {kept}, and not {given}."
+                yield f"{short_id(entry.id or '')} keeps its {label} {kept}, and not {given}."
 
 
 def rechecked(core: Core, result: Written, entries: list[str]) -> Written:

@@ -11,7 +11,8 @@ from decisis.records.entries import Outcome, WrittenEntry
 from decisis.records.events import Ask, Write
 from decisis.records.results import Written
 from decisis.records.states import EntryState
-from decisis.text.sentences import short, shorten
+from decisis.text.display import shorten
+from decisis.text.ids import short_id
 
 
 def written(
@@ -69,7 +70,9 @@ def outdated(state: EntryState, successors: Mapping[str, EntryState]) -> str | N
 
 def _name(state: EntryState) -> str:
     return (
-        PurePosixPath(state.ref).name if state.ref else f"{short(state.id)} “{shorten(state.entry.text, 60)}”"
+        PurePosixPath(state.ref).name
+        if state.ref
+        else f"{short_id(state.id)} “{shorten(state.entry.text, 60)}”"
     )
 
 
@@ -85,5 +88,5 @@ def _patch(core: Core, state: EntryState) -> str | None:
             successor.entry.label,
             core.working_tree.own(successor.ref or ""),
         )
-    label = f"decision {short(successor.id)}: {shorten(successor.entry.text, 100)}"
+    label = f"decision {short_id(successor.id)}: {shorten(successor.entry.text, 100)}"
     return status_patch(core.working_tree.root / ref, ref, label, None)

@@ -74,7 +74,7 @@ def conflicts(pairs: Sequence[ClaimPair], cascade: Cascade) -> Iterator[Judgemen
     """Yield a judgement for each pair of claims that conflicts or may conflict. The LLM is not asked."""
     for start in range(0, len(pairs), _CHUNK):
         chunk = pairs[start : start + _CHUNK]
-        comparisons = cascade.compare([in_context(*pair) for pair in chunk], consult=False)
+        comparisons = cascade.compare([in_context(*pair) for pair in chunk], ask_llm=False)
         for pair, comparison in zip(chunk, comparisons, strict=True):
             if judgement := _judgement(pair, comparison):
                 yield judgement

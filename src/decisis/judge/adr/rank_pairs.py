@@ -105,7 +105,7 @@ class AdrJudge:
         ]
         return sorted(found, key=lambda each: -chance(each.features))
 
-    def weigh(
+    def judge_pairs(
         self, focus: Collection[int], eligible: Callable[[EntryState, EntryState], bool], progress: Progress
     ) -> Iterator[Judgement]:
         """Yield at most one judgement for each pair of an ADR in focus and an eligible one close to it.

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from decisis.readers.file_names import SERIES, markup_of, parse_name
 from decisis.readers.markup.blocks import LABEL_SCHEME, Block
 from decisis.records.documents import LinkKind, RecordLink
-from decisis.text.sentences import shorten
+from decisis.text.display import shorten
 
 _NUMBER = r"(?P<number>\d{1,6})(?![^\W_]|[-./]\d)"
 CITATION = re.compile(

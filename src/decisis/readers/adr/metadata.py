@@ -10,7 +10,7 @@ from decisis.readers.adr.sections import PlacedBlock
 from decisis.readers.markup.blocks import CELL, Block, Field, field_name
 from decisis.readers.status_words import is_bare_status, is_status_word, is_template_status, latest, status_in
 from decisis.records.documents import FileStatus
-from decisis.text.dates import Spelling, find_date
+from decisis.text.dates import WrittenDate, find_date
 
 STATUS = re.compile(r"(?:(?:adr|decision|current|document) )?status|state|estado|statut|状态|ステータス")
 RELATION = re.compile(
@@ -66,7 +66,7 @@ class DecisionDate(NamedTuple):
 
 class _FoundDate(NamedTuple):
     line: int
-    spelling: Spelling
+    spelling: WrittenDate
 
 
 def split_fields(placed: Sequence[PlacedBlock]) -> tuple[list[Field], list[PlacedBlock]]:
@@ -243,7 +243,7 @@ def _date_candidates(
     yield from dates_of(field.value for field in fields if _DECIDED.fullmatch(field.name))
     yield from dates_of(field.value for field in fields if _CREATED.fullmatch(field.name))
     if named:
-        yield _FoundDate(0, Spelling("", (named,)))
+        yield _FoundDate(0, WrittenDate("", (named,)))
     statuses = (field.value for field in fields if STATUS.fullmatch(field.name))
     yield from dates_of(b for b in statuses if len(b.text) < 60 and status_in(b.text) in ("live", "proposed"))
     logged = dates_of(item.block for item in placed if item.part == "changelog")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from decisis.readers.adr.prose import Sentence, plain_line
 from decisis.readers.adr.sections import MARKED_CHOSEN, PlacedBlock, part_named
 from decisis.readers.file_names import words_of
-from decisis.text.sentences import shorten
+from decisis.text.display import shorten
 
 _CHOSEN = re.compile(r"(?:chosen|selected) (?:option|alternative|solution)(?: is| was)?:? (.+)", re.I)
 _REASON = re.compile(r",? (?:because|since|as it|due to)\b| [-–—] |\.$")

@@ -23,8 +23,8 @@ from decisis.readers.file_names import (
 from decisis.readers.markup.blocks import Block, Field, ScannedFile
 from decisis.records.documents import Claim, Document, FileStatus, RecordLink, Role
 from decisis.records.limits import MAX_LABEL_CHARS, MAX_TEXT_CHARS
+from decisis.text.display import shorten
 from decisis.text.secrets import mask
-from decisis.text.sentences import shorten
 
 _NUMBERING = re.compile(
     rf"\[?(?:(?:[a-z]+-)?(?:{SERIES}|decision(?: record)?|architectur(?:e|al) decision(?: record)?)"

@@ -15,15 +15,15 @@ from decisis.readers.markup.rst import scan_rst
 _SCANNERS = {"markdown": scan_markdown, "rst": scan_rst, "asciidoc": scan_asciidoc}
 
 
-def read_page(path: Path, ref: str) -> ScannedFile:
+def scan_file(path: Path, ref: str) -> ScannedFile:
     """Read a file and scan it into blocks and fields.
 
     Raises Unreadable, or NotARecord for an empty file.
     """
-    return scan_page(read_text(path, ref), path.name, ref)
+    return scan_text(read_text(path, ref), path.name, ref)
 
 
-def scan_page(text: str, name: str, ref: str) -> ScannedFile:
+def scan_text(text: str, name: str, ref: str) -> ScannedFile:
     """Scan a text that `read_text` gave, as Markdown unless the file's `name` shows another markup.
 
     Raises NotARecord for an empty text, and Unreadable for one with an unresolved merge conflict.

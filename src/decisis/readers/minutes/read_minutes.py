@@ -16,7 +16,7 @@ from decisis.readers.minutes.remarks import Remark, as_markdown, read_remarks
 from decisis.readers.minutes.resolutions import find_resolutions
 from decisis.readers.statements import make_statement
 from decisis.records.documents import Statement
-from decisis.text.dates import Spelling, find_date
+from decisis.text.dates import WrittenDate, find_date
 
 _DATE_FIELD = re.compile(r"(?:(?:meeting )?date(?: ?(?:and|&|/) ?time)?|when|held(?: on)?)\b", re.I)
 _OTHER_DAY = re.compile(
@@ -36,7 +36,7 @@ class Minutes:
 
 class _Meeting(NamedTuple):
     line: int
-    held: Spelling
+    held: WrittenDate
 
 
 def read_minutes(path: Path, ref: str, *, named: bool = False) -> Minutes | None:
@@ -48,10 +48,10 @@ def read_minutes(path: Path, ref: str, *, named: bool = False) -> Minutes | None
     if not text.strip() or not is_minutes(text, path, named=named):
         return None
     # The parsers take longer to import than most commands take to run.
-    from decisis.readers.markup.scan import scan_page
+    from decisis.readers.markup.scan import scan_text
 
     plain = markup_of(path.name) is None
-    scanned = scan_page(as_markdown(text) if plain else text, path.name, ref)
+    scanned = scan_text(as_markdown(text) if plain else text, path.name, ref)
     remarks = read_remarks(scanned.blocks)
     held = _meeting_date(scanned, remarks, path)
     meetings = _meetings(remarks)
@@ -67,7 +67,7 @@ def read_minutes(path: Path, ref: str, *, named: bool = False) -> Minutes | None
     return Minutes(list(found.values()), text, held.day if held else None)
 
 
-def _meeting_date(scanned: ScannedFile, remarks: Sequence[Remark], path: Path) -> Spelling | None:
+def _meeting_date(scanned: ScannedFile, remarks: Sequence[Remark], path: Path) -> WrittenDate | None:
     """Return the date of the meeting, from the most reliable place that gives one.
 
     If that date can be read in two ways, another place that gives one of the two settles it.

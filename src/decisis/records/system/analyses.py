@@ -52,7 +52,7 @@ class FactView(_View, frozen=True):
     """The handles of its evidence, which reveal no file or span."""
 
 
-class Naming(_View, frozen=True):
+class NamedSpan(_View, frozen=True):
     """A stretch of a claim's text, from `start` to `end`, with the ids of the resources that it names."""
 
     start: int
@@ -64,7 +64,7 @@ class ClaimView(_View, frozen=True):
     """One claim of a decision, with the places where it names resources."""
 
     text: str
-    names: tuple[Naming, ...] = ()
+    names: tuple[NamedSpan, ...] = ()
 
 
 class DecisionView(_View, frozen=True):

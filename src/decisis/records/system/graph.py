@@ -17,7 +17,9 @@ GUARD_ARGUMENTS = {"no-call": 2, "only-caller": 2, "not-public": 1, "cel": 1}
 CallOutcome = Literal["ok", "denied", "error"]
 
 WORKLOAD, EXTERNAL = "workload", "external"
-FURNITURE = frozenset({"service", "route", "gateway", "policy", "identity", "role", "binding", "webhook"})
+SUPPORTING_KINDS = frozenset(
+    {"service", "route", "gateway", "policy", "identity", "role", "binding", "webhook"}
+)
 """The kinds of the Kubernetes objects around workloads.
 
 Most of them share a workload's name, so a name in a decision or a guard never means one of them.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from decisis.records.system.graph import EXTERNAL, FURNITURE, Resource
+from decisis.records.system.graph import EXTERNAL, SUPPORTING_KINDS, Resource
 from decisis.records.system.technology import spellings
 
 EXACT, LOOSE = 2, 1
@@ -47,7 +47,7 @@ _GENERIC_ENDING = re.compile(r"(?:service|svc|api|app|server|job|deployment)$")
 _WORD = re.compile(r"[^\W_]+(?:[-_./][^\W_]+)*")
 _MAX_PHRASE_WORDS = 4
 # Words for a whole class of resources. "No database is public" names no resource, but applies to many.
-OF_EXPOSURE = ("public", "publicly", "publicfacing", "internet", "internetfacing", "exposed", "ingress")
+EXPOSURE_WORDS = ("public", "publicly", "publicfacing", "internet", "internetfacing", "exposed", "ingress")
 _OF_STORES = ("database", "databases", "datastore", "datastores", "stores", "db", "dbs", "caches")
 _OF_OUTSIDE = (
     "external",
@@ -79,7 +79,7 @@ def _lookup_key(text: str) -> str:
 
 def keys_of(resource: Resource) -> dict[str, int]:
     """Return the keys by which a text can name the resource, each with its strength."""
-    if resource.kind in FURNITURE:
+    if resource.kind in SUPPORTING_KINDS:
         return {}
     exact = {_lookup_key(name) for name in (resource.id, resource.name, *resource.aliases)}
     exact |= {f"{key[:-2]}database" for key in exact if key.endswith("db") and len(key) > 2}
@@ -94,7 +94,7 @@ def topics_of(resource: Resource) -> tuple[str, ...]:
     if resource.store:
         topics += _OF_STORES
     if resource.public:
-        topics += OF_EXPOSURE
+        topics += EXPOSURE_WORDS
     if resource.kind == EXTERNAL:
         topics += _OF_OUTSIDE
     return tuple(topics)

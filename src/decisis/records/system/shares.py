@@ -122,7 +122,7 @@ class Grant(Struct, frozen=True, omit_defaults=True):
     """The one Service that it is for. If empty, it is for all of them."""
 
 
-class Hop(Struct, array_like=True, gc=False):
+class RememberedSpan(Struct, array_like=True, gc=False):
     """What is remembered of a span, so that it can be paired with a parent or child that arrives later."""
 
     key: str

@@ -6,7 +6,16 @@ from typing import Literal
 from msgspec import Struct
 
 from decisis.records.documents import Skipped
-from decisis.records.system.graph import FURNITURE, Evidence, Fact, Guard, Operation, Relation, Resource, Risk
+from decisis.records.system.graph import (
+    SUPPORTING_KINDS,
+    Evidence,
+    Fact,
+    Guard,
+    Operation,
+    Relation,
+    Resource,
+    Risk,
+)
 from decisis.records.system.shares import Count
 
 Origin = Literal["rule", "shadow", "novelty"]
@@ -16,10 +25,10 @@ Disposition = Literal[
 ]
 """What became of a signal."""
 FindingStatus = Literal["open", "acknowledged", "resolved", "invalidated"]
-Topology = Literal["baseline", "unknown", "unchanged", "changed"]
+Topology = Literal["unknown", "unchanged", "changed"]
 """Whether a window added or removed resources or relations. It is `unknown` after a rebase."""
 
-LOOK_AGAIN = "decision_applies"
+DECISION_APPLIES = "decision_applies"
 """The reason of a signal for a fact that is not new in itself, but new to a decision."""
 
 
@@ -122,7 +131,7 @@ class Moment(Struct, frozen=True):
     places: tuple[Evidence, ...]
 
 
-class Request(Struct, frozen=True, kw_only=True):
+class InvestigationRequest(Struct, frozen=True, kw_only=True):
     """A queued request to investigate some signals.
 
     It carries its own copy of their context, so that the outbox and the history may be trimmed meanwhile.
@@ -281,9 +290,9 @@ class SystemGraph(Struct, frozen=True):
     @property
     def parts(self) -> dict[str, Resource]:
         """The resources by id, without Services, policies and the other objects around workloads."""
-        return {each.id: each for each in self.resources if each.kind not in FURNITURE}
+        return {each.id: each for each in self.resources if each.kind not in SUPPORTING_KINDS}
 
 
-def short_id(identifier: str) -> str:
+def short_hash(identifier: str) -> str:
     """Return the eight characters of an id such as `finding:sha256:…` that are shown to people."""
     return identifier.rpartition(":")[2][:8]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from decisis.store.database import AMONG, Database, listed
-from decisis.text.sentences import digest
+from decisis.text.ids import digest
 from decisis.text.words import terms
 
 if TYPE_CHECKING:

@@ -14,7 +14,9 @@ from decisis.store.index.fulltext import FullText, searchable
 from decisis.store.index.log import Log
 from decisis.store.index.tracked_files import TrackedFiles
 from decisis.store.sqlite import Sqlite
-from decisis.text.sentences import digest, linked_names, name_key, normalise
+from decisis.text.ids import digest
+from decisis.text.names import linked_names, name_key
+from decisis.text.sentences import normalise
 
 _ENTRY = msgspec.json.Decoder(EntryState)
 _QUESTION = msgspec.json.Decoder(QuestionState)
@@ -23,13 +25,17 @@ _QUESTION = msgspec.json.Decoder(QuestionState)
 class Index:
     """The entries and questions as replay last computed them. Lists come in the order of recording.
 
-    `log` is the copy of the journal, `readings` that of the tracked files, and `fulltext` the search tables.
+    `log` is the copy of the journal, `tracked_files` that of the files, and `fulltext` the search tables.
     """
 
     def __init__(self, database: Database | None = None, fulltext: type[FullText] = FullText) -> None:
         """Use the tables in `database`, or with none create empty ones in memory."""
         self.database = self._db = database or Sqlite(None, schema.SCHEMA, schema.VERSION)
-        self.log, self.readings, self.fulltext = Log(self._db), TrackedFiles(self._db), fulltext(self._db)
+        self.log, self.tracked_files, self.fulltext = (
+            Log(self._db),
+            TrackedFiles(self._db),
+            fulltext(self._db),
+        )
 
     @classmethod
     def of(cls, entries: Iterable[EntryState]) -> "Index":
@@ -71,12 +77,12 @@ class Index:
         """Return the ids that events and supersessions connect to `start`, and those entries' replay."""
         connected: set[str] = set()
         events = {(each.write, each.position): each for each in extra}
-        documents, links = dict(given.documents if given else {}), set(given.ties if given else ())
+        documents, links = dict(given.documents if given else {}), set(given.links if given else ())
         while fresh := start - connected:
             connected |= fresh
             events |= {(each.write, each.position): each for each in self.log.about(fresh)}
-            files = self.readings.about(fresh)
-            documents, links = {**files.documents, **documents}, links | files.ties
+            files = self.tracked_files.about(fresh)
+            documents, links = {**files.documents, **documents}, links | files.links
             start = {entry for each in events.values() for entry in subjects(each.event)}
             start |= {
                 entry

@@ -130,7 +130,7 @@ class Log:
         )
         return [each.event for each in found if isinstance(each.event, Track)]
 
-    def of_the_system(self) -> list[Event]:
+    def guard_events(self) -> list[Event]:
         """Return the active events that set or remove a guard, or acknowledge a finding, in order."""
         found = self._decoded(
             """SELECT body FROM events CROSS JOIN writes

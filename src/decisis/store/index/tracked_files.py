@@ -9,7 +9,7 @@ from decisis.records.documents import Document, Edge
 from decisis.records.events import Track
 from decisis.replay.snapshot import EntryLink, Files
 from decisis.store.database import AMONG, Database, listed
-from decisis.text.sentences import digest
+from decisis.text.ids import digest
 
 _DOCUMENT = msgspec.json.Decoder(Document)
 _DOCUMENTS = msgspec.json.Decoder(list[Document])
@@ -69,7 +69,7 @@ class TrackedFiles:
         """Return, by path, the reason for each file that could not be read."""
         return dict(self._db.rows("SELECT ref, error FROM readings WHERE error IS NOT NULL"))
 
-    def record(self, refs: Iterable[str], readings: Mapping[str, TrackedFile]) -> None:
+    def record(self, refs: Iterable[str], tracked: Mapping[str, TrackedFile]) -> None:
         """Store the files that were read, and forget those that are not among the tracked `refs`.
 
         A file that is gone or unreadable keeps its last documents.
@@ -81,7 +81,7 @@ class TrackedFiles:
                documents = CASE WHEN excluded.error IS NULL AND excluded.stamp != 'absent'
                                 THEN excluded.documents ELSE readings.documents END
             """,
-            [(ref, r.stamp, r.error, msgspec.json.encode(r.documents)) for ref, r in readings.items()],
+            [(ref, r.stamp, r.error, msgspec.json.encode(r.documents)) for ref, r in tracked.items()],
         )
 
     def all(self) -> dict[str, TrackedFile]:
@@ -101,13 +101,13 @@ class TrackedFiles:
         changed = {entry for entry in old.keys() | new.keys() if old.get(entry) != new.get(entry)}
         self._db.rows(f"DELETE FROM documents WHERE entry {AMONG}", listed(changed))
         self._db.many("INSERT INTO documents VALUES (?, ?)", [(e, new[e]) for e in changed if e in new])
-        differing = self.ties() ^ files.ties
+        differing = self.links() ^ files.links
         if differing:
             self._db.rows("DELETE FROM ties")
-            self._db.many("INSERT INTO ties VALUES (?, ?, ?)", files.ties)
+            self._db.many("INSERT INTO ties VALUES (?, ?, ?)", files.links)
         return changed | {entry for link in differing for entry in (link.source, link.target)}
 
-    def ties(self) -> frozenset[EntryLink]:
+    def links(self) -> frozenset[EntryLink]:
         """Return all links between entries that the files state."""
         return frozenset(
             EntryLink(*row) for row in self._db.rows("SELECT relation, source, target FROM ties")

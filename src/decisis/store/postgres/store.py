@@ -54,7 +54,7 @@ class PostgresStore(Store):
         with self._connection.locked("writers"):
             yield
 
-    def put(self, writes: Mapping[str, Write], readings: Mapping[str, TrackedFile] | None = None) -> None:
+    def put(self, writes: Mapping[str, Write], tracked: Mapping[str, TrackedFile] | None = None) -> None:
         """Save and index the writes and `readings` in one transaction.
 
         Raises Unreachable, saying whether the write may have been saved.
@@ -65,7 +65,7 @@ class PostgresStore(Store):
             with self._db.transaction():
                 rewritten = self.index.log.effects(write.id for write in writes.values())
                 self._db.many(sql, [(name, msgspec.json.encode(write)) for name, write in writes.items()])
-                self._index_changes((), [(name, "", write) for name, write in writes.items()], readings or {})
+                self._index_changes((), [(name, "", write) for name, write in writes.items()], tracked or {})
                 if rewritten:
                     self.index.fulltext.compact()
                 committing = True
@@ -99,12 +99,12 @@ class PostgresStore(Store):
         """The server's start time and the database's name, which no way of addressing it changes."""
         return str(self._db.rows("SELECT pg_postmaster_start_time()::text, current_database()::text")[0])
 
-    def last_taken(self, repository: str) -> tuple[str, int] | None:
+    def last_stored_commit(self, repository: str) -> tuple[str, int] | None:
         """Return the id and time of the commit that the repository's files were last stored from."""
         sql = "SELECT commit_id, committed_at FROM repositories WHERE name = ?"
         return next(iter(self._db.rows(sql, repository)), None)
 
-    def note_taken(self, repository: str, commit: str, at: int) -> None:
+    def record_stored_commit(self, repository: str, commit: str, at: int) -> None:
         """Record the commit from which the repository's files were stored, and its time."""
         sql = """INSERT INTO repositories VALUES (?, ?, ?) ON CONFLICT (name)
                  DO UPDATE SET commit_id = excluded.commit_id, committed_at = excluded.committed_at"""

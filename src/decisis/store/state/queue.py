@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from decisis.records.system.graph import RISKS, canonical
-from decisis.records.system.signals import Request, Topology
+from decisis.records.system.signals import InvestigationRequest, Topology
 from decisis.store.database import AMONG, Database, listed
 
 REQUEST_SIGNALS = 48
@@ -24,7 +24,7 @@ class Job(NamedTuple):
     """A request in the queue. `lease` is the random key of the claim on it, and `error` its last failure."""
 
     number: int
-    request: Request
+    request: InvestigationRequest
     attempts: int
     lease: str | None = None
     error: str | None = None
@@ -36,7 +36,7 @@ class Queue:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def enqueue(self, request: Request) -> None:
+    def enqueue(self, request: InvestigationRequest) -> None:
         """Add a request, merged with the untried jobs that share an anchor, as far as there is room."""
         sql = f"""SELECT number, size FROM jobs
                   WHERE number IN (SELECT job FROM job_anchors WHERE anchor {AMONG})
@@ -119,10 +119,10 @@ class Queue:
 
 
 def _job(number: int, body: bytes, attempts: int, lease: str | None, error: str | None) -> Job:
-    return Job(number, msgspec.json.decode(body, type=Request), attempts, lease, error)
+    return Job(number, msgspec.json.decode(body, type=InvestigationRequest), attempts, lease, error)
 
 
-def _joined(old: Request, new: Request) -> Request:
+def _joined(old: InvestigationRequest, new: InvestigationRequest) -> InvestigationRequest:
     """Return one request that covers both. Past a limit, it keeps the newest changes and history."""
     return replace(
         new,

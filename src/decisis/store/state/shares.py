@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 
 from decisis.records.system.graph import canonical
-from decisis.records.system.shares import Hop, Share
+from decisis.records.system.shares import RememberedSpan, Share
 from decisis.store.database import Database
 
 Layer = Literal["declared", "observed"]
@@ -40,11 +40,11 @@ class Shares:
         """Replace a source's declared or observed share."""
         self._put(source, layer, share)
 
-    def hops(self, source: str) -> list[Hop]:
+    def hops(self, source: str) -> list[RememberedSpan]:
         """Return the spans that are remembered for a source, to be joined with those that arrive later."""
-        return msgspec.json.decode(self._body(source, "hops") or b"[]", type=list[Hop])
+        return msgspec.json.decode(self._body(source, "hops") or b"[]", type=list[RememberedSpan])
 
-    def put_hops(self, source: str, hops: list[Hop]) -> None:
+    def put_hops(self, source: str, hops: list[RememberedSpan]) -> None:
         """Replace the spans that are remembered for a source."""
         self._put(source, "hops", hops)
 

@@ -7,7 +7,7 @@ import msgspec
 
 from decisis.records.system.analyses import Retrieval, ToolUse
 from decisis.records.system.graph import canonical
-from decisis.records.system.signals import Request
+from decisis.records.system.signals import InvestigationRequest
 from decisis.store.state.state import State
 from decisis.system.investigation import packet
 from decisis.system.investigation.tools import Refusal, ToolProvider
@@ -24,7 +24,9 @@ class Inquiry:
     `signals`, `resources`, `facts` and `decisions` hold what it has been shown so far, by id.
     """
 
-    def __init__(self, state: State, decisions: Decisions, request: Request, max_calls: int) -> None:
+    def __init__(
+        self, state: State, decisions: Decisions, request: InvestigationRequest, max_calls: int
+    ) -> None:
         """Build the request's packet. `state` must be pinned, so that all answers come from one snapshot."""
         self.viewer, self._max_calls, self._spent = Viewer(), max_calls, 0
         self.packet = packet.build(request, state.seen, decisions, self.viewer)

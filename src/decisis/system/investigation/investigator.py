@@ -5,7 +5,7 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from decisis.records.system.analyses import Analysis, Assessment
-from decisis.records.system.signals import Finding, Request
+from decisis.records.system.signals import Finding, InvestigationRequest
 from decisis.store.state.state import State
 from decisis.system.investigation import gate, promotion
 from decisis.system.investigation.gate import GateResult, InvalidAnswer
@@ -15,7 +15,7 @@ from decisis.text.secrets import mask
 
 
 def investigate(
-    request: Request, analyzer: Analyzer, pinned: State, decisions: Decisions, now: datetime
+    request: InvestigationRequest, analyzer: Analyzer, pinned: State, decisions: Decisions, now: datetime
 ) -> tuple[Analysis, Finding | None]:
     """Return the record of a request's analysis, and its finding if the gate promotes one.
 

@@ -28,8 +28,8 @@ from decisis.system.investigation.gate import InvalidAnswer
 from decisis.system.investigation.hazards import hazard
 from decisis.system.investigation.inquiry import Inquiry
 from decisis.system.investigation.visible_graph import facet_id
+from decisis.text.ids import short_id
 from decisis.text.language import is_english
-from decisis.text.sentences import short
 
 _CONDUCTS = 8
 _EXCLUSIVE = re.compile(
@@ -67,7 +67,7 @@ class LocalAnalyzer:
             each.id for each in inquiry.packet.decisions if not all(is_english(c.text) for c in each.claims)
         ]
         if foreign:
-            summary = f"decision {short(foreign[0])} is not in English, so only a guard can check it"
+            summary = f"decision {short_id(foreign[0])} is not in English, so only a guard can check it"
             return msgspec.to_builtins(Assessment("unsupported", summary))
         return msgspec.to_builtins(Assessment("no_finding", "it breaks no decision, and is no known danger"))
 
@@ -144,7 +144,7 @@ def _breach_assessment(
     advisable = ends[-1].kind == "workload" and guard is not None and guard.kind != "no-call"
     return Assessment(
         "candidate_finding",
-        f"{said}, against decision {', '.join(map(short, entries))}",
+        f"{said}, against decision {', '.join(map(short_id, entries))}",
         severity="high" if ends[-1].store or not is_call or signals[0].risk == "high" else "medium",
         model_uncertainty="low" if found[0].chance >= CONDUCT.sure else "medium",
         category="boundary_crossing" if is_call else "new_exposure",

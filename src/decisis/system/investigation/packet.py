@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from decisis.records.system.analyses import AnalysisToken, ChangeView, Packet, SignalView
 from decisis.records.system.graph import Relation, ends, sha256
-from decisis.records.system.signals import Change, Request
+from decisis.records.system.signals import Change, InvestigationRequest
 from decisis.store.state.graph import Graph, differs
 from decisis.system.investigation.related import related_decisions
 from decisis.system.investigation.visible_graph import Viewer
@@ -13,7 +13,7 @@ from decisis.system.watch.decisions import Decisions
 _CHANGES, _RESOURCES, _RELATIONS, _FACETS, _DECISIONS = 500, 100, 250, 250, 64
 
 
-def build(request: Request, graph: Graph, decisions: Decisions, viewer: Viewer) -> Packet:
+def build(request: InvestigationRequest, graph: Graph, decisions: Decisions, viewer: Viewer) -> Packet:
     """Return the packet for a request, cut to size, with counts of what was left out.
 
     It holds no time and nothing of this process, so the same inputs give the same bytes anywhere.

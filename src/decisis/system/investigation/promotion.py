@@ -21,8 +21,8 @@ from decisis.store.state.graph import Graph
 from decisis.system.investigation.gate import cited_facts, eligible_signals
 from decisis.system.investigation.inquiry import Inquiry
 from decisis.system.watch.guards import breaks
+from decisis.text.ids import short_id
 from decisis.text.secrets import mask
-from decisis.text.sentences import short
 
 _ADVICE = {
     "network.declare-ingress-isolation": "Give {} a network policy that admits only its own callers.",
@@ -123,4 +123,4 @@ def _offered_guard(
     )
     resources = graph.resources(end for fact in facts for end in ends(fact))
     caught = any(breaks(guard, Case(fact, tuple(resources[end] for end in ends(fact)))) for fact in facts)
-    return (short(guard.entry), f"--{guard.kind}", *guard.arguments) if caught else ()
+    return (short_id(guard.entry), f"--{guard.kind}", *guard.arguments) if caught else ()

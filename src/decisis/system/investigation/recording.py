@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from decisis.records.system.analyses import Analysis
 from decisis.records.system.graph import at_least, canonical, fingerprint
-from decisis.records.system.signals import Finding, Signal, short_id
+from decisis.records.system.signals import Finding, Signal, short_hash
 from decisis.store.state.graph import Graph
 from decisis.store.state.state import State
 from decisis.system.watch import invalidation
-from decisis.text.sentences import shorten
+from decisis.text.display import shorten
 
 
 def record(
@@ -34,9 +34,9 @@ def record(
     if finding is None:
         note = "no finding" if is_harmless(analysis) else f"no finding, because of {analysis.reason}"
     elif known := _equivalent_finding(state, finding):
-        note = f"the same as finding {short_id(known.id)}"
+        note = f"the same as finding {short_hash(known.id)}"
     else:
-        note = f"finding {short_id(finding.id)}"
+        note = f"finding {short_hash(finding.id)}"
         subjects.append(finding.id)
         dependencies = invalidation.dependencies(finding)
         state.findings.open(finding, answered, dependencies)
@@ -74,7 +74,7 @@ def resolve_invalidated(state: State, invalidated: Iterable[str]) -> None:
         if old.status == "invalidated":
             successors = [each for each in state.findings.all(open_only=True) if each.facts == old.facts]
             note = (
-                f"finding {short_id(successors[-1].id)} takes its place"
+                f"finding {short_hash(successors[-1].id)} takes its place"
                 if successors
                 else "a second look found no cause for it"
             )

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import date
 
 from decisis.records.states import EntryState
-from decisis.records.system.analyses import ClaimView, DecisionView, Naming
+from decisis.records.system.analyses import ClaimView, DecisionView, NamedSpan
 from decisis.records.system.graph import Resource
 from decisis.records.system.mentions import mentions, phrases, topics_of
 from decisis.store.state.graph import Graph
@@ -48,7 +48,7 @@ def _claims(
     views = [
         ClaimView(
             text,
-            tuple(Naming(start, end, tuple(found)) for start, end, found in mentions(text, graph.lookup)),
+            tuple(NamedSpan(start, end, tuple(found)) for start, end, found in mentions(text, graph.lookup)),
         )
         for text in texts
     ]

@@ -12,7 +12,7 @@ from decisis.core import Core, resolve
 from decisis.records.errors import InputError, Unreachable
 from decisis.records.system.analyses import Analysis, Explanation
 from decisis.records.system.shares import Options
-from decisis.records.system.signals import Failure, Request, Watched
+from decisis.records.system.signals import Failure, InvestigationRequest, Watched
 from decisis.store.state.state import State
 from decisis.system.investigation.inquiry import Analyzer, Inquiry
 from decisis.system.investigation.worker import Worker
@@ -173,5 +173,7 @@ def serve_tools(system: System, prefix: str) -> None:
     assert system.state is not None
     with system.state.pinned() as pinned:
         seq = pinned.outbox.cursor
-        request = Request(signals=tuple(signals), first_seq=seq, last_seq=seq, topology="unknown")
+        request = InvestigationRequest(
+            signals=tuple(signals), first_seq=seq, last_seq=seq, topology="unknown"
+        )
         tool_server.serve(Inquiry(pinned, system.decisions, request, 0))

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from decisis.records.errors import DecisisError
 from decisis.records.system.analyses import AnalysisToken, DecisionView, FactView, Retrieval
 from decisis.records.system.graph import CALLS, Relation, Resource
-from decisis.records.system.signals import Request
+from decisis.records.system.signals import InvestigationRequest
 from decisis.store.state.state import State
 from decisis.system.investigation.related import related_decisions
 from decisis.system.investigation.visible_graph import Viewer
@@ -67,7 +67,12 @@ class ToolProvider:
     """The tools for one analysis, all answering from one snapshot of the graph."""
 
     def __init__(
-        self, state: State, decisions: Decisions, request: Request, viewer: Viewer, token: AnalysisToken
+        self,
+        state: State,
+        decisions: Decisions,
+        request: InvestigationRequest,
+        viewer: Viewer,
+        token: AnalysisToken,
     ) -> None:
         """Answer from `state`, which must be pinned, and only to calls that bring `token`."""
         self._graph, self._history, self._decisions = state.seen, state.history, decisions

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from decisis.records.errors import DecisisError, StoreError
 from decisis.records.system.analyses import Analysis
 from decisis.records.system.graph import at_least, fingerprint, sha256
-from decisis.records.system.signals import Request, Signal, short_id
+from decisis.records.system.signals import InvestigationRequest, Signal, short_hash
 from decisis.store.state.graph import Graph
 from decisis.store.state.queue import Job
 from decisis.store.state.state import State
@@ -118,7 +118,9 @@ class Worker:
         cut = current[: len(shown)] if "decisions" in analysis.packet.omitted else current
         return tuple(cut) != shown or len(now.standing(retrieved)) < len(retrieved)
 
-    def _skip_reasons(self, request: Request, keys: dict[str, str], graph: Graph) -> dict[str, str]:
+    def _skip_reasons(
+        self, request: InvestigationRequest, keys: dict[str, str], graph: Graph
+    ) -> dict[str, str]:
         """Return why each signal that needs no investigation is skipped, by its id."""
         present = graph.get(key for each in request.signals for key in (each.fact, *each.anchors))
         harmless = self._state.analyses.harmless_in_last_hour(keys.values(), self._now())
@@ -128,7 +130,7 @@ class Worker:
                 skipped[each.id] = "stale"
             elif request.insists:
                 continue
-            elif each.risk == "medium" and int(short_id(each.id), 16) / 16**8 >= self._sample_rate:
+            elif each.risk == "medium" and int(short_hash(each.id), 16) / 16**8 >= self._sample_rate:
                 skipped[each.id] = "sampled"
             elif keys[each.id] in harmless:
                 skipped[each.id] = "duplicate"

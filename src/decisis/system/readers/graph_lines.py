@@ -12,7 +12,7 @@ from decisis.records.limits import MAX_LABEL_CHARS
 from decisis.records.system.graph import CALLS, WORKLOAD, Basis, CallOutcome, Evidence, Operation, Resource
 from decisis.records.system.shares import Link, Name, Part, Share, host_key, resource_id
 from decisis.records.system.technology import store_kind
-from decisis.system.readers.nodes import Broken
+from decisis.system.readers.nodes import BrokenInput
 from decisis.text.secrets import mask, without_secrets
 
 _Label = Annotated[str, Meta(max_length=MAX_LABEL_CHARS, pattern=r"\S")]
@@ -42,7 +42,7 @@ class _RelationLine(Struct, forbid_unknown_fields=True):
 
 
 def read_graph_lines(text: str, ref: str, namespace: str) -> Share:
-    """Return the share that the lines describe. Raises Broken at a line that is no resource or relation."""
+    """Return the share that the lines describe. Raises BrokenInput at a line of another kind."""
     share = Share()
     for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
@@ -58,7 +58,7 @@ def read_graph_lines(text: str, ref: str, namespace: str) -> Share:
                     _link(msgspec.convert(fields, _RelationLine), Evidence(ref, number), namespace)
                 )
         except (msgspec.DecodeError, RecursionError) as error:
-            raise Broken(ref, number, f"this is neither a resource nor a relation ({error})") from error
+            raise BrokenInput(ref, number, f"this is neither a resource nor a relation ({error})") from error
     return share
 
 

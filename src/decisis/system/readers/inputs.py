@@ -11,7 +11,7 @@ from decisis.readers.decoding import decode, read_bytes
 from decisis.records.documents import Skipped
 from decisis.records.errors import InputError
 from decisis.records.limits import MAX_MANIFEST_BYTES
-from decisis.records.system.shares import Hop, Options, Share
+from decisis.records.system.shares import Options, RememberedSpan, Share
 from decisis.system.readers.compose.project import ProjectLoader, is_compose
 from decisis.system.readers.compose.services import read_project
 from decisis.system.readers.compose.variables import Variables
@@ -19,18 +19,18 @@ from decisis.system.readers.folders import default_compose_files, files_in, refu
 from decisis.system.readers.graph_lines import read_graph_lines
 from decisis.system.readers.kubernetes.manifests import read_cluster
 from decisis.system.readers.kubernetes.objects import is_object
-from decisis.system.readers.nodes import Broken, Node, parse
+from decisis.system.readers.nodes import BrokenInput, Node, parse
 from decisis.system.readers.streams import HEAD_BYTES, STDIN, open_unzipped
 from decisis.system.readers.traces.spans import Batch, json_batches, protobuf_batches, request_batches
 from decisis.system.readers.traces.traffic import Traffic
-from decisis.text.sentences import counted
+from decisis.text.display import counted
 
 _REQUEST_REF = "the request"
 _TRACES = re.compile(rb'"(?:resource(?:Spans|Metrics|Logs)|batches)"\s*:\s*\[|"(?:traceID|processes)"\s*:')
 
 
 @dataclass
-class Reading:
+class SourceReading:
     """All that was read for one source in one observation."""
 
     declared: Share | None = None
@@ -44,12 +44,12 @@ class Reading:
     warnings: list[str] = field(default_factory=list)
 
 
-def read_sent(text: str, namespace: str | None) -> Reading:
+def read_posted_text(text: str, namespace: str | None) -> SourceReading:
     """Read Kubernetes objects or graph lines from a text that was sent. Raises InputError for any other.
 
     Compose is refused because it names other files to be read, and a sender must not choose those.
     """
-    reading = Reading()
+    reading = SourceReading()
     text = decode(text.encode(errors="replace"), _REQUEST_REF)
     if _is_graph_lines(text):
         reading.declared = read_graph_lines(text, _REQUEST_REF, namespace or "")
@@ -61,7 +61,7 @@ def read_sent(text: str, namespace: str | None) -> Reading:
 
 
 def read_request(request: bytes, protobuf: bool) -> list[Batch]:
-    """Return the batches of one OTLP request. Raises Broken.
+    """Return the batches of one OTLP request. Raises BrokenInput.
 
     Every span is decoded at once, so that a broken request is refused before anything is stored.
     """
@@ -69,12 +69,12 @@ def read_request(request: bytes, protobuf: bool) -> list[Batch]:
     return [batch._replace(spans=list(batch.spans)) for batch in batches]
 
 
-def traffic_of(batches: Sequence[Batch], remembered: Sequence[Hop]) -> Reading:
+def traffic_of(batches: Sequence[Batch], remembered: Sequence[RememberedSpan]) -> SourceReading:
     """Return the calls that a request's batches show, alone or paired with the `remembered` spans."""
     traffic = Traffic(remembered, "")
     for batch in batches:
         traffic.add_batch(batch, _REQUEST_REF)
-    return Reading(traffic=traffic)
+    return SourceReading(traffic=traffic)
 
 
 def _is_protobuf(head: bytes) -> bool:
@@ -118,14 +118,14 @@ class Reader:
     """
 
     def __init__(
-        self, root: Path, ref: Callable[[Path], str], options: Options, remembered: Sequence[Hop]
+        self, root: Path, ref: Callable[[Path], str], options: Options, remembered: Sequence[RememberedSpan]
     ) -> None:
         self._root, self._ref, self._options, self._remembered = root, ref, options, remembered
-        self._reading = Reading()
+        self._reading = SourceReading()
         self._objects: list[Node] = []
         self._projects: dict[Path | None, list[tuple[Path, Node]]] = {}
 
-    def read(self, paths: Sequence[Path]) -> Reading:
+    def read(self, paths: Sequence[Path]) -> SourceReading:
         """Read the files and folders, of which `-` is standard input, and return what they describe.
 
         Raises InputError if anything is broken, since whatever was left out would count as deleted.
@@ -176,7 +176,7 @@ class Reader:
                 self._reading.passed_over.add(ref)
                 return False
             if len(raw := stream.read(MAX_MANIFEST_BYTES + 1)) > MAX_MANIFEST_BYTES:
-                raise Broken(ref, 0, f"it is larger than {MAX_MANIFEST_BYTES >> 20} MB")
+                raise BrokenInput(ref, 0, f"it is larger than {MAX_MANIFEST_BYTES >> 20} MB")
         text = decode(raw, ref)
         if holds_traces:  # Only UTF-8 can be streamed, so these had to be decoded whole.
             return self._add_traces(json_batches(io.BytesIO(text.encode()), ref), ref)
@@ -213,7 +213,7 @@ class Reader:
             self._projects.setdefault(None if named else path.parent, []).extend((path, d) for d in documents)
         elif named or path in default_compose_files(path.parent):
             what = "it holds no Kubernetes objects, Compose services, traces or graph lines"
-            raise Broken(ref, 0, what if documents else "it is empty")
+            raise BrokenInput(ref, 0, what if documents else "it is empty")
         else:
             return self._skip(ref, "it is not a manifest" if documents else "it is empty")
         return True

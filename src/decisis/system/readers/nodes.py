@@ -23,7 +23,7 @@ RENDER_FIRST = (
 )
 
 
-class Broken(InputError):
+class BrokenInput(InputError):
     """An error for input that cannot be read, which names the file and, unless it is 0, the line.
 
     `fault` is the message without its closing "Nothing was changed."
@@ -39,7 +39,7 @@ class Broken(InputError):
 class Node:
     """A mapping, list or scalar of a document, with its file and line.
 
-    A missing key gives an empty node, so lookups can be chained. Asking for the wrong shape raises Broken.
+    A missing key gives an empty node, so lookups can be chained. The wrong shape raises BrokenInput.
     """
 
     value: "dict[str, Node] | list[Node] | str | None"
@@ -56,21 +56,21 @@ class Node:
 
     @property
     def pairs(self) -> "dict[str, Node]":
-        """The node as a mapping, which is empty if the node is. Raises Broken for another shape."""
+        """The node as a mapping, which is empty if the node is. Raises BrokenInput for another shape."""
         if self.value and not isinstance(self.value, dict):
             raise self.broken("a mapping was expected here")
         return self.value if isinstance(self.value, dict) else {}
 
     @property
     def items(self) -> "list[Node]":
-        """The node as a list, which is empty if the node is. Raises Broken for another shape."""
+        """The node as a list, which is empty if the node is. Raises BrokenInput for another shape."""
         if self.value and not isinstance(self.value, list):
             raise self.broken("a list was expected here")
         return self.value if isinstance(self.value, list) else []
 
     @property
     def text(self) -> str:
-        """The node as a string, which is empty for null. Raises Broken for a mapping or a list."""
+        """The node as a string, which is empty for null. Raises BrokenInput for a mapping or a list."""
         if isinstance(self.value, dict | list):
             raise self.broken("a single value was expected here")
         return self.value or ""
@@ -96,13 +96,13 @@ class Node:
         """Return evidence that points at the node's line, described by `says`."""
         return Evidence(self.ref, self.line, says=says)
 
-    def broken(self, reason: str) -> Broken:
+    def broken(self, reason: str) -> BrokenInput:
         """Return an error that points at the node's line, for the caller to raise."""
-        return Broken(self.ref, self.line, reason)
+        return BrokenInput(self.ref, self.line, reason)
 
 
 def parse(text: str, ref: str) -> list[Node]:
-    """Return the documents of a YAML or JSON text, without the empty ones. Raises Broken."""
+    """Return the documents of a YAML or JSON text, without the empty ones. Raises BrokenInput."""
     like_json = text.lstrip().startswith(("{", "["))
     try:
         # Tabs may indent JSON but not YAML, and no JSON string holds a raw one.
@@ -113,9 +113,9 @@ def parse(text: str, ref: str) -> list[Node]:
         if like_json and (found := _plain_json(text, ref)):
             return [found]
         if template := _TEMPLATE.search(text):
-            raise Broken(ref, text.count("\n", 0, template.start()) + 1, RENDER_FIRST) from error
+            raise BrokenInput(ref, text.count("\n", 0, template.start()) + 1, RENDER_FIRST) from error
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", "a bad character")
-        raise Broken(ref, mark.line + 1 if mark else 0, f"it is not valid YAML ({problem})") from error
+        raise BrokenInput(ref, mark.line + 1 if mark else 0, f"it is not valid YAML ({problem})") from error
 
 
 def _plain_json(text: str, ref: str) -> Node | None:
@@ -160,7 +160,7 @@ class _Builder:
         self._aliased = 0
 
     def documents(self, events: Iterable[yaml.Event]) -> Iterator[Node]:
-        """Yield the root of each document that is not empty. Raises Broken."""
+        """Yield the root of each document that is not empty. Raises BrokenInput."""
         for event in events:
             if (done := self._completed(event)) is None:
                 continue
@@ -179,7 +179,7 @@ class _Builder:
             return self._anchored(_Subtree(Node(value, self._ref, line, event.tag or ""), event.anchor))
         if isinstance(event, yaml.CollectionStartEvent):
             if len(self._stack) >= MAX_YAML_DEPTH:
-                raise Broken(self._ref, line, f"it is nested more than {MAX_YAML_DEPTH} deep")
+                raise BrokenInput(self._ref, line, f"it is nested more than {MAX_YAML_DEPTH} deep")
             empty = Node(
                 {} if isinstance(event, yaml.MappingStartEvent) else [], self._ref, line, event.tag or ""
             )
@@ -201,12 +201,14 @@ class _Builder:
 
     def _alias(self, anchor: str, line: int) -> _Subtree:
         if (found := self._anchors.get(anchor)) is None:
-            raise Broken(self._ref, line, "an alias has no anchor before it")
+            raise BrokenInput(self._ref, line, "an alias has no anchor before it")
         self._aliased += found.size + (
             len(found.node.value) // 100 if isinstance(found.node.value, str) else 0
         )
         if self._aliased > MAX_ALIASED_NODES:
-            raise Broken(self._ref, line, f"its aliases expand to more than {MAX_ALIASED_NODES:,} values")
+            raise BrokenInput(
+                self._ref, line, f"its aliases expand to more than {MAX_ALIASED_NODES:,} values"
+            )
         return found
 
     def _attach(self, parent: _Subtree, child: _Subtree) -> None:

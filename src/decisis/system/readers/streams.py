@@ -11,7 +11,7 @@ from typing import IO
 
 from decisis.readers.pipes import rejoined
 from decisis.records.errors import cause
-from decisis.system.readers.nodes import Broken
+from decisis.system.readers.nodes import BrokenInput
 
 STDIN = "-"
 HEAD_BYTES = 65_536
@@ -22,7 +22,7 @@ HEAD_BYTES = 65_536
 def open_unzipped(path: Path, ref: str) -> Iterator[tuple[IO[bytes], bytes]]:
     """Open the file, and yield a stream of all its unzipped bytes together with the first of them.
 
-    A UTF-8 byte order mark is dropped. Raises Broken, also if reading fails inside the `with` block.
+    A UTF-8 byte order mark is dropped. Raises BrokenInput, also if reading fails inside the `with` block.
     """
     try:
         with ExitStack() as stack:
@@ -35,6 +35,6 @@ def open_unzipped(path: Path, ref: str) -> Iterator[tuple[IO[bytes], bytes]]:
             head = head.removeprefix(codecs.BOM_UTF8)
             yield rejoined(head, rest), head
     except (OSError, EOFError, zlib.error) as error:
-        raise Broken(
+        raise BrokenInput(
             ref, 0, cause(error) if isinstance(error, OSError) else "its gzip data is damaged"
         ) from error

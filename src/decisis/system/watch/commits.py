@@ -11,14 +11,14 @@ from decisis.records.system.shares import Options, Share
 from decisis.repository import git
 from decisis.repository.working_tree import WorkingTree
 from decisis.system.readers.folders import SUFFIXES
-from decisis.system.readers.inputs import Reader, Reading
-from decisis.system.readers.nodes import Broken
+from decisis.system.readers.inputs import Reader, SourceReading
+from decisis.system.readers.nodes import BrokenInput
 from decisis.system.readers.streams import STDIN
 
 
 def read_both(
     working_tree: WorkingTree, paths: Sequence[Path], base: str, options: Options
-) -> tuple[Reading, Reading]:
+) -> tuple[SourceReading, SourceReading]:
     """Return the readings of the paths at the commit `base` and in the working tree. Raises InputError.
 
     A base that cannot be read counts as empty, with a warning, since the change may be what mends it.
@@ -40,7 +40,7 @@ def read_both(
         def ref(path: Path) -> str:
             return working_tree.ref(root / path.relative_to(old) if path.is_relative_to(old) else path)
 
-        before = Reading(Share())
+        before = SourceReading(Share())
         warnings = [
             f"{path} is not in {base}, so all of it counts as new."
             for path in inside
@@ -50,7 +50,7 @@ def read_both(
             if present := [old / path for path in inside if (old / path).exists()]:
                 before = Reader(old, ref, replace(options, env_files=files), ()).read(present)
         except InputError as error:
-            reason = (error.fault if isinstance(error, Broken) else str(error)).replace(f"{old}/", "")
+            reason = (error.fault if isinstance(error, BrokenInput) else str(error)).replace(f"{old}/", "")
             warnings.append(f"Everything counts as new, because of the base: {reason}")
     return replace(before, warnings=warnings), head
 

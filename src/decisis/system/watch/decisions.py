@@ -44,14 +44,14 @@ class Decisions:
                 severity=event.severity,
                 shadow=event.shadow,
             )
-            for event in self._index.log.of_the_system()
+            for event in self._index.log.guard_events()
             if isinstance(event, SetGuard)
         }
 
     @cached_property
     def unremoved_guards(self) -> dict[str, Guard]:
         """The guards that have not been removed, by id, whether or not their entries stand."""
-        events = self._index.log.of_the_system()
+        events = self._index.log.guard_events()
         last = {event.guard: event for event in events if isinstance(event, SetGuard | Unguard)}
         return {key: guard for key, guard in self.all_guards.items() if isinstance(last[key], SetGuard)}
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from decisis.records.system.graph import (
     CALLS,
-    FURNITURE,
+    SUPPORTING_KINDS,
     Decision,
     Guard,
     Relation,
@@ -13,8 +13,8 @@ from decisis.records.system.graph import (
     ends,
     sha256,
 )
-from decisis.records.system.mentions import OF_EXPOSURE
-from decisis.records.system.signals import LOOK_AGAIN, Case, Signal, Window
+from decisis.records.system.mentions import EXPOSURE_WORDS
+from decisis.records.system.signals import DECISION_APPLIES, Case, Signal, Window
 from decisis.system.watch.decisions import Decisions, decision_id
 from decisis.system.watch.describe_facts import describe, places_of
 from decisis.system.watch.novelty import HIGH, LOW, MEDIUM, Novelty, novelty
@@ -38,8 +38,10 @@ def detect(window: Window, snapshots: Snapshots, decisions: Decisions) -> list[S
     )
 
     def entries(case: Case) -> set[str]:
-        exposed = isinstance(case.fact, Resource) and case.fact.public and case.fact.kind not in FURNITURE
-        general = decisions.entries_using(OF_EXPOSURE) if exposed and first_sight else set()
+        exposed = (
+            isinstance(case.fact, Resource) and case.fact.public and case.fact.kind not in SUPPORTING_KINDS
+        )
+        general = decisions.entries_using(EXPOSURE_WORDS) if exposed and first_sight else set()
         return general | {entry for end in case.ends for entry in naming.get(end.id, ())}
 
     signals = {
@@ -55,7 +57,7 @@ def detect(window: Window, snapshots: Snapshots, decisions: Decisions) -> list[S
     ]
     for case, named_by in (*again, *_affected_by_ledger_changes(snapshots, decisions)):
         if named_by and case.fact.id not in signals:
-            look = Novelty(MEDIUM, (LOOK_AGAIN,), describe(case))
+            look = Novelty(MEDIUM, (DECISION_APPLIES,), describe(case))
             signals[case.fact.id] = _signal(window, snapshots, case, look, named_by)
     return list(signals.values())
 
@@ -82,18 +84,18 @@ def _affected_by_ledger_changes(
     for case in map(snapshots.case, concerned):
         if isinstance(case.fact, Resource) or case.fact.kind == CALLS:
             yield case, {entry for end in ends(case.fact) for entry in naming.get(end, ())}
-    if general := changed & decisions.entries_using(OF_EXPOSURE):
+    if general := changed & decisions.entries_using(EXPOSURE_WORDS):
         yield from (
             (snapshots.case(each), general)
             for each in graph.all(Resource)
-            if each.exposure and each.kind not in FURNITURE
+            if each.exposure and each.kind not in SUPPORTING_KINDS
         )
 
 
 def _signal(window: Window, snapshots: Snapshots, case: Case, new: Novelty, entries: set[str]) -> Signal:
     """Return the signal for a novelty. Its risk is at least medium if any entries name its resources."""
     score, reasons, fact = new.score, new.reasons, case.fact
-    if entries and LOOK_AGAIN not in reasons:
+    if entries and DECISION_APPLIES not in reasons:
         score, reasons = max(score, MEDIUM), (*reasons, "named_by_decision")
     risk: Risk = "high" if score >= HIGH else "medium" if score == MEDIUM else "low"
     change = snapshots.changes.get(fact.id)

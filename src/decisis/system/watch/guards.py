@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from itertools import chain
 
-from decisis.records.system.graph import FURNITURE, WORKLOAD, Guard, Relation, Resource, ends, sha256
+from decisis.records.system.graph import SUPPORTING_KINDS, WORKLOAD, Guard, Relation, Resource, ends, sha256
 from decisis.records.system.signals import Case, Change, Failure, Finding, FindingStatus, Signal
 from decisis.store.state.findings import CaseResult
 from decisis.store.state.graph import Graph
@@ -19,7 +19,8 @@ from decisis.system.watch.cel import Expression, RuleError
 from decisis.system.watch.decisions import Decisions
 from decisis.system.watch.describe_facts import describe, places_of
 from decisis.system.watch.snapshots import Snapshots
-from decisis.text.sentences import counted, short, shorten
+from decisis.text.display import counted, shorten
+from decisis.text.ids import short_id
 
 
 def is_named(resource: Resource, globs: str) -> bool:
@@ -27,7 +28,7 @@ def is_named(resource: Resource, globs: str) -> bool:
 
     Letter case is ignored. Kinds such as Services and policies never match.
     """
-    if resource.kind in FURNITURE:
+    if resource.kind in SUPPORTING_KINDS:
         return False
     names = (resource.name, resource.id, f"{resource.namespace}/{resource.name}", *resource.aliases)
     return any(fnmatchcase(name.lower(), glob.strip().lower()) for glob in globs.split(",") for name in names)
@@ -231,7 +232,7 @@ def failures(failed: Iterable[CaseResult], in_force: Iterable[str]) -> list[Fail
     return [
         Failure(
             guard,
-            f"guard {short(guard)} could not be tested on {counted(len(found), 'fact')}, "
+            f"guard {short_id(guard)} could not be tested on {counted(len(found), 'fact')}, "
             f"such as “{found[0].case.fact.id}”: {found[0].error}",
         )
         for guard, found in by_guard.items()
@@ -243,7 +244,7 @@ def unmatched_glob_warnings(guard: Guard, graph: Graph) -> list[str]:
     """Return a warning for each of a guard's globs that matches no resource, since most are typos."""
     from difflib import get_close_matches
 
-    resources = [each for each in graph.all(Resource) if each.kind not in FURNITURE]
+    resources = [each for each in graph.all(Resource) if each.kind not in SUPPORTING_KINDS]
     globs = (
         [] if guard.kind == "cel" else [glob.strip() for each in guard.arguments for glob in each.split(",")]
     )

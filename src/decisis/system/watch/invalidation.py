@@ -1,7 +1,7 @@
 """Invalidates an investigation's finding when something that it was based on changes."""
 
 from decisis.records.system.graph import Decision, Guard, ends
-from decisis.records.system.signals import Finding, Request, Window
+from decisis.records.system.signals import Finding, InvestigationRequest, Window
 from decisis.store.state.state import State
 from decisis.system.watch.decisions import Decisions, decision_id
 
@@ -44,7 +44,7 @@ def investigate_again(state: State, finding: Finding, seq: int) -> None:
             finding, "invalidated", "what it rests on has changed, so it is investigated again"
         )
     if signals := state.findings.signals_of(finding):
-        again = Request(
+        again = InvestigationRequest(
             signals=signals,
             first_seq=seq,
             last_seq=seq,

@@ -12,8 +12,8 @@ from decisis.records.system.graph import CALLS, Fact, Relation, Resource, relati
 from decisis.records.system.shares import Count, Link, Name, Part, Share
 from decisis.records.system.signals import Change, Observed, Sighting
 from decisis.store.state.state import State
-from decisis.system.readers.inputs import Reading
-from decisis.system.readers.traces.traffic import Key
+from decisis.system.readers.inputs import SourceReading
+from decisis.system.readers.traces.traffic import CallKey
 from decisis.system.watch.directory import Directory
 from decisis.system.watch.linking import Linker, merged_relation
 
@@ -22,7 +22,7 @@ FADES_AFTER = timedelta(days=30)
 _MOST_HOSTS = 32
 
 
-def observe(state: State, source: str, reading: Reading, now: datetime) -> Observed:
+def observe(state: State, source: str, reading: SourceReading, now: datetime) -> Observed:
     """Store a reading of a source, update the graph, and append the changes to the outbox.
 
     Manifests replace the source's declared share, and traces add to its observed one. Raises InputError.
@@ -64,7 +64,7 @@ def forget(state: State, source: str, now: datetime) -> Observed:
         return Observed(len(changes), source, state.graph.count(Resource), state.graph.count(Relation))
 
 
-def _refuse_emptied(old: Share, reading: Reading) -> None:
+def _refuse_emptied(old: Share, reading: SourceReading) -> None:
     """Raise InputError if a file that described part of the system is no longer a manifest.
 
     A file that a failed command has overwritten would otherwise be skipped like any other.
@@ -138,7 +138,7 @@ def _with_traffic(old: Share, seen: Share, today: date) -> tuple[Share, list[Lin
     return share, fresh, only_calls and (len(share.parts), len(share.links)) == (len(parts), len(links))
 
 
-def _sightings(state: State, counts: dict[Key, Count]) -> Iterable[Sighting]:
+def _sightings(state: State, counts: dict[CallKey, Count]) -> Iterable[Sighting]:
     """Return the counts of traffic for each relation and operation, with names resolved to resources."""
     if not counts:
         return []

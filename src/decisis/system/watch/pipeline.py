@@ -5,11 +5,11 @@ from datetime import datetime
 
 from decisis.records.system.graph import Decision, Guard, Relation, Resource, at_least, ends, sha256
 from decisis.records.system.signals import (
-    LOOK_AGAIN,
+    DECISION_APPLIES,
     Change,
     Checkpoint,
+    InvestigationRequest,
     Moment,
-    Request,
     Sighting,
     Signal,
     Topology,
@@ -110,10 +110,12 @@ def _groups(signals: Sequence[Signal]) -> Iterator[list[Signal]]:
     return iter(groups)
 
 
-def _request(state: State, window: Window, snapshots: Snapshots, signals: list[Signal]) -> Request:
+def _request(
+    state: State, window: Window, snapshots: Snapshots, signals: list[Signal]
+) -> InvestigationRequest:
     anchors = {anchor for signal in signals for anchor in signal.anchors}
     wanted = dict.fromkeys([*(signal.fact for signal in signals), *sorted(anchors)])
-    return Request(
+    return InvestigationRequest(
         signals=tuple(signals),
         first_seq=window.cursor + 1,
         last_seq=window.checkpoint.seq,
@@ -131,7 +133,7 @@ def _topology(window: Window, signals: list[Signal]) -> Topology:
     """
     if window.rebase:
         return "unknown"
-    if all(LOOK_AGAIN in signal.reasons for signal in signals):
+    if all(DECISION_APPLIES in signal.reasons for signal in signals):
         return "unchanged"
     facts = ((change.after or change.before, change.verb) for change in window.changes)
     if any(isinstance(fact, Resource | Relation) and verb != "changed" for fact, verb in facts):

@@ -23,18 +23,18 @@ from decisis.records.system.signals import (
     Signal,
     SystemGraph,
     Watched,
-    short_id,
+    short_hash,
 )
 from decisis.store.state.state import State
 from decisis.system.watch import guards, pipeline, reach
 from decisis.system.watch.cel import Expression, RuleError
 from decisis.system.watch.decisions import Decisions
 from decisis.system.watch.describe_facts import places_of
+from decisis.text.ids import digest, short_id
 from decisis.text.secrets import mask
-from decisis.text.sentences import digest, short
 
 if TYPE_CHECKING:
-    from decisis.system.readers.inputs import Reading
+    from decisis.system.readers.inputs import SourceReading
 
 _UNOBSERVED = Failure("", "nothing has been observed yet")
 
@@ -82,9 +82,9 @@ class System:
 
     def observe_text(self, text: str, source: str, options: Options) -> Observed:
         """Store Kubernetes objects or graph lines from a string under a source. Raises InputError."""
-        from decisis.system.readers.inputs import read_sent
+        from decisis.system.readers.inputs import read_posted_text
 
-        return self.store_reading(clean_label(source, "source"), read_sent(text, options.namespace))
+        return self.store_reading(clean_label(source, "source"), read_posted_text(text, options.namespace))
 
     def observe_spans(self, request: bytes, source: str, protobuf: bool) -> Observed:
         """Add the spans of one OTLP request, in JSON or protobuf, to a source. Raises InputError."""
@@ -105,7 +105,7 @@ class System:
         seconds = max(0.0, (self.core.store.now() - oldest.at).total_seconds()) if oldest else 0.0
         return Lag(state.outbox.head - cursor, round(seconds, 1), state.queue.waiting())
 
-    def store_reading(self, source: str, reading: "Reading") -> Observed:
+    def store_reading(self, source: str, reading: "SourceReading") -> Observed:
         """Store what was read under a source, creating the state if need be. Raises InputError."""
         from decisis.system.watch.observing import observe
 
@@ -203,7 +203,7 @@ class System:
     def _failures(self, state: State, signals: Sequence[Signal]) -> list[Failure]:
         """Return what was not checked: failed guards and jobs, unjudged signals, invalidated findings."""
         investigations = [
-            Failure(each.id, f"signal {short_id(each.id)} could not be investigated: {job.error}")
+            Failure(each.id, f"signal {short_hash(each.id)} could not be investigated: {job.error}")
             for job in state.queue.failed()
             for each in job.request.signals[:1]
         ]
@@ -213,9 +213,9 @@ class System:
         return [
             *guards.failures(state.cases.failed(), self.decisions.guards),
             *investigations,
-            *(Failure(key, f"signal {short_id(key)} was not judged: {why}") for why, key in gaps.items()),
+            *(Failure(key, f"signal {short_hash(key)} was not judged: {why}") for why, key in gaps.items()),
             *(
-                Failure(each.id, f"finding {short_id(each.id)} waits for `decisis watch` to look again")
+                Failure(each.id, f"finding {short_hash(each.id)} waits for `decisis watch` to look again")
                 for each in state.findings.invalidated()
                 if not each.guard
             ),
@@ -251,7 +251,7 @@ class System:
         state = self.core.entry(entry)
         if not state.stands:
             raise InputError(
-                f"Entry {short(state.id)} is {state.entry.status}; a guard needs one that stands."
+                f"Entry {short_id(state.id)} is {state.entry.status}; a guard needs one that stands."
             )
         if severity not in RISKS:
             raise InputError(f"A severity is one of {', '.join(RISKS)}.")
@@ -301,7 +301,7 @@ class System:
         finding, reason = self.finding(prefix), clean_text(reason, "reason")
         if finding.status not in ("open", "acknowledged"):
             raise InputError(
-                f"Finding {short_id(finding.id)} is {finding.status}, so there is nothing to acknowledge."
+                f"Finding {short_hash(finding.id)} is {finding.status}, so there is nothing to acknowledge."
             )
         write = self._write(
             "acknowledge", Acknowledge(cause=finding.cause, reason=reason, entries=finding.entries)

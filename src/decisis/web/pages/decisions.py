@@ -11,7 +11,8 @@ from decisis.calls.system import ListFindings, ListGuards
 from decisis.ledger.arguments import optional_day
 from decisis.records.entries import STANDING, Entry, Status
 from decisis.records.errors import InputError
-from decisis.text.sentences import short, shorten
+from decisis.text.display import shorten
+from decisis.text.ids import short_id
 from decisis.web.diagram import Arrow, Box, Diagram, css_classes, lay_out
 from decisis.web.pages.visit import Visit, form_route, page_route
 
@@ -90,7 +91,7 @@ def _lineage_diagram(lineage: list[Entry], current_id: str) -> Diagram:
 
 
 def _id_date_and_status(entry: Entry) -> str:
-    facts = short(entry.id or ""), str(entry.decided_on or ""), entry.status.replace("_", " ")
+    facts = short_id(entry.id or ""), str(entry.decided_on or ""), entry.status.replace("_", " ")
     return " · ".join(filter(None, facts))
 
 

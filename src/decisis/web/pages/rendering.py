@@ -13,9 +13,10 @@ from decisis.calls.questions import AnswerQuestion
 from decisis.calls.system import AcknowledgeFinding
 from decisis.calls.writes import UndoWrite
 from decisis.records.entries import Conflict
-from decisis.records.system.signals import short_id
-from decisis.text.differences import differing
-from decisis.text.sentences import counted, printable, short, shorten
+from decisis.records.system.signals import short_hash
+from decisis.text.differences import differing_spans
+from decisis.text.display import counted, printable, shorten
+from decisis.text.ids import short_id
 from decisis.web.errors import Refused
 
 _CALLS_WITH_BUTTONS = (AcceptEntry, AcknowledgeFinding, AnswerQuestion, CheckPlan, RetireEntry, UndoWrite)
@@ -42,7 +43,7 @@ class _ClaimPiece(NamedTuple):
 def _claim_pieces(conflict: Conflict) -> Iterator[list[_ClaimPiece]]:
     """Yield the prior claim and then the new one, cut where they differ. The template makes the markup."""
     claims = conflict.prior_claim, conflict.new_claim
-    for claim, spans in zip(claims, differing(*claims), strict=True):
+    for claim, spans in zip(claims, differing_spans(*claims), strict=True):
         pieces, at = list[_ClaimPiece](), 0
         for start, end in spans:
             if pieces and not claim[at:start].strip():
@@ -64,8 +65,8 @@ def _templates() -> jinja2.Environment:
     )
     templates.globals |= {each.__name__: each for each in _CALLS_WITH_BUTTONS}
     templates.filters |= {
-        "short": short,
         "short_id": short_id,
+        "short_hash": short_hash,
         "shorten": shorten,
         "counted": counted,
         "claim_pieces": _claim_pieces,

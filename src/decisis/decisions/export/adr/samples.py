@@ -113,10 +113,10 @@ def _read_newest(folder: Path, refs: list[str]) -> list[Sample]:
 def _read(path: Path, ref: str) -> Sample | None:
     # The parsers take longer to import than most commands take to run.
     from decisis.readers.adr.record import read_adr
-    from decisis.readers.markup.scan import read_page
+    from decisis.readers.markup.scan import scan_file
 
     try:
-        scanned = read_page(path, ref)
+        scanned = scan_file(path, ref)
         document = read_adr(scanned, ref, folder=path.absolute().parent.as_posix(), named=False)
         text = plain_spaces(decode(read_bytes(path, ref, MAX_DOCUMENT_BYTES), ref))
     except (NotARecord, Unreadable):

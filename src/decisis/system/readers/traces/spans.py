@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from decisis.records.limits import MAX_TRACE_MESSAGE_BYTES
-from decisis.system.readers.nodes import Broken
+from decisis.system.readers.nodes import BrokenInput
 
 SERVER, CLIENT, PRODUCER, CONSUMER = 2, 3, 4, 5
 _KIND_NAMES = {"server": SERVER, "client": CLIENT, "producer": PRODUCER, "consumer": CONSUMER}
@@ -146,7 +146,7 @@ _MESSAGE, _SPAN = msgspec.json.Decoder(_Message), msgspec.json.Decoder(_Span)
 def json_batches(stream: IO[bytes], ref: str) -> Iterator[Batch]:
     """Yield the batches of a JSON export, which is one message or has one on each line.
 
-    Raises Broken. Spans are decoded on demand, so iterating over a batch's spans can raise it too.
+    Raises BrokenInput. Spans are decoded on demand, so iterating over a batch's spans can raise it too.
     """
     number, by_line = 0, False
     while line := stream.readline(MAX_TRACE_MESSAGE_BYTES + 1):
@@ -157,7 +157,7 @@ def json_batches(stream: IO[bytes], ref: str) -> Iterator[Batch]:
         if not by_line:
             line += stream.read(max(0, MAX_TRACE_MESSAGE_BYTES + 1 - len(line)))
         if len(line) > MAX_TRACE_MESSAGE_BYTES:
-            raise Broken(ref, number, _TOO_LARGE)
+            raise BrokenInput(ref, number, _TOO_LARGE)
         place = number if by_line else 0
         try:
             message = _MESSAGE.decode(line)
@@ -168,12 +168,12 @@ def json_batches(stream: IO[bytes], ref: str) -> Iterator[Batch]:
             for trace in traces:
                 yield from _jaeger_batches(msgspec.json.decode(trace, type=_JaegerTrace), place)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-            raise Broken(ref, place, f"it is not a trace export ({error})") from error
+            raise BrokenInput(ref, place, f"it is not a trace export ({error})") from error
         yield from _otlp_batches(message.resource_spans or message.batches or [], ref, place)
 
 
 def request_batches(body: bytes, ref: str, *, protobuf: bool) -> Iterator[Batch]:
-    """Return the batches of exactly one OTLP request, in JSON or protobuf as stated. Raises Broken.
+    """Return the batches of exactly one OTLP request, in JSON or protobuf as stated. Raises BrokenInput.
 
     Unknown fields are ignored.
     """
@@ -185,7 +185,9 @@ def request_batches(body: bytes, ref: str, *, protobuf: bool) -> Iterator[Batch]
             return _otlp_batches(msgspec.json.decode(body, type=_Request).resource_spans or [], ref, 0)
         request = ExportTraceServiceRequest.FromString(body)
     except (DecodeError, msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise Broken(ref, 0, f"it is cut short, or is not an OTLP request for traces ({error})") from error
+        raise BrokenInput(
+            ref, 0, f"it is cut short, or is not an OTLP request for traces ({error})"
+        ) from error
     request.DiscardUnknownFields()
     return protobuf_batches(io.BytesIO(request.SerializeToString()), ref)
 
@@ -214,7 +216,7 @@ def _otlp_spans(scopes: list[_Scope], ref: str, line: int) -> Iterator[Span]:
                     _span_key(span.trace_id, span.span_id), tuple(parents), kind, failed, at, attributes
                 )
     except (msgspec.DecodeError, ValueError) as error:
-        raise Broken(ref, line, f"a span is malformed ({error})") from error
+        raise BrokenInput(ref, line, f"a span is malformed ({error})") from error
 
 
 def _attributes(found: list[_Attribute] | None) -> Attributes:
@@ -238,7 +240,7 @@ def _jaeger_batches(trace: _JaegerTrace, line: int) -> Iterator[Batch]:
 
 
 def protobuf_batches(stream: IO[bytes], ref: str) -> Iterator[Batch]:
-    """Yield the batches of an OTLP protobuf export. Raises Broken.
+    """Yield the batches of an OTLP protobuf export. Raises BrokenInput.
 
     It is one request, or several that each follow their length, as the collector's file exporter writes them.
     """
@@ -263,7 +265,7 @@ def protobuf_batches(stream: IO[bytes], ref: str) -> Iterator[Batch]:
         for message in map(ResourceSpans.FromString, _resource_spans(stream, ref)):
             yield Batch(plain(message.resource.attributes), spans(message))
     except DecodeError as error:
-        raise Broken(ref, 0, "it is not OTLP protobuf for traces") from error
+        raise BrokenInput(ref, 0, "it is not OTLP protobuf for traces") from error
 
 
 def _resource_spans(stream: IO[bytes], ref: str) -> Iterator[bytes]:
@@ -274,7 +276,7 @@ def _resource_spans(stream: IO[bytes], ref: str) -> Iterator[bytes]:
     while tag := stream.read(1):
         if tag != b"\n":
             if tag > b"\x09" or len(stream.read(3)) < 3:
-                raise Broken(ref, 0, "it is not OTLP protobuf for traces")
+                raise BrokenInput(ref, 0, "it is not OTLP protobuf for traces")
             continue
         size = 0
         for shift in range(0, 35, 7):
@@ -283,7 +285,7 @@ def _resource_spans(stream: IO[bytes], ref: str) -> Iterator[bytes]:
             if byte[0] < 0x80:
                 break
         if size > MAX_TRACE_MESSAGE_BYTES or len(body := stream.read(size)) < size:
-            raise Broken(ref, 0, "it is cut short, or is not OTLP protobuf for traces")
+            raise BrokenInput(ref, 0, "it is cut short, or is not OTLP protobuf for traces")
         yield body
 
 

@@ -6,7 +6,16 @@ from itertools import chain
 
 from decisis.records.limits import MAX_OPERATIONS
 from decisis.records.system.graph import CALLS, MESSAGING, WORKLOAD, Evidence, Operation, Resource
-from decisis.records.system.shares import Count, Hop, Link, Name, Part, Share, host_key, resource_id
+from decisis.records.system.shares import (
+    Count,
+    Link,
+    Name,
+    Part,
+    RememberedSpan,
+    Share,
+    host_key,
+    resource_id,
+)
 from decisis.records.system.technology import store_kind
 from decisis.system.readers.traces.conventions import UNKNOWN_OPERATION, operation_of, peer_of, safe_label
 from decisis.system.readers.traces.spans import CLIENT, CONSUMER, PRODUCER, Attributes, Batch
@@ -24,7 +33,7 @@ _WORKLOAD_NAME_ATTRIBUTES = (
 _MAX_HOSTS = 16
 _END_OF_YEAR_9999 = 253_402_300_799
 
-Key = tuple[Name, Name, Operation | None]
+CallKey = tuple[Name, Name, Operation | None]
 """A caller, what it calls, and the operation."""
 
 
@@ -35,20 +44,20 @@ class Traffic:
     `counts` says how often each call was seen. `spans` counts all spans, and `invalid` those with a bad id.
     """
 
-    def __init__(self, remembered: Iterable[Hop], namespace: str) -> None:
+    def __init__(self, remembered: Iterable[RememberedSpan], namespace: str) -> None:
         self._namespace = namespace
-        self._recent: dict[str, Hop] = {}
+        self._recent: dict[str, RememberedSpan] = {}
         self._older = {hop.key: hop for hop in remembered}
-        self._waiting: dict[str, list[Hop]] = {}
+        self._waiting: dict[str, list[RememberedSpan]] = {}
         for hop in self._older.values():
             for parent in hop.parents:
                 self._waiting.setdefault(parent, []).append(hop)
         self._parts: dict[str, Part] = {}
         self._hosts: dict[str, set[str]] = {}
-        self._links: dict[Key, Link] = {}
+        self._links: dict[CallKey, Link] = {}
         self._operations_per_call: Counter[tuple[Name, Name]] = Counter()
         self._names: dict[str, Name] = {}
-        self.counts: dict[Key, Count] = {}
+        self.counts: dict[CallKey, Count] = {}
         self.spans = self.invalid = 0
 
     def add_batch(self, batch: Batch, ref: str) -> None:
@@ -66,9 +75,13 @@ class Traffic:
             outbound = kind in (CLIENT, PRODUCER) or (kind == CONSUMER and "messaging.system" in attributes)
             host, technology = peer_of(attributes, namespace) if outbound else (None, "")
             operation = operation_of(attributes, failed) if kind else UNKNOWN_OPERATION
-            self._add(Hop(key, parents, service, host, operation, technology, at, ref, batch.line, outbound))
+            self._add(
+                RememberedSpan(
+                    key, parents, service, host, operation, technology, at, ref, batch.line, outbound
+                )
+            )
 
-    def finish(self) -> tuple[Share, list[Hop]]:
+    def finish(self) -> tuple[Share, list[RememberedSpan]]:
         """Return the share of all that was seen, and the spans to remember for the next observation."""
         hops = list(chain(self._older.values(), self._recent.values()))
         for hop in hops:
@@ -87,7 +100,7 @@ class Traffic:
         namespace = safe_label(process.get("k8s.namespace.name") or self._namespace).replace("/", "-")
         return f"{namespace}/{safe_label(name)}", namespace
 
-    def _add(self, hop: Hop) -> None:
+    def _add(self, hop: RememberedSpan) -> None:
         """Pair the span with its parents and children so far. A full generation pushes out the older one."""
         missing = []
         for key in filter(None, hop.parents):
@@ -108,7 +121,7 @@ class Traffic:
                     self._waiting.pop(key, None)
             self._older, self._recent = self._recent, {}
 
-    def _record_pair(self, parent: Hop, child: Hop) -> None:
+    def _record_pair(self, parent: RememberedSpan, child: RememberedSpan) -> None:
         """Record the call from the parent's service to the child's, if they are different services."""
         if parent.service == child.service:
             # An SDK's span and the span of its own HTTP request are one call, so only the child counts.
@@ -131,14 +144,20 @@ class Traffic:
             if child.service not in self._parts:
                 self._parts[child.service] = _part(child.service, {}, evidence)
 
-    def _record_unpaired(self, hop: Hop) -> None:
+    def _record_unpaired(self, hop: RememberedSpan) -> None:
         """Record a call to the host of a span with no partner. Databases and outside APIs send no span."""
         if hop.host and not hop.counted:
             hop.counted = True
             self._record(hop.service, hop.host, hop.operation, hop, 1, hop.technology)
 
     def _record(
-        self, service: str, to: Name, operation: Operation, hop: Hop, times: int, technology: str = ""
+        self,
+        service: str,
+        to: Name,
+        operation: Operation,
+        hop: RememberedSpan,
+        times: int,
+        technology: str = "",
     ) -> None:
         caller = self._name(service)
         if (key := (caller, to, operation)) not in self._links and self._operations_per_call[
