@@ -13,8 +13,9 @@ from decisis.text.secrets import mask
 if TYPE_CHECKING:
     from charset_normalizer import CharsetMatch
 
-# In order of preference. Offering the library more code pages makes it misread short Western texts.
+# Offering the library more code pages makes it misread short Western texts.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252", "cp1251"]
+_CYRILLIC_WORD = re.compile(r"\b[А-яЁё]{3,}\b")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 _COLOUR = re.compile(r"\x1b\[[\d;]{0,30}m")
 _INVISIBLE = re.compile("[\ufeff\u200b\u2060\xad]")
@@ -84,20 +85,18 @@ def _characters(raw: bytes, ref: str) -> str:
     from charset_normalizer import from_bytes
 
     # A record may quote `charset=…` or draw with odd symbols, and neither says how it was saved.
-    readings = from_bytes(
-        raw,
-        cp_isolation=_ENCODINGS,
-        preemptive_behaviour=False,
-        threshold=math.inf,
-        steps=1,
-        chunk_size=2**16,
-    )
+    readings = from_bytes(raw, cp_isolation=_ENCODINGS, preemptive_behaviour=False, threshold=math.inf)
     if not readings:
         raise Unreadable(ref, "it is a binary file")
     return str(min(readings, key=_preference))
 
 
-def _preference(reading: "CharsetMatch") -> tuple[bool, float, int]:
-    """Rank valid UTF-8 first. The library's own ranking garbles about one real record in fifty."""
-    is_utf8 = "utf_8" in reading.could_be_from_charset and "\0" not in str(reading)
-    return not is_utf8, reading.chaos, _ENCODINGS.index(reading.encoding)
+def _preference(reading: "CharsetMatch") -> tuple[int, float]:
+    """Rank a reading, the best first. The library's own ranking garbles about one real record in fifty."""
+    has_zeros = b"\0" in reading.raw
+    if "utf_8" in reading.could_be_from_charset and not has_zeros:
+        return 0, 0
+    # Almost any bytes are valid in the others, so UTF-16 and Cyrillic must each show a sign of their own.
+    if reading.bom or has_zeros or (reading.encoding == "cp1251" and _CYRILLIC_WORD.search(str(reading))):
+        return 1, reading.chaos
+    return (2 if "cp1252" in reading.could_be_from_charset else 3), reading.chaos

@@ -58,6 +58,15 @@ def test_a_rule_is_trimmed_to_stand_alone(taken, said, rule):
         "Secrets should never be written to logs.",
         "dont ever force push to main",
         "use uv, not pip",
+        "migrations go in db/migrate",
+        "Make sure to always run the linter.",
+        "Let's always use UTC.",
+        "Under no circumstances push to main.",
+        "Stop using moment.js.",
+        "Prefer composition over inheritance.",
+        "Lodash is banned.",
+        "This repo uses pnpm.",
+        "In the future, use pnpm.",
         "we dont do default exports",
         "IDs are always UUIDs.",
         "going forward every PR needs a changelog entry",
@@ -209,3 +218,9 @@ def test_what_is_no_transcript_is_refused(taken, tmp_path, monkeypatch):
     monkeypatch.setattr(transcripts, "MAX_TRANSCRIPT_BYTES", 10)
     with pytest.raises(Unreadable, match="larger"):
         taken(row(RULE))
+
+
+def test_a_log_that_ends_in_half_a_character_is_still_utf_8(taken):
+    rule = "We always store money in cents — it’s exact."
+    line = json.dumps(json.loads(row(rule)), ensure_ascii=False).encode()
+    assert taken(line + b"\n" + line[: line.index("—".encode()) + 1]) == [rule]

@@ -54,8 +54,11 @@ _NOT_AN_ORDER = (
     r"|agreed|the|a|an|on|in|at|good|happy|get|see|seem|forget(?! to)|end up|hit|know|have(?! to)"
     r"|null|true|false|empty|gonna)\b)"
 )
+_LEAD_IN = r"(?:(?:we|just|let'?s|(?:make sure|be sure|remember|i want you|(?:you|we) need) to) )"
 _EXPLICIT = _any(
-    rf"(?:^(?:we |just )?|\b(?:must|should|shall) )(?:always|never(?: ever)?|(?:don'?t|do not) ever),? "
+    r"^(?:under no circumstances|stop using|prefer .{1,60} over|this (?:repo|project|codebase) uses) \S",
+    r"^(?:\S+ ){1,3}(?:(?:is|are) (?:banned|forbidden)\W*$|(?:go|live|belong) in `?[\w.-]+/)",
+    rf"(?:^{_LEAD_IN}?|\b(?:must|should|shall) )(?:always|never(?: ever)?|(?:don'?t|do not) ever),? "
     rf"{_NOT_AN_ORDER}[\w`]",
     rf"\bnever (?:{_VERBS}|access) .{{0,60}}\bdirectly\b",
     r"^use (?!(?:this|that|it|mine)\b)[a-z][\w.-]*,? (?:never|not) [a-z][\w.-]*$",
@@ -69,16 +72,19 @@ def is_passing(sentence: str) -> bool:
 
 
 def is_explicit_rule(clause: str, *, objecting: bool) -> bool:
-    """Return whether a clause is worded as a rule: "always", "never", "use X, not Y" or "from now on".
+    """Return whether a clause is worded as a rule: "always", "never", "from now on" and the like.
 
     `objecting` means that the user has just said no, after which a plain "we use X" is a rule too.
     """
     text = _folded(clause)
     if _EXPLICIT.search(text) or (objecting and text.startswith(("we use ", "we don't use "))):
         return True
-    # "In the future" starts a forecast as often as a rule.
     lasting = LASTING.search(text)
-    return lasting is not None and "future" not in lasting.group() and len(LASTING.sub("", text).split()) > 1
+    rest = LASTING.sub("", text).strip(" ,")
+    if lasting is None or len(rest.split()) < 2:
+        return False
+    # "In the future" starts a forecast as often as a rule, so an order must follow.
+    return "future" not in lasting.group() or (lasting.start() == 0 and bool(DIRECTIVE.match(rest)))
 
 
 def _folded(text: str) -> str:

@@ -125,9 +125,12 @@ def _check(path: Path, ref: str) -> None:
 
 
 def _lines(file: BinaryIO, ref: str) -> Iterator[tuple[int, str]]:
-    """Yield the numbered lines. A file too large to hold is an agent's JSON lines, and so in UTF-8."""
+    """Yield the numbered lines.
+
+    An agent's own log is UTF-8, and is read line by line: it may be huge, or end in a half-written character.
+    """
     start = file.read(MAX_PIECE_BYTES + 1)
-    if len(start) <= MAX_PIECE_BYTES:
+    if len(start) <= MAX_PIECE_BYTES and not start.startswith(b'{"'):
         yield from enumerate(decode(start, ref).split("\n"), 1)
         return
     stream, number = rejoined(start, file), 0
