@@ -105,7 +105,9 @@ def test_the_python_reference_has_each_public_member_with_its_signature(kind):
         if name[0].islower()
     }
     # Of the classes that are not exported, the reference may show only a part.
-    assert shown == members if kind.__name__ in decisis.__all__ else shown <= members
+    assert not shown - members
+    if kind.__name__ in decisis.__all__:
+        assert not members - shown
 
 
 def test_the_python_reference_has_the_consolidators_constructor():
