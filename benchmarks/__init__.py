@@ -1,1 +1,1 @@
-"""Measurements of accuracy and speed. docs/judge.md gives the figures and the method."""
+"""Measurements of accuracy and speed. docs/figures.md gives the figures and the method."""

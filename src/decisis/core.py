@@ -175,5 +175,5 @@ def resolve(prefix: str, what: str, *finders: Callable[[str], list[str]]) -> str
     if not found:
         raise NotFound(f"No {what} has an id that starts with {shorten(prefix, 40)!r}.")
     if len(found) > 1:
-        raise InputError(f"{prefix!r} could be {', '.join(found[:5])}; give more of the id.")
+        raise InputError(f"{prefix!r} could be {', '.join(found[:5])}", remedy="give more of the id.")
     return found[0]

@@ -71,7 +71,7 @@ class ShowEntry(Call, kw_only=True):
 
 
 class LookUpEntries(Call, kw_only=True):
-    """The entries that questions, findings or the graph refer to."""
+    """Look up entries by their whole ids, as questions, findings and the graph give them."""
 
     result = dict[str, Entry]
     ids: list[str]

@@ -50,7 +50,7 @@ def migrate(source: Core, target: Core) -> Migrated:
         target.store.put(writes, tracked)
         if any(target.store.read(name) != write for name, write in writes.items()):
             raise StoreError(
-                f"The journal in {target.store.place} differs from the source's; run this again."
+                f"The journal in {target.store.place} differs from the source's", remedy="run this again."
             )
         return Migrated(len(writes), *_compared(source, target, rename), facts, findings, tokens)
 

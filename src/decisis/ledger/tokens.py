@@ -36,7 +36,7 @@ class Access:
         """Delete the token with this name. Raises InputError if there is none."""
         with self._tokens() as tokens:
             if tokens is None or not tokens.revoke(clean_text(name, "name")):
-                raise NotFound(f"No token is named {name!r}; `decisis token list` shows them.")
+                raise NotFound(f"No token is named {name!r}", remedy="`decisis token list` shows them.")
 
     def tokens(self) -> list[ServerToken]:
         """Return the name, role and date of every token."""

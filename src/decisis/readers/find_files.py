@@ -26,7 +26,8 @@ def find_files(folder: Path) -> list[Path]:
         found.append(path)
         if len(found) > MAX_FILES:
             raise InputError(
-                f"{folder} holds more than {MAX_FILES:,} documents; name the folder with the records."
+                f"{folder} holds more than {MAX_FILES:,} documents",
+                remedy="name the folder with the records.",
             )
     return sorted(_without_aliases(found), key=_natural)
 

@@ -132,5 +132,9 @@ def may_be_tracked(path: str) -> bool:
 def _read_as(formats: Iterable[Format], path: Path, ref: str, named: bool) -> Contents:
     for each in formats:
         if contents := each.read(path, ref, named):
+            if sum(document.kind == "adr" for document in contents.documents) > 1:
+                raise ValueError(
+                    f"The reader of {each.name} gave several records for one file, which can hold only one."
+                )
             return contents
     raise NotARecord(ref, "it is in no format that decisis reads")

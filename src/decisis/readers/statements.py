@@ -46,7 +46,7 @@ def parse_day(text: str) -> date:
     match = re.fullmatch(r"(\d{4})-(\d\d)-(\d\d)", text.strip(), re.A)
     if match and (day := calendar_day(*map(int, match.groups()))):
         return day
-    raise InputError(f"{_shown(text)} is not a date; write it as YYYY-MM-DD.")
+    raise InputError(f"{_shown(text)} is not a date", remedy="write it as YYYY-MM-DD.")
 
 
 def make_statement(
@@ -83,6 +83,8 @@ def read_statements(path: Path, ref: str) -> list[Statement]:
 
 def statement_of(row: Mapping[str, Any]) -> Statement:
     """Return the statement for a mapping with the keys of a JSON line. Raises InputError for a bad field."""
+    if not isinstance(row, Mapping):
+        raise InputError("Each row must be a mapping, with the statement under `text`.")
     return _statement(dict(row), "", 0)
 
 
@@ -122,7 +124,7 @@ def _read_lines(path: Path, ref: str, convert: Callable[[dict[str, Any], int], T
         .split("\n", MAX_IMPORT_LINES)
     )
     if len(lines) > MAX_IMPORT_LINES:
-        raise InputError(f"{ref} has more than {MAX_IMPORT_LINES:,} lines; split it.")
+        raise InputError(f"{ref} has more than {MAX_IMPORT_LINES:,} lines", remedy="split it.")
     converted = []
     for number, line in enumerate(lines, 1):
         # Files joined with `cat` have a byte order mark in the middle.
@@ -142,12 +144,12 @@ def _row(line: str) -> dict[str, Any]:
     except json.JSONDecodeError as error:
         problem = f"{error.msg.lower().removesuffix(' at')} at column {error.colno}"
         raise InputError(
-            f"This line is not valid JSON ({problem}); write one object on each line."
+            f"This line is not valid JSON ({problem})", remedy="write one object on each line."
         ) from error
     except (ValueError, RecursionError) as error:
         raise InputError("This line holds a number or a nesting too large to read.") from error
     if not isinstance(row, dict):
-        raise InputError("This line is not a JSON object; write one object on each line.")
+        raise InputError("This line is not a JSON object", remedy="write one object on each line.")
     row = {key: without_colours(value) if isinstance(value, str) else value for key, value in row.items()}
     # A spreadsheet's "Text" counts as `text`, unless the line also has the key in its exact spelling.
     return {field_name(key): value for key, value in row.items() if key not in _KEYS} | row
@@ -211,5 +213,5 @@ def _day(value: object) -> tuple[date | None, str]:
         and spelling.whole
         and _AROUND_A_DATE.fullmatch(text.replace(spelling.text, ""))
     ):
-        raise InputError(f"{_shown(value)} is not a date; write it as YYYY-MM-DD.")
+        raise InputError(f"{_shown(value)} is not a date", remedy="write it as YYYY-MM-DD.")
     return spelling.day, "" if spelling.day else spelling.doubt

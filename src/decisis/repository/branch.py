@@ -55,7 +55,8 @@ class Branch:
             and git.ask(self.root, "rev-parse", "--is-shallow-repository") == "true"
         ):
             raise DecisisError(
-                f"This shallow clone lacks the commit {base!r}, so nothing was checked; fetch it first."
+                f"This shallow clone lacks the commit {base!r}, so nothing was checked",
+                remedy="fetch it first.",
             )
         return git.known_commit(self.root, base)
 

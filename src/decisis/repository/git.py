@@ -62,7 +62,7 @@ def known_commit(root: Path, name: str) -> str:
     """Return the id of the commit that a name stands for. Raises InputError."""
     if commit := commit_of(root, name):
         return commit
-    raise InputError(f"Git does not know the commit {name!r}; in a shallow clone, fetch it first.")
+    raise InputError(f"Git does not know the commit {name!r}", remedy="in a shallow clone, fetch it first.")
 
 
 def renames(root: Path, *commits: str) -> dict[str, str]:

@@ -68,7 +68,10 @@ class SharedTree(WorkingTree):
         return replace(material, documents=[renamed(each, self.keyed) for each in material.documents])
 
     def stamp(self, ref: str) -> str:
-        """Return only whether the file exists, since the store is given files and never reads them."""
+        """Return ABSENT for a file that is gone, and one fixed stamp for any other.
+
+        A shared ledger never looks for changed files. It is handed them by `sync_files`.
+        """
         path = self.own(ref)
         return ABSENT if path is not None and not (self.root / path).exists() else "taken"
 

@@ -67,7 +67,7 @@ def _listen(address: tuple[str, int]) -> socket.socket:
     except OSError as error:
         why = cause(error).partition(" (while")[0]
         raise DecisisError(
-            f"Cannot listen on {address[0]}:{address[1]}: {why}; try another --port."
+            f"Cannot listen on {address[0]}:{address[1]}: {why}", remedy="try another --port."
         ) from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

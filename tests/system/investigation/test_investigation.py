@@ -157,9 +157,9 @@ def test_the_first_packet_holds_no_telemetry_configuration_or_places(waiting):
 def test_the_analysis_id_is_the_packets_hash_in_every_process(inquiry, taken):
     program = """import sys, msgspec
 from decisis import Ledger
-from decisis.records.system.signals import Request
+from decisis.records.system.signals import InvestigationRequest
 from decisis.system.investigation.inquiry import Inquiry
-request = msgspec.json.decode(sys.stdin.buffer.read(), type=Request)
+request = msgspec.json.decode(sys.stdin.buffer.read(), type=InvestigationRequest)
 with Ledger.open() as ledger:
     system = ledger.internal.fresh_system()
     print(Inquiry(system.state, system.decisions, request, 1).token.analysis_id)"""

@@ -58,7 +58,9 @@ def setup(agent: str, remove: bool, dry_run: bool, yes: bool, as_json: bool) -> 
     from decisis.store.folder import create
 
     if click.get_current_context().obj:
-        raise InputError("An agent finds its ledger as any command does; set DECISIS_LEDGER where it runs.")
+        raise InputError(
+            "An agent finds its ledger as any command does", remedy="set DECISIS_LEDGER where it runs."
+        )
     location = located(None)
     edits = plan(agent, project_of(location.folder), remove=remove)
     for edit in () if as_json else edits:

@@ -32,7 +32,7 @@ def write_adr(core: Core, prefix: str, folder: Path | None) -> Path:
     if folder is None:
         folders = Counter(PurePosixPath(ref).parent for ref, adr in adrs.items() if adr.claims)
         if not folders:
-            raise InputError("The ledger follows no ADR folder; name one with --into.")
+            raise InputError("The ledger follows no ADR folder", remedy="name one with --into.")
         folder = root / folders.most_common(1)[0][0]
     replaced = [root / ref for ref, adr in adrs.items() if state.id in adr.entry.superseded_by]
     made = new_adr(state.entry, folder, core.store.today(), replaced)

@@ -60,7 +60,8 @@ def waiting(core: Core, prefix: str) -> Question:
     name = short_id(question.id)
     if question.phase == "answered":
         raise InputError(
-            f"Question {name} was answered {question.key}; to change that, `decisis undo {name}` first."
+            f"Question {name} was answered {question.key}",
+            remedy=f"to change that, `decisis undo {name}` first.",
         )
     if question.phase == "lapsed":
         raise InputError(f"Question {name} no longer stands: one of its entries has changed or been settled.")
@@ -91,7 +92,9 @@ def _ruling(
     keys = [option.key for option in waiting(core, question.id).options]
     chosen = next((each for each in keys if _spelled(each) == _spelled(key)), None)
     if chosen is None:
-        raise InputError(f"{key!r} is not an answer to question {name}; choose one of: {', '.join(keys)}.")
+        raise InputError(
+            f"{key!r} is not an answer to question {name}", remedy=f"choose one of: {', '.join(keys)}."
+        )
     if chosen == "other" and not text:
         what = "name" if question.ask.kind == "naming" else "driver"
         raise InputError(f"The answer `other` needs the {what}: give it with --text.")
@@ -144,7 +147,8 @@ def flag(core: Core, prior_prefix: str, new_prefix: str) -> Written:
         ]
         if settled := next((each for each in known if each.key == "keep_both"), None):
             raise InputError(
-                f"These two were ruled parallel; to ask again, `decisis undo {short_id(settled.id)}`."
+                "These two were ruled parallel",
+                remedy=f"to ask again, `decisis undo {short_id(settled.id)}`.",
             )
         asked = next((each for each in known if each.waits), None)
         ask = asked.ask if asked else raise_questions.supersession(judgement, {new.id}, flagged=True)

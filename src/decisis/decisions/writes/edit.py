@@ -22,13 +22,13 @@ def accept(core: Core, prefix: str) -> Written:
         status = state.entry.status
         if status == "collision_pending":
             raise InputError(
-                f"Entry {short_id(state.id)} is in a conflict; settle that with `decisis review`."
+                f"Entry {short_id(state.id)} is in a conflict", remedy="settle that with `decisis review`."
             )
         if state.entry.purged or status not in ("proposed", "context_pending", "retired", "rejected"):
             raise _refusal(state, "accepted")
         if state.ref and state.file_status not in ("live", "proposed"):
             raise InputError(
-                f"Entry {short_id(state.id)} is {status} because of {state.ref}; change that file."
+                f"Entry {short_id(state.id)} is {status} because of {state.ref}", remedy="change that file."
             )
         events: list[Event] = [_published(state)] if state.private else []
         return Plan([*events, Accept(entry=state.id)], {state.id: "same"}, incoming=[state.id])
@@ -63,7 +63,9 @@ def edit(core: Core, prefix: str, text: str) -> Written:
     def plan() -> Plan:
         state = core.entry(prefix)
         if state.ref:
-            raise InputError(f"Entry {short_id(state.id)} is read from {state.ref}; edit that file instead.")
+            raise InputError(
+                f"Entry {short_id(state.id)} is read from {state.ref}", remedy="edit that file instead."
+            )
         if state.entry.purged:
             raise _refusal(state, "edited")
         if text == state.entry.text:

@@ -33,7 +33,9 @@ def purge(core: Core, prefix: str) -> Written:
         prefix, "entry", lambda start: index.starting_with(start) or index.log.entries_starting_with(start)
     )
     if (state := index.get([entry]).get(entry)) and state.ref:
-        raise InputError(f"Entry {short_id(entry)} is read from {state.ref}; remove the text from that file.")
+        raise InputError(
+            f"Entry {short_id(entry)} is read from {state.ref}", remedy="remove the text from that file."
+        )
     store = core.store
     with store.writing():
         done = any(isinstance(each.event, Purge) for each in core.index.log.about([entry]))

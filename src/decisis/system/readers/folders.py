@@ -37,7 +37,7 @@ def files_in(folder: Path) -> list[Path]:
         found += [path for path in paths if path.suffix.lower() in SUFFIXES and not path.is_fifo()]
         if len(found) > MAX_FILES:
             raise InputError(
-                f"{folder} holds more than {MAX_FILES:,} files; name the folder with the manifests."
+                f"{folder} holds more than {MAX_FILES:,} files", remedy="name the folder with the manifests."
             )
     return found
 

@@ -24,7 +24,7 @@ def read_both(
     A base that cannot be read counts as empty, with a warning, since the change may be what mends it.
     """
     if any(str(path) == STDIN for path in paths):
-        raise InputError("Standard input has no earlier version; name files that git tracks.")
+        raise InputError("Standard input has no earlier version", remedy="name files that git tracks.")
     head = Reader(working_tree.root, working_tree.ref, options, ()).read(paths)
     root = git.root_of(Path.cwd())
     commit = git.known_commit(root, base)

@@ -67,10 +67,10 @@ def novelty(change: Change, case: Case, snapshots: Snapshots, first_sight: bool)
 
 
 def _is_among_first_calls(call: Relation, case: Case, snapshots: Snapshots) -> bool:
-    """Return whether a call is not new because no calls of its basis were known for its caller.
+    """Return whether a call is among the first that are known of its caller, and so no news.
 
     A workload's first traces show all that it always did. Only a known workload's call to the control plane
-    is worth a look then.
+    is worth a look then. Declared and observed calls are counted apart.
     """
     alarming = case.ends[1].attributes.get("role") == "control-plane" and snapshots.before(call.from_)
     return not alarming and call.basis not in snapshots.earlier_call_bases(call.from_)

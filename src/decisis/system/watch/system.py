@@ -11,7 +11,16 @@ from decisis.readers.statements import clean_label, clean_text
 from decisis.records.errors import InputError
 from decisis.records.events import Acknowledge, Event, SetGuard, Unguard
 from decisis.records.results import Lag
-from decisis.records.system.graph import CALLS, RISKS, Guard, GuardKind, Relation, Resource, Risk
+from decisis.records.system.graph import (
+    CALLS,
+    GUARD_ARGUMENTS,
+    RISKS,
+    Guard,
+    GuardKind,
+    Relation,
+    Resource,
+    Risk,
+)
 from decisis.records.system.shares import Options
 from decisis.records.system.signals import (
     Acknowledged,
@@ -30,6 +39,7 @@ from decisis.system.watch import guards, pipeline, reach
 from decisis.system.watch.cel import Expression, RuleError
 from decisis.system.watch.decisions import Decisions
 from decisis.system.watch.describe_facts import places_of
+from decisis.text.display import counted
 from decisis.text.ids import digest, short_id
 from decisis.text.secrets import mask
 
@@ -251,8 +261,10 @@ class System:
         state = self.core.entry(entry)
         if not state.stands:
             raise InputError(
-                f"Entry {short_id(state.id)} is {state.entry.status}; a guard needs one that stands."
+                f"Entry {short_id(state.id)} is {state.entry.status}", remedy="a guard needs one that stands."
             )
+        if len(arguments) != GUARD_ARGUMENTS[kind]:
+            raise InputError(f"A {kind} guard takes {counted(GUARD_ARGUMENTS[kind], 'argument')}.")
         if severity not in RISKS:
             raise InputError(f"A severity is one of {', '.join(RISKS)}.")
         given = (
