@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from decisis.records.documents import Claim
-from decisis.records.entries import Conflict
+from decisis.records.entries import ClaimConflict, Conflict
 from decisis.records.results import Comparison
 from decisis.records.states import EntryState
 
@@ -24,6 +24,8 @@ class Judgement:
     tier: Tier
     repeats: bool = False
     """Whether the two claims say the same, whatever else their entries say."""
+    more: tuple["Judgement", ...] = ()
+    """The judgements on the other claims of the two entries that conflict, the surest first."""
 
     @property
     def score(self) -> float:
@@ -41,4 +43,11 @@ class Judgement:
             reason=self.comparison.reason,
             prior_source=self.prior.source_of(self.prior_claim),
             new_source=self.new.source_of(self.new_claim),
+            more=[each._claim_conflict() for each in self.more],
+        )
+
+    def _claim_conflict(self) -> ClaimConflict:
+        sources = self.prior.source_of(self.prior_claim), self.new.source_of(self.new_claim)
+        return ClaimConflict(
+            self.prior_claim.text, self.new_claim.text, self.score, self.comparison.reason, *sources
         )

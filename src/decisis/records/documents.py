@@ -77,6 +77,15 @@ class Document:
     warnings: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()
     """The names by which Sphinx cross-references know the file."""
+    unread: tuple[str, ...] = ()
+    """Each part that may hold a decision and could not be read, such as "line 40: a table of 900 columns"."""
+    moved_from: str | None = None
+    """The ref of a tracked file that is gone, and that this one continues."""
+
+    @property
+    def version(self) -> str:
+        """A hash of all that a check goes by: the status and the binding claims."""
+        return digest(self.status, *(claim.hash for claim in self.claims if claim.binds))
 
     @property
     def key(self) -> str:

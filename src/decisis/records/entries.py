@@ -97,6 +97,10 @@ class Entry:
     """The coding agent that recorded it, if one did."""
     who: str | None = None
     """The name of the server token that recorded it, if one did."""
+    version: str = ""
+    """A hash that changes with its text, date, group, driver or paths. `edit` refuses a stale one."""
+    uncertain: bool = False
+    """In a view as of a day: it has ended, but when is not known, so it may not have held on that day."""
 
     @property
     def label(self) -> str:
@@ -143,6 +147,18 @@ class Hit(Entry):
 
 
 @dataclass(frozen=True)
+class ClaimConflict:
+    """One more pair of claims on which two entries disagree. The fields are those of Conflict."""
+
+    prior_claim: str
+    new_claim: str
+    score: float
+    reason: str
+    prior_source: Source | None = None
+    new_source: Source | None = None
+
+
+@dataclass(frozen=True)
 class Conflict:
     """Two claims that disagree, or may, with the entries that make them."""
 
@@ -162,6 +178,8 @@ class Conflict:
     """Where the prior claim is written, if that is known."""
     new_source: Source | None = None
     """Where the new claim is written, if that is known."""
+    more: list[ClaimConflict] = field(default_factory=list)
+    """The other claims of the same two entries that disagree."""
 
 
 @dataclass(frozen=True)
@@ -201,6 +219,8 @@ class Question:
     """Why the question is asked again, if it had been answered before."""
     version: str = ""
     """A hash that changes with anything that a person would want to see before answering."""
+    conflicts: list[Conflict] = field(default_factory=list)
+    """For a batch, the conflicts that wait behind it."""
 
     @property
     def shortcuts(self) -> dict[str, Option]:

@@ -4,14 +4,14 @@ These classes define the journal's format, so read docs/journal.md before changi
 """
 
 from datetime import date, datetime
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from decisis.records.entries import QuestionKind
 from decisis.records.system.graph import GUARD_ARGUMENTS, GuardKind, Risk
 
-FORMAT = 1
+FORMAT = 2
 """The version of the journal's format that this decisis writes, and the highest that it reads."""
 
 
@@ -57,13 +57,26 @@ class Merge(_Event, frozen=True, kw_only=True):
 
 
 class Track(_Event, frozen=True, kw_only=True):
-    """The event that ties an entry to the file that it is read from. A later one records a move."""
+    """The event that ties an entry to the file that it is read from. A later one records a move or an edit.
+
+    A statement that is tracked has been written out as a record, and is read from that file while it exists.
+    """
 
     entry: str
     ref: str
     key: str = ""
     """The hash of one rule among those in the file. It is empty for an ADR."""
     group: str | None = None
+    text: str = ""
+    """A rule's text, by which it is recognised after it is reworded."""
+    judged: str = ""
+    """The document's `version` when it was last checked. A document that differs is checked again."""
+
+
+class Follow(_Event, frozen=True, kw_only=True):
+    """The event that makes every record and agent file below a folder part of the ledger, later ones too."""
+
+    ref: str
 
 
 class Edit(_Event, frozen=True, kw_only=True):
@@ -73,6 +86,21 @@ class Edit(_Event, frozen=True, kw_only=True):
     text: str
     base: str = ""
     """The hash of the text that was edited. If two branches edit the same text, both results are kept."""
+
+
+Detail = Literal["decided_on", "group", "driver", "paths"]
+
+
+class SetDetails(_Event, frozen=True, kw_only=True, tag="details"):
+    """The event that corrects an entry's date, group, driver or paths."""
+
+    entry: str
+    changed: tuple[Detail, ...]
+    """The fields that are set. One that is named here, and has no value, is cleared."""
+    decided_on: date | None = None
+    group: str | None = None
+    driver: str | None = None
+    paths: tuple[str, ...] = ()
 
 
 class Accept(_Event, frozen=True, kw_only=True):
@@ -98,6 +126,17 @@ class Supersede(_Event, frozen=True, kw_only=True):
 
     entry: str
     by: str
+
+
+class ClaimPair(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One more pair of conflicting claims between the two entries of a question."""
+
+    claims: tuple[str, str]
+    """The hashes of the prior's claim and of the new one's."""
+    texts: tuple[str, ...] = ()
+    """The two claims as they were worded."""
+    score: float = 0.0
+    reason: str = ""
 
 
 class Ask(_Event, frozen=True, kw_only=True):
@@ -126,6 +165,21 @@ class Ask(_Event, frozen=True, kw_only=True):
     driver: str | None = None
     flagged: bool = False
     """Whether a person or an agent raised the question, and not the judge."""
+    texts: tuple[str, ...] = ()
+    """The two `claims` as they were worded, by which each is recognised after a typo is fixed."""
+    more: tuple[ClaimPair, ...] = ()
+    """The other claims of the two entries that conflict."""
+
+    @property
+    def pairs(self) -> list[ClaimPair]:
+        """Every pair of claims that a supersession question shows, the surest first."""
+        if self.kind != "supersession":
+            return []
+        prior, new = self.claims
+        return [
+            ClaimPair(claims=(prior, new), texts=self.texts, score=self.score, reason=self.reason),
+            *self.more,
+        ]
 
     def __post_init__(self) -> None:
         if self.kind in ("supersession", "context") and len(self.entries) != 2:
@@ -151,6 +205,10 @@ class Ruling(_Event, frozen=True, kw_only=True):
     """The ids of the writes whose rulings on the question this one replaces."""
     files_said: str = ""
     """What the files said of the pair at the time, so that a later change can reopen the question."""
+    texts: tuple[str, ...] = ()
+    """The two `claims` as they were worded."""
+    more: tuple[ClaimPair, ...] = ()
+    """The other pairs of claims that the person saw, and so ruled on."""
 
 
 class Undo(_Event, frozen=True, kw_only=True):
@@ -192,6 +250,8 @@ class Acknowledge(_Event, frozen=True, kw_only=True):
 
 Event = (
     (Add | Propose | Merge | Track | Edit | Accept | Retire | Purge | Supersede | Ask | Ruling | Undo)
+    | Follow
+    | SetDetails
     | SetGuard
     | Unguard
     | Acknowledge
@@ -233,6 +293,7 @@ class Recorded(Struct, frozen=True):
     command: str
     event: Event
     by: Author | None = None
+    format: int = 1
 
     @property
     def order(self) -> tuple[int, datetime, str, int]:
@@ -243,7 +304,7 @@ class Recorded(Struct, frozen=True):
 def recorded(write: Write) -> list[Recorded]:
     """Return the write's events, each with its place in the order of replay."""
     return [
-        Recorded(write.seq, write.at, write.id, position, write.command, event, write.by)
+        Recorded(write.seq, write.at, write.id, position, write.command, event, write.by, write.format)
         for position, event in enumerate(write.events)
     ]
 
@@ -251,7 +312,7 @@ def recorded(write: Write) -> list[Recorded]:
 def subjects(event: Event) -> tuple[str, ...]:
     """Return the ids of the entries whose state may depend on the event."""
     match event:
-        case Undo():
+        case Undo() | Follow():
             return ()
         case Ask() | Ruling() | Acknowledge():
             return event.entries

@@ -68,6 +68,22 @@ class Report:
 
 
 @dataclass(frozen=True)
+class Coverage:
+    """What a check compared, and what it did not."""
+
+    summary: str
+    """All of it in one line, such as "Checked 1 statement against 52 records and 31 rules."."""
+    checked: int = 0
+    """The number of statements, records and rules that were checked."""
+    against: int = 0
+    """The number of entries that they were checked against."""
+    gaps: list[Skipped] = field(default_factory=list)
+    """Each file that was not read, and each entry that was not judged in full. Any makes it incomplete."""
+    unlisted: int = 0
+    """The number of possible conflicts beyond the few that are listed."""
+
+
+@dataclass(frozen=True)
 class Written:
     """The result of a write: what it recorded, and what that conflicts with."""
 
@@ -93,6 +109,8 @@ class Written:
     """A diff that updates the status lines of superseded ADRs. decisis never applies it."""
     warnings: list[str] = field(default_factory=list)
     """Doubts about the input that did not stop the write."""
+    coverage: Coverage | None = None
+    """What was compared, and what was not."""
 
 
 @dataclass(frozen=True)
@@ -103,6 +121,20 @@ class Checked:
     """What the ledger holds that bears on the checked material, or None if nothing does."""
     unchecked: str | None = None
     """Why the check is incomplete, or None. If it is set, an empty report is no all-clear."""
+    coverage: Coverage | None = None
+    """What was compared, and what was not."""
+
+
+@dataclass(frozen=True)
+class LostGuard:
+    """A guard that a branch would switch off, by removing or ending its entry."""
+
+    entry: Entry
+    """The entry, as the base has it."""
+    guard: str
+    """The guard's id, which `guard --remove` takes."""
+    rule: str
+    """What it guards, such as "not-public db"."""
 
 
 @dataclass(frozen=True)
@@ -111,6 +143,8 @@ class BranchChecked(Checked):
 
     changed: dict[str, str] = field(default_factory=dict)
     """The id of each entry that the working tree adds or changes, with the file that does so."""
+    lost_guards: list[LostGuard] = field(default_factory=list)
+    """The guards that would stop working, and that the branch does not remove on purpose."""
 
 
 @dataclass(frozen=True)
@@ -139,6 +173,8 @@ class Preflight:
     """Why the answer may be incomplete, or None."""
     open_points: list[Entry] = field(default_factory=list)
     """Every entry that waits for context, whatever the topic."""
+    coverage: Coverage | None = None
+    """What was compared, and what was not."""
 
 
 @dataclass(frozen=True)
@@ -165,6 +201,8 @@ class Audit:
     """The ledger's open questions. It is empty for an audit of files."""
     warnings: list[str] = field(default_factory=list)
     """Doubts that arose while reading the files."""
+    coverage: Coverage | None = None
+    """What was compared, and what was not."""
 
 
 @dataclass(frozen=True)

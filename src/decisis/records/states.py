@@ -36,6 +36,10 @@ class EntryState:
     """The status that its file gives, which a ruling may have overtaken."""
     status_line: int | None = None
     """The number of the line that gives that status."""
+    began: date | None = None
+    """For an entry that held once and ended on an unknown day, the day on which it began, or `date.min`."""
+    unread: tuple[str, ...] = ()
+    """The parts of its file that could not be read."""
 
     @property
     def stands(self) -> bool:

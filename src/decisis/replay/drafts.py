@@ -1,6 +1,6 @@
 """Holds an entry while replay applies events to it, and builds its final state."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from functools import reduce
@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from decisis.records.documents import Claim, Document
 from decisis.records.entries import STANDING, Amendment, Entry, EntryKind, Source, Status
-from decisis.records.events import Add, Author, Merge, Propose, Track
+from decisis.records.events import Add, Author, Detail, Merge, Propose, SetDetails, Track
 from decisis.records.states import EntryState
 from decisis.replay.forks import forks_in
 from decisis.text.ids import digest
+from decisis.text.rewording import same_meaning
 from decisis.text.sentences import joined, sentences
 
 PURGED = "[purged]"
@@ -59,6 +60,7 @@ class Draft:
     edited_from: str = ""
     """The hash of the text that the last edit started from."""
     by: Author | None = None
+    last_track: Track | None = None
 
     @property
     def stands(self) -> bool:
@@ -92,19 +94,27 @@ class Draft:
 
     def add(self, event: Add) -> None:
         """Apply an `add`. The first gives the text; later ones add sources and paths, and fill blanks."""
-        if not self.text:
+        if not self.text and self.document is None:
             self.text = event.text
             self.private = isinstance(event, Propose)
             self.status = "proposed" if self.private else "context_pending" if event.open else "live"
         self.occurrences += 1
         self.name = self.name or event.name
+        self.fill_blanks(event)
+        if (
+            self.document is None
+            and event.source
+            and (source := Source(event.source, event.line)) not in self.sources
+        ):
+            self.sources.append(source)
+
+    def fill_blanks(self, event: Add) -> None:
+        """Take the group, driver and date from an `add` where the entry has none, and add its paths."""
         self.group = self.group or event.group
         self.driver = self.driver or event.driver
         self.decided_on = self.decided_on or event.decided_on
         self.affirmed_on = max(filter(None, (self.affirmed_on, event.decided_on)), default=None)
         self.paths += [path for path in event.paths if path not in self.paths]
-        if event.source and (source := Source(event.source, event.line)) not in self.sources:
-            self.sources.append(source)
 
     def merge(self, event: Merge, day: date) -> None:
         """Apply a `merge`, unless the text already holds the addition.
@@ -124,11 +134,34 @@ class Draft:
         self.text, self.before_merges, self.originals = text, [], []
 
     def track(self, event: Track) -> None:
-        """Apply a `track`. An entry whose document is gone from the file is retired."""
-        self.group = self.group or event.group
-        if self.document is None:
-            self.kind, self.text, self.status = "rule" if event.key else "adr", REMOVED, "retired"
+        """Apply a `track`. An entry whose document is gone is retired, unless it is a statement too."""
+        self.group, self.last_track = self.group or event.group, event
+        if self.document is None and not self.occurrences:
+            self.kind, self.text, self.status = (
+                "rule" if event.key else "adr",
+                event.text or REMOVED,
+                "retired",
+            )
             self.sources = [Source(event.ref)]
+
+    def says_as_in(self, track: Track | None) -> bool:
+        """Return whether the entry is no rule, or a rule that still means what it did at that `track`."""
+        if track is None or self.document is None or self.document.key in ("", track.key):
+            return True
+        return same_meaning(track.text, self.document.text)
+
+    def set_details(self, event: SetDetails, fields: Collection[Detail]) -> None:
+        """Apply some fields of a `details` event. A file's own date and globs stay."""
+        document = self.document
+        if "decided_on" in fields:
+            self.decided_on = (document.decided_on if document else None) or event.decided_on
+            self.affirmed_on = self.affirmed_on and event.decided_on
+        if "group" in fields:
+            self.group = event.group
+        if "driver" in fields:
+            self.driver = event.driver
+        if "paths" in fields:
+            self.paths = list(dict.fromkeys([*(document.paths if document else ()), *event.paths]))
 
     def read(self, document: Document) -> None:
         """Take the text, status, date, source and paths from the entry's document."""
@@ -160,9 +193,10 @@ class Draft:
         amended = [each for each in self.amended if each.by.took_effect]
         replaced = {each.old.hash for each in amended}
         document = self.document
+        text = self._text_after(amended)
         entry = Entry(
             id=self.id,
-            text=self._text_after(amended),
+            text=text,
             title=document.title if document else None,
             name=self.name,
             group=self.group,
@@ -181,6 +215,7 @@ class Draft:
             occurrences=self.occurrences if self.name else None,
             agent=self.by.agent if self.by else None,
             who=self.by.who if self.by else None,
+            version=digest(text, str(self.decided_on), self.group or "", self.driver or "", *self.paths),
         )
         claims = tuple(claim for claim in self.claims() if not replaced or claim.hash not in replaced)
         chosen, forks = forks_in(claims)
@@ -199,6 +234,8 @@ class Draft:
             private=self.private,
             file_status=document.status if document else None,
             status_line=document.status_line if document else None,
+            began=(self.since or date.min) if since is None and self._held_once() else None,
+            unread=document.unread if document else (),
         )
 
     def _confidence(self) -> float:
@@ -227,6 +264,10 @@ class Draft:
                 gone = text.replace(f"{old.text} ", "").replace(old.text, "").strip()
                 text = text.replace(old.text, new.text) if by.stands else gone
         return text or self.text
+
+    def _held_once(self) -> bool:
+        """Return whether the entry has ended, but may have been in force before."""
+        return self.status in ("retired", "superseded") and not self.purged and not self.private
 
     def _period_in_force(self) -> tuple[date | None, date | None]:
         """Return the day from which it held, and the day on which it ended. Both are None if unknown."""

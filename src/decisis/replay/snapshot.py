@@ -13,18 +13,26 @@ from decisis.records.documents import Document
 from decisis.records.events import (
     Accept,
     Add,
+    Ask,
+    Detail,
     Edit,
     Merge,
     Propose,
     Purge,
     Recorded,
     Retire,
+    Ruling,
+    SetDetails,
     Supersede,
     Track,
 )
 from decisis.records.states import EntryState, QuestionState
 from decisis.replay.drafts import Draft
 from decisis.replay.rulings import QuestionSet
+from decisis.text.rewording import same_meaning
+
+UNRECORDED = 2**53
+"""The `seq` of what a file says and no write has recorded yet. It comes after all that is recorded."""
 
 
 class EntryLink(NamedTuple):
@@ -59,12 +67,14 @@ def replay(events: Iterable[Recorded], files: Files) -> Snapshot:
     """
     ordered = sorted(events, key=lambda each: each.order)
     drafts = _create_drafts(ordered, files.documents)
-    for each in ordered:
+    changes = _still_applying(ordered, drafts)
+    for each in changes:
         _apply_change(each, drafts)
     stated = sorted((link.source, link.target) for link in files.links if link.relation == "supersedes")
     question_set = QuestionSet(ordered, drafts, set(stated))
-    direct = [(each.event.by, each.event.entry) for each in ordered if isinstance(each.event, Supersede)]
+    direct = [(each.event.by, each.event.entry) for each in changes if isinstance(each.event, Supersede)]
     question_set.apply(replacements=[*stated, *_without_cycles(direct, question_set.replacements())])
+    _apply_details(ordered, drafts)
     questions = question_set.finish()
     return Snapshot({key: draft.finish() for key, draft in drafts.items()}, questions, files.links)
 
@@ -102,12 +112,61 @@ def _create_drafts(ordered: list[Recorded], documents: Mapping[str, Document]) -
             if isinstance(event, Add):
                 drafts[event.entry].add(event)
             else:
-                drafts[event.entry].track(event)
-    # A rule that was typed into a tracked file has no event until the next ingest.
+                _track(drafts[event.entry], event, (each.seq, each.position))
+    for draft in drafts.values():
+        if draft.document and not draft.says_as_in(draft.last_track):
+            draft.order = (UNRECORDED, draft.document.line)
     for key in documents.keys() - drafts.keys():
-        drafts[key] = Draft(key, (2**53, documents[key].line), None)
+        drafts[key] = Draft(key, (UNRECORDED, documents[key].line), None)
         drafts[key].read(documents[key])
     return drafts
+
+
+def _track(draft: Draft, event: Track, order: tuple[int, int]) -> None:
+    """Apply a `track`. A rule whose meaning has changed counts as entered anew."""
+    last = draft.last_track
+    if last and last.key != event.key and not same_meaning(last.text, event.text):
+        draft.order = order
+    draft.track(event)
+
+
+def _still_applying(ordered: list[Recorded], drafts: dict[str, Draft]) -> list[Recorded]:
+    """Return the events, without those that ended a rule which has since been given another meaning."""
+    tracks: dict[str, Track] = {}
+    kept = []
+    for each in ordered:
+        event = each.event
+        if isinstance(event, Track):
+            tracks[event.entry] = event
+        ended = drafts.get(event.entry) if isinstance(event, Retire | Supersede) else None
+        if ended is None or ended.says_as_in(tracks.get(ended.id)):
+            kept.append(each)
+    return kept
+
+
+def _apply_details(ordered: list[Recorded], drafts: dict[str, Draft]) -> None:
+    """Apply the corrections of dates, groups, drivers and paths. Later rulings and adds still count."""
+    sets: dict[str, Detail] = {"naming": "group", "driver": "driver"}
+    asked = {each.event.question: each.event.kind for each in ordered if isinstance(each.event, Ask)}
+    ruled_at = {
+        (entry, sets[asked[each.event.question]]): each.order
+        for each in ordered
+        if isinstance(each.event, Ruling) and asked.get(each.event.question) in sets
+        for entry in each.event.entries
+    }
+    corrected = set()
+    for each in ordered:
+        event = each.event
+        if not isinstance(event, SetDetails | Add) or event.entry not in drafts or drafts[event.entry].purged:
+            continue
+        if isinstance(event, SetDetails):
+            fields = [
+                name for name in event.changed if ruled_at.get((event.entry, name), each.order) <= each.order
+            ]
+            drafts[event.entry].set_details(event, fields)
+            corrected.add(event.entry)
+        elif event.entry in corrected:
+            drafts[event.entry].fill_blanks(event)
 
 
 def _apply_change(each: Recorded, drafts: dict[str, Draft]) -> None:
@@ -118,9 +177,9 @@ def _apply_change(each: Recorded, drafts: dict[str, Draft]) -> None:
     if draft is None or draft.purged:
         return
     match event:
-        case Edit():
+        case Edit() if draft.document is None:
             draft.edit(event.text, event.base)
-        case Merge():
+        case Merge() if draft.document is None:
             draft.merge(event, each.at.date())
         case Accept() if draft.kind == "statement" or _file_allows_accepting(draft):
             draft.status, draft.ended_on = "live", None

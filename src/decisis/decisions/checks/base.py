@@ -54,7 +54,7 @@ def check_base(core: Core, base: str, paths: Sequence[Path], untracked: bool) ->
         for key in subjects(event)
     }
     places = {each.id: by_ref.get(each.ref or "") or by_entry.get(each.id, "") for each in changed}
-    return BranchChecked(report, unchecked or next(iter(branch.gaps), None), places)
+    return BranchChecked(report, unchecked or next(iter(branch.gaps), None), changed=places)
 
 
 def _judge(

@@ -16,12 +16,14 @@ from decisis.records.events import (
     Ask,
     Edit,
     Event,
+    Follow,
     Merge,
     Propose,
     Purge,
     Recorded,
     Retire,
     Ruling,
+    SetDetails,
     SetGuard,
     Supersede,
     Track,
@@ -133,6 +135,11 @@ def _summary(event: Event) -> str:
             return f"read from {event.ref}"
         case Edit():
             return f"edited {short_id(event.entry)} to “{event.text}”"
+        case Follow():
+            return f"followed the folder {event.ref}"
+        case SetDetails():
+            fields = " and ".join(event.changed).replace("decided_on", "date")
+            return f"set the {fields} of {short_id(event.entry)}"
         case Accept():
             return f"accepted {short_id(event.entry)}"
         case Retire():

@@ -49,9 +49,11 @@ class FoundPairs:
     matches: dict[str, list[Match]]
     """The neighbours of each incoming entry, by its id."""
     skipped: list[Skipped]
-    """The ADRs that the model could not read."""
+    """The entries that were not judged in full, each with the reason."""
     unchecked: str | None
     """Why the check is incomplete, if it is."""
+    unlisted: int = 0
+    """The number of pairs in the tier `possible` beyond those that are listed."""
 
 
 def find_conflicts(
