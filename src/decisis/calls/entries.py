@@ -182,14 +182,23 @@ class RetireEntry(ReviewerCall, kw_only=True):
 
 
 class EditEntry(ReviewerCall, kw_only=True):
-    """Correct a statement."""
+    """Correct a statement's text, or an entry's date, group, driver or paths."""
 
     id: str
-    text: str
+    text: str | None = None
+    date: Day | None = None
+    group: str | None = None
+    driver: str | None = None
+    path: Annotated[str | list[str] | None, Meta(description="Globs of the files that it governs.")] = None
+    clear: Annotated[
+        list[Literal["date", "group", "driver", "paths"]], Meta(description="The details to remove.")
+    ] = field(default_factory=list)
+    version: Annotated[str | None, Meta(description="Refuse if the entry's version differs.")] = None
 
     def run(self, ledger: "Ledger") -> Written:
-        """Replace the statement's text. The old wording stays in its history."""
-        return ledger.edit(self.id, self.text)
+        """Change what is given. Raises Changed if the entry is no longer at `version`."""
+        fields = asdict(self)
+        return ledger.edit(paths=fields.pop("path"), **fields)
 
 
 class SupersedeEntry(ReviewerCall, kw_only=True):
@@ -204,7 +213,7 @@ class SupersedeEntry(ReviewerCall, kw_only=True):
 
 
 class PurgeEntry(ReviewerCall, kw_only=True):
-    """Erase a statement's text. This cannot be undone."""
+    """Erase an entry's texts. This cannot be undone."""
 
     id: str
 

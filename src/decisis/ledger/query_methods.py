@@ -1,9 +1,8 @@
 """Holds the methods of Ledger that look entries and questions up, or export them."""
 
-from pathlib import Path
 from typing import Literal
 
-from decisis.ledger.arguments import Day, StrPath, optional_day
+from decisis.ledger.arguments import Day, optional_day
 from decisis.ledger.internals import Internals
 from decisis.readers.statements import clean_text
 from decisis.records.entries import Entry, Hit, Question
@@ -81,15 +80,3 @@ class QueryMethods:
         from decisis.decisions.export.write import export_standing
 
         return export_standing(self.internal.fresh_core(), form)
-
-    def export_adr(self, id: str, folder: StrPath | None = None) -> Path:
-        """Write an entry as a new ADR in the form of those in `folder`, and return the file's path.
-
-        The default is the folder of the tracked ADRs.
-
-        Raises InputError for an unknown id or if no folder is known, and StoreError if the file
-        cannot be written.
-        """
-        from decisis.decisions.export.write import write_adr
-
-        return write_adr(self.internal.fresh_core(), id, Path(folder) if folder else None)

@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from decisis.ledger.arguments import Day, StrPath, listed, optional_topic
+from decisis.ledger.arguments import Day, StrPath, listed, optional_day, optional_topic
 from decisis.ledger.internals import Internals
 from decisis.readers.statements import clean_label, clean_text, make_statement, statement_of
+from decisis.records.errors import InputError
 from decisis.records.results import Written
 from decisis.repository.working_tree import Material
 
@@ -120,9 +121,11 @@ class WriteMethods:
 
         Raises InputError for an unknown id, a purge, or a write that has no effect, and StoreError.
         """
+        from decisis.decisions.export.write import with_files_left
         from decisis.decisions.writes.answer import undo
 
-        return undo(self.internal.fresh_core(), id)
+        core = self.internal.fresh_core()
+        return with_files_left(core, undo(core, id))
 
     def accept(self, id: str) -> Written:
         """Make a proposed, waiting or retired entry live.
@@ -142,14 +145,40 @@ class WriteMethods:
 
         return retire(self.internal.fresh_core(), id)
 
-    def edit(self, id: str, text: str) -> Written:
-        """Correct a statement's text. The old wording stays in its history.
+    def edit(
+        self,
+        id: str,
+        text: str | None = None,
+        *,
+        date: Day = None,
+        group: str | None = None,
+        driver: str | None = None,
+        paths: Sequence[str] | None = None,
+        clear: Sequence[str] = (),
+        version: str | None = None,
+    ) -> Written:
+        """Correct a statement's text, or any entry's details. What is not given stays, and so does history.
 
-        Raises InputError for an unknown id, a bad text or an entry that is read from a file, and StoreError.
+        `paths` replace the entry's globs, but for those that its file gives. `clear` names the details to
+        remove: `date`, `group`, `driver` or `paths`. `version` is that of the entry as the person saw it.
+
+        Raises InputError for an unknown id, a bad value, a text or date that the entry's file gives, or if
+        the entry has changed since `version`, and StoreError.
         """
+        from decisis.decisions.writes.details import Details
         from decisis.decisions.writes.edit import edit
 
-        return edit(self.internal.fresh_core(), id, clean_text(text))
+        details = Details(
+            date=optional_day(date),
+            group=None if group is None else clean_label(group, "group"),
+            driver=None if driver is None else clean_label(driver, "driver"),
+            paths=None if paths is None else [clean_label(path, "path") for path in listed(paths)],
+            clear=listed(clear),
+        )
+        if text is None and details.is_empty:
+            raise InputError("There is nothing to change", remedy="give a text, date, group, driver or path.")
+        text = None if text is None else clean_text(text)
+        return edit(self.internal.fresh_core(), id, text, details, version)
 
     def supersede(self, old: str, new: str) -> Written:
         """Record that the entry `new` replaces the entry `old`.
@@ -161,10 +190,25 @@ class WriteMethods:
         return supersede(self.internal.fresh_core(), old, new)
 
     def purge(self, id: str) -> Written:
-        """Erase a statement's text for good, leaving a tombstone. This cannot be undone.
+        """Erase an entry's texts for good, leaving a tombstone. This cannot be undone.
 
-        Raises InputError for an unknown id or an entry that is read from a file, and StoreError.
+        Of an entry that a file still holds, it erases the wordings that the file no longer has.
+
+        Raises InputError for an unknown id or if the file holds all that the ledger does, and StoreError.
         """
         from decisis.decisions.writes.purge import purge
 
         return purge(self.internal.fresh_core(), id)
+
+    def export_adr(self, id: str, folder: StrPath | None = None) -> Path:
+        """Write an entry as a new ADR in the form of those in `folder`, and return the file's path.
+
+        The default is the folder of the tracked ADRs. A statement becomes that record and keeps its id,
+        unless the folder is outside the project.
+
+        Raises InputError for an unknown id, a private proposal, an entry that has a record, or if no folder
+        is known, and StoreError.
+        """
+        from decisis.decisions.export.write import write_adr
+
+        return write_adr(self.internal.fresh_core(), id, Path(folder) if folder else None)

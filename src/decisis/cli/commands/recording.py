@@ -21,9 +21,11 @@ def finish_write(invocation: Invocation, result: Written, verb: str) -> int:
     if invocation.as_json:
         invocation.print_json(result)
         return FOUND if result.questions else DONE
-    from decisis.cli import prompts, views
+    from decisis.cli import prompts, screen, views
 
     views.written(result, verb)
+    if result.coverage:
+        screen.say(screen.dim(result.coverage.summary))
     if result.questions and invocation.may_prompt:
         return FOUND if prompts.ask_questions(invocation.ledger, result.questions) else DONE
     views.waiting_questions(result.questions)
@@ -101,12 +103,44 @@ def corrections(invocation: Invocation, transcript: str) -> int:
     return FOUND if conflicts else DONE
 
 
-@command('edit k3f9a2 "Sessions expire after 45 minutes of inactivity"')
+@command(
+    'edit k3f9a2 "Sessions expire after 45 minutes of inactivity"',
+    'edit k3f9a2 --path "src/auth/**" --clear driver',
+)
 @click.argument("id", shell_complete=entry_ids)
-@click.argument("text")
-def edit(invocation: Invocation, id: str, text: str) -> int:
-    """Correct a statement. Its history keeps the old text."""
-    return finish_write(invocation, invocation.ledger.edit(id, text), "Edited")
+@click.argument("text", required=False)
+@click.option("--date", metavar="YYYY-MM-DD", help="When it was decided.")
+@click.option("--group", help="The feature group.")
+@click.option("--driver", help="The business reason, such as SOC2.")
+@click.option(
+    "--path", "paths", multiple=True, metavar="GLOB", help="All files that it governs. May be repeated."
+)
+@click.option(
+    "--clear",
+    multiple=True,
+    type=click.Choice(["date", "group", "driver", "paths"]),
+    help="A detail to remove. May be repeated.",
+)
+@click.option("--version", metavar="VERSION", help="Refuse if the entry has changed since `show` gave this.")
+def edit(
+    invocation: Invocation,
+    id: str,
+    text: str | None,
+    date: str | None,
+    group: str | None,
+    driver: str | None,
+    paths: tuple[str, ...],
+    clear: tuple[str, ...],
+    version: str | None,
+) -> int:
+    """Correct a statement's text, or any entry's details.
+
+    The entry's history keeps the old text. A record or rule takes its text, and any date, from its file.
+    """
+    result = invocation.ledger.edit(
+        id, text, date=date, group=group, driver=driver, paths=paths or None, clear=clear, version=version
+    )
+    return finish_write(invocation, result, "Edited")
 
 
 @command("accept k3f9a2")
@@ -134,7 +168,10 @@ def supersede(invocation: Invocation, old: str, new: str) -> int:
 @command("purge k3f9a2")
 @click.argument("id", shell_complete=entry_ids)
 def purge(invocation: Invocation, id: str) -> int:
-    """Erase a statement's text. This cannot be undone."""
+    """Erase an entry's texts. This cannot be undone.
+
+    Of a record or rule, it erases the wordings that the file no longer holds.
+    """
     if invocation.may_prompt:
         from decisis.cli import screen
 

@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from decisis.core import Core
+from decisis.decisions.writes.details import Details
 from decisis.decisions.writes.plan import Plan
 from decisis.decisions.writes.record import commit_plan
 from decisis.decisions.writes.result import with_file_notes
-from decisis.records.errors import InputError
-from decisis.records.events import Accept, Add, Edit, Event, Retire, Supersede
+from decisis.records.errors import Changed, InputError
+from decisis.records.events import Accept, Add, Edit, Event, Retire, Supersede, Track
 from decisis.records.results import Written
 from decisis.records.states import EntryState
 from decisis.text.ids import digest, short_id
@@ -57,22 +58,33 @@ def retire(core: Core, prefix: str) -> Written:
     return with_file_notes(core, commit_plan(core, "retire", plan, check=False))
 
 
-def edit(core: Core, prefix: str, text: str) -> Written:
-    """Replace a statement's text, and check it again. Rulings on a claim that changes lapse."""
+def edit(core: Core, prefix: str, text: str | None, details: Details, seen: str | None) -> Written:
+    """Correct a statement's text or an entry's details, and check it again.
 
+    `seen` is the version of the entry that the person was shown, if it is known. Rulings on a claim that
+    changes lapse.
+    """
+
+    # This runs again under the writers' lock if any write has come between, so no stale edit passes.
     def plan() -> Plan:
         state = core.entry(prefix)
-        if state.ref:
-            raise InputError(
-                f"Entry {short_id(state.id)} is read from {state.ref}", remedy="edit that file instead."
-            )
+        if seen is not None and seen != state.entry.version:
+            raise Changed(f"Entry {short_id(state.id)} changed in the meantime, so this edit was not saved.")
         if state.entry.purged:
             raise _refusal(state, "edited")
-        if text == state.entry.text:
-            return Plan(outcomes={state.id: "same"})
-        changed = normalise(text) != normalise(state.entry.text)
-        event = Edit(entry=state.id, text=text, base=digest(state.entry.text))
-        return Plan([event], {state.id: "new" if changed else "same"}, [state.id])
+        events: list[Event] = []
+        if text is not None and text != state.entry.text:
+            if state.ref:
+                raise InputError(
+                    f"Entry {short_id(state.id)} is read from {state.ref}", remedy="edit that file instead."
+                )
+            events.append(Edit(entry=state.id, text=text, base=digest(state.entry.text)))
+        may_conflict = bool(events)
+        if correction := details.correction(core, state):
+            events.append(correction)
+            may_conflict |= "decided_on" in correction.changed or "paths" in correction.changed
+        reworded = text is not None and normalise(text) != normalise(state.entry.text)
+        return Plan(events, {state.id: "new" if reworded else "same"}, [state.id] if may_conflict else [])
 
     answered = [
         each for each in core.index.questions_about([core.entry(prefix).id]) if each.phase == "answered"
@@ -84,7 +96,16 @@ def edit(core: Core, prefix: str, text: str) -> Written:
         for each in answered
         if now[each.id].phase == "lapsed"
     ]
-    return replace(result, notes=[*result.notes, *notes])
+    return replace(result, notes=[*result.notes, *notes, *_overtaken(core, result, text)])
+
+
+def _overtaken(core: Core, result: Written, text: str | None) -> list[str]:
+    """Return a note if the edited statement was written out as a record that the ledger has yet to read."""
+    edited = [
+        each.id for each in result.entries if each.id and each.kind == "statement" and text and result.id
+    ]
+    tracks = [each.event for each in core.index.log.about(edited) if isinstance(each.event, Track)]
+    return [f"Once the ledger reads {each.ref}, that file's text replaces this one." for each in tracks[-1:]]
 
 
 def supersede(core: Core, old_prefix: str, new_prefix: str) -> Written:

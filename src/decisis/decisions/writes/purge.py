@@ -1,68 +1,98 @@
-"""Erases a text on request. It is the one write that loses something."""
+"""Erases an entry's texts on request. It is the one write that loses something."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 
 from decisis.core import Core, resolve
+from decisis.decisions.sentry.drivers import driver_of
+from decisis.decisions.writes.erasure import OldWordings, WholeEntry, labels_in, wordings_in
 from decisis.decisions.writes.result import written
-from decisis.records.documents import Problem
+from decisis.records.documents import Document, Problem
 from decisis.records.errors import InputError, StoreError
-from decisis.records.events import Acknowledge, Add, Ask, Edit, Event, Merge, Purge, Ruling, subjects
+from decisis.records.events import Ask, Event, Purge, Ruling, Supersede, Track, Undo, Write, subjects
 from decisis.records.results import Written
 from decisis.records.states import EntryState
 from decisis.replay.drafts import PURGED
 from decisis.repository import git
+from decisis.store.index.index import Index
+from decisis.store.index.tracked_files import TrackedFile
+from decisis.store.stamps import ABSENT
 from decisis.text.display import counted
 from decisis.text.ids import digest, short_id
-from decisis.text.sentences import sentences
+from decisis.text.sentences import normalise, sentences
 
 _BACKUPS = "The database's backups, replicas and write-ahead log may still hold the text."
 _AGAIN = "it holds purged text; run `decisis purge {}` again"
 
 
 def purge(core: Core, prefix: str) -> Written:
-    """Erase a statement's text from the journal, the index, the cache and the system's state.
+    """Erase an entry's texts from the journal, the index, the cache and the system's state.
 
-    The tombstone is written first. If the erasing is cut short, running it again finishes it.
+    Of an entry that a file still holds, only the wordings that the file has lost are erased. Any other leaves
+    a tombstone, which is written first. If the erasing is cut short, running it again finishes it.
     """
     index = core.index
     entry = resolve(
         prefix, "entry", lambda start: index.starting_with(start) or index.log.entries_starting_with(start)
     )
-    if (state := index.get([entry]).get(entry)) and state.ref:
-        raise InputError(
-            f"Entry {short_id(entry)} is read from {state.ref}", remedy="remove the text from that file."
-        )
-    store = core.store
-    with store.writing():
-        done = any(isinstance(each.event, Purge) for each in core.index.log.about([entry]))
-        write = None if done else core.draft("purge", [Purge(entry=entry)])
-        history = [each.event for each in core.index.log.about([entry], active_only=False)]
-        texts = [event.text for event in history if isinstance(event, Add | Edit)]
-        texts += [event.text for event in history if isinstance(event, Merge)]
-        if write:
-            store.commit(write)
-        rewritten = {}
-        for name in core.index.log.files_about(entry):
-            old = store.read(name)
-            if (events := tuple(_erased(event, entry) for event in old.events)) != old.events:
-                rewritten[name] = msgspec.structs.replace(old, events=events)
-        try:
-            store.put(rewritten)
-            core.index.database.wipe_free_space()
-            core.cache.forget(digest(part) for text in texts for part in (text, *sentences(text)))
-            store.erase_from_state([entry])
-        except StoreError as error:
-            raise StoreError(f"{error} The purge is not complete until you run it again.") from error
-    result = written(core, write, {entry: "same"})
-    if not rewritten:
-        return result
-    return replace(
-        result, notes=[_git_history(store.folder, list(rewritten)) if store.has_branches else _BACKUPS]
-    )
+    with core.store.writing():
+        if document := core.index.tracked_files.about([entry]).documents.get(entry):
+            return _purge_old_wordings(core, entry, document)
+        return _purge_whole(core, entry)
+
+
+def _purge_whole(core: Core, entry: str) -> Written:
+    """Erase all of an entry that no file holds, and leave a tombstone."""
+    index, store = core.index, core.store
+    history = [each.event for each in index.log.about([entry], active_only=False)]
+    tracks = [event for event in history if isinstance(event, Track)]
+    # Questions about other entries may offer its group or driver, so the whole journal is read.
+    journal = {name: store.read(name) for name in index.log.stamps()}
+    erasure = _whole_entry(index, entry, journal.values(), _labels_in_use(index, [entry]))
+    write = None
+    if not any(isinstance(each.event, Purge) for each in index.log.about([entry])):
+        voided = list(_voided(index, entry))
+        undone = [event.write for event in voided if isinstance(event, Undo)]
+        write = core.draft("purge", [Purge(entry=entry), *voided], undone)
+        store.commit(write)
+    texts = [*(text for event in history for text in wordings_in(event)), *_forget_readings(core, tracks)]
+    # Its own files go last: a second run learns from them what to erase from the others.
+    own = set(index.log.files_about(entry))
+    rewritten = _rewritten({name: journal[name] for name in sorted(journal, key=own.__contains__)}, erasure)
+    _erase(core, entry, rewritten, texts, stands=False)
+    notes = [
+        f"{ref} was written from this entry, and decisis never edits your files. Remove it yourself."
+        for ref in dict.fromkeys(core.working_tree.own(track.ref) for track in tracks if not track.key)
+        if ref and (core.working_tree.root / ref).is_file()
+    ]
+    return replace(written(core, write, {entry: "same"}), notes=[*notes, *_copies(core, list(rewritten))])
+
+
+def _purge_old_wordings(core: Core, entry: str, document: Document) -> Written:
+    """Erase what an entry's file no longer says. Raises InputError if there is nothing of the kind."""
+    index, store = core.index, core.store
+    if error := index.tracked_files.errors().get(document.ref):
+        raise InputError(error.rstrip("."), remedy="mend that file, and run the command again.")
+    tracks = [each.event for each in index.log.about([entry]) if isinstance(each.event, Track)]
+    if tracks and (tracks[-1].ref, tracks[-1].key) != (document.ref, document.key):
+        # Until now it was recognised by the very wording that is about to go.
+        text = document.text if document.key else ""
+        store.commit(core.draft("move", [Track(entry=entry, ref=document.ref, key=document.key, text=text)]))
+    erasure = OldWordings(entry, document)
+    history = [each.event for each in index.log.about([entry], active_only=False)]
+    texts = {text for event in history for text in {*wordings_in(event)} - {*wordings_in(erasure(event))}}
+    rewritten = _rewritten({name: store.read(name) for name in index.log.files_about(entry)}, erasure)
+    was_analysed = _erase(core, entry, rewritten, texts, stands=True)
+    place = f"Entry {short_id(entry)} is read from {document.ref}"
+    remedy = f"remove the text from that file{'' if store.has_branches else ', ingest it'}, and purge again."
+    if not rewritten and not was_analysed:
+        raise InputError(place, remedy=remedy)
+    note = f"{place}, so only its earlier wordings were erased. To erase the rest, {remedy}"
+    return replace(written(core, None, {entry: "same"}), notes=[note, *_copies(core, list(rewritten))])
 
 
 def leftovers(core: Core, states: Sequence[EntryState]) -> list[Problem]:
@@ -70,35 +100,114 @@ def leftovers(core: Core, states: Sequence[EntryState]) -> list[Problem]:
 
     A git merge can bring in writes that the purge never saw.
     """
-    return [
-        Problem(
-            "purged_text",
-            core.working_tree.ref(core.store.folder / name),
-            None,
-            _AGAIN.format(short_id(state.id)),
-        )
-        for state in states
-        if state.entry.purged
-        for name in core.index.log.files_about(state.id)
-        if any(_erased(event, state.id) != event for event in core.store.read(name).events)
+    purged = [state.id for state in states if state.entry.purged]
+    in_use = _labels_in_use(core.index, purged) if purged else set()
+    problems = []
+    for entry in purged:
+        writes = {name: core.store.read(name) for name in core.index.log.files_about(entry)}
+        problems += [
+            Problem(
+                "purged_text",
+                core.working_tree.ref(core.store.folder / name),
+                None,
+                _AGAIN.format(short_id(entry)),
+            )
+            for name in _rewritten(writes, _whole_entry(core.index, entry, writes.values(), in_use))
+        ]
+    return problems
+
+
+def _whole_entry(index: Index, entry: str, writes: Iterable[Write], in_use: set[str]) -> WholeEntry:
+    """Return the erasure of an entry from these writes."""
+    events = [event for write in writes for event in write.events]
+    labels = {label for event in events if entry in subjects(event) for label in labels_in(event)}
+    naming = {event.question for event in events if isinstance(event, Ask) and event.kind == "naming"}
+    return WholeEntry(entry, in_use, labels, naming)
+
+
+def _labels_in_use(index: Index, purged: Sequence[str]) -> set[str]:
+    """Return the groups and drivers of the other entries, and the topics that they wait to be named by."""
+    others = {each.id: each.entry for each in index.entries() if each.id not in purged}
+    labels = [label for entry in others.values() for label in (entry.group, driver_of(entry))]
+    labels += [
+        each.ask.proposed
+        for each in index.waiting_questions()
+        if any(key in others and not others[key].purged for key in each.ask.entries)
     ]
+    return {normalise(label) for label in labels if label}
 
 
-def _erased(event: Event, entry: str) -> Event:
-    if entry not in subjects(event):
-        return event
-    match event:
-        case Add():
-            return type(event)(entry=entry, text=PURGED, decided_on=event.decided_on)
-        case Merge():
-            return Merge(entry=entry, addition=PURGED, base="", text=PURGED)
-        case Edit():
-            return Edit(entry=entry, text=PURGED)
-        case Ask() | Acknowledge() if event.reason:  # A reason may quote the text.
-            return msgspec.structs.replace(event, reason=PURGED)
-        case Ruling() if event.text and event.key != "other":
-            return msgspec.structs.replace(event, text=PURGED)
-    return event
+def _voided(index: Index, entry: str) -> Iterator[Event]:
+    """Yield the events that keep the entry's lapsed rulings and supersessions without effect.
+
+    A tombstone cannot show that its claim had changed, so they would otherwise end other entries again.
+    """
+
+    def replaces(prior: str) -> bool:
+        return any(entry in state.entry.superseded_by for state in index.get([prior]).values())
+
+    for question in index.questions_about([entry]):
+        ask = question.ask
+        in_vain = question.key == "supersede" and ask.entries[1] == entry and not replaces(ask.entries[0])
+        if ask.kind == "supersession" and question.rulings and (question.key is None or in_vain):
+            yield Ruling(
+                question=question.id, key=PURGED, entries=ask.entries, claims=ask.claims, saw=question.rulings
+            )
+    for each in index.log.about([entry]):
+        if isinstance(each.event, Supersede) and each.event.by == entry and not replaces(each.event.entry):
+            yield Undo(write=each.write)
+
+
+def _rewritten(writes: Mapping[str, Write], erasure: Callable[[Event], Event]) -> dict[str, Write]:
+    """Return the writes that the erasure changes, as it leaves them, by name."""
+    return {
+        name: msgspec.structs.replace(write, events=events)
+        for name, write in writes.items()
+        if (events := tuple(map(erasure, write.events))) != write.events
+    }
+
+
+def _forget_readings(core: Core, tracks: Sequence[Track]) -> list[str]:
+    """Take an entry out of what the index remembers of files that are gone, and return its texts there."""
+    files, places = core.index.tracked_files, {(track.ref, track.key) for track in tracks}
+    remembered = files.documents(absent=True)
+    own = [document for document in remembered if (document.ref, document.key) in places]
+    with core.index.database.transaction():
+        refs = list(files.stamps())
+        for ref in {document.ref for document in own}:
+            rest = [document for document in remembered if document.ref == ref and document not in own]
+            # A file that is recorded as gone keeps its last documents, hence the two steps.
+            files.record(refs, {ref: TrackedFile("", rest)})
+            files.record(refs, {ref: TrackedFile(ABSENT)})
+    return [text for document in own for text in (document.text, *(claim.text for claim in document.claims))]
+
+
+def _erase(core: Core, entry: str, writes: dict[str, Write], texts: Iterable[str], *, stands: bool) -> bool:
+    """Save the rewritten writes, and wipe all that derives from the old ones.
+
+    Returns whether an analysis had quoted the entry. An entry that `stands` keeps its guards.
+    """
+    store, was_analysed = core.store, False
+    try:
+        store.put(writes)
+        with core.index.database.transaction():
+            core.index.fulltext.compact()
+        core.index.database.wipe_free_space()
+        core.cache.forget(digest(part) for text in texts for part in (text, *sentences(text)))
+        # A server's tables outlive the last source that was observed.
+        if state := store.open_state(create=not store.has_branches):
+            with closing(state):
+                was_analysed = state.erase([entry], guards=not stands)
+    except StoreError as error:
+        raise StoreError(f"{error} The purge is not complete until you run it again.") from error
+    return was_analysed
+
+
+def _copies(core: Core, names: list[str]) -> list[str]:
+    """Return a note on what else may still hold the text of these journal files, if there are any."""
+    if not names:
+        return []
+    return [_git_history(core.store.folder, names) if core.store.has_branches else _BACKUPS]
 
 
 def _git_history(folder: Path, names: list[str]) -> str:

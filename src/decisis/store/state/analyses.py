@@ -50,9 +50,10 @@ class Analyses:
             self._db.column("SELECT count(*) FROM analyses WHERE at > ? AND at < ?", since, since + 7200)[0]
         )
 
-    def forget(self, subject: str) -> list[str]:
-        """Delete the analyses that are filed under a subject, and return all the subjects that they had."""
-        return self._delete("number IN (SELECT analysis FROM analysed WHERE subject = ?)", subject)
+    def forget(self, entry: str) -> list[str]:
+        """Delete the analyses that are filed under an entry or mention it, and return all their subjects."""
+        filed = "number IN (SELECT analysis FROM analysed WHERE subject = ?)"
+        return self._delete(f"{filed} OR {self._db.HOLDS.format('body')}", entry, entry.encode())
 
     def mark_harmless(self, keys: Iterable[str], now: datetime) -> None:
         """Remember for an hour that the signals with these duplicate keys were found harmless."""

@@ -62,6 +62,11 @@ class Cases:
         else:
             self._db.rows("DELETE FROM cases WHERE guard = ? AND fact = ?", guard, case.fact.id)
 
+    def erase_errors(self, but: Iterable[str]) -> None:
+        """Blank the errors, which may quote a guard, of all guards `but` those with these ids."""
+        sql = f"UPDATE cases SET error = ? WHERE error IS NOT NULL AND NOT (guard {AMONG})"
+        self._db.rows(sql, PURGED, listed(but))
+
     def _results(self, condition: str, *arguments: object) -> list[CaseResult]:
         rows = self._db.rows(f"SELECT guard, body, matched, error FROM cases WHERE {condition}", *arguments)
         return [
@@ -94,6 +99,16 @@ class SignalTable:
         self._db.many(
             "UPDATE signals SET body = ?, told = told AND ? WHERE id = ?",
             [(canonical(each), disposition != "unjudged", each.id) for each in changed],
+        )
+
+    def erase(self, entry: str, *, guards: bool) -> None:
+        """Blank what an analyzer said of an entry's signals, and with `guards` what its guards said."""
+        about = self._signals(self._db.HOLDS.format("body"), entry.encode())
+        erased = [
+            _erased(each) for each in about if (guards if each.guard else each.disposition == "unjudged")
+        ]
+        self._db.many(
+            "UPDATE signals SET body = ? WHERE id = ?", [(canonical(each), each.id) for each in erased]
         )
 
     def all(self) -> list[Signal]:
@@ -163,11 +178,11 @@ class FindingTable:
         self._db.rows("DELETE FROM grounds WHERE finding = ?", finding.id)
 
     def erase(self, ids: Iterable[str]) -> None:
-        """Blank the summary and the offered guard of these findings, since they may quote a purged entry."""
-        erased = [replace(each, summary=PURGED, offered_guard=()) for each in self.get(ids)]
-        self._db.many(
-            "UPDATE findings SET body = ? WHERE id = ?", [(canonical(each), each.id) for each in erased]
-        )
+        """Blank all that these findings say in words, since they may quote a purged entry or its guard."""
+        for finding in self.get(ids):
+            body = canonical(replace(finding, summary=PURGED, remedies=(), offered_guard=()))
+            signals = canonical([_erased(each) for each in self.signals_of(finding)])
+            self._db.rows("UPDATE findings SET body = ?, signals = ? WHERE id = ?", body, signals, finding.id)
 
     def invalidated(self) -> list[Finding]:
         """Return the findings that are invalidated, and so neither open nor resolved."""
@@ -212,3 +227,8 @@ class FindingTable:
     def _findings(self, condition: str, *arguments: object) -> list[Finding]:
         found = self._db.column(f"SELECT body FROM findings WHERE {condition} ORDER BY number", *arguments)
         return [msgspec.json.decode(body, type=Finding) for body in found]
+
+
+def _erased(signal: Signal) -> Signal:
+    """Return a signal without its note, and without its summary if that quotes a guard."""
+    return replace(signal, summary=PURGED if signal.guard else signal.summary, note=signal.note and PURGED)

@@ -1,11 +1,11 @@
 """Stores the graph's changes in order, and how far the watcher has read them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 
 import msgspec
 
-from decisis.records.system.graph import canonical
+from decisis.records.system.graph import Fact, canonical, fingerprint
 from decisis.records.system.signals import Change, Checkpoint, Sighting
 from decisis.store.database import Database
 
@@ -69,6 +69,24 @@ class Outbox:
         """
         self._db.rows("UPDATE positions SET cursor = ?", seq)
         self._drop_through(seq)
+
+    def rewrite(self, altered: Callable[[Fact], Fact], difference: int) -> None:
+        """Alter the facts in the unread rows, and keep each checkpoint's digest true to its rows.
+
+        `difference` is the exclusive or of the watcher's digests before and after the same alteration.
+        """
+        checkpoints = dict(self._db.rows("SELECT seq, body FROM checkpoints"))
+        for seq, body in self._db.rows("SELECT seq, body FROM outbox ORDER BY seq"):
+            if isinstance(old := _ROW.decode(body), Change):
+                new = Change(old.id, old.before and altered(old.before), old.after and altered(old.after))
+                if new != old:
+                    self._db.rows("UPDATE outbox SET body = ? WHERE seq = ?", canonical(new), seq)
+                    for fact in filter(None, (old.before, old.after, new.before, new.after)):
+                        difference ^= int(fingerprint(fact), 16)
+            if difference and seq in checkpoints:
+                point = msgspec.json.decode(checkpoints[seq], type=Checkpoint)
+                point = msgspec.structs.replace(point, digest=f"{int(point.digest, 16) ^ difference:x}")
+                self._db.rows("UPDATE checkpoints SET body = ? WHERE seq = ?", canonical(point), seq)
 
     def _drop_through(self, seq: int) -> None:
         for table in ("outbox", "checkpoints"):

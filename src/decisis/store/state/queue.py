@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from decisis.records.system.graph import RISKS, canonical
 from decisis.records.system.signals import InvestigationRequest, Topology
+from decisis.replay.drafts import PURGED
 from decisis.store.database import AMONG, Database, listed
 
 REQUEST_SIGNALS = 48
@@ -106,6 +107,11 @@ class Queue:
     def failed(self) -> list[Job]:
         """Return the jobs that have failed at least once, whether or not they were given up."""
         return self._jobs("error IS NOT NULL")
+
+    def erase_errors(self, entry: str) -> None:
+        """Blank the errors of the jobs about an entry, which may repeat what a model said of it."""
+        sql = f"UPDATE jobs SET error = ? WHERE error IS NOT NULL AND {self._db.HOLDS.format('body')}"
+        self._db.rows(sql, PURGED, entry.encode())
 
     def _delete(self, number: int) -> None:
         self._db.rows("DELETE FROM jobs WHERE number = ?", number)

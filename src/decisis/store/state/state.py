@@ -7,6 +7,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from decisis.records.system.graph import Fact, Guard
 from decisis.replay.drafts import PURGED
 from decisis.store.database import Database
 from decisis.store.index.schema import STATE_VERSION
@@ -113,14 +116,38 @@ class State:
         """Close the connection to the database."""
         self.database.close()
 
-    def erase(self, entries: Iterable[str]) -> None:
-        """Remove every trace of purged entries' text from analyses, findings and signals."""
+    def erase(self, entries: Iterable[str], *, guards: bool = True) -> bool:
+        """Remove what the state quotes of these entries, and return whether an analysis did.
+
+        With `guards`, the arguments of their guards go too, and all that repeats those.
+        """
+        entries, subjects = set(entries), []
         with self.database.transaction():
             for entry in entries:
-                subjects = self.analyses.forget(entry)
-                self.findings.erase(subjects)
-                self.signals.set_disposition(subjects, "investigated", PURGED)
+                subjects += self.analyses.forget(entry)
+                self.queue.erase_errors(entry)
+                self.signals.erase(entry, guards=guards)
+            self.findings.erase(subjects)
+            self.signals.set_disposition(subjects, "investigated", PURGED)
+            if guards:
+                self._erase_guards(entries)
         self.database.wipe_free_space()
+        return bool(subjects)
+
+    def _erase_guards(self, entries: set[str]) -> None:
+        """Blank the arguments of the entries' guards. The watcher still sees each guard leave as usual."""
+
+        def erased(fact: Fact) -> Fact:
+            if isinstance(fact, Guard) and fact.entry in entries:
+                return replace(fact, arguments=(PURGED,) * len(fact.arguments))
+            return fact
+
+        before = int(self.seen.digest, 16)
+        for graph in (self.graph, self.seen):
+            graph.put([erased(guard) for guard in graph.all(Guard) if guard.entry in entries])
+        self.outbox.rewrite(erased, before ^ int(self.seen.digest, 16))
+        self.cases.erase_errors(but=[each.id for each in self.seen.all(Guard) if each.entry not in entries])
+        self.findings.erase(each.id for each in self.findings.all() if entries.intersection(each.entries))
 
     @contextmanager
     def pinned(self) -> Iterator["State"]:
