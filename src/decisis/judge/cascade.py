@@ -16,12 +16,16 @@ from decisis.records.results import Comparison, Verdict
 from decisis.store.cache import Cache
 from decisis.text.ids import digest
 from decisis.text.language import is_english
+from decisis.text.pieces import opening, pieces
+from decisis.text.words import terms
 
 NOT_ENGLISH = "the judge's model reads only English"
 TOO_LONG = "a sentence is too long for the judge's model"
 UNREADABLE = (NOT_ENGLISH, TOO_LONG)
 UNSURE_SCORE = 0.5
 """The score of a pair that nothing could judge, and the least that a conflict found by a sure rule keeps."""
+# Two claims and two contexts of these sizes fit in the model together, with room to spare.
+_CLAIM_SIZE, _CONTEXT_SIZE = 56, 16
 
 
 class Pair(NamedTuple):
@@ -48,6 +52,23 @@ class Pair(NamedTuple):
             views += [(self.prior, self.new), (self.new, self.prior)]
         return views
 
+    @property
+    def in_pieces(self) -> list["Pair"]:
+        """Shorter pairs that stand for this one, in which every piece of either claim takes part.
+
+        Each piece meets the piece of the other claim with which it shares most words.
+        """
+        priors, news = (pieces(claim, _CLAIM_SIZE) for claim in (self.prior, self.new))
+        words = {piece: set(terms(piece)) for piece in (*priors, *news)}
+
+        def closest(piece: str, others: list[str]) -> str:
+            return max(others, key=lambda other: len(words[piece] & words[other]))
+
+        texts = [(each, closest(each, news)) for each in priors]
+        texts += [(closest(each, priors), each) for each in news]
+        contexts = [opening(each, _CONTEXT_SIZE) for each in (self.prior_context, self.new_context)]
+        return [Pair(prior, new, *contexts) for prior, new in dict.fromkeys(texts)]
+
 
 class Cascade:
     """The three stages that judge a pair of claims, cheapest first: rules, local model, LLM.
@@ -61,6 +82,24 @@ class Cascade:
 
     def compare(self, pairs: Sequence[Pair], *, ask_llm: bool = True) -> list[Comparison]:
         """Return a verdict, score and reason for each pair. Without `ask_llm`, the LLM is not asked."""
+        local = [
+            self._in_pieces(pair) if whole.unchecked == TOO_LONG else whole
+            for pair, whole in zip(pairs, self._locally(pairs), strict=True)
+        ]
+        return (
+            [self._ask_llm_if_unsure(*each) for each in zip(pairs, local, strict=True)] if ask_llm else local
+        )
+
+    def _in_pieces(self, pair: Pair) -> Comparison:
+        """Return the verdict on a pair that is too long for the model: that on its likeliest conflict."""
+        judged = self._locally(pair.in_pieces)
+        worst = max(judged, key=lambda each: (each.verdict == "conflict", bool(each.unchecked), each.score))
+        if worst.verdict == "same":  # Of one piece, which says nothing of the rest.
+            return Comparison("related", worst.score, explain("related", pair.prior, pair.new))
+        return worst
+
+    def _locally(self, pairs: Sequence[Pair]) -> list[Comparison]:
+        """Return the verdict of the rules and the local model on each pair, read whole."""
         by_rule = [rules.compare(pair.prior, pair.new) for pair in pairs]
         # The same sentence under two titles may be about two things.
         settled = [
@@ -73,10 +112,7 @@ class Cascade:
             if not settled[i] and is_english(pair.prior) and is_english(pair.new)
         ]
         chances = dict(zip(readable, self._chances_with_rereading([pairs[i] for i in readable]), strict=True))
-        local = [self._verdict(pair, by_rule[i], chances.get(i)) for i, pair in enumerate(pairs)]
-        return (
-            [self._ask_llm_if_unsure(*each) for each in zip(pairs, local, strict=True)] if ask_llm else local
-        )
+        return [self._verdict(pair, by_rule[i], chances.get(i)) for i, pair in enumerate(pairs)]
 
     def _chances_with_rereading(self, pairs: Sequence[Pair]) -> Floats:
         """Return `chances`, with each doubtful probability of conflict averaged over the pair's other views.

@@ -1,14 +1,18 @@
 """Judges two entries by comparing their claims one against another."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from decisis.judge import rules
 from decisis.judge.cascade import Cascade, Pair
-from decisis.judge.judgement import Judgement, Tier
+from decisis.judge.judgement import Judgement, Tier, Unsettled, grouped
+from decisis.judge.likeness import Likeness
+from decisis.judge.shortlists import pages, rounds
 from decisis.models.calibration import JUDGE, SEARCH
 from decisis.records.documents import Claim
 from decisis.records.results import Comparison
@@ -21,10 +25,12 @@ _POINTER = re.compile(r"(?:follow|see|read|apply|obey|refer to)\b.{0,40}?\bADR[-
 _PRONOUN = re.compile(r"(?:it|its|they|their|them|this|these|that|those)\b", re.I)
 
 
-class _JudgedClaims(NamedTuple):
+class _Claims(NamedTuple):
+    """A claim of each of two entries, which are named by their position among the pairs to judge."""
+
+    pair: int
     prior: Claim
     new: Claim
-    comparison: Comparison
 
 
 def in_context(prior: EntryState, new: EntryState, prior_claim: Claim, new_claim: Claim) -> Pair:
@@ -59,38 +65,61 @@ class ClaimJudge:
     def __init__(self, cascade: Cascade, vectors: Vectors) -> None:
         self._cascade, self._vectors = cascade, vectors
 
-    def judge_pairs(
-        self, pairs: Sequence[tuple[EntryState, EntryState]], *, ask_llm: bool
-    ) -> list[Judgement]:
-        """Return a judgement for each (prior, new). Both entries must have a binding claim."""
-        chosen = [self._claims_to_compare(prior, new) for prior, new in pairs]
-        asked = [
-            in_context(*entries, *claims)
-            for entries, each in zip(pairs, chosen, strict=True)
-            for claims in each
-        ]
-        comparisons = iter(self._cascade.compare(asked, ask_llm=ask_llm))
-        return [
-            _combine(*entries, [_JudgedClaims(*claims, next(comparisons)) for claims in each])
-            for entries, each in zip(pairs, chosen, strict=True)
-        ]
+    def judge_claims(
+        self, pairs: Sequence[tuple[EntryState, EntryState]], unsettled: Unsettled, *, ask_llm: bool
+    ) -> list[list[Judgement]]:
+        """Return, for each (prior, new), a judgement on each pair of their claims that was compared.
 
-    def _claims_to_compare(self, prior: EntryState, new: EntryState) -> list[tuple[Claim, Claim]]:
-        """Pair each claim of the shorter entry with its closest ones in the other, the closest pair first."""
+        The closest pair comes first. Both entries must have a binding claim.
+        """
+        likeness: dict[_Claims, float] = {}
+        shortlists = [
+            shortlist
+            for position, entries in enumerate(pairs)
+            for shortlist in self._shortlists(position, *entries, likeness)
+        ]
+        judged: dict[_Claims, Judgement] = {}
+
+        def conflicts(claims: _Claims) -> bool:
+            # A settled pair was a conflict once.
+            return claims not in judged or judged[claims].tier == "conflicts"
+
+        for taken in rounds(shortlists, conflicts):
+            chosen = [each for each in taken if unsettled(*pairs[each.pair], each.prior, each.new)]
+            asked = [in_context(*pairs[each.pair], each.prior, each.new) for each in chosen]
+            for each, comparison in zip(chosen, self._cascade.compare(asked, ask_llm=ask_llm), strict=True):
+                judged[each] = _judgement(*pairs[each.pair], each, comparison)
+        result: list[list[Judgement]] = [[] for _ in pairs]
+        for each in sorted(judged, key=lambda each: -likeness.get(each, 0)):
+            result[each.pair].append(judged[each])
+        return result
+
+    def _shortlists(
+        self, position: int, prior: EntryState, new: EntryState, noted: dict[_Claims, float]
+    ) -> list[Iterator[Sequence[_Claims]]]:
+        """Return, for each claim of the shorter entry, its close ones in the other, the closest first.
+
+        One more list holds the closest pair of all, and every pair that the rules call a conflict. The
+        likeness of each pair is put in `noted`.
+        """
         prior_claims, new_claims = _deciding(prior), _deciding(new)
         if len(prior_claims) == len(new_claims) == 1:
-            return [(prior_claims[0], new_claims[0])]
-        vectors = self._vectors.or_words([claim.text for claim in (*prior_claims, *new_claims)])
-        likeness = vectors[: len(prior_claims)] @ vectors[len(prior_claims) :].T
-        if len(prior_claims) < len(new_claims):
-            cells = {(i, int(j)) for i, row in enumerate(likeness) for j in np.argsort(-row)[:_COUNTERPARTS]}
-        else:
-            cells = {
-                (int(i), j) for j, row in enumerate(likeness.T) for i in np.argsort(-row)[:_COUNTERPARTS]
-            }
-        ranked = sorted(cells, key=lambda cell: (-likeness[cell], cell))
-        close = [cell for cell in ranked if likeness[cell] >= SEARCH.counterpart_claims] or ranked[:1]
-        return [(prior_claims[i], new_claims[j]) for i, j in close]
+            return [iter([[_Claims(position, prior_claims[0], new_claims[0])]])]
+        texts, count = [claim.text for claim in (*prior_claims, *new_claims)], len(prior_claims)
+        likeness = Likeness(texts, self._vectors).rows(0, count)[:, count:]
+        by_claim: dict[Claim, list[_Claims]] = defaultdict(list)
+        always: list[_Claims] = []
+        for cell in np.argsort(-likeness, axis=None, kind="stable").tolist():
+            row, column = divmod(cell, len(new_claims))
+            claims = _Claims(position, prior_claims[row], new_claims[column])
+            noted[claims] = float(likeness[row, column])
+            close = noted[claims] >= SEARCH.counterpart_claims
+            if not always or (close and rules.surely_conflict(claims.prior.text, claims.new.text)):
+                always.append(claims)
+            if not close:
+                break
+            by_claim[claims.prior if count < len(new_claims) else claims.new].append(claims)
+        return [iter([always]), *(pages(each, _COUNTERPARTS) for each in by_claim.values())]
 
 
 def _deciding(state: EntryState) -> list[Claim]:
@@ -101,10 +130,18 @@ def _deciding(state: EntryState) -> list[Claim]:
     return [claim for claim in state.claims if claim.role == "decision"] or state.binding
 
 
-def _combine(prior: EntryState, new: EntryState, judged: list[_JudgedClaims]) -> Judgement:
-    """Return the judgement on two entries, from the pair of their claims that matters most.
+def _judgement(prior: EntryState, new: EntryState, claims: _Claims, comparison: Comparison) -> Judgement:
+    tells_nothing = (
+        not comparison.was_read or _only_points_to_adr(claims.prior) or _only_points_to_adr(claims.new)
+    )
+    tier = "nearby" if tells_nothing else _tier(prior, new, comparison)
+    return Judgement(prior, new, claims.prior, claims.new, comparison, tier)
 
-    That is the likeliest conflict, or else a pair that could not be checked, or else the closest pair.
+
+def combined(judged: Sequence[Judgement]) -> Judgement:
+    """Return the judgement on two entries, from those on their claims. The closest pair must come first.
+
+    It rests on the likeliest conflict, or else a pair that could not be checked, or else the closest pair.
     """
     not_checked = [each for each in judged if each.comparison.unchecked]
     doubts = [
@@ -112,27 +149,22 @@ def _combine(prior: EntryState, new: EntryState, judged: list[_JudgedClaims]) ->
         for each in judged
         if not each.comparison.unchecked and each.comparison.verdict in ("conflict", "unsure")
     ]
-    chosen = max(doubts, key=lambda each: each.comparison.score) if doubts else (not_checked or judged)[0]
+    chosen = grouped(doubts) if doubts else (not_checked or judged)[0]
     comparison = chosen.comparison
     repeats = comparison.verdict == "same"
-    if repeats and not _all_claims_repeat(prior, new, judged):
+    if repeats and not _all_claims_repeat(judged):
         comparison = replace(
             comparison, verdict="related", reason="one claim is the same, and the rest can hold too"
         )
-    tells_nothing = (
-        not comparison.was_read or _only_points_to_adr(chosen.prior) or _only_points_to_adr(chosen.new)
-    )
-    tier = "nearby" if tells_nothing else _tier(prior, new, comparison)
     unchecked = not_checked[0].comparison.unchecked if not_checked else None
-    return Judgement(
-        prior, new, chosen.prior, chosen.new, replace(comparison, unchecked=unchecked), tier, repeats
-    )
+    return replace(chosen, comparison=replace(comparison, unchecked=unchecked), repeats=repeats)
 
 
-def _all_claims_repeat(prior: EntryState, new: EntryState, judged: list[_JudgedClaims]) -> bool:
+def _all_claims_repeat(judged: Sequence[Judgement]) -> bool:
     """Return whether every deciding claim of each entry was judged the same as one of the other's."""
     same = [each for each in judged if each.comparison.verdict == "same"]
-    prior_claims, new_claims = {each.prior for each in same}, {each.new for each in same}
+    prior_claims, new_claims = {each.prior_claim for each in same}, {each.new_claim for each in same}
+    prior, new = judged[0].prior, judged[0].new
     return len(prior_claims) >= len(_deciding(prior)) and len(new_claims) >= len(_deciding(new))
 
 

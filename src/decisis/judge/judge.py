@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from decisis.judge.adr.rank_pairs import AdrJudge
 from decisis.judge.cascade import Cascade
-from decisis.judge.claims import ClaimJudge
-from decisis.judge.judgement import Judgement
+from decisis.judge.claims import ClaimJudge, combined
+from decisis.judge.judgement import Judgement, Unsettled
 from decisis.records.documents import Claim
 from decisis.records.entries import Entry
 from decisis.records.results import Comparison
@@ -42,7 +42,16 @@ class Judge:
 
         Without `ask_llm`, the LLM is not asked.
         """
-        return self._claims.judge_pairs(pairs, ask_llm=ask_llm)
+        return list(map(combined, self._claims.judge_claims(pairs, lambda *_: True, ask_llm=ask_llm)))
+
+    def judge_claims(
+        self, pairs: Sequence[tuple[EntryState, EntryState]], unsettled: Unsettled
+    ) -> list[list[Judgement]]:
+        """Return, for each (prior, new), the judgements on their unsettled claims, the closest pair first.
+
+        At most one entry of a pair may be an ADR.
+        """
+        return self._claims.judge_claims(pairs, unsettled, ask_llm=True)
 
     def for_adrs(self, adrs: Sequence[EntryState]) -> AdrJudge:
         """Return a judge that compares these ADRs with each other. Pass all of a team's ADRs."""

@@ -1,7 +1,8 @@
 """Holds `Judgement`, the result of comparing two entries."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
 
 from decisis.records.documents import Claim
 from decisis.records.entries import ClaimConflict, Conflict
@@ -10,6 +11,8 @@ from decisis.records.states import EntryState
 
 Tier = Literal["conflicts", "possible", "nearby"]
 """How a pair is reported: as a conflict, as a possible conflict, or as merely close in subject."""
+Unsettled = Callable[[EntryState, EntryState, Claim, Claim], bool]
+"""A test of whether two entries, on a claim of each, still need judging."""
 
 
 @dataclass(frozen=True)
@@ -51,3 +54,12 @@ class Judgement:
         return ClaimConflict(
             self.prior_claim.text, self.new_claim.text, self.score, self.comparison.reason, *sources
         )
+
+
+def grouped(judgements: Iterable[Judgement]) -> Judgement:
+    """Return the surest of the judgements on two entries' claims, with the others of its tier in `more`."""
+    distinct: dict[tuple[str, str], Judgement] = {}
+    for each in sorted(judgements, key=lambda each: (get_args(Tier).index(each.tier), -each.score)):
+        distinct.setdefault((each.prior_claim.hash, each.new_claim.hash), each)
+    surest, *others = distinct.values()
+    return replace(surest, more=tuple(each for each in others if each.tier == surest.tier != "nearby"))

@@ -1,6 +1,7 @@
 """Compares claims without a model: the same sentence, or the same but for a number, a name or a negation."""
 
 import re
+from itertools import zip_longest
 from typing import NamedTuple
 
 from decisis.records.results import Comparison
@@ -34,6 +35,31 @@ def compare(prior: str, new: str) -> RuleVerdict | None:
         )
         return RuleVerdict(Comparison("same", 0.0, "the same words and amounts"), sure=sure)
     return _negated(before, after) or _one_change(before, after, is_english(new))
+
+
+def surely_conflict(prior: str, new: str) -> bool:
+    """Return whether a sure rule calls the two claims a conflict."""
+    rule = compare(prior, new) if prior != new else None
+    return rule is not None and rule.sure and rule.comparison.verdict == "conflict"
+
+
+def fixed_words(claim: str) -> tuple[Token, ...]:
+    """Return the tokens that the claim shares with every claim that surely conflicts with it.
+
+    That is all but its negations and its measured amounts, each with the short word before it, which in
+    other languages is an article that changes with the unit.
+    """
+    tokens = [t for t in tokenise(claim) if t.kind != "negation" and t.key not in _NEGATION_HELPERS]
+    return tuple(
+        token
+        for token, following in zip_longest(tokens, tokens[1:])
+        if not token.unit and not (following and following.unit and len(token.key) <= 3)
+    )
+
+
+def skeleton(claim: str) -> tuple[str, ...]:
+    """Return a key that is equal for any two claims that surely conflict, so that they can be looked up."""
+    return tuple(stems(fixed_words(claim)))
 
 
 def say_the_same(one: str, other: str) -> bool:

@@ -21,6 +21,8 @@ class SearchCalibration(NamedTuple):
     """Above this, a new statement may be the answer to an open point."""
     alike_claims: float = 0.55
     """From this, two claims of different ADRs are alike enough to be compared."""
+    twin_claims: float = 0.7
+    """From this, a claim is compared with its closest in other ADRs, however many closer pairs there are."""
     counterpart_claims: float = 0.25
     """From this, two claims are compared when their entries are. The closest pair always is."""
     adr_neighbours: float = 0.2

@@ -34,7 +34,10 @@ class MiniLM:
         self._loaded: tuple[Any, Any] | None = None
 
     def embed(self, texts: Sequence[str]) -> Floats:
-        """Return a unit vector for each text, made from its first 128 tokens. Raises ModelError."""
+        """Return a unit vector for each text, made from its first 128 tokens. Raises ModelError.
+
+        A claim that is longer comes in pieces, so only a long query is cut.
+        """
         if self._loaded is None:
             home = self._files.fetch(EMBEDDER, self._progress)
             prepared = self._files.cache / f"search-{EMBEDDER.revision[:8]}"

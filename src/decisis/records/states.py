@@ -7,9 +7,7 @@ from typing import Literal
 from decisis.records.documents import Claim, FileStatus
 from decisis.records.entries import STANDING, Entry, Source
 from decisis.records.events import Ask
-
-# Search by meaning covers only the first claims of a long ADR. Search by words covers the rest.
-_ADR_PASSAGES = 32
+from decisis.text.pieces import pieces
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,9 +51,8 @@ class EntryState:
 
     @property
     def passages(self) -> list[str]:
-        """The texts that stand for the entry in a search by meaning."""
-        claims = self.binding[:_ADR_PASSAGES] if self.entry.kind == "adr" else self.binding
-        return list(dict.fromkeys(claim.text for claim in claims))
+        """The texts that stand for the entry in a search by meaning: its binding claims, long ones split."""
+        return list(dict.fromkeys(piece for claim in self.binding for piece in pieces(claim.text)))
 
     @property
     def ref(self) -> str | None:

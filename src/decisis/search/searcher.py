@@ -12,6 +12,7 @@ from decisis.search.matrix import Matrix
 from decisis.search.vectors import Vectors
 from decisis.store.index.index import Index
 from decisis.store.index.neighbours import Neighbours
+from decisis.text.language import is_english
 from decisis.text.words import terms
 
 _MAX_TERMS = 64
@@ -44,6 +45,8 @@ class Searcher:
         # PostgreSQL's column of vectors has the standard model's width, so any other's stay in memory.
         shared = index.fulltext.neighbours(vectors.model) if vectors.model == MiniLM.id else None
         self._matrix: Neighbours = shared or Matrix()
+        self._foreign: list[int] = []
+        self._last_read = 0
 
     def search(
         self,
@@ -99,6 +102,21 @@ class Searcher:
         for (_, number), each in zip(passages, cosines, strict=True):
             found.setdefault(number, []).append(max(each))
         return found
+
+    def holding(self, wanted: Iterable[str]) -> list[EntryState]:
+        """Return every entry that holds all of the terms."""
+        unique, fulltext = set(wanted), self.index.fulltext
+        numbers = fulltext.matching(sorted(unique), fulltext.size(), every=True) if unique else []
+        return list(self.index.numbered(numbers).values())
+
+    def foreign(self) -> list[EntryState]:
+        """Return the entries with a passage that is not in English, which a search in English may miss."""
+        if fresh := [passage for passage, _ in self.index.fulltext.passages_after(self._last_read)]:
+            texts = self.index.fulltext.texts_of(fresh)
+            self._foreign += [passage for passage, text in texts.items() if not is_english(text)]
+            self._last_read = max(fresh)
+        owners = self.index.fulltext.owners(self._foreign) if self._foreign else ()
+        return list(self.index.numbered(sorted(set(owners))).values()) if owners else []
 
     def _best_kept(
         self, ranked: list[int], scores: dict[int, float], keep: Callable[[EntryState], bool], top_k: int

@@ -29,7 +29,7 @@ class Against:
     changed: Mapping[str, EntryState] = field(default_factory=dict)
     """The state to use, by id, for entries that a write under way changes."""
     questions: Collection[QuestionState] = ()
-    """The questions about these entries. A pair that has a ruling is not judged."""
+    """The questions about these entries. The claims that have a ruling are not judged."""
     links: Collection[EntryLink] = ()
     """What the files say of these entries. A pair of which one supersedes the other is not judged."""
     judged: Sequence[Judgement] = ()
@@ -64,7 +64,8 @@ def find_conflicts(
 ) -> FoundPairs:
     """Shortlist the neighbours of each incoming entry, judge each pair, and sort the pairs into tiers.
 
-    Nothing is written. A pair for which `counts` is false is left out of `conflicts` and `possible`.
+    Nothing is written. Two entries get one judgement, with their other conflicting claims in its `more`. A
+    pair of claims for which `counts` is false is left out of `conflicts` and `possible`.
     """
     with ExitStack() as stack:
         searchers = []
@@ -73,18 +74,20 @@ def find_conflicts(
         if against.ledger:
             searchers.append(core.searcher)
         settled = Settled(against.questions, against.links, against.judged)
-        finder = PairFinder(core.judge, searchers, settled, against.changed, core.progress)
+        finder = PairFinder(core.judge, searchers, settled, against.changed, counts, core.progress)
         found = finder.judge_pairs(incoming)
-    judgements = [*found.judgements, *against.judged]
     ranked = sorted(
-        filter(counts, judgements), key=lambda each: (-each.score, each.new.order, each.prior.order)
+        [*found.counted, *filter(counts, against.judged)],
+        key=lambda each: (-each.score, each.new.order, each.prior.order),
     )
+    possible = [each for each in ranked if each.tier == "possible"]
     most_possible = max(_FEWEST_POSSIBLE, len(incoming) // _ENTRIES_PER_POSSIBLE)
     return FoundPairs(
         conflicts=[each for each in ranked if each.tier == "conflicts"],
-        possible=[each for each in ranked if each.tier == "possible"][:most_possible],
-        judgements=judgements,
+        possible=possible[:most_possible],
+        judgements=[*found.judgements, *against.judged],
         matches=found.matches,
-        skipped=found.skipped,
-        unchecked=found.unchecked,
+        skipped=found.gaps.skipped,
+        unchecked=found.gaps.unchecked,
+        unlisted=len(possible[most_possible:]),
     )

@@ -1,14 +1,17 @@
 """Shortlists the neighbours of incoming entries, and has the judge weigh each pair."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from decisis.decisions.sentry.gaps import Gaps, is_foreign
+from decisis.decisions.sentry.neighbours import Neighbours
+from decisis.decisions.sentry.neighbours import is_judged as is_judged
 from decisis.decisions.sentry.settled import Settled
-from decisis.judge.adr.rank_pairs import is_readable
 from decisis.judge.cascade import NOT_ENGLISH
+from decisis.judge.claims import combined
 from decisis.judge.judge import Judge
-from decisis.judge.judgement import Judgement
-from decisis.records.documents import Skipped
+from decisis.judge.judgement import Judgement, grouped
+from decisis.judge.shortlists import rounds
 from decisis.records.progress import Progress
 from decisis.records.states import EntryState, by_decision_date
 from decisis.search.searcher import Match, Searcher
@@ -21,15 +24,12 @@ _CHUNK = 32
 class JudgedPairs:
     """Every pair that was judged, with the neighbours that were found and what could not be checked."""
 
+    gaps: Gaps
     judgements: list[Judgement] = field(default_factory=list)
+    """One judgement for each pair of entries."""
+    counted: list[Judgement] = field(default_factory=list)
+    """The pairs that conflict or may, each with only those of its claims that count."""
     matches: dict[str, list[Match]] = field(default_factory=dict)
-    skipped: list[Skipped] = field(default_factory=list)
-    unchecked: str | None = None
-
-
-def is_judged(state: EntryState) -> bool:
-    """Return whether an entry takes part in checks: it stands or is proposed, and has a binding claim."""
-    return (state.stands or state.entry.status == "proposed") and bool(state.binding)
 
 
 class PairFinder:
@@ -41,23 +41,25 @@ class PairFinder:
         searchers: Sequence[Searcher],
         settled: Settled,
         changed: Mapping[str, EntryState],
+        counts: Callable[[Judgement], bool],
         progress: Progress,
     ) -> None:
         """Prepare a search. An entry's state comes from `changed`, else the first searcher with it."""
         self._judge, self._searchers, self._settled = judge, searchers, settled
-        self._changed, self._progress = changed, progress
+        self._changed, self._counts, self._progress = changed, counts, progress
 
     def judge_pairs(self, incoming: Sequence[EntryState]) -> JudgedPairs:
-        """Judge each incoming entry against its neighbours, leaving out the settled pairs."""
-        result = JudgedPairs()
+        """Judge each incoming entry against its neighbours, leaving out what is settled."""
         incoming = [state for state in incoming if is_judged(state)]
-        result.judgements += self._adr_pairs(incoming, result)
-        result.judgements += self._other_pairs(incoming, result)
-        reasons = [self._judge.failure, *(each.comparison.unchecked for each in result.judgements)]
-        result.unchecked = next(filter(None, reasons), None) or self._unreadable(incoming, result)
+        result = JudgedPairs(Gaps(incoming))
+        self._adr_pairs(incoming, result)
+        self._other_pairs(incoming, result)
+        result.gaps.add(self._unreadable(incoming), NOT_ENGLISH)
+        if self._judge.failure:
+            result.gaps.model_failed(self._judge.failure)
         return result
 
-    def _adr_pairs(self, incoming: Sequence[EntryState], result: JudgedPairs) -> Iterator[Judgement]:
+    def _adr_pairs(self, incoming: Sequence[EntryState], result: JudgedPairs) -> None:
         """Judge the pairs in which both are ADRs. These are ranked among all of the team's ADRs."""
         wanted = {state.id: state for state in incoming if state.entry.kind == "adr"}
         if not wanted:
@@ -71,22 +73,22 @@ class PairFinder:
         if len(adrs) < 2:
             return
         adrs.sort(key=lambda state: (state.order, state.id))
-        result.skipped += [
-            Skipped(state.ref or "", f"{NOT_ENGLISH}, so only the checks that need no model ran")
-            for state in wanted.values()
-            if not is_readable(state) and not self._judge.has_llm
+        positions = {state.id: position for position, state in enumerate(adrs)}
+        focus = sorted(positions[entry] for entry in wanted)
+        ruled = [
+            (positions[min(pair)], positions[max(pair)])
+            for pair in self._settled.ruled
+            if pair <= positions.keys() and not pair.isdisjoint(wanted)
         ]
-        judge = self._judge.for_adrs(adrs)
-        focus = [position for position, state in enumerate(adrs) if state.id in wanted]
-        for judgement in judge.judge_pairs(
-            focus, lambda *pair: not self._settled.covers(*pair), self._progress
+        for claims in self._judge.for_adrs(adrs).judge_pairs(
+            focus, self._settled.untouched, self._settled.leaves, ruled, self._progress
         ):
+            judgement = self._record(claims, grouped, result)
             for one, other in ((judgement.new, judgement.prior), (judgement.prior, judgement.new)):
                 if one.id in wanted:
                     result.matches.setdefault(one.id, []).append(Match(other, judgement.score))
-            yield self._announced(judgement)
 
-    def _other_pairs(self, incoming: Sequence[EntryState], result: JudgedPairs) -> Iterator[Judgement]:
+    def _other_pairs(self, incoming: Sequence[EntryState], result: JudgedPairs) -> None:
         """Judge the pairs that hold a statement or a rule. These are found by search."""
         ids = {state.id for state in incoming}
         # An incoming statement or rule finds the ADRs itself. Incoming ADRs search only for stored ones.
@@ -96,59 +98,76 @@ class PairFinder:
             for state in searcher.index.of_kind("statement", "rule")
         )
         searching = [state for state in incoming if state.entry.kind != "adr" or has_stored_others]
-        seen: set[frozenset[str]] = set()
+        in_conflict: dict[frozenset[str], bool] = {}
         for start in range(0, len(searching), _CHUNK):
-            chunk, pairs = searching[start : start + _CHUNK], []
+            chunk = searching[start : start + _CHUNK]
             if len(chunk) > 1:
                 self._judge.vectors.of([text for state in chunk for text in state.passages])
-            for state in chunk:
-                matches = self._neighbours(state)
-                result.matches.setdefault(state.id, []).extend(matches)
-                for other, _ in matches:
-                    pair = frozenset((state.id, other.id))
-                    if pair not in seen and not self._settled.covers(state, other):
-                        seen.add(pair)
-                        pairs.append(by_decision_date(other, state))
-            yield from map(self._announced, self._judge.judge_pairs(pairs))
+            self._with_neighbours({state.id: state for state in chunk}, in_conflict, result)
             if len(searching) > 1:
                 self._progress.advance("Comparing claims", start + len(chunk), len(searching))
 
-    def _neighbours(self, state: EntryState) -> list[Match]:
-        """Return the entries that search finds for any passage of this one, the closest first."""
+    def _with_neighbours(
+        self, states: Mapping[str, EntryState], in_conflict: dict[frozenset[str], bool], result: JudgedPairs
+    ) -> None:
+        """Judge the entries against their neighbours, and against further ones while those conflict.
 
-        def keep(other: EntryState) -> bool:
-            both_adrs = other.entry.kind == state.entry.kind == "adr"
-            now = self._changed.get(other.id, other)
-            return other.id != state.id and not both_adrs and is_judged(now) and not now.private
+        `in_conflict` holds the outcome for every pair of ids that has been met. A settled pair counts as a
+        conflict there, since it was one.
+        """
+        near = {entry: Neighbours(state, self._searchers, self._changed) for entry, state in states.items()}
+        shortlists = [shortlist for each in near.values() for shortlist in each.shortlists()]
+        for taken in rounds(shortlists, lambda ids: in_conflict[frozenset(ids)]):
+            pairs = []
+            for entry, neighbour in taken:
+                if (ids := frozenset((entry, neighbour))) not in in_conflict:
+                    pair = by_decision_date(near[entry].state_of(neighbour), states[entry])
+                    in_conflict[ids] = not self._settled.untouched(*pair)
+                    if not self._settled.covers(*pair):
+                        pairs.append(pair)
+            for claims in filter(None, self._judge.judge_claims(pairs, self._settled.leaves)):
+                self._record(claims, combined, result)
+                if any(each.tier == "conflicts" for each in claims):
+                    in_conflict[frozenset((claims[0].prior.id, claims[0].new.id))] = True
+        for entry, each in near.items():
+            result.matches.setdefault(entry, []).extend(each.matches)
 
-        best: dict[str, Match] = {}
-        for passage in state.passages:
-            for searcher in self._searchers:
-                for other, score in searcher.search(passage, keep):
-                    if other.id not in best or score > best[other.id].score:
-                        best[other.id] = Match(self._changed.get(other.id, other), score)
-        return sorted(best.values(), key=lambda match: -match.score)
-
-    def _announced(self, judgement: Judgement) -> Judgement:
-        """Tell `progress` of a conflict. One with a proposed ADR, which binds nobody, is only `possible`."""
-        if judgement.tier == "conflicts" and not all(
-            s.stands or s.private for s in (judgement.prior, judgement.new)
-        ):
-            return replace(judgement, tier="possible")
-        if judgement.tier == "conflicts":
-            self._progress.found(judgement.conflict())
+    def _record(
+        self, claims: list[Judgement], combine: Callable[[list[Judgement]], Judgement], result: JudgedPairs
+    ) -> Judgement:
+        """Add the judgements on two entries' claims to `result` as one, and tell `progress` of a conflict."""
+        claims = [_binding_only(each) for each in claims]
+        result.judgements.append(judgement := combine(claims))
+        for each in claims:
+            if each.comparison.unchecked != self._judge.failure:
+                result.gaps.add_pair(each)
+        if listed := [each for each in claims if each.tier != "nearby" and self._counts(each)]:
+            result.counted.append(counted := grouped(listed))
+            if counted.tier == "conflicts":
+                self._progress.found(counted.conflict())
         return judgement
 
-    def _unreadable(self, incoming: Sequence[EntryState], result: JudgedPairs) -> str | None:
-        """Return why the check is incomplete, if an entry is not in English.
+    def _unreadable(self, incoming: Sequence[EntryState]) -> list[EntryState]:
+        """Return the entries that are not in English, and that there was something to compare with.
 
-        Such text finds too few neighbours for their absence to mean anything.
+        Such text finds too few neighbours, and is found by too few, for their absence to mean anything.
         """
         if self._judge.has_llm or not any(searcher.index.fulltext.size() for searcher in self._searchers):
-            return None
-        conflicts = [each for each in result.judgements if each.tier == "conflicts"]
-        caught = {state.id for each in conflicts for state in (each.prior, each.new)}
-        foreign = (s for s in incoming if s.entry.kind != "adr" and not is_english(s.entry.text))
-        # A stray ADR in another language is named in `skipped`. With more, the whole check is void.
-        void = len(result.skipped) * 10 > sum(state.entry.kind == "adr" for state in incoming)
-        return NOT_ENGLISH if void or any(state.id not in caught for state in foreign) else None
+            return []
+        foreign = [
+            state
+            for state in incoming
+            if is_foreign(state) or (state.entry.kind != "adr" and not is_english(state.entry.text))
+        ]
+        if len(foreign) == len(incoming):
+            return foreign
+        others = (self._changed.get(state.id, state) for each in self._searchers for state in each.foreign())
+        return foreign + [
+            state for state in others if is_judged(state) and not state.private and is_foreign(state)
+        ]
+
+
+def _binding_only(judgement: Judgement) -> Judgement:
+    """Return the judgement, but only as `possible` if it is with a proposed ADR, which binds nobody."""
+    binds = all(state.stands or state.private for state in (judgement.prior, judgement.new))
+    return replace(judgement, tier="possible") if judgement.tier == "conflicts" and not binds else judgement

@@ -1,28 +1,41 @@
-"""Knows which pairs of entries need no judging."""
+"""Knows which pairs of entries, and which pairs of their claims, need no judging."""
 
 from collections.abc import Iterable
 
 from decisis.judge.judgement import Judgement
+from decisis.records.documents import Claim
 from decisis.records.states import EntryState, QuestionState
 from decisis.replay.snapshot import EntryLink
 
 
 class Settled:
-    """The pairs that a person has ruled on, whose relation the files state, or that were just judged."""
+    """The claims that a person has ruled on, and the entries that the files link or that were just judged."""
 
     def __init__(
         self, questions: Iterable[QuestionState], links: Iterable[EntryLink], judged: Iterable[Judgement]
     ) -> None:
-        self._pairs = {frozenset((link.source, link.target)) for link in links if link.relation != "mentions"}
-        self._pairs |= {frozenset((each.prior.id, each.new.id)) for each in judged}
-        self._amended: set[frozenset[str]] = set()
+        self._whole = {frozenset((link.source, link.target)) for link in links if link.relation != "mentions"}
+        self._whole |= {frozenset((each.prior.id, each.new.id)) for each in judged}
+        self.ruled: dict[frozenset[str], set[frozenset[tuple[str, str]]]] = {}
+        """For the ids of two entries with a ruling, each pair of (id, claim's hash) that it settles."""
         for question in questions:
             if question.phase == "answered" and question.ask.kind == "supersession":
-                pairs = self._amended if question.key == "amend" else self._pairs
-                pairs.add(frozenset(question.ask.entries))
+                entries = question.ask.entries
+                self.ruled.setdefault(frozenset(entries), set()).update(
+                    frozenset(zip(entries, pair.claims, strict=True)) for pair in question.ask.pairs
+                )
 
     def covers(self, one: EntryState, other: EntryState) -> bool:
-        """Return whether the two entries need no judging."""
-        pair = frozenset((one.id, other.id))
-        # An amendment settles one claim, and the judge no longer sees that one. Two ADRs are judged whole.
-        return pair in self._pairs or (pair in self._amended and one.entry.kind == other.entry.kind == "adr")
+        """Return whether the two entries need no judging at all."""
+        return frozenset((one.id, other.id)) in self._whole
+
+    def untouched(self, one: EntryState, other: EntryState) -> bool:
+        """Return whether nothing about the two entries is settled, so that they may be judged as wholes."""
+        return not self.covers(one, other) and frozenset((one.id, other.id)) not in self.ruled
+
+    def leaves(self, one: EntryState, other: EntryState, claim: Claim, counterpart: Claim) -> bool:
+        """Return whether a claim of one entry and a claim of the other still need judging."""
+        ruled = self.ruled.get(frozenset((one.id, other.id)))
+        if ruled and frozenset(((one.id, claim.hash), (other.id, counterpart.hash))) in ruled:
+            return False
+        return not self.covers(one, other)

@@ -1,104 +1,104 @@
 """Finds conflicts of detail between ADRs: one claim against another, whatever the rest is about."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
-
-import numpy as np
 
 from decisis.judge import rules
-from decisis.judge.cascade import UNSURE_SCORE, Cascade
+from decisis.judge.adr.close_claims import SHORT, ClaimPair, CloseClaims, are_short_or_alike
+from decisis.judge.cascade import UNREADABLE, UNSURE_SCORE, Cascade
 from decisis.judge.claims import in_context
 from decisis.judge.judgement import Judgement
-from decisis.models.calibration import JUDGE, SEARCH
+from decisis.judge.shortlists import pages, rounds
+from decisis.models.calibration import JUDGE
 from decisis.records.documents import Claim
-from decisis.records.results import Comparison
-from decisis.records.states import EntryState, by_decision_date
-from decisis.search.vectors import Vectors
+from decisis.records.progress import Progress
 from decisis.text.words import terms
 
-_SHORT = 8
-_CLAIMS_PER_ADR = 24
-_PAIRS_PER_ADR = 2
-_CHUNK = 16
+_CHUNK = 8
 
 
-class ClaimPair(NamedTuple):
-    """Two ADRs, the earlier first, and a claim of each."""
+class ClaimPairJudge:
+    """The judge for single claims of two ADRs."""
 
-    prior: EntryState
-    new: EntryState
-    prior_claim: Claim
-    new_claim: Claim
+    def __init__(self, close: CloseClaims, cascade: Cascade) -> None:
+        self._close, self._cascade = close, cascade
+        self._outcomes: dict[ClaimPair, Judgement | None] = {}
+        self.judgements: dict[tuple[int, int], list[Judgement]] = {}
+        """For each (prior, new) by position, its claims that conflict, may conflict or could not be read."""
+
+    def conflicts(self, focus: Collection[int], progress: Progress) -> Iterator[tuple[int, int]]:
+        """Judge the claims of the ADRs in focus, and yield each (prior, new) that conflicts, once.
+
+        By then, `judgements` holds all the claims on which the two conflict.
+        """
+        told: set[tuple[int, int]] = set()
+        done = 0
+        for chunk in pages(focus, _CHUNK):
+            shortlists = [each for position in chunk for each in self._close.shortlists(position)]
+            for pairs in rounds(shortlists, self._conflicts):
+                self._judge(pairs)
+            for adrs, judgements in list(self.judgements.items()):
+                if adrs not in told and any(each.tier == "conflicts" for each in judgements):
+                    self.judge_all_between(*adrs)
+                    told.add(adrs)
+                    yield adrs
+            done += len(chunk)
+            if len(focus) > _CHUNK:
+                progress.advance("Comparing claims", done, len(focus))
+
+    def judge_all_between(self, one: int, other: int) -> None:
+        """Add to `judgements` every claim on which two ADRs conflict, given that they do on something.
+
+        Their titles are then no sign of two scopes, so what a sure rule calls a conflict is one.
+        """
+        self._judge(self._close.between(one, other))
+        for adrs in self.judgements.keys() & {(one, other), (other, one)}:
+            self.judgements[adrs] = [_by_the_rules(each) for each in self.judgements[adrs]]
+
+    def _conflicts(self, pair: ClaimPair) -> bool:
+        judgement = self._outcomes[pair]
+        return judgement is not None and judgement.tier == "conflicts"
+
+    def _judge(self, pairs: Sequence[ClaimPair]) -> None:
+        """Judge the pairs that have not been. The LLM is asked only about what the model cannot read."""
+        fresh = [pair for pair in pairs if pair not in self._outcomes]
+        adrs = self._close.adrs
+        asked = [in_context(adrs[pair.prior], adrs[pair.new], *pair.claims) for pair in fresh]
+        comparisons = self._cascade.compare(asked, ask_llm=False)
+        for pair, texts, local in zip(fresh, asked, comparisons, strict=True):
+            comparison = self._cascade.compare([texts])[0] if local.unchecked in UNREADABLE else local
+            unplaced = Judgement(adrs[pair.prior], adrs[pair.new], *pair.claims, comparison, "nearby")
+            self._outcomes[pair] = judgement = _placed(unplaced)
+            if judgement:
+                self.judgements.setdefault((pair.prior, pair.new), []).append(judgement)
 
 
-def closest_claims(
-    adrs: Sequence[EntryState],
-    focus: Collection[int],
-    eligible: Callable[[EntryState, EntryState], bool],
-    vectors: Vectors,
-) -> list[ClaimPair]:
-    """Return, for each ADR in focus, the few pairs of its claims and others' that are most alike.
-
-    `focus` holds positions in `adrs`. Identical claims, and ADRs that `eligible` rejects, are left out.
-    """
-    claims = [(position, claim) for position, adr in enumerate(adrs) for claim in _decision_claims(adr)]
-    if not claims:
-        return []
-    owners, texts = np.array([position for position, _ in claims]), [claim.text for _, claim in claims]
-    matrix = vectors.or_words(texts)
-    cells: set[tuple[int, int]] = set()
-    for position in focus:
-        own = np.flatnonzero(owners == position)
-        likeness = np.where(owners == position, 0, matrix[own] @ matrix.T)
-        close = sorted(
-            np.argwhere(likeness >= SEARCH.alike_claims).tolist(), key=lambda at: -likeness[at[0], at[1]]
-        )
-        differing = [
-            (int(own[row]), column)
-            for row, column in close
-            if texts[own[row]] != texts[column] and eligible(adrs[position], adrs[owners[column]])
-        ]
-        cells |= {(min(cell), max(cell)) for cell in differing[:_PAIRS_PER_ADR]}
-    found = []
-    for (one, claim), (other, counterpart) in ((claims[i], claims[j]) for i, j in sorted(cells)):
-        prior, new = by_decision_date(adrs[one], adrs[other])
-        if prior is adrs[one]:
-            found.append(ClaimPair(prior, new, claim, counterpart))
-        else:
-            found.append(ClaimPair(prior, new, counterpart, claim))
-    return found
-
-
-def conflicts(pairs: Sequence[ClaimPair], cascade: Cascade) -> Iterator[Judgement]:
-    """Yield a judgement for each pair of claims that conflicts or may conflict. The LLM is not asked."""
-    for start in range(0, len(pairs), _CHUNK):
-        chunk = pairs[start : start + _CHUNK]
-        comparisons = cascade.compare([in_context(*pair) for pair in chunk], ask_llm=False)
-        for pair, comparison in zip(chunk, comparisons, strict=True):
-            if judgement := _judgement(pair, comparison):
-                yield judgement
-
-
-def _judgement(pair: ClaimPair, comparison: Comparison) -> Judgement | None:
-    """Return the pair as a conflict or a possible one, or None if it is neither."""
-    claims = pair.prior_claim, pair.new_claim
+def _placed(pair: Judgement) -> Judgement | None:
+    """Return the pair in its tier, or None if it was read and is neither a conflict nor a possible one."""
+    claims, comparison = (pair.prior_claim, pair.new_claim), pair.comparison
+    if comparison.unchecked:
+        return replace(pair, comparison=replace(comparison, score=0.0))
     if comparison.verdict == "conflict" and comparison.score >= _conflict_threshold(*claims):
-        if _are_short_or_alike(*claims):
-            return Judgement(*pair, comparison, "conflicts")
+        if are_short_or_alike(*claims):
+            return replace(pair, tier="conflicts")
         doubt = replace(comparison, verdict="unsure", score=JUDGE.adr_long_claims_score)
-        return Judgement(*pair, doubt, "possible")
+        return replace(pair, comparison=doubt, tier="possible")
     rule = rules.compare(pair.prior_claim.text, pair.new_claim.text)
     if rule and rule.sure and comparison.score >= UNSURE_SCORE:
-        if _one_title_is_the_subject(pair):
-            return Judgement(
-                *pair, replace(comparison, verdict="conflict", score=JUDGE.adr_claims), "conflicts"
-            )
-        return Judgement(*pair, comparison, "possible")
+        doubtful = replace(pair, tier="possible")
+        return _by_the_rules(doubtful) if _one_title_is_the_subject(pair) else doubtful
     return None
 
 
-def _one_title_is_the_subject(pair: ClaimPair) -> bool:
+def _by_the_rules(pair: Judgement) -> Judgement:
+    """Return the pair as a conflict if a sure rule calls it one, and otherwise as it is."""
+    rule = rules.compare(pair.prior_claim.text, pair.new_claim.text)
+    if pair.tier == "conflicts" or not (rule and rule.sure and rule.comparison.verdict == "conflict"):
+        return pair
+    return replace(pair, comparison=replace(rule.comparison, score=JUDGE.adr_claims), tier="conflicts")
+
+
+def _one_title_is_the_subject(pair: Judgement) -> bool:
     """Return whether the claims give different amounts for one subject, which just one title names.
 
     Two titles are usually two scopes. Under "Log retention", though, "Logs are…" is about all logs.
@@ -121,24 +121,9 @@ def _conflict_threshold(one: Claim, other: Claim) -> float:
     are seldom alike by chance.
     """
     ours, theirs = set(terms(one.text)), set(terms(other.text))
-    measured = max(len(ours), len(theirs)) <= _SHORT and rules.amounts_differ(one.text, other.text)
+    measured = max(len(ours), len(theirs)) <= SHORT and rules.amounts_differ(one.text, other.text)
     return (
         JUDGE.adr_twin_claims
         if len(ours & theirs) >= 2 and (measured or len(ours ^ theirs) <= 3)
         else JUDGE.adr_claims
     )
-
-
-def _are_short_or_alike(one: Claim, other: Claim) -> bool:
-    """Return whether both claims are short, or share half the terms of the shorter.
-
-    Between two long and different sentences, the model is often sure and wrong.
-    """
-    ours, theirs = set(terms(one.text)), set(terms(other.text))
-    return max(len(ours), len(theirs)) <= _SHORT or 2 * len(ours & theirs) >= min(len(ours), len(theirs))
-
-
-def _decision_claims(adr: EntryState) -> list[Claim]:
-    """Return the decision's claims, without fragments that are too short to say anything alone."""
-    whole = [claim for claim in adr.claims if claim.role == "decision" and len(terms(claim.text)) >= 3]
-    return whole[:_CLAIMS_PER_ADR]

@@ -223,7 +223,10 @@ def _subject_terms(text: str) -> frozenset[str]:
 
 
 def _index_claims(adr: EntryState, repeats: Counter[str]) -> list[_IndexedClaim]:
-    """Return the ADR's own claims, indexed. One that three ADRs share is taken for the team's template."""
+    """Return the ADR's own claims, indexed. One that three ADRs share is taken for the team's template.
+
+    The first claims stand for a long ADR's subject. Of the later ones, only a removal bears on it as a whole.
+    """
     own = [claim for claim in adr.claims if claim.role == "title" or repeats[claim.text] < 3] or list(
         adr.claims
     )
@@ -236,7 +239,7 @@ def _index_claims(adr: EntryState, repeats: Counter[str]) -> list[_IndexedClaim]
             tuple(_subject_terms(each.target) for each in removals(claim.text)),
         )
         for claim in own
-        if claim in kept
+        if claim in kept or (claim.binds and removals(claim.text))
     ]
 
 

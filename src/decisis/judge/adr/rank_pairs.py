@@ -10,17 +10,19 @@ import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice
+from itertools import chain, islice, takewhile
 from pathlib import Path
 from statistics import fmean
 
 import numpy as np
 
-from decisis.judge.adr import claim_pairs
+from decisis.judge.adr.claim_pairs import ClaimPairJudge
+from decisis.judge.adr.close_claims import CloseClaims
 from decisis.judge.adr.corpus import Corpus, KeyClaims
-from decisis.judge.cascade import Cascade
-from decisis.judge.judgement import Judgement, Tier
+from decisis.judge.cascade import NOT_ENGLISH, Cascade
+from decisis.judge.judgement import Judgement, Tier, Unsettled
 from decisis.judge.reasons import explain_adr_pair
+from decisis.judge.shortlists import pages, rounds
 from decisis.models.calibration import JUDGE, SEARCH
 from decisis.models.runtime import Floats
 from decisis.records.progress import Progress
@@ -31,9 +33,13 @@ from decisis.text.language import is_english
 from decisis.text.scoring import log_odds, probability
 
 RANKER = Path(__file__).with_name("ranker.json")
-_NEIGHBOURS = 3
+# At first, an ADR meets three earlier and two later ones from among its twelve closest.
+_EARLIER, _LATER, _CLOSEST = 3, 2, 12
 _CHUNK = 4
 _TIERS: dict[Verdict, Tier] = {"conflict": "conflicts", "unsure": "possible"}
+
+Eligible = Callable[[EntryState, EntryState], bool]
+"""A test of whether two ADRs may be ranked as wholes."""
 
 
 @dataclass(frozen=True)
@@ -65,11 +71,6 @@ def _verdict(score: float, model_odds: float) -> Verdict:
     return "related"
 
 
-def is_readable(adr: EntryState) -> bool:
-    """Return whether the ADR's opening claims are in English, the one language that the model reads."""
-    return is_english(" ".join(claim.text for claim in adr.claims[:30]))
-
-
 class AdrJudge:
     """The judge for one set of ADRs. Its methods take `focus`, the positions of the ADRs to check."""
 
@@ -81,22 +82,70 @@ class AdrJudge:
         self._titles = vectors.of(self._corpus.subjects)
         self._rows: dict[int, Floats] = {}
 
-    def candidates(
-        self, focus: Iterable[int], eligible: Callable[[EntryState, EntryState], bool]
-    ) -> list[Candidate]:
+    def candidates(self, focus: Iterable[int], eligible: Eligible) -> list[Candidate]:
         """Pair each ADR in focus with its closest eligible neighbours, the likeliest conflicts first."""
-        pairs = set()
-        for one in focus:
-            row = self._closeness(one)
-            earlier, later = [], []
-            for other in map(int, np.argsort(-row, kind="stable")[: 4 * _NEIGHBOURS]):
-                is_close = other != one and row[other] >= SEARCH.adr_neighbours
-                if is_close and eligible(self._adrs[one], self._adrs[other]):
-                    if by_decision_date(self._adrs[other], self._adrs[one])[0] is self._adrs[other]:
-                        earlier.append((other, one))
-                    else:
-                        later.append((one, other))
-            pairs |= {*earlier[:_NEIGHBOURS], *later[: _NEIGHBOURS - 1]}
+        return self._candidates({pair for each in self._shortlists(focus, eligible) for pair in next(each)})
+
+    def judge_pairs(
+        self,
+        focus: Collection[int],
+        eligible: Eligible,
+        unsettled: Unsettled,
+        ruled: Iterable[tuple[int, int]],
+        progress: Progress,
+    ) -> Iterator[list[Judgement]]:
+        """Yield, once for each pair of an ADR in focus and one close to it, the judgements on the pair.
+
+        Only `eligible` pairs are ranked as wholes, and only `unsettled` claims are compared. The ADRs of a
+        `ruled` pair have disagreed before, so all their close claims are. Conflicts between single claims
+        come first, since they show best where two ADRs disagree.
+        """
+        claims = ClaimPairJudge(CloseClaims(self._adrs, self._vectors, unsettled), self._cascade)
+        for pair in ruled:
+            claims.judge_all_between(*pair)
+        conflicting, told = set(), set()
+        for pair in claims.conflicts(focus, progress):
+            conflicting.add(pair)
+            told.add(pair)
+            yield claims.judgements[pair]
+        done = total = 0
+        for pairs in rounds(self._shortlists(focus, eligible), conflicting.__contains__):
+            candidates = self._candidates(set(pairs) - told)
+            total += len(candidates)
+            for start in range(0, len(candidates), _CHUNK):
+                chunk = candidates[start : start + _CHUNK]
+                for candidate, odds in zip(chunk, self.log_odds(chunk), strict=True):
+                    pair, judgement = (candidate.prior, candidate.new), self._judgement(candidate, odds)
+                    if judgement.tier == "conflicts":
+                        conflicting.add(pair)
+                        claims.judge_all_between(*pair)
+                    told.add(pair)
+                    yield [*claims.judgements.get(pair, ()), judgement]
+                done += len(chunk)
+                progress.advance("Comparing ADRs", done, total)
+        yield from (each for pair, each in claims.judgements.items() if pair not in told)
+
+    def _shortlists(self, focus: Iterable[int], eligible: Eligible) -> list[Iterator[list[tuple[int, int]]]]:
+        """Return two lists of (prior, new) for each ADR in focus: with earlier ADRs, and with later ones."""
+        return [self._neighbours(one, eligible, earlier) for one in focus for earlier in (True, False)]
+
+    def _neighbours(self, one: int, eligible: Eligible, earlier: bool) -> Iterator[list[tuple[int, int]]]:
+        """Yield, in pages, an ADR's pairs with the close ones before it or after it, the closest first."""
+        row, adr = self._closeness(one), self._adrs[one]
+        ranked = np.argsort(-row, kind="stable")
+
+        def pairs(others: Iterable[np.intp]) -> Iterator[tuple[int, int]]:
+            for other in takewhile(lambda other: row[other] >= SEARCH.adr_neighbours, map(int, others)):
+                is_earlier = by_decision_date(self._adrs[other], adr)[0] is not adr
+                if is_earlier == earlier and eligible(adr, self._adrs[other]):
+                    yield (other, one) if earlier else (one, other)
+
+        closest, length = pairs(ranked[:_CLOSEST]), _EARLIER if earlier else _LATER
+        yield list(islice(closest, length))
+        yield from pages(chain(closest, pairs(ranked[_CLOSEST:])), length)
+
+    def _candidates(self, pairs: Iterable[tuple[int, int]]) -> list[Candidate]:
+        """Return the pairs in which the new ADR decides something of its own, likeliest conflicts first."""
         with_claims = [(pair, self._corpus.key_claims(*pair)) for pair in sorted(pairs)]
         found = [
             Candidate(*pair, key_claims, self._features(*pair))
@@ -104,40 +153,6 @@ class AdrJudge:
             if key_claims
         ]
         return sorted(found, key=lambda each: -chance(each.features))
-
-    def judge_pairs(
-        self, focus: Collection[int], eligible: Callable[[EntryState, EntryState], bool], progress: Progress
-    ) -> Iterator[Judgement]:
-        """Yield at most one judgement for each pair of an ADR in focus and an eligible one close to it.
-
-        Conflicts between single claims come first, since they show best where two ADRs disagree.
-        """
-        claims = claim_pairs.closest_claims(self._adrs, focus, eligible, self._vectors)
-        found: set[tuple[str, str]] = set()
-        doubts: dict[tuple[str, str], Judgement] = {}
-        for judgement in claim_pairs.conflicts(claims, self._cascade):
-            pair = judgement.prior.id, judgement.new.id
-            if judgement.tier != "conflicts":
-                doubts.setdefault(pair, judgement)
-            elif pair not in found:
-                found.add(pair)
-                yield judgement
-        candidates = [
-            each
-            for each in self.candidates(focus, eligible)
-            if (self._adrs[each.prior].id, self._adrs[each.new].id) not in found
-        ]
-        for start in range(0, len(candidates), _CHUNK):
-            chunk = candidates[start : start + _CHUNK]
-            for candidate, odds in zip(chunk, self.log_odds(chunk), strict=True):
-                judgement = self._judgement(candidate, odds)
-                doubt = doubts.pop((judgement.prior.id, judgement.new.id), judgement)
-                stands = judgement.tier == "conflicts" or (
-                    judgement.score > doubt.score and judgement.tier != "nearby"
-                )
-                yield judgement if stands else doubt
-            progress.advance("Comparing ADRs", start + len(chunk), len(candidates))
-        yield from (doubt for pair, doubt in doubts.items() if pair not in found)
 
     def log_odds(self, candidates: Sequence[Candidate]) -> list[float | None]:
         """Return the model's log-odds of conflict for each candidate, averaged over the corpus's views.
@@ -168,7 +183,8 @@ class AdrJudge:
         if (odds or 0) > log_odds(JUDGE.adr_sure):
             score = max(score, JUDGE.adr_sure_score)
         verdict = _verdict(score, odds or 0)
-        comparison = Comparison(verdict, score, reason)
+        unread = (self._cascade.failure or NOT_ENGLISH) if odds is None else None
+        comparison = Comparison(verdict, score, reason, unchecked=unread)
         if (opinion := self._cascade.opinion) and (verdict == "unsure" or odds is None):
             summaries = self._corpus.views(candidate.prior, candidate.new, key_claims)[0]
             comparison = opinion.on(*summaries, comparison, lambda _: reason)

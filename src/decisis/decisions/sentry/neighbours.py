@@ -1,0 +1,84 @@
+"""Searches for the entries that an incoming one may conflict with."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from decisis.judge import rules
+from decisis.records.limits import TOP_K
+from decisis.records.states import EntryState
+from decisis.search.searcher import Match, Searcher
+from decisis.text.words import terms
+
+# A conflict among the last five neighbours that were taken is reason to take more.
+_LAST = 5
+
+
+def is_judged(state: EntryState) -> bool:
+    """Return whether an entry takes part in checks: it stands or is proposed, and has a binding claim."""
+    return (state.stands or state.entry.status == "proposed") and bool(state.binding)
+
+
+class Neighbours:
+    """The search for one entry's neighbours. Two ADRs are never neighbours here, since they are ranked."""
+
+    def __init__(
+        self, state: EntryState, searchers: Sequence[Searcher], changed: Mapping[str, EntryState]
+    ) -> None:
+        self._state, self._searchers, self._changed = state, searchers, changed
+        self._found: dict[str, Match] = {}
+
+    @property
+    def matches(self) -> list[Match]:
+        """The neighbours that have been found so far, the closest first."""
+        return sorted(self._found.values(), key=lambda match: -match.score)
+
+    def state_of(self, entry: str) -> EntryState:
+        """Return the state of a neighbour that has been found."""
+        return self._found[entry].state
+
+    def shortlists(self) -> list[Iterator[list[tuple[str, str]]]]:
+        """Return lists of (the entry's id, a neighbour's id), in pages, for each passage of the entry."""
+        shortlists: list[Iterator[list[tuple[str, str]]]] = []
+        for searcher in self._searchers:
+            for passage in self._state.passages:
+                first = searcher.search(passage, self._keep)
+                shortlists += [iter([self._noted(first[:_LAST])]), self._further(searcher, passage, first)]
+                if len(first) == TOP_K:
+                    shortlists.append(iter([self._noted(self._against_the_rules(searcher, passage, first))]))
+        return shortlists
+
+    def _further(
+        self, searcher: Searcher, passage: str, first: list[Match]
+    ) -> Iterator[list[tuple[str, str]]]:
+        """Yield the neighbours after the first few, a page at a time, searching wider as they run out."""
+        found, wanted = first, TOP_K
+        taken = {match.state.id for match in first[:_LAST]}
+        while True:
+            rest = [match for match in found if match.state.id not in taken]
+            for start in range(0, len(rest), _LAST):
+                yield self._noted(rest[start : start + _LAST])
+            if len(found) < wanted:
+                return
+            taken.update(match.state.id for match in rest)
+            wanted *= 2
+            found = searcher.search(passage, self._keep, wanted)
+
+    def _against_the_rules(self, searcher: Searcher, passage: str, first: list[Match]) -> list[Match]:
+        """Return the entries that the rules say conflict with the passage, however many others are closer."""
+        wanted = terms(" ".join(token.text for token in rules.fixed_words(passage)))
+        return [
+            Match(other, first[-1].score)
+            for other in searcher.holding(wanted)
+            if self._keep(other) and any(rules.surely_conflict(each.text, passage) for each in other.binding)
+        ]
+
+    def _keep(self, other: EntryState) -> bool:
+        both_adrs = other.entry.kind == self._state.entry.kind == "adr"
+        now = self._changed.get(other.id, other)
+        return other.id != self._state.id and not both_adrs and is_judged(now) and not now.private
+
+    def _noted(self, matches: list[Match]) -> list[tuple[str, str]]:
+        """Keep the best score of each match, and return the pairs of ids."""
+        for other, score in matches:
+            if other.id not in self._found or score > self._found[other.id].score:
+                self._found[other.id] = Match(self._changed.get(other.id, other), score)
+        return [(self._state.id, match.state.id) for match in matches]

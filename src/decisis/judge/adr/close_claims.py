@@ -1,0 +1,134 @@
+"""Chooses the claims of different ADRs that are worth comparing."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from decisis.judge import rules
+from decisis.judge.judgement import Unsettled
+from decisis.judge.likeness import Likeness
+from decisis.judge.shortlists import pages
+from decisis.models.calibration import SEARCH
+from decisis.records.documents import Claim
+from decisis.records.states import EntryState, by_decision_date
+from decisis.search.vectors import Vectors
+from decisis.text.language import is_english
+from decisis.text.words import terms
+
+SHORT = 8
+"""The number of terms up to which a claim is short."""
+_PAGE = 2
+
+_Cell = tuple[int, int]
+
+
+class ClaimPair(NamedTuple):
+    """Two ADRs by position, the earlier first, and a claim of each."""
+
+    prior: int
+    new: int
+    claims: tuple[Claim, Claim]
+
+
+class CloseClaims:
+    """The decisions' claims of a set of ADRs, indexed by meaning and by wording."""
+
+    def __init__(self, adrs: Sequence[EntryState], vectors: Vectors, unsettled: Unsettled) -> None:
+        self.adrs, self._unsettled = adrs, unsettled
+        own = [[claim for claim in adr.claims if claim.role == "decision"] for adr in adrs]
+        self._claims = [claim for claims in own for claim in claims]
+        self._owners = [position for position, claims in enumerate(own) for _ in claims]
+        self._starts = [0, *accumulate(map(len, own))]
+        self._likeness = Likeness([claim.text for claim in self._claims], vectors)
+        self._stand_alone = np.array([_stands_alone(claim) for claim in self._claims], bool)
+        self._skeletons = [rules.skeleton(claim.text) for claim in self._claims]
+        self._worded_alike: dict[tuple[str, ...], list[int]] = defaultdict(list)
+        for number, skeleton in enumerate(self._skeletons):
+            self._worded_alike[skeleton].append(number)
+
+    def shortlists(self, position: int) -> list[Iterator[Sequence[ClaimPair]]]:
+        """Return the lists of pairs by which to check one ADR, each in pages and the most alike first.
+
+        One holds all that the rules call a conflict, and one the ADR's close pairs. Each claim also has a
+        list of its own, of the claims that are much like it, so that a long ADR's claims all get a turn.
+        """
+        close = self._close(position)
+        by_claim: dict[int, list[_Cell]] = defaultdict(list)
+        for cell, likeness in close.items():
+            if likeness >= SEARCH.twin_claims:
+                by_claim[cell[0]].append(cell)
+        return [
+            iter([list(self._pairs(self._against_the_rules(position)))]),
+            pages(self._pairs(close), _PAGE),
+            *(pages(self._pairs(filter(self._can_conflict, cells)), 1) for cells in by_claim.values()),
+        ]
+
+    def between(self, one: int, other: int) -> list[ClaimPair]:
+        """Return every pair of claims on which two ADRs could be found to conflict."""
+        cells = [
+            *(cell for cell in self._against_the_rules(one) if self._owners[cell[1]] == other),
+            *(c for c in self._close(one) if self._owners[c[1]] == other and self._can_conflict(c)),
+        ]
+        return list(dict.fromkeys(self._pairs(cells)))
+
+    def _close(self, position: int) -> dict[_Cell, float]:
+        """Return the likeness of each close (claim of this ADR, claim of another), the most alike first."""
+        start, end = self._starts[position : position + 2]
+        if start == end:
+            return {}
+        likeness = self._likeness.rows(start, end) * np.outer(self._stand_alone[start:end], self._stand_alone)
+        likeness[:, start:end] = 0
+        rows, columns = np.nonzero(likeness >= SEARCH.alike_claims)
+        values = likeness[rows, columns]
+        order = np.argsort(-values, kind="stable")
+        cells = zip((rows[order] + start).tolist(), columns[order].tolist(), strict=True)
+        return dict(zip(cells, values[order].tolist(), strict=True))
+
+    def _against_the_rules(self, position: int) -> Iterator[_Cell]:
+        """Yield each (claim of this ADR, claim of another) that a sure rule calls a conflict."""
+        for own in range(*self._starts[position : position + 2]):
+            for other in self._worded_alike[self._skeletons[own]]:
+                texts = self._claims[own].text, self._claims[other].text
+                if self._owners[other] != position and rules.surely_conflict(*texts):
+                    yield own, other
+
+    def _can_conflict(self, cell: _Cell) -> bool:
+        """Return whether the model's word on two claims would be taken for a conflict."""
+        claims = self._claims[cell[0]], self._claims[cell[1]]
+        return are_short_or_alike(*claims) and all(is_english(claim.text) for claim in claims)
+
+    def _pairs(self, cells: Iterable[_Cell]) -> Iterator[ClaimPair]:
+        """Yield the cells as pairs, without those whose claims are identical or settled."""
+        for cell in cells:
+            one, other = (self.adrs[self._owners[number]] for number in cell)
+            first, second = cell if by_decision_date(one, other)[0] is one else cell[::-1]
+            pair = ClaimPair(
+                self._owners[first], self._owners[second], (self._claims[first], self._claims[second])
+            )
+            if pair.claims[0].text != pair.claims[1].text and self._unsettled(
+                self.adrs[pair.prior], self.adrs[pair.new], *pair.claims
+            ):
+                yield pair
+
+
+def are_short_or_alike(one: Claim, other: Claim) -> bool:
+    """Return whether both claims are short, or share half the terms of the shorter.
+
+    Between two long and different sentences, the model is often sure and wrong.
+    """
+    ours, theirs = _terms(one.text), _terms(other.text)
+    return max(len(ours), len(theirs)) <= SHORT or 2 * len(ours & theirs) >= min(len(ours), len(theirs))
+
+
+@lru_cache(maxsize=4096)
+def _terms(text: str) -> frozenset[str]:
+    return frozenset(terms(text))
+
+
+def _stands_alone(claim: Claim) -> bool:
+    """Return whether the claim says something by itself. A label, such as "Option 2", does not."""
+    return len(terms(claim.text)) >= (2 if claim.text.endswith((".", "!")) else 3)
