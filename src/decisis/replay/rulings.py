@@ -2,14 +2,13 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from itertools import product
 
 import msgspec
 
-from decisis.records.events import Ask, Recorded, Ruling
+from decisis.records.events import Ask, ClaimPair, Recorded, Ruling
 from decisis.records.states import QuestionState
 from decisis.replay.drafts import AmendedClaim, Draft
-from decisis.text.words import terms
+from decisis.replay.shown_claims import ShownClaims, distinct
 
 # What files can say of a pair, and the answers that each statement contradicts.
 _CONTRADICTED = {
@@ -28,6 +27,8 @@ class _Question:
     drafts: list[Draft]
     has_subjects: bool
     """Whether the entries and claims that it asks about still exist."""
+    pairs: list[ClaimPair] = field(default_factory=list)
+    """For a supersession, the pairs of claims that it is about, as they are worded now."""
     rulings: list[str] = field(default_factory=list)
     ruling: Ruling | None = None
     reopened: str | None = None
@@ -41,31 +42,14 @@ class _Question:
         return self.ruling.key if self.ruling and self.has_subjects else None
 
 
-def _claims_remain(drafts: list[Draft], claims: tuple[str, ...]) -> bool:
-    """Return whether both entries still have the claims that were asked about.
-
-    A purged entry counts as having its claim: purging a successor must not bring back what it replaced.
-    """
-    return len(drafts) == 2 and all(d.purged or d.claim(c) for d, c in zip(drafts, claims, strict=False))
-
-
-def _follow_claims(question: _Question, ruling: Ruling) -> None:
-    """Point the question at the claims that were ruled on, and note whether they remain.
-
-    If a claim has changed since the answer `supersede`, the prior stands again though nobody said that it
-    should. So the question is reopened, about the pair of claims that share most words.
-    """
-    claims = ruling.claims or question.ask.claims
-    question.has_subjects = _claims_remain(question.drafts, claims)
-    decided = [[claim for claim in draft.claims() if claim.role == "decision"] for draft in question.drafts]
-    if not question.has_subjects and ruling.key == "supersede" and len(decided) == 2 and all(decided):
-        sides = ([c for c in own if c.hash == kept] or own for own, kept in zip(decided, claims, strict=True))
-        closest = max(
-            product(*sides), key=lambda pair: len(set(terms(pair[0].text)) & set(terms(pair[1].text)))
-        )
-        claims, question.has_subjects = tuple(claim.hash for claim in closest), True
-        question.reopened = "It was answered supersede, but one of the claims has changed since."
-    question.ask = msgspec.structs.replace(question.ask, claims=claims)
+def _about(ask: Ask, pairs: list[ClaimPair]) -> Ask:
+    """Return the question as one about these pairs. With none, it keeps only its first two hashes."""
+    if not pairs:
+        return msgspec.structs.replace(ask, texts=(), more=())
+    first, *more = pairs
+    return msgspec.structs.replace(
+        ask, claims=first.claims, texts=first.texts, score=first.score, reason=first.reason, more=tuple(more)
+    )
 
 
 class QuestionSet:
@@ -74,15 +58,19 @@ class QuestionSet:
     def __init__(self, ordered: list[Recorded], drafts: dict[str, Draft], stated: set[tuple[str, str]]):
         """`stated` holds the (new, old) supersessions that the files themselves state."""
         self._drafts, self._stated = drafts, stated
+        self._shown = ShownClaims(ordered, drafts)
         self._questions: dict[str, _Question] = {}
+        asks: dict[str, list[Ask]] = defaultdict(list)
         rulings: dict[str, list[tuple[str, Ruling]]] = defaultdict(list)
         for each in ordered:
-            if isinstance(each.event, Ask) and each.event.question not in self._questions:
-                self._questions[each.event.question] = self._open(each.event, (each.seq, each.position))
+            if isinstance(each.event, Ask):
+                asks[each.event.question].append(each.event)
+                if each.event.question not in self._questions:
+                    self._questions[each.event.question] = self._open(each.event, (each.seq, each.position))
             elif isinstance(each.event, Ruling):
                 rulings[each.event.question].append((each.write, each.event))
         for question_id, question in self._questions.items():
-            self._decide(question, rulings[question_id])
+            self._decide(question, asks[question_id], rulings[question_id])
 
     def replacements(self) -> set[tuple[str, str]]:
         """Return the (new, old) pairs of entry ids that the files state or a ruling made."""
@@ -112,6 +100,7 @@ class QuestionSet:
 
     def finish(self) -> dict[str, QuestionState]:
         """Mark the entries whose conflict waits for a ruling, and return each question's state, by id."""
+        self._leave_out_settled_pairs()
         waiting = {question_id for question_id, question in self._questions.items() if self._waits(question)}
         batched: set[str] = set()
         for question_id, question in self._questions.items():
@@ -127,7 +116,7 @@ class QuestionSet:
                     draft.pending |= draft.id == question.ask.incoming
         return {
             question_id: QuestionState(
-                ask=question.ask,
+                ask=_about(question.ask, question.pairs),
                 phase=("batched" if question_id in batched else "open")
                 if question_id in waiting
                 else ("answered" if question.key else "lapsed"),
@@ -142,20 +131,21 @@ class QuestionSet:
 
     def _open(self, ask: Ask, order: tuple[int, int]) -> _Question:
         drafts = [self._drafts[entry] for entry in ask.entries if entry in self._drafts]
-        has_subjects = (
-            _claims_remain(drafts, ask.claims) if ask.kind in ("supersession", "context") else bool(drafts)
-        )
+        has_subjects = len(drafts) == 2 if ask.kind in ("supersession", "context") else bool(drafts)
         return _Question(ask, order, drafts, has_subjects)
 
-    def _decide(self, question: _Question, rulings: list[tuple[str, Ruling]]) -> None:
-        """Find the ruling in force, or reopen the question if rulings disagree or the files contradict it."""
+    def _decide(self, question: _Question, asks: list[Ask], rulings: list[tuple[str, Ruling]]) -> None:
+        """Find the ruling in force, or reopen the question if rulings disagree or the files contradict it.
+
+        There are several `asks` if several branches raised the question.
+        """
         replaced = {write for _, ruling in rulings for write in ruling.saw}
         latest = [(write, ruling) for write, ruling in rulings if write not in replaced]
         question.rulings = [write for write, _ in latest]
-        if latest and question.ask.kind == "supersession":
-            _follow_claims(question, latest[-1][1])
         if question.ask.kind == "supersession" and question.has_subjects:
-            question.files_said = self._files_say(*question.drafts)
+            self._follow_claims(question, asks, [ruling for _, ruling in latest])
+            question.has_subjects = bool(question.pairs)
+            question.files_said = self._files_say(*question.drafts) if question.pairs else ""
         if not latest or question.reopened:
             return
         _, ruling = latest[-1]
@@ -169,6 +159,54 @@ class QuestionSet:
             question.against_files = True
         else:
             question.ruling = ruling
+
+    def _follow_claims(self, question: _Question, asks: list[Ask], rulings: list[Ruling]) -> None:
+        """Point the question at what remains of the pairs that were ruled on, or else asked about."""
+        entries, shown = question.ask.entries, self._shown
+        on_each_branch = [shown.asked(entries, ask) for ask in asks]
+        asked = distinct(pair for pairs in on_each_branch for pair in pairs)
+        if not rulings:
+            question.pairs = asked
+            return
+        ruled = [pair for ruling in rulings for pair in shown.ruled(question.ask, ruling, asked)]
+        question.pairs, key = shown.remaining(entries, ruled), rulings[-1].key
+        if not question.pairs:
+            # The prior stands again though nobody said that it should.
+            if key == "supersede" and (rewritten := shown.rewritten(entries, ruled)):
+                question.pairs = rewritten
+                question.reopened = "It was answered supersede, but one of the claims has changed since."
+            return
+        seen = {pair.claims for pair in question.pairs}
+        everywhere = set.intersection(*({pair.claims for pair in pairs} for pairs in on_each_branch))
+        unseen = [pair for pair in asked if pair.claims not in seen | everywhere]
+        if unseen and key in ("keep_both", "amend"):
+            question.pairs += unseen
+            question.reopened = f"It was answered {key}, but another branch found more claims in conflict."
+        elif any(ruling.entries != entries and ruling.key != "keep_both" for ruling in rulings):
+            question.reopened = f"It was answered {key} on a branch where the other entry was the prior."
+
+    def _leave_out_settled_pairs(self) -> None:
+        """Take from each unanswered question the pairs that the answers to other questions have settled."""
+        questions = [each for each in self._questions.values() if each.pairs]
+
+        def sides(question: _Question, pair: ClaimPair) -> frozenset[tuple[str, str]]:
+            return frozenset(zip(question.ask.entries, pair.claims, strict=True))
+
+        kept = {sides(each, pair) for each in questions if each.key == "keep_both" for pair in each.pairs}
+        amended = {
+            (draft.id, old.hash)
+            for draft in self._drafts.values()
+            for old, _, by in draft.amended
+            if by.took_effect
+        }
+        for each in questions:
+            if not each.key and not each.against_files:
+                each.pairs = [
+                    pair
+                    for pair in each.pairs
+                    if amended.isdisjoint(sides(each, pair)) and sides(each, pair) not in kept
+                ]
+                each.has_subjects = bool(each.pairs)
 
     def _files_say(self, prior: Draft, new: Draft) -> str:
         """Return what the files say of the pair, as a key of _CONTRADICTED, or ""."""
@@ -193,9 +231,10 @@ class QuestionSet:
             case "supersession", "supersede":
                 drafts[0].replace_by(drafts[1])
             case "supersession", "amend":
-                old, new = drafts[0].claim(ask.claims[0]), drafts[1].claim(ask.claims[1])
-                if old and new:
-                    drafts[0].amended.append(AmendedClaim(old, new, drafts[1]))
+                for pair in question.pairs:
+                    old, new = drafts[0].claim(pair.claims[0]), drafts[1].claim(pair.claims[1])
+                    if old and new:
+                        drafts[0].amended.append(AmendedClaim(old, new, drafts[1]))
             case "context", "yes" if drafts[0].status == "context_pending" and drafts[1].took_effect:
                 drafts[0].status = "live"
             case "driver", "same" | "other":
@@ -214,12 +253,7 @@ class QuestionSet:
         standing = [draft.stands for draft in question.drafts]
         match question.ask.kind:
             case "supersession":
-                amended_away = any(
-                    old.hash == claim and by.took_effect
-                    for draft, claim in zip(question.drafts, question.ask.claims, strict=True)
-                    for old, _, by in draft.amended
-                )
-                return question.against_files or (all(standing) and not amended_away)
+                return question.against_files or all(standing)
             case "context":
                 return all(standing) and question.drafts[0].status == "context_pending"
             case _:

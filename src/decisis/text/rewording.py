@@ -1,25 +1,32 @@
 """Tells, with no model, whether an edit left a text's meaning alone, and how alike two texts are."""
 
+import re
 from difflib import SequenceMatcher
-from itertools import takewhile
 
 from decisis.text.tokens import Token, tokenise
-from decisis.text.words import stem
+from decisis.text.typos import is_slip
+from decisis.text.words import STOP_WORDS, stem
 
-_ARTICLES = frozenset({"a", "an", "the"})
-# These differ by a letter or two, and say different things.
-_NEVER_TYPOS = frozenset({"could", "should", "would", "there", "where", "these", "those", "later", "latest"})
+_ARTICLES = frozenset({"a", "an", "the", "teh", "hte"})
+# Joined to the next word, these make another: "in secure" is not "insecure".
+_PREFIXES = frozenset({"in", "un", "im", "de", "dis", "not", "any", "some", "over", "under"})
+# Symbols are not tokens, yet `*.py` is not `.py`, `!=` is not `=`, and `--force` is not `force`.
+_SYMBOL = re.compile(r"""[^\w\s.,;:!()'"`‘’“”–—%$€£。，、-]|!(?=[\w=])|(?<![\w.-])[.-]+(?=[^\W\d])""")
 _MOST_TYPOS = 3
+# One letter tells two short names apart (SNS and SSN, NestJS and NextJS).
+_SHORTEST_NAME = 8
 
 
 def same_meaning(old: str, new: str) -> bool:
     """Return whether two texts differ only in typos, articles, case, punctuation or how an amount is spelled.
 
-    It errs towards False: a changed amount, negation or word is always a change of meaning.
+    It errs towards False: a changed amount, negation, symbol or word is a change of meaning.
     """
     before, after = _significant(old), _significant(new)
+    if not before or _SYMBOL.findall(old) != _SYMBOL.findall(new):
+        return old == new
     if len(before) != len(after):
-        return "".join(each.key for each in before) == "".join(each.key for each in after)  # A lost space.
+        return _lost_a_space(before, after) or _lost_a_space(after, before)
     changed = [(one, other) for one, other in zip(before, after, strict=True) if one.key != other.key]
     return len(changed) <= _MOST_TYPOS and all(_is_typo(one, other) for one, other in changed)
 
@@ -33,12 +40,13 @@ def likeness(one: str, other: str) -> float:
 
 
 def _significant(text: str) -> list[Token]:
-    """Return the text's tokens, without articles, hyphens and words that were typed twice."""
+    """Return the text's tokens, without articles, hyphens and small words that were typed twice."""
     tokens: list[Token] = []
     for token in tokenise(text):
         if token.kind == "word":
             token = token._replace(key=token.key.replace("-", ""))
-        is_repeat = bool(tokens) and token.kind == "word" and tokens[-1].key == token.key
+        is_small = token.kind == "word" and token.key in STOP_WORDS
+        is_repeat = is_small and bool(tokens) and tokens[-1].key == token.key
         # A capital A inside a sentence is a name, as in "option A".
         is_article = token.key in _ARTICLES and not (token.text == "A" and tokens)
         if not is_repeat and not is_article:
@@ -46,26 +54,21 @@ def _significant(text: str) -> list[Token]:
     return tokens
 
 
+def _lost_a_space(apart: list[Token], joined: list[Token]) -> bool:
+    """Return whether `joined` is `apart` with two of its words run together."""
+    if len(apart) != len(joined) + 1:
+        return False
+    keys, wanted = [token.key for token in apart], [token.key for token in joined]
+    at = next((at for at, key in enumerate(wanted) if key != keys[at]), None)
+    if at is None or keys[at] in _PREFIXES or not wanted[at].isalpha():
+        return False
+    return [keys[at] + keys[at + 1], *keys[at + 2 :]] == wanted[at:]
+
+
 def _is_typo(one: Token, other: Token) -> bool:
-    """Return whether one word is a slip for the other. The longer the word, the more may have slipped."""
-    a, b = one.key, other.key
-    if {one.kind, other.kind} & {"amount", "negation"} or not (a + b).isalpha() or {a, b} <= _NEVER_TYPOS:
+    kinds = {one.kind, other.kind}
+    if kinds & {"amount", "negation"}:
         return False
-    start = _shared_start(a, b)
-    end = _shared_start(a[start:][::-1], b[start:][::-1])
-    lost, gained = a[start : len(a) - end], b[start : len(b) - end]
-    shortest = min(len(a), len(b))
-    if len(lost) == 2 and lost == gained[::-1]:
-        return shortest > 2
-    # A prefix turns a word round (sync, async), and one letter tells two names apart (NestJS, NextJS).
-    if not start or any(token.text[1:] != token.text[1:].lower() for token in (one, other)):
+    if "name" in kinds and min(len(one.key), len(other.key)) < _SHORTEST_NAME:
         return False
-    if len(lost) + len(gained) == 1:
-        return shortest >= 5 or (shortest >= 3 and lost + gained == a[start - 1])
-    if len(lost) == len(gained) == 1:
-        return shortest >= 6
-    return not (lost and gained) and len(lost + gained) == 2 and shortest >= 8 and end > 0
-
-
-def _shared_start(one: str, other: str) -> int:
-    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))))
+    return is_slip(one.key, other.key)

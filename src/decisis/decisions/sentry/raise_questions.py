@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from itertools import count
 
 from decisis.decisions.sentry import drivers
 from decisis.decisions.sentry.groups import Choice
 from decisis.decisions.sentry.open_points import LikelyAnswer
 from decisis.judge.judgement import Judgement
-from decisis.records.events import Ask
+from decisis.records.events import Ask, ClaimPair
 from decisis.records.states import EntryState, QuestionState
 from decisis.store.index.index import Index
 from decisis.text.ids import digest
@@ -15,39 +16,59 @@ from decisis.text.ids import digest
 MOST_AT_ONCE = 3
 
 
-def supersession(judgement: Judgement, incoming: Collection[str] = (), *, flagged: bool = False) -> Ask:
-    """Return the question about one conflict. `incoming` are the ids that the write adds.
+def supersession(
+    judgement: Judgement,
+    incoming: Collection[str] = (),
+    taken: Collection[str] = (),
+    *,
+    flagged: bool = False,
+) -> Ask:
+    """Return the question about all the conflicts of two entries. `incoming` are the ids that the write adds.
 
-    Its id covers the entries as well as the claims, so a claim that comes back after it was replaced is a new
-    question.
+    Its id covers the entries as well as the first two claims, so a claim that comes back after it was
+    replaced is a new question. It is none of the ids in `taken`, since an earlier question would hide it.
     """
     entries = (judgement.prior.id, judgement.new.id)
-    claims = (judgement.prior_claim.hash, judgement.new_claim.hash)
+    first, *more = map(_pair, (judgement, *judgement.more))
     backdated = entries[0] in incoming and entries[1] not in incoming
+    parts = ("supersession", *sorted(first.claims), *sorted(entries))
+    ids = (digest(*parts, *["again"] * again) for again in count())
     return Ask(
-        question=digest("supersession", *sorted(claims), *sorted(entries)),
+        question=next(each for each in ids if each not in taken),
         kind="supersession",
         entries=entries,
-        claims=claims,
+        claims=first.claims,
         incoming=entries[0] if backdated else entries[1],
+        score=first.score,
+        reason=first.reason,
+        flagged=flagged,
+        texts=first.texts,
+        more=tuple(more),
+    )
+
+
+def _pair(judgement: Judgement) -> ClaimPair:
+    prior, new = judgement.prior_claim, judgement.new_claim
+    return ClaimPair(
+        claims=(prior.hash, new.hash),
+        texts=(prior.text, new.text),
         score=judgement.score,
         reason=judgement.comparison.reason,
-        flagged=flagged,
     )
 
 
 def conflicts(
     found: Sequence[Judgement], known: Iterable[QuestionState], incoming: Collection[str] = ()
 ) -> list[Ask]:
-    """Return a question for each conflict, with all but the first three behind one batch question.
+    """Return a question for each two entries in conflict, with all but three behind one batch question.
 
-    A pair that already waits for a ruling is left alone.
+    `known` are all the questions about the entries, whether or not they still wait. Two entries that already
+    wait for a ruling are left alone, and are checked again when it is given.
     """
-    waiting = {
-        frozenset(each.ask.entries) for each in known if each.waits and each.ask.kind == "supersession"
-    }
+    asked = {each.id: each for each in known if each.ask.kind == "supersession"}
+    waiting = {frozenset(each.ask.entries) for each in asked.values() if each.waits}
     asks = [
-        supersession(each, incoming)
+        supersession(each, incoming, asked)
         for each in found
         if each.prior.stands and each.new.stands and frozenset((each.prior.id, each.new.id)) not in waiting
     ]

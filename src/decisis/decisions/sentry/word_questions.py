@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
+from decisis.judge import rules
 from decisis.models.calibration import JUDGE
 from decisis.records.documents import Claim
-from decisis.records.entries import Conflict, Option, Question
-from decisis.records.events import Ask
+from decisis.records.entries import ClaimConflict, Conflict, Option, Question
+from decisis.records.events import Ask, ClaimPair
 from decisis.records.states import EntryState, QuestionState
 from decisis.store.index.index import Index
 from decisis.text.display import counted, shorten
@@ -28,7 +29,9 @@ def _versioned(question: Question, state: QuestionState, entries: dict[str, Entr
     """Return the question with a hash of all that it shows, by which a stale answer is refused."""
     texts = (entries[entry].entry.text for entry in question.entries if entry in entries)
     keys = (option.key for option in question.options)
-    version = digest(question.text, state.reopened or "", *state.rulings, *keys, *texts)
+    conflicts = [question.conflict] if question.conflict else question.conflicts
+    claims = (claim for conflict in conflicts for pair in _claim_texts(conflict) for claim in pair)
+    version = digest(question.text, state.reopened or "", *state.rulings, *keys, *texts, *claims)
     return replace(question, reopened=state.reopened, version=version)
 
 
@@ -39,11 +42,21 @@ def note(question: Question) -> str:
 
 def conflict_of(state: QuestionState, entries: dict[str, EntryState]) -> Conflict:
     """Return the conflict that a supersession question is about. `entries` must hold both sides."""
-    ask = state.ask
-    prior, new = (entries[entry] for entry in ask.entries)
-    old, young = _claim(prior, ask.claims[0]), _claim(new, ask.claims[1])
+    prior, new = (entries[entry] for entry in state.ask.entries)
+    first, *more = (_claim_conflict(prior, new, pair) for pair in state.ask.pairs)
+    return Conflict(prior.entry, new.entry, **vars(first), more=more)
+
+
+def _claim_conflict(prior: EntryState, new: EntryState, pair: ClaimPair) -> ClaimConflict:
+    old, young = _claim(prior, pair.claims[0]), _claim(new, pair.claims[1])
     sources = prior.source_of(old), new.source_of(young)
-    return Conflict(prior.entry, new.entry, old.text, young.text, ask.score, ask.reason, *sources)
+    return ClaimConflict(old.text, young.text, pair.score, pair.reason, *sources)
+
+
+def _claim_texts(conflict: Conflict) -> list[tuple[str, str]]:
+    """Return the (prior, new) texts of every pair of claims that the conflict shows."""
+    more = ((each.prior_claim, each.new_claim) for each in conflict.more)
+    return [(conflict.prior_claim, conflict.new_claim), *more]
 
 
 def waiting_members(index: Index, batch: QuestionState) -> list[QuestionState]:
@@ -61,12 +74,7 @@ def _word(index: Index, state: QuestionState, entries: dict[str, EntryState]) ->
         case "supersession":
             return _supersession(state, entries)
         case "batch":
-            more = counted(len(waiting_members(index, state)), "more conflict")
-            text = f"{more} turned up. Keep all as parallel decisions, unless one overrides a commitment?"
-            options = {
-                "keep_all": "Keep all: they are parallel decisions",
-                "review": "Review them one by one",
-            }
+            return _batch(state, waiting_members(index, state), entries)
         case "context":
             waiting, answer = (shorten(entries[entry].entry.text, 300) for entry in ids)
             text = f"Does “{answer}” settle the open point in “{waiting}”?"
@@ -93,6 +101,37 @@ def _word(index: Index, state: QuestionState, entries: dict[str, EntryState]) ->
     return Question(state.id, ask.kind, text, ids, choices, recommended=choices[0].key)
 
 
+def _batch(state: QuestionState, members: list[QuestionState], entries: dict[str, EntryState]) -> Question:
+    conflicts = [conflict_of(member, entries) for member in members]
+    overriding = sum(map(_overrides_a_commitment, members, conflicts))
+    text = f"{counted(len(members), 'more conflict')} turned up"
+    if overriding:
+        which = (
+            "it" if len(members) == 1 else "each" if overriding == len(members) else f"{overriding} of them"
+        )
+        text += f", and {which} may override a commitment. Review, or keep all as parallel decisions?"
+    else:
+        text += ". Keep all as parallel decisions, unless one overrides a commitment?"
+    options = [
+        Option("keep_all", "Keep all: they are parallel decisions"),
+        Option("review", "Review them one by one"),
+    ]
+    recommended = "review" if overriding else "keep_all"
+    return Question(
+        state.id, "batch", text, list(state.ask.entries), options, recommended, conflicts=conflicts
+    )
+
+
+def _overrides_a_commitment(state: QuestionState, conflict: Conflict) -> bool:
+    """Return whether a record or a rule is challenged, or the two plainly cannot both hold.
+
+    If the prior was entered last, it is the new one that was there before and is challenged.
+    """
+    challenged = [conflict.prior] + [conflict.new] * (state.ask.incoming == conflict.prior.id)
+    is_exact = any(rules.surely_conflict(prior, new) for prior, new in _claim_texts(conflict))
+    return is_exact or any(entry.kind != "statement" for entry in challenged)
+
+
 def _supersession(state: QuestionState, entries: dict[str, EntryState]) -> Question:
     conflict = conflict_of(state, entries)
     prior, new = (entries[entry] for entry in state.ask.entries)
@@ -105,9 +144,11 @@ def _supersession(state: QuestionState, entries: dict[str, EntryState]) -> Quest
             "Drop the prior, which was entered last" if backdated else "Drop the new one: the prior stands",
         ),
     ]
-    others = [c for c in prior.claims if c.role == "decision" and c.hash != state.ask.claims[0]]
+    shown = {pair.claims[0] for pair in state.ask.pairs}
+    others = [claim for claim in prior.claims if claim.role == "decision" and claim.hash not in shown]
     if others:
-        options.append(Option("amend", "Amend: replace this claim of the prior, and keep its others"))
+        these = "this claim" if len(shown) == 1 else f"these {len(shown)} claims"
+        options.append(Option("amend", f"Amend: replace {these} of the prior, and keep its others"))
     if new.entry.kind == "rule" and prior.entry.kind != "rule":
         recommended = "drop"  # A rule for agents should follow the team's decision, not overturn it.
     elif not backdated and prior.affirmed_on and prior.affirmed_on > (new.entry.decided_on or date.max):
@@ -117,6 +158,8 @@ def _supersession(state: QuestionState, entries: dict[str, EntryState]) -> Quest
     else:
         recommended = "amend" if others and _is_a_detail(prior, conflict) else "supersede"
     text = f"Does “{shorten(conflict.new_claim, 300)}” replace “{shorten(conflict.prior_claim, 300)}”?"
+    if conflict.more:
+        text += f" They also conflict in {counted(len(conflict.more), 'more pair')} of claims."
     return Question(state.id, "supersession", text, list(state.ask.entries), options, recommended, conflict)
 
 
@@ -132,4 +175,5 @@ def _is_a_detail(prior: EntryState, conflict: Conflict) -> bool:
     An ADR's title and opening claim are its point, and so no detail.
     """
     decisions = [claim.text for claim in prior.claims if claim.role == "decision"]
-    return not (prior.entry.kind == "adr" and conflict.prior_claim in (*decisions[:1], prior.entry.title))
+    point = (*decisions[:1], prior.entry.title) if prior.entry.kind == "adr" else ()
+    return not any(claim in point for claim, _ in _claim_texts(conflict))

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from decisis.core import Core, resolve
-from decisis.decisions.sentry import raise_questions, word_questions
+from decisis.decisions.sentry import flagged_claims, raise_questions, word_questions
 from decisis.decisions.sentry.groups import same_name
 from decisis.decisions.writes.plan import Plan, preview
 from decisis.decisions.writes.record import rechecked
 from decisis.decisions.writes.result import with_file_notes, written
+from decisis.judge.judgement import Judgement
 from decisis.records.entries import Question
 from decisis.records.errors import Changed, InputError
 from decisis.records.events import Event, Purge, Ruling, Undo, subjects
@@ -41,6 +42,7 @@ def answer(
                 if ask.question not in ahead.questions
             ]
         replaced = _replaced_by(core, question.ask.entries)
+        waited = [each for each in core.index.questions_about(question.ask.entries) if each.waits]
         write = core.draft("answer", events, question.rulings)
         core.store.commit(write)
     result = written(core, write, dict.fromkeys(question.ask.entries, "same"), asked=question.ask.members)
@@ -50,8 +52,27 @@ def answer(
         if state.stands
     ]
     result = with_file_notes(core, replace(result, notes=[*result.notes, *revived]))
-    # An amendment settles one claim, and the two may differ on another.
-    return rechecked(core, result, [question.ask.entries[1]] if ruling.key == "amend" else [])
+    checked = rechecked(core, result, _may_conflict_further(core, waited))
+    known = {each.id for each in waited} - {each.id for each in result.questions}
+    return replace(checked, questions=[each for each in checked.questions if each.id not in known])
+
+
+def _may_conflict_further(core: Core, waited: list[QuestionState]) -> list[str]:
+    """Return the incoming entry of each conflict that is now over, if both sides stand and have more to say.
+
+    A ruling settles the claims that were shown, and no question about others was raised while it was awaited.
+    """
+    now = core.index.questions(each.id for each in waited)
+    over = [each.ask for each in waited if each.ask.kind == "supersession" and not now[each.id].waits]
+    states = core.index.get(entry for ask in over for entry in ask.entries)
+    incoming = []
+    for ask in over:
+        prior, new = (states[entry] for entry in ask.entries)
+        shown = {pair.claims for pair in ask.pairs}
+        has_more = any((old.hash, young.hash) not in shown for old in prior.binding for young in new.binding)
+        if prior.stands and new.stands and has_more:
+            incoming.append(ask.incoming or new.id)
+    return list(dict.fromkeys(incoming))
 
 
 def waiting(core: Core, prefix: str) -> Question:
@@ -123,6 +144,8 @@ def _bare_ruling(
         overrides=overrides or {},
         saw=question.rulings,
         files_said=question.files_said,
+        texts=question.ask.texts,
+        more=question.ask.more,
     )
 
 
@@ -131,27 +154,20 @@ def _spelled(key: str) -> str:
 
 
 def flag(core: Core, prior_prefix: str, new_prefix: str) -> Written:
-    """Raise the usual question for a pair that the judge let pass."""
+    """Raise the usual question for two entries that the judge let pass, on claims that have no ruling."""
     pair = by_decision_date(*_two_standing(core, prior_prefix, new_prefix))
-    [judgement] = core.judge.judge_pairs([pair])
-    flagger = core.store.author.who or core.store.author.agent
-    reason = "flagged as a conflict" + (f" by {flagger}" if flagger else "")
-    judgement = replace(judgement, comparison=replace(judgement.comparison, reason=reason))
+    seen = _asked_about(core, pair)
+    judgement = _flagged(core, pair, seen)  # Judging is slow, so it is done before taking the lock.
     with core.store.writing():
-        _, new = _two_standing(core, prior_prefix, new_prefix)
-        ids = {state.id for state in pair}
-        known = [
-            each
-            for each in core.index.questions_about(ids)
-            if each.ask.kind == "supersession" and set(each.ask.entries) == ids
-        ]
-        if settled := next((each for each in known if each.key == "keep_both"), None):
-            raise InputError(
-                "These two were ruled parallel",
-                remedy=f"to ask again, `decisis undo {short_id(settled.id)}`.",
-            )
+        prior, new = _two_standing(core, prior_prefix, new_prefix)
+        known = _asked_about(core, pair)
+        if known != seen or by_decision_date(prior, new) != pair:
+            judgement = _flagged(core, by_decision_date(prior, new), known)
         asked = next((each for each in known if each.waits), None)
-        ask = asked.ask if asked else raise_questions.supersession(judgement, {new.id}, flagged=True)
+        if asked:
+            ask = asked.ask
+        else:
+            ask = raise_questions.supersession(judgement, {new.id}, {each.id for each in known}, flagged=True)
         write = None if asked else core.draft("flag", [ask])
         if write:
             core.store.commit(write)
@@ -159,6 +175,27 @@ def flag(core: Core, prior_prefix: str, new_prefix: str) -> Written:
     if asked and asked.phase == "batched":
         return replace(result, questions=word_questions.worded(core.index, [asked]))
     return result
+
+
+def _asked_about(core: Core, pair: tuple[EntryState, EntryState]) -> list[QuestionState]:
+    """Return every supersession question that was raised about the two entries."""
+    ids = {state.id for state in pair}
+    about = core.index.questions_about(ids)
+    return [each for each in about if each.ask.kind == "supersession" and set(each.ask.entries) == ids]
+
+
+def _flagged(core: Core, pair: tuple[EntryState, EntryState], known: list[QuestionState]) -> Judgement:
+    """Return the judgement that a flag stands for. Raises InputError if all the claims have a ruling."""
+    judgement = flagged_claims.choose(core.judge, *pair, known)
+    if judgement is None:
+        last = [each for each in known if each.key][-1]
+        raise InputError(
+            "These two were ruled parallel" if last.key == "keep_both" else "These two have a ruling",
+            remedy=f"to ask again, `decisis undo {short_id(last.id)}`.",
+        )
+    flagger = core.store.author.who or core.store.author.agent
+    reason = "flagged as a conflict" + (f" by {flagger}" if flagger else "")
+    return replace(judgement, comparison=replace(judgement.comparison, reason=reason))
 
 
 def _two_standing(core: Core, one: str, other: str) -> tuple[EntryState, EntryState]:
