@@ -36,7 +36,7 @@ class CheckPlan(Call, kw_only=True):
 
 
 class Comparisons(Struct):
-    """The judge's verdicts. `unchecked` says why the judge could not run, if it could not."""
+    """The judge's verdicts. `unchecked` says why a pair could not be judged, if one could not."""
 
     results: list[Comparison]
     unchecked: str | None

@@ -44,7 +44,7 @@ def ask_questions(ledger: "Ledger", questions: list[Question] | None = None) -> 
                 answered.append(left[0].id)
                 say(dim(f"  Saved. To take it back: decisis undo {short_id(left[0].id)}"))
                 views.notes(result)
-                _warn_if_unchecked(result)
+                _warn_of_doubts(result)
         except InputError as error:
             warn(f"  {error}")
     if mine:
@@ -61,7 +61,7 @@ def ask_about_proposals(ledger: "Ledger") -> bool:
         entry = proposal.id or ""
         while (key := _ask_about_proposal(ledger, entry)) == "e":
             try:
-                ledger.edit(entry, _read_line("Text"))
+                _warn_of_doubts(ledger.edit(entry, _read_line("Text")))
             except InputError as error:
                 warn(f"  {error}")
         if key == _QUIT:
@@ -69,11 +69,13 @@ def ask_about_proposals(ledger: "Ledger") -> bool:
         if key != _LATER:
             result = ledger.accept(entry) if key == "a" else ledger.retire(entry)
             say(dim(f"  Saved. To take it back: decisis undo {short_id(result.id or '')}"))
-            _warn_if_unchecked(result)
+            _warn_of_doubts(result)
     return True
 
 
-def _warn_if_unchecked(result: Written) -> None:
+def _warn_of_doubts(result: Written) -> None:
+    for warning in result.warnings:
+        warn(f"  Warning: {warning}")
     if result.unchecked:
         warn(f"  Not fully checked: {result.unchecked}.")
 

@@ -9,11 +9,14 @@ from rich.table import Table
 from rich.text import Text
 
 from decisis.records.entries import Conflict, Entry, Source
+from decisis.reports.claims import claim_pairs
+from decisis.reports.encoding import displayable
 from decisis.text.differences import differing_spans
-from decisis.text.display import printable, shorten
+from decisis.text.display import shorten
 from decisis.text.ids import short_id
 
 _SIDE_BY_SIDE_FROM = 100
+_CLAIM_CHARS = 400
 _STATUS_STYLE = {"collision_pending": "red", "context_pending": "yellow", "proposed": "yellow"}
 
 
@@ -30,7 +33,7 @@ def say(*parts: str | Text) -> None:
 
 def plain(text: str, style: str = "") -> Text:
     """Return the text in a style, with no markup read and its control characters made harmless."""
-    return Text(printable(text), style)
+    return Text(displayable(text), style)
 
 
 def dim(text: str) -> Text:
@@ -71,6 +74,8 @@ def entry_row(entry: Entry) -> tuple[Text, Text]:
     line = plain(shorten(entry.label, 160))
     if status:
         line.append(f"  ({status})", _STATUS_STYLE.get(entry.status, "red" if entry.contested else "dim"))
+    if entry.uncertain:
+        line.append("  (uncertain: may not have held on that day)", "yellow")
     if place := entry.origin():
         line.append_text(dim(f"  {place}"))
     return plain(short_id(entry.id or "-"), "cyan"), line
@@ -82,11 +87,20 @@ def entries(found: Iterable[Entry], indent: int = 2) -> None:
         say(" " * indent, identifier, "  ", line)
 
 
-def conflict(found: Conflict, label: str = "Conflict", *, ids: bool = True) -> None:
-    """Print both claims of a conflict, side by side on a wide terminal, with the differing words marked."""
-    say()
-    say(plain(f"{label}: ", "bold red" if label.startswith("Conflict") else "bold yellow"), found.reason)
-    claims = _marked(shorten(found.prior_claim, 400), shorten(found.new_claim, 400))
+def conflict(found: Conflict, label: str = "Conflict", *, ids: bool = True, whole: bool = False) -> None:
+    """Print each pair of claims in a conflict, side by side on a wide terminal, with the differences marked.
+
+    With `whole`, no claim is shortened, since a ruling settles what was shown.
+    """
+    style = "bold red" if label.startswith("Conflict") else "bold yellow"
+    for position, pair in enumerate(claim_pairs(found)):
+        say()
+        say(plain("And between the same two: " if position else f"{label}: ", style), pair.reason)
+        _claims(pair, ids, sys.maxsize if whole else _CLAIM_CHARS)
+
+
+def _claims(found: Conflict, ids: bool, width: int) -> None:
+    claims = _marked(shorten(found.prior_claim, width), shorten(found.new_claim, width))
     sides = [
         _side(entry, source, claim, ids)
         for entry, source, claim in zip(

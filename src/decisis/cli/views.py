@@ -1,12 +1,15 @@
 """Prints writes, questions, reports, audits and entries for a person to read."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from decisis.cli import screen
 from decisis.cli.screen import dim, heading, plain, say
 from decisis.records.documents import Skipped
 from decisis.records.entries import Entry, Option, Question
-from decisis.records.results import Audit, Report, Shown, Step, Written
+from decisis.records.results import Audit, Coverage, Report, Shown, Step, Written
+from decisis.reports.coverage import unlisted
+from decisis.reports.encoding import one_line
 from decisis.text.display import counted, shorten
 from decisis.text.ids import short_id
 
@@ -30,11 +33,11 @@ def written(result: Written, verb: str) -> None:
         screen.entries(result.entries)
     if result.group and verb in ("Added", "Read"):
         say(dim(f"  group: {result.group}"))
-    skipped(result.skipped)
     for each in result.report.possible if result.report else ():
         screen.conflict(each, "Possible")
         if each.prior.id and each.new.id:
             say(dim(f"  If they do conflict: decisis flag {short_id(each.prior.id)} {short_id(each.new.id)}"))
+    left_out(result.coverage, result.skipped)
     notes(result)
 
 
@@ -48,22 +51,42 @@ def notes(result: Written) -> None:
             say(plain(line, {"+": "green", "-": "red"}.get(line[:1], "")))
 
 
-def skipped(files: list[Skipped]) -> None:
+def covered(coverage: Coverage | None, passed_over: Sequence[Skipped] = ()) -> None:
+    """Print what a check left out, and then the one line on what it compared."""
+    left_out(coverage, passed_over)
+    if coverage:
+        say(dim(one_line(coverage.summary)))
+
+
+def skipped(files: Sequence[Skipped]) -> None:
     """Print the files that were skipped, on one line for each reason."""
     by_reason = defaultdict(list)
     for each in files:
         by_reason[each.reason].append(each.ref)
     for reason, refs in by_reason.items():
         more = f" and {len(refs) - 3:,} more" if len(refs) > 3 else ""
-        say(dim(f"Skipped {', '.join(refs[:3])}{more}: {reason}"))
+        say(dim(one_line(f"Skipped {', '.join(refs[:3])}{more}: {reason}")))
+
+
+def left_out(coverage: Coverage | None, passed_over: Sequence[Skipped]) -> None:
+    """Print each gap in a check on a line of its own, after the skipped files that are no gap."""
+    gaps = dict.fromkeys(coverage.gaps if coverage else ())
+    named = {gap.ref for gap in gaps}
+    skipped([each for each in passed_over if each.ref not in named])
+    for gap in gaps:
+        say(plain("Not checked: ", "yellow"), one_line(f"{gap.ref}: {gap.reason}"))
+    if sentence := unlisted(coverage):
+        say(dim(sentence))
 
 
 def question(asked: Question, label: str = "Conflict") -> None:
-    """Print a question's conflict or text, and why it is asked again if it is."""
+    """Print a question with every claim that its answer settles, and why it is asked again if it is."""
     if asked.conflict:
-        screen.conflict(asked.conflict, label)
+        screen.conflict(asked.conflict, label, whole=True)
     else:
         heading(asked.text)
+    for number, each in enumerate(asked.conflicts, 1):
+        screen.conflict(each, f"Conflict {number:,} of {len(asked.conflicts):,}", whole=True)
     if asked.reopened:
         say(plain("  Asked again. ", "yellow"), asked.reopened)
 
@@ -129,7 +152,6 @@ def audit_overview(audit: Audit) -> None:
         for status, count in sorted(audit.statuses.items(), key=lambda item: -item[1])
     )
     say(plain(counted(audit.records, "record"), "bold"), f": {counts}" if counts else "")
-    skipped(audit.skipped)
     if audit.replaced:
         heading("No longer standing")
         rows = [
@@ -151,10 +173,18 @@ def audit_overview(audit: Audit) -> None:
 
 
 def audit_summary(audit: Audit) -> None:
-    """Print the counts that end an audit."""
-    conflicts = counted(len(audit.conflicts), "conflict")
-    tally = f"{conflicts}, {len(audit.possible)} possible, {len(audit.problems)} to tidy"
-    heading(tally + (". The check is incomplete." if audit.unchecked else "."))
+    """Print the counts that end an audit. An incomplete one gives no zero, which would be an all-clear."""
+    counts = [
+        (audit.conflicts, counted(len(audit.conflicts), "conflict")),
+        (audit.possible, f"{len(audit.possible)} possible"),
+        (audit.problems, f"{len(audit.problems)} to tidy"),
+    ]
+    if not audit.unchecked:
+        heading(", ".join(words for _, words in counts) + ".")
+    elif so_far := ", ".join(words for found, words in counts if found):
+        heading(f"{so_far}. The check is incomplete.")
+    else:
+        heading("The check is incomplete.")
 
 
 def entry_details(result: Shown) -> None:
@@ -180,6 +210,7 @@ def entry_details(result: Shown) -> None:
         "amended": "\n".join(
             f"“{each.claim}” by {short_id(each.by)}: “{each.replacement}”" for each in entry.amendments
         ),
+        "version": entry.version,
     }
     screen.grid((dim(name), str(value)) for name, value in facts.items() if value)
     section("Links to", result.links)

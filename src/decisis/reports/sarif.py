@@ -8,7 +8,8 @@ from decisis.records.entries import Entry, Source
 from decisis.records.results import BranchChecked
 from decisis.records.system.graph import Evidence
 from decisis.records.system.signals import Failure, Finding
-from decisis.reports.pull_request import annotations_of
+from decisis.reports.coverage import unlisted
+from decisis.reports.pull_request import annotations_of, loss, place_of
 from decisis.text.display import shorten
 from decisis.text.ids import digest, short_id
 
@@ -35,7 +36,7 @@ def sarif(findings: Sequence[Finding], failures: Sequence[Failure], entries: Map
 
 
 def branch_sarif(result: BranchChecked) -> Json:
-    """Return a SARIF log of a branch's conflicts: an error for a sure one, and a note for a possible one."""
+    """Return a SARIF log of a branch: errors for sure conflicts and lost guards, notes for possible ones."""
     rules = {"conflict": _text("Two decisions conflict"), "possible": _text("Two decisions may conflict")}
     results: list[Json] = [
         {
@@ -47,16 +48,34 @@ def branch_sarif(result: BranchChecked) -> Json:
         }
         for each in annotations_of(result)
     ]
-    return _sarif_log(rules, results, [result.unchecked] if result.unchecked else [])
+    if result.lost_guards:
+        rules["lost-guard"] = _text("A guard would stop working")
+    results += [
+        {
+            "ruleId": "lost-guard",
+            "level": "error",
+            "message": _text(loss(lost)),
+            "locations": [_location(place)] if (place := place_of(lost)) else [],
+            "partialFingerprints": {"guard/v1": lost.guard},
+        }
+        for lost in result.lost_guards
+    ]
+    coverage = result.coverage
+    gaps = [f"{gap.ref}: {gap.reason}" for gap in coverage.gaps] if coverage else []
+    notes = list(filter(None, (unlisted(coverage), coverage.summary))) if coverage else []
+    return _sarif_log(rules, results, list(dict.fromkeys(filter(None, (result.unchecked, *gaps)))), notes)
 
 
-def _sarif_log(rules: Mapping[str, Json], results: list[Json], failures: Sequence[str]) -> Json:
+def _sarif_log(
+    rules: Mapping[str, Json], results: list[Json], failures: Sequence[str], notes: Sequence[str] = ()
+) -> Json:
     driver = {
         "name": "decisis",
         "version": version("decisis"),
         "rules": [{"id": key, "shortDescription": text} for key, text in rules.items()],
     }
     notifications = [{"level": "error", "message": _text(each)} for each in failures]
+    notifications += [{"level": "note", "message": _text(each)} for each in notes]
     run = {
         "tool": {"driver": driver},
         "invocations": [{"executionSuccessful": not failures, "toolExecutionNotifications": notifications}],
@@ -90,7 +109,8 @@ def _result(finding: Finding, cited: list[Entry]) -> Json:
 
 def _location(place: Evidence | Source) -> Json:
     region = {"region": {"startLine": place.line}} if place.line else {}
-    return {"physicalLocation": {"artifactLocation": {"uri": quote(place.ref)}, **region}}
+    uri = quote(place.ref, errors="surrogateescape")
+    return {"physicalLocation": {"artifactLocation": {"uri": uri}, **region}}
 
 
 def _text(text: str) -> Json:

@@ -10,6 +10,7 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 
 from decisis.records.errors import Changed, DecisisError, Forbidden, InputError, NotFound
+from decisis.reports.encoding import encodable
 from decisis.text.display import printable
 
 _STATUSES = {NotFound: 404, Forbidden: 403, Changed: 409, InputError: 400, DecisisError: 503}
@@ -58,10 +59,13 @@ def refusal_for(error: Exception) -> Refused:
 def error_response(refused: Refused) -> Response:
     """Return a refusal as the API's JSON."""
     code = _CODES.get(refused.status) or HTTPStatus(refused.status).name.lower()
-    message = str(refused).encode(errors="replace").decode()
-    return json_response(Failed(Error(code, message)), refused.status, refused.headers)
+    return json_response(Failed(Error(code, str(refused))), refused.status, refused.headers)
 
 
 def json_response(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
     """Return a response whose body is the value, encoded by msgspec."""
-    return Response(msgspec.json.encode(value), status, headers, "application/json")
+    try:
+        body = msgspec.json.encode(value)
+    except UnicodeEncodeError:  # Mending is too slow for every response.
+        body = msgspec.json.encode(encodable(value))
+    return Response(body, status, headers, "application/json")

@@ -8,10 +8,11 @@ from mcp import types
 from decisis.calls.entries import LookUpEntries
 from decisis.calls.questions import AnswerQuestion, ListQuestions
 from decisis.records.access import ServerToken
-from decisis.records.entries import Entry, Question, Source, WrittenEntry
+from decisis.records.entries import Conflict, Entry, Question, Source, WrittenEntry
 from decisis.records.errors import InputError
 from decisis.records.results import Written
-from decisis.text.display import printable, shorten
+from decisis.reports.claims import claim_pairs
+from decisis.reports.encoding import displayable
 from decisis.text.ids import short_id
 
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ class QuestionRound:
             each.key: f"{each.label} (recommended)" if each.key == question.recommended else each.label
             for each in question.options
         } | {_LATER: "Later: leave the question open"}
-        names = list(map(printable, options.values()))
+        names = list(map(displayable, options.values()))
         fields: dict[str, Any] = {
             "key": {"type": "string", "title": "Your ruling", "enum": list(options), "enumNames": names}
         }
@@ -55,7 +56,7 @@ class QuestionRound:
             f"\n\nThe agent says that you chose: {self.proposed}" if self.proposed and not self.asked else ""
         )
         return types.ElicitRequestFormParams(
-            message=printable(_message(question) + passed_on),
+            message=displayable(_message(question) + passed_on),
             requested_schema={"type": "object", "properties": fields, "required": ["key"]},
         )
 
@@ -90,6 +91,7 @@ class QuestionRound:
             group=ruled.group if question.kind == "naming" else old.group,
             dropped=[*old.dropped, *(each for each in ruled.dropped if each not in old.dropped)],
             unchecked=old.unchecked or ruled.unchecked,
+            warnings=list(dict.fromkeys([*old.warnings, *ruled.warnings])),
             patch=(old.patch or "") + (ruled.patch or "") or None,
         )
 
@@ -99,13 +101,23 @@ def _updated(entry: WrittenEntry, current: Entry) -> WrittenEntry:
 
 
 def _message(question: Question) -> str:
-    if (conflict := question.conflict) is None:
-        return question.text
-    prior = _claim_with_origin(conflict.prior_claim, conflict.prior, conflict.prior_source)
-    new = _claim_with_origin(conflict.new_claim, conflict.new, conflict.new_source)
-    again = f"\n\nAsked again. {question.reopened}" if question.reopened else ""
-    return f"Two decisions conflict: {conflict.reason}\n\nPrior: {prior}\nNew: {new}{again}"
+    """Return the question with every claim in full, since a ruling settles what was shown."""
+    parts = [_both_sides(question.conflict)] if question.conflict else [question.text]
+    parts += map(_both_sides, question.conflicts)
+    if question.reopened:
+        parts.append(f"Asked again. {question.reopened}")
+    return "\n\n".join(parts)
+
+
+def _both_sides(conflict: Conflict) -> str:
+    parts = []
+    for pair in claim_pairs(conflict):
+        opening = "And between the same two" if parts else "Two decisions conflict"
+        prior = _claim_with_origin(pair.prior_claim, pair.prior, pair.prior_source)
+        new = _claim_with_origin(pair.new_claim, pair.new, pair.new_source)
+        parts.append(f"{opening}: {pair.reason}\n\nPrior: {prior}\nNew: {new}")
+    return "\n\n".join(parts)
 
 
 def _claim_with_origin(claim: str, entry: Entry, source: Source | None) -> str:
-    return f"{shorten(claim, 400)} ({entry.origin(source, with_id=True)})"
+    return f"{' '.join(claim.split())} ({entry.origin(source, with_id=True)})"

@@ -11,7 +11,9 @@ from decisis.calls.base import Call, WriterCall
 from decisis.calls.checks import CheckPlan, RunPreflight
 from decisis.calls.entries import RecordStatement, SearchEntries
 from decisis.calls.questions import AnswerQuestion, FlagConflict
+from decisis.reports.encoding import displayable, encodable
 from decisis.text.display import counted, shorten
+from decisis.text.ids import short_id
 
 TOOLS: dict[str, type[Call]] = {
     "preflight": RunPreflight,
@@ -37,6 +39,7 @@ _DROPPED_IF_EMPTY = (
     "occurrences",
     "agent",
     "who",
+    "uncertain",
 )
 _ADR_CHARS, _STATEMENT_CHARS, _MOST_LISTED = 500, 2000, 12
 
@@ -50,7 +53,8 @@ _ADVICE_WITHOUT_RULING = (
 )
 _ADVICE_TO_ASK = (
     "These questions are the user's to rule on. "
-    "Show both sides and the options, then pass their choice to `answer`."
+    "Show both sides, with every pair in `more` and `conflicts`, and the options, "
+    "then pass their choice to `answer`."
 )
 
 
@@ -104,22 +108,51 @@ def success(name: str, result: object, *, was_asked: bool = False) -> types.Call
 
     `was_asked` means that the client was asked for a ruling. One with no user declines by itself.
     """
-    fields = msgspec.json.decode(msgspec.json.encode(result))
-    advice = _advice(name, fields, was_asked)
-    for key, command in (("questions", "questions"), ("findings", "findings"), ("open_points", "list")):
-        if len(found := fields.get(key, ())) > _MOST_LISTED:
-            fields[key] = found[:_MOST_LISTED]
-            advice.append(
-                f"{counted(len(found) - _MOST_LISTED, 'more is', 'more are')} in `decisis {command}`."
-            )
+    fields = encodable(result)
+    advice = [*_advice(name, fields, was_asked), *_cut_lists(fields)]
     fields = _trimmed(fields) | ({"next": advice} if advice else {})
     text = msgspec.json.encode(fields).decode()
     return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=fields)
 
 
+def _cut_lists(fields: dict[str, Any]) -> list[str]:
+    """Cut the result's long lists short, and return a sentence on each cut.
+
+    The claims of a question about two entries stay whole, since its ruling settles them all.
+    """
+    said = []
+    for key, command in (("questions", "questions"), ("findings", "findings"), ("open_points", "list")):
+        if left := _cut(fields, key):
+            said.append(f"{counted(left, 'more is', 'more are')} in `decisis {command}`.")
+    for question in fields.get("questions", ()):
+        if left := _cut(question, "conflicts"):
+            said.append(
+                f"Question {short_id(question['id'])} has {counted(left, 'more conflict')} than it shows. "
+                "The user should see them before keeping all: by the answer `review`, or in `decisis review`."
+            )
+    if left := _cut(fields.get("coverage") or {}, "gaps"):
+        said.append(f"`gaps` has {left:,} more, which `decisis audit` names.")
+    if left := _cut(fields, "skipped"):
+        said.append(f"`skipped` has {left:,} more.")
+    report = fields.get("report") or {}
+    if left := sum(
+        _cut(each, "more") for each in (*report.get("conflicts", ()), *report.get("possible", ()))
+    ):
+        said.append(f"The report leaves out {counted(left, 'pair')} of claims, which `decisis check` shows.")
+    return said
+
+
+def _cut(holder: dict[str, Any], key: str) -> int:
+    """Cut the list under a key short, if there is one, and return how many items went."""
+    left = max(0, len(holder.get(key, ())) - _MOST_LISTED)
+    if left:
+        holder[key] = holder[key][:_MOST_LISTED]
+    return left
+
+
 def failure(message: str) -> types.CallToolResult:
     """Return an error as a tool's result, so that the agent reads the message."""
-    return types.CallToolResult(content=[types.TextContent(text=message)], is_error=True)
+    return types.CallToolResult(content=[types.TextContent(text=displayable(message))], is_error=True)
 
 
 def _advice(name: str, fields: dict[str, Any], was_asked: bool) -> list[str]:
@@ -127,6 +160,9 @@ def _advice(name: str, fields: dict[str, Any], was_asked: bool) -> list[str]:
     advice, report = [], fields.get("report") or {}
     if unchecked := fields.get("unchecked"):
         advice.append(f"Not fully checked, so a conflict may have been missed: {unchecked}.")
+    advice += [f"Tell the user: {warning}" for warning in fields.get("warnings", ())]
+    if any(entry.get("uncertain") for entry in fields.get("entries", ())):
+        advice.append("An `uncertain` entry ended on an unknown day, so it may not have held on that one.")
     if fields.get("questions"):
         advice.append(_ADVICE_WITHOUT_RULING if was_asked else _ADVICE_TO_ASK)
     elif name == "check" and report.get("conflicts"):

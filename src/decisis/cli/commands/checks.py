@@ -1,5 +1,6 @@
 """Holds the commands that look for conflicts: `audit`, `check`, `preflight` and `compare`."""
 
+from collections import defaultdict
 from pathlib import Path
 
 import click
@@ -11,13 +12,15 @@ from decisis.cli.output import DONE, FAILED, FOUND, warn
 from decisis.records.entries import Conflict
 from decisis.records.errors import InputError
 from decisis.records.results import Audit
+from decisis.reports.claims import claim_pairs
+from decisis.reports.encoding import encodable, one_line
 
 
 def _finish_check(invocation: Invocation, found: object, unchecked: str | None) -> int:
     """Report LLM usage and what went unchecked, and return the exit status. FAILED outranks FOUND."""
     invocation.report_usage()
     if unchecked:
-        warn(f"Not fully checked: {unchecked}.")
+        warn(f"Not fully checked: {one_line(unchecked)}.")
     return FAILED if unchecked else FOUND if found else DONE
 
 
@@ -27,15 +30,15 @@ def audit(invocation: Invocation, paths: tuple[str, ...]) -> int:
     """Find what still stands and what disagrees.
 
     With paths, it reads those files, needs no ledger and writes nothing. Without, it checks the ledger,
-    and each unsettled conflict becomes a question.
+    and each unsettled conflict becomes a question; with no ledger, it checks the repository's own records.
     """
     if invocation.as_json:
         result = invocation.ledger.audit(*paths)
-        invocation.print_json(result)
+        invocation.print_json(encodable(result))
     else:
         result = _audit_and_print(invocation, paths)
     for warning in result.warnings[: None if invocation.as_json else 3]:
-        warn(f"Warning: {warning}")
+        warn(f"Warning: {one_line(warning)}")
     if len(result.warnings) > 3 and not invocation.as_json:
         warn(f"There are {len(result.warnings) - 3} more warnings; --json lists them.")
     return _finish_check(invocation, result.conflicts, result.unchecked)
@@ -45,31 +48,33 @@ def _audit_and_print(invocation: Invocation, paths: tuple[str, ...]) -> Audit:
     """Run an audit, and print each result as soon as it is known."""
     from decisis.cli import screen, views
 
-    shown: set[tuple[str | None, str | None]] = set()
-    already_skipped: list[object] = []
-
-    def begin(overview: Audit) -> None:
-        views.audit_overview(overview)
-        already_skipped.extend(overview.skipped)
+    shown: dict[frozenset[str | None], set[frozenset[str]]] = defaultdict(set)
 
     def show(conflict: Conflict) -> None:
-        if (pair := (conflict.prior.id, conflict.new.id)) not in shown:
-            shown.add(pair)
+        """Print the claims that are new. The same two entries may come again, with more of them."""
+        known = shown[frozenset((conflict.prior.id, conflict.new.id))]
+        pairs = claim_pairs(conflict)
+        if not known:
             screen.conflict(conflict, ids=not paths)
+        for pair in pairs if known else ():
+            if frozenset((pair.prior_claim, pair.new_claim)) not in known:
+                screen.conflict(pair, "Conflict, between two already shown", ids=not paths)
+        known.update(frozenset((pair.prior_claim, pair.new_claim)) for pair in pairs)
 
-    invocation.progress.on_surveyed, invocation.progress.on_found = begin, show
+    invocation.progress.on_surveyed, invocation.progress.on_found = views.audit_overview, show
     result = invocation.ledger.audit(*paths)
     for conflict in result.conflicts:
         show(conflict)
     for conflict in result.possible:
         screen.conflict(conflict, "Possible", ids=not paths)
     views.audit_summary(result)
-    views.skipped([each for each in result.skipped if each not in already_skipped])
-    if not result.records and not paths:
-        screen.say("The ledger is empty. Name the files to check, as in `decisis audit docs/adr`.")
+    if not result.records and not paths and not result.unchecked:
+        screen.say("No records were found. Name the files to check, as in `decisis audit docs/adr`.")
     elif result.conflicts:
-        first = "`decisis ingest` these files, then " if paths else ""
-        screen.say(f"To rule on them: {first}`decisis review`.")
+        # Conflicts without questions are in files that no ledger holds.
+        ingest = "`decisis ingest` these files, then " if paths else "`decisis ingest .`, then "
+        screen.say(f"To rule on them: {'' if result.questions else ingest}`decisis review`.")
+    views.covered(result.coverage, result.skipped)
     return result
 
 
@@ -105,18 +110,20 @@ def check(
     if base is not None:
         branch = invocation.ledger.check_base(base, paths=paths, untracked=not no_untracked)
         branch_views.show(invocation, branch, "json" if invocation.as_json else form or "text", summary)
-        return _finish_check(invocation, branch.report and branch.report.conflicts, branch.unchecked)
+        found = branch.lost_guards or (branch.report and branch.report.conflicts)
+        return _finish_check(invocation, found, branch.unchecked)
     result = invocation.ledger.check(texts, topic=topic)
     conflicts = result.report.conflicts if result.report else []
     if invocation.as_json:
-        invocation.print_json(result)
+        invocation.print_json(encodable(result))
     else:
         from decisis.cli import screen, views
 
         if not conflicts and not result.unchecked:
-            screen.say("No conflict found." if result.report else "Nothing in the ledger is on this subject.")
+            screen.say("No conflict found." if result.report else "No decision is on this subject.")
         views.report(result.report)
         views.section("On the same subject", result.report.nearby[:3] if result.report else [])
+        views.covered(result.coverage)
     return _finish_check(invocation, conflicts, result.unchecked)
 
 
@@ -129,13 +136,13 @@ def preflight(invocation: Invocation, topic: str, paths: tuple[str, ...]) -> int
     """Before work starts: what bears on it, and what waits."""
     result = invocation.ledger.preflight(topic, paths=paths)
     if result.unchecked:
-        warn(f"Not fully checked: {result.unchecked}.")
+        warn(f"Not fully checked: {one_line(result.unchecked)}.")
     if invocation.as_json:
-        invocation.print_json(result)
+        invocation.print_json(encodable(result))
     else:
         from decisis.cli import screen, views
 
-        if not result.entries:
+        if not result.entries and not result.unchecked:
             screen.say("No decision bears on this.")
         screen.entries(result.entries, indent=0)
         views.report(result.report, conflicts=False)
@@ -143,6 +150,7 @@ def preflight(invocation: Invocation, topic: str, paths: tuple[str, ...]) -> int
             "Other open points", [each for each in result.open_points if each not in result.entries]
         )
         views.waiting_questions(result.questions)
+        views.covered(result.coverage)
     return DONE
 
 

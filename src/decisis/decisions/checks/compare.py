@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from decisis.core import Core
-from decisis.judge.cascade import UNREADABLE
 from decisis.records.results import Comparison
 
 
@@ -18,8 +17,5 @@ def compare(core: Core, pairs: Sequence[tuple[str, str]]) -> list[Comparison]:
 
 
 def failure_among(results: Sequence[Comparison]) -> str | None:
-    """Return why the judge failed, if it did, as when a model is missing.
-
-    Text that the model cannot read is no failure: `unsure` is the whole answer.
-    """
-    return next((each.unchecked for each in results if each.unchecked not in (None, *UNREADABLE)), None)
+    """Return why a pair was not judged, as when a model is missing or cannot read its language."""
+    return next((each.unchecked for each in results if each.unchecked), None)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from decisis.core import Core
-from decisis.decisions.queries.history import as_of
+from decisis.decisions.queries.as_of import AsOf
 from decisis.records.results import Page
 from decisis.records.states import EntryState
 
@@ -21,12 +21,11 @@ class Filter:
     day: date | None = None
 
     def keeps(self, state: EntryState) -> bool:
-        """Return whether the entry passes the filter."""
+        """Return whether the entry has the status, kind and group. On a `day`, all that held are standing."""
         entry = state.entry
-        stood = state.held_on(self.day) if self.day else state.stands
-        has_status = stood if self.status == "standing" else self.status in ("all", entry.status)
-        fits = self.kind in (None, entry.kind) and self.group in (None, entry.group)
-        return fits and has_status and (stood or not self.day)
+        stands = self.day is not None or state.stands
+        has_status = stands if self.status == "standing" else self.status in ("all", entry.status)
+        return has_status and self.kind in (None, entry.kind) and self.group in (None, entry.group)
 
 
 def page(core: Core, query: str | None, wanted: Filter, offset: int, limit: int) -> Page:
@@ -34,11 +33,14 @@ def page(core: Core, query: str | None, wanted: Filter, offset: int, limit: int)
     if not query and wanted in (Filter(), Filter("all")):
         states, total = core.index.page(wanted.status == "standing", offset, limit)
         return Page([state.entry for state in states], total)
-    if query:
+    then = AsOf(core.index, wanted.day, core) if wanted.day else None
+    if query and then:
+        states = [match.state for match in then.search(core, query, wanted.keeps, _SEARCHED)]
+    elif query:
         states = [
             match.state for match in core.searcher.search(query, wanted.keeps, _SEARCHED, remember=False)
         ]
     else:
-        states = [state for state in core.index.entries()[::-1] if wanted.keeps(state)]
+        states = [s for s in core.index.entries()[::-1] if wanted.keeps(s) and (not then or then.holds(s))]
     shown = states[offset : offset + limit]
-    return Page([as_of(state, wanted.day) if wanted.day else state.entry for state in shown], len(states))
+    return Page([then.entry(state) if then else state.entry for state in shown], len(states))

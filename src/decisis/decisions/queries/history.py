@@ -1,12 +1,12 @@
 """Lists, searches and shows entries, as they are or as they were, and what has happened to them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import date
 
 from msgspec.structs import astuple
 
 from decisis.core import Core
+from decisis.decisions.queries.as_of import AsOf
 from decisis.records.entries import Entry, Hit
 from decisis.records.errors import InputError
 from decisis.records.events import (
@@ -38,40 +38,36 @@ from decisis.text.ids import short_id
 from decisis.text.names import linked_names, name_key
 
 
-def entries(index: Index, everything: bool, day: date | None) -> list[Entry]:
-    """Return the standing entries, or `everything`. With a `day`, return them as they were then."""
+def entries(index: Index, everything: bool, day: date | None, core: Core | None = None) -> list[Entry]:
+    """Return the standing entries, or `everything`. With a `day`, return them as they were then.
+
+    Days that the ledger lacks come from the repository of the `core`.
+    """
     if day is None:
         return [state.entry for state in index.entries(standing=not everything)]
-    known = [
-        state
-        for state in index.entries()
-        if state.held_on(day) or (everything and state.since and state.since <= day)
-    ]
-    return [as_of(state, day) if state.held_on(day) else state.entry for state in known]
+    then, found = AsOf(index, day, core), []
+    for state in index.entries():
+        if then.holds(state):
+            found.append(then.entry(state))
+        elif everything and (start := state.since or state.began) and start <= day:
+            found.append(state.entry)
+    return found
 
 
 def search(core: Core, query: str, top_k: int, min_confidence: float, day: date | None) -> list[Hit]:
     """Return the entries closest to the query, among those that stand or that held on the `day`."""
     if top_k < 1 or not 0 <= min_confidence <= 1:
         raise InputError("top-k must be 1 or more, and min-confidence between 0 and 1.")
-
-    def keep(state: EntryState) -> bool:
-        return state.held_on(day) if day else state.stands
-
-    matches = core.searcher.search(query, keep, top_k, min_confidence, remember=False)
+    then = AsOf(core.index, day, core) if day else None
+    if then:
+        matches = then.search(core, query, lambda _: True, top_k, min_confidence)
+    else:
+        matches = core.searcher.search(query, lambda s: s.stands, top_k, min_confidence, remember=False)
     if failure := core.vectors.failure:
         core.progress.notice(f"Searched by words only: {failure}.")
     return [
-        Hit(**(as_of(s, day) if day else s.entry).as_fields(), score=round(score, 3)) for s, score in matches
+        Hit(**(then.entry(s) if then else s.entry).as_fields(), score=round(score, 3)) for s, score in matches
     ]
-
-
-def as_of(state: EntryState, day: date) -> Entry:
-    """Return an entry that held on the day, without the changes that came after."""
-    entry = state.entry
-    if text := next((text for changed, text in state.earlier if day < changed), None):
-        entry = replace(entry, text=text, amendments=[])
-    return entry if state.stands else replace(entry, status="live", superseded_by=[])
 
 
 def show(index: Index, state: EntryState) -> Shown:

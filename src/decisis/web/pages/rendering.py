@@ -14,8 +14,11 @@ from decisis.calls.system import AcknowledgeFinding
 from decisis.calls.writes import UndoWrite
 from decisis.records.entries import Conflict
 from decisis.records.system.signals import short_hash
+from decisis.reports.claims import claim_pairs
+from decisis.reports.coverage import unlisted
+from decisis.reports.encoding import displayable
 from decisis.text.differences import differing_spans
-from decisis.text.display import counted, printable, shorten
+from decisis.text.display import counted, shorten
 from decisis.text.ids import short_id
 from decisis.web.errors import Refused
 
@@ -25,7 +28,7 @@ _CALLS_WITH_BUTTONS = (AcceptEntry, AcknowledgeFinding, AnswerQuestion, CheckPla
 
 def render(template: str, status: int = 200, **values: Any) -> Response:
     """Return a template's HTML as a response, with the values escaped."""
-    return HTMLResponse(printable(_templates().get_template(template).render(values)), status)
+    return HTMLResponse(displayable(_templates().get_template(template).render(values)), status)
 
 
 def error_page(refused: Refused) -> Response:
@@ -69,6 +72,8 @@ def _templates() -> jinja2.Environment:
         "short_hash": short_hash,
         "shorten": shorten,
         "counted": counted,
+        "unlisted": unlisted,
+        "claim_pairs": claim_pairs,
         "claim_pieces": _claim_pieces,
     }
     return templates
