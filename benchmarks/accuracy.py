@@ -21,7 +21,7 @@ from decisis.location import Location
 from decisis.models.loader import load_models
 from decisis.records.entries import Conflict
 from decisis.records.progress import Progress
-from decisis.repository.working_tree import Material
+from decisis.repository.material import Material
 
 TIERS = ("conflicts", "conflicts + possible")
 

@@ -50,9 +50,9 @@ class Settings:
 def model_files(environment: Mapping[str, str] = os.environ) -> ModelFiles:
     """Return where the models are kept, and whether and where they may be downloaded."""
     cache = cache_folder(environment)
-    offline = _switch(
-        environment, "DECISIS_OFFLINE", _SWITCH.get(environment.get("HF_HUB_OFFLINE", ""), False)
-    )
+    # As in Hugging Face's library, any value that does not mean yes means no.
+    hub_offline = _SWITCH.get(environment.get("HF_HUB_OFFLINE", "").strip().lower(), False)
+    offline = _switch(environment, "DECISIS_OFFLINE", hub_offline)
     return ModelFiles(
         folder=Path(environment.get("DECISIS_MODELS") or cache / "models").expanduser(),
         cache=cache,

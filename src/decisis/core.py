@@ -11,7 +11,7 @@ from decisis.llm.client import Llm
 from decisis.location import Location
 from decisis.models.loader import Models
 from decisis.records.errors import InputError, NotFound, StoreError, install_extra
-from decisis.records.events import Add, Ask, Edit, Event, Ruling, Track, Write, subjects
+from decisis.records.events import UNJUDGED, Add, Ask, Edit, Event, Ruling, Track, Write, subjects
 from decisis.records.progress import Progress
 from decisis.records.states import EntryState, QuestionState
 from decisis.repository.working_tree import WorkingTree
@@ -19,7 +19,9 @@ from decisis.search.searcher import Searcher
 from decisis.search.vectors import Vectors
 from decisis.store.cache import Cache
 from decisis.store.folder import FolderStore
+from decisis.store.index.followed import followed_in
 from decisis.store.index.index import Index
+from decisis.store.index.places import Places, track_of
 from decisis.store.store import Store
 from decisis.text.display import shorten
 
@@ -65,6 +67,7 @@ class Core:
     def refresh(self) -> None:
         """Begin a call that reads the ledger: catch up with what others have written to it."""
         self.store.catch_up()
+        self.working_tree.keep_current(self.store)
         self.begin()
 
     def begin(self) -> None:
@@ -120,7 +123,7 @@ class Core:
         It names only those without which it would mean nothing. Naming every write seen would leave it
         waiting after any unrelated revert or cherry-pick.
         """
-        events = list(events)
+        events = self._with_tracks(list(events))
         made = {event.entry for event in events if isinstance(event, Add | Track)}
         asked = {event.question for event in events if isinstance(event, Ask)}
         answered = {event.question for event in events if isinstance(event, Ruling)} - asked
@@ -138,6 +141,23 @@ class Core:
             elif isinstance(each.event, Edit):
                 origins[f"text of {each.event.entry}"] = each.write
         return self.store.draft(command, events, [*origins.values(), *also_after])
+
+    def _with_tracks(self, events: list[Event]) -> list[Event]:
+        """Return the events after a `track` for each of their entries that is not where the journal has it.
+
+        Until then, such an entry's id rests on its path and wording alone, and would be lost with either.
+        """
+        tracked = {event.entry for event in events if isinstance(event, Track)}
+        named = {entry for event in events for entry in subjects(event)} - tracked
+        documents = self.index.tracked_files.about(named).documents
+        last = Places(followed_in(each.event for each in self.index.log.about(documents)).tracks).last
+        places = {entry: (track.ref, track.key) for entry, track in last.items()}
+        tracks = [
+            track_of(entry, document, UNJUDGED)
+            for entry, document in sorted(documents.items(), key=lambda each: each[1].order)
+            if places.get(entry) != (document.ref, document.key)
+        ]
+        return [*tracks, *events]
 
 
 def _local(

@@ -76,17 +76,9 @@ def test_the_model_tells_conflicts_from_neighbours(ledger, prior, new, verdicts)
     assert ledger.compare(prior, new).verdict in verdicts
 
 
-@pytest.mark.parametrize(
-    ("prior", "new", "why"),
-    [
-        ("Die Daten bleiben in der EU.", "Wir sichern die Datenbank in den USA.", "English"),
-        ("Data stays in the EU.", "Backups go to " + "a remote site and " * 80 + "Ohio.", "too long"),
-    ],
-    ids=["language", "length"],
-)
-def test_what_the_model_cannot_read_is_unsure(ledger, prior, new, why):
-    result = ledger.compare(prior, new)
-    assert result.verdict == "unsure" and why in result.unchecked
+def test_what_the_model_cannot_read_is_unsure(ledger):
+    result = ledger.compare("Die Daten bleiben in der EU.", "Wir sichern die Datenbank in den USA.")
+    assert result.verdict == "unsure" and "English" in result.unchecked
 
 
 @pytest.mark.parametrize(

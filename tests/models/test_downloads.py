@@ -10,6 +10,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from itertools import repeat
 from types import SimpleNamespace
 
 import huggingface_hub
@@ -18,6 +19,7 @@ from helpers import write
 from huggingface_hub import constants
 
 from decisis import Progress
+from decisis.config import model_files
 from decisis.models.files import ModelFiles, Pinned, PinnedFile
 from decisis.records.errors import ModelError
 
@@ -35,15 +37,17 @@ class Hub(BaseHTTPRequestHandler):
 
     def do_GET(self):
         start = int(self.headers.get("Range", "bytes=0-").removeprefix("bytes=").rstrip("-"))
-        self.answer(206 if start else self.server.status, len(self.server.body) - start)
-        self.wfile.write(self.server.body[start : self.server.cut_at])
-        self.server.cut_at = None
+        start *= self.server.resumes
+        length = len(self.server.body) - start if self.server.states_length else None
+        self.answer(206 if start else self.server.status, length)
+        self.wfile.write(self.server.body[start : next(self.server.cuts, None)])
 
     def answer(self, status, length):
         self.server.log.append(f"{self.command} {self.path}")
         self.server.headers.append(self.headers)
         self.send_response(status)
-        self.send_header("Content-Length", str(length))
+        if length is not None:
+            self.send_header("Content-Length", str(length))
         self.send_header("ETag", f'"{SHA256}"')
         self.send_header("X-Repo-Commit", MODEL.revision)
         self.send_header("X-Xet-Hash", SHA256)
@@ -66,7 +70,8 @@ def hub(notices, monkeypatch):
             [],
             f"http://127.0.0.1:{server.server_port}",
         )
-        server.status, server.body, server.cut_at = 200, WEIGHTS, None
+        server.status, server.body, server.cuts = 200, WEIGHTS, iter(())
+        server.resumes = server.states_length = True
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
@@ -135,7 +140,7 @@ def test_progress_counts_the_bytes_of_all_files_together(files, notices):
 @pytest.mark.parametrize(
     ("status", "body", "message"),
     [
-        (200, WEIGHTS[:999], "does not match its pinned hash"),
+        (200, WEIGHTS[:999], "cut short 3 times, at best after 999 of 2,100,000 bytes"),
         (200, WEIGHTS[::-1], "does not match its pinned hash"),
         (200, WEIGHTS + b"!", "larger than its pinned size"),
         (404, b"", "could not be downloaded from .*404 Not Found"),
@@ -153,9 +158,36 @@ def test_a_bad_download_leaves_nothing_and_the_next_run_recovers(files, hub, not
 
 
 def test_a_broken_connection_is_resumed_where_it_broke(files, hub, notices, pauses):
-    hub.cut_at = 1_500_000
+    hub.cuts = iter([1_500_000])
     assert (files.fetch(MODEL, notices) / "onnx/m.bin").read_bytes() == WEIGHTS
     assert hub.headers[-1]["Range"] == f"bytes={1 << 20}-"
+
+
+def test_a_cut_that_looks_like_the_end_of_the_file_is_tried_again(files, hub, notices):
+    hub.cuts, hub.states_length = iter([1_500_000, 999]), False
+    assert (files.fetch(MODEL, notices) / "onnx/m.bin").read_bytes() == WEIGHTS
+
+
+@pytest.mark.parametrize("resumes", [True, False])
+def test_a_connection_that_always_breaks_is_given_up_on_and_called_cut(files, hub, notices, pauses, resumes):
+    hub.cuts, hub.resumes = repeat(1_500_000), resumes
+    with pytest.raises(ModelError, match="was cut short 3 times") as raised:
+        files.fetch(MODEL, notices)
+    assert "hash" not in str(raised.value) and len(hub.headers) < 30 and stored(files.folder) == []
+
+
+@pytest.mark.parametrize("name", ["HF_HUB_DOWNLOAD_TIMEOUT", "HF_HUB_ETAG_TIMEOUT"])
+def test_a_timeout_may_be_a_fraction_and_a_bad_one_is_named(python, files, notices, monkeypatch, name):
+    code = f"model_files().fetch(MODEL, Progress()); import os; print(os.environ[{name!r}])"
+    assert ((done := python(code, **{name: "20.5"})).stdout, done.stderr) == ("20.5\n", "")
+    monkeypatch.setenv(name, "soon")
+    with pytest.raises(ModelError, match=f"{name} must be a number of seconds, not 'soon'"):
+        replace(files, folder=files.folder / "other").fetch(MODEL, notices)
+
+
+@pytest.mark.parametrize("value", ["1", "TRUE", "True", "ON", "yes", "0", "FALSE", "", "maybe"])
+def test_hf_hub_offline_is_read_as_the_library_reads_it(value):
+    assert model_files({"HF_HUB_OFFLINE": value}).download is not constants._is_true(value)
 
 
 def test_a_hub_that_cannot_be_reached_is_reported_without_a_second_attempt(files, notices, pauses):
@@ -168,7 +200,7 @@ def test_a_hub_that_cannot_be_reached_is_reported_without_a_second_attempt(files
 
 
 def test_a_hub_that_never_answers_is_given_up_on(files, notices, pauses, monkeypatch):
-    monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 0.05)
+    monkeypatch.setenv("HF_HUB_ETAG_TIMEOUT", "0.05")
     with socket.create_server(("127.0.0.1", 0)) as mute, pytest.raises(ModelError, match="timed out"):
         replace(files, hub=f"http://127.0.0.1:{mute.getsockname()[1]}").fetch(MODEL, notices)
     assert pauses == []

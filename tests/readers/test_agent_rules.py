@@ -1,6 +1,6 @@
 import pytest
 
-from decisis.readers.decoding import NotARecord
+from decisis.readers.decoding import NotARecord, Unreadable
 
 AGENTS = """\
 # Guide
@@ -74,3 +74,52 @@ def test_paths(read, ref, header, paths):
 def test_a_file_of_imports_holds_no_rules(read):
     with pytest.raises(NotARecord, match="no rules"):
         read("@AGENTS.md\n", "CLAUDE.md")
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "Prefer composition",
+        "Write tests.",
+        "Run npm ci",
+        "Example code must compile.",
+        "This file is generated and must never be edited.",
+    ],
+)
+@pytest.mark.parametrize("form", ["{}", "- {}"])
+def test_a_rule_is_not_too_short_and_may_open_like_a_remark(read, form, rule):
+    assert read(f"# Guide\n\n{form.format(rule)}\n", "AGENTS.md").text == rule
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "# Guide\n\n## Use tabs\n\n## Never log tokens\n\n## Build Steps\n",
+        'rules = ["Use tabs", "Never log tokens"]\n',
+        'rules = """Use tabs\nNever log tokens\n"""\n',
+        "---\n# description: none\nalwaysApply: true\n\nUse tabs\nNever log tokens\n\n---\n",
+    ],
+)
+def test_rules_in_odd_places_are_kept(read_all, content):
+    assert [rule.text for rule in read_all(content, ".cursorrules")][-2:] == ["Use tabs", "Never log tokens"]
+
+
+def test_each_rule_names_what_its_file_hides(read_all):
+    rules = read_all("- Use tabs\n- Use uv\n\n```sh\nmake\n\n- Never log tokens\n", "AGENTS.md")
+    assert [[place[:30] for place in rule.unread] for rule in rules] == [
+        ["line 4: this code block is not"]
+    ] * 2
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["```markdown\n- Never log tokens\n```\n", "    Never log tokens.\n", "<!--\n- Never log tokens\n"],
+)
+def test_a_file_whose_rules_are_all_hidden_is_unreadable(read, content):
+    with pytest.raises(Unreadable, match="line 1: "):
+        read(content, "AGENTS.md")
+
+
+def test_a_file_of_commands_holds_no_rules(read):
+    with pytest.raises(NotARecord, match="no rules"):
+        read("# Build\n\n```sh\n# Always use make\nmake all\n```\n", "CLAUDE.md")

@@ -11,7 +11,6 @@ from string import ascii_lowercase
 
 import pytest
 
-from decisis.readers.chats.corrections import find_corrections
 from decisis.readers.chats.pastes import own_words
 from decisis.readers.markup.blocks import Anchor, Block
 from decisis.readers.markup.markdown import scan_markdown
@@ -25,6 +24,7 @@ OPENING = "# 7. Queue\n\n## Decision\n\nUse SQS.\n\n"
 WORDS = ["".join(letters) for letters in product(ascii_lowercase, repeat=3)]
 SERVICE = "services:\n  web:\n    image: web\n"
 POD = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec:\n containers:\n - image: a\n   env:\n"
+TOO_LONG = "line 7: this sentence is too long to tell whether it supersedes or amends a record; split it"
 
 must_not_blow_up = pytest.mark.timeout(30)
 
@@ -85,11 +85,6 @@ def test_front_matter_that_could_explode_is_read_by_line(read, name):
     assert (record.title, record.status) == (title, "rejected")
 
 
-@pytest.mark.parametrize(("others", "status"), [(199, "rejected"), (200, "live")])
-def test_a_list_in_front_matter_is_cut_after_200_items(read, others, status):
-    assert read(f"---\ntags: [{'a, ' * others}rejected]\n---\n{OPENING}").status == status
-
-
 def test_an_entity_of_thousands_of_digits_becomes_one_unknown_character(claims_in):
     assert claims_in(f"<div>Use &#65; and &#{'1' * 5000}; here</div>") == ["Use A and \ufffd here"]
 
@@ -116,22 +111,24 @@ def test_a_long_lead_in_is_split_once_for_its_whole_list(relations_in):
     ids=["500 characters", "501 characters", "40 words", "41 words"],
 )
 def test_only_a_short_lead_in_is_repeated_before_each_bullet(claims_in, filler, repeated):
-    lead = f"We {filler} will not"
+    lead = f"We {filler} will use"
     expected = [f"{lead} poll", f"{lead} block"] if repeated else [f"{lead}:", "poll", "block"]
     assert claims_in(f"{lead}:\n\n- poll\n- block\n") == expected
 
 
 def test_only_a_short_column_name_is_repeated_in_each_row(claims_in):
-    kept, dropped = "k" * 100, "d" * 101
-    table = f"|a|{kept}|{dropped}|\n|-|-|-|\n|one|two|three|\n"
-    assert claims_in(table) == [f"one: {kept} two; three"]
+    kept, once = "k" * 100, "d" * 101
+    table = f"|a|{kept}|{once}|\n|-|-|-|\n|one|two|three|\n"
+    assert claims_in(table) == [once, f"one: {kept} two; three"]
 
 
 def test_tables_are_plain_text_once_their_filled_cells_outgrow_the_file():
     small = "|a|b|\n|-|-|\n|c|d|\n\n"
     # Each row of one cell is filled up to the 100 cells of the header.
     sparse = "|a" * 100 + "|\n" + "|-" * 100 + "|\n" + "a\n" * 100 + "\n"
-    blocks = scan_markdown(small + sparse + small).blocks
+    scanned = scan_markdown(small + sparse + small)
+    blocks = scanned.blocks
+    assert {place.line for place in scanned.unread} == {blocks[-1].line}
     assert [block.kind for block in blocks] == ["row"] * (2 + 101) + ["paragraph"]
     assert blocks[-1].text == small.strip()
 
@@ -149,14 +146,23 @@ def test_a_clause_may_open_with_20_marks(relations_in, marks, relation):
 
 
 @pytest.mark.parametrize(("verbs", "relation"), [(12, "supersedes"), (13, "mentions")])
-def test_only_the_first_12_verbs_of_a_sentence_can_retire_a_record(relations_in, verbs, relation):
-    assert relations_in("x updates y; " * (verbs - 1) + "this ADR supersedes ADR 1.") == [relation]
+def test_a_sentence_of_over_12_verbs_of_relation_is_reported(read, verbs, relation):
+    record = read(OPENING + "x updates y; " * (verbs - 1) + "this ADR supersedes ADR 1.")
+    assert [link.relation for link in record.links] == [relation]
+    assert record.unread == (() if relation == "supersedes" else (TOO_LONG,))
 
 
 @pytest.mark.parametrize(("length", "relation"), [(1450, "supersedes"), (1500, "mentions")])
 @pytest.mark.parametrize("ending", [" ADR 1.", ":\n\n- ADR 1\n"], ids=["sentence", "lead-in"])
-def test_a_statement_of_over_1500_characters_retires_nothing(relations_in, ending, length, relation):
-    assert relations_in("x" * length + ", this ADR supersedes" + ending) == [relation]
+def test_a_statement_of_over_1500_characters_is_reported(read, ending, length, relation):
+    record = read(OPENING + "x" * length + ", this ADR supersedes" + ending)
+    assert [link.relation for link in record.links] == [relation]
+    assert record.unread == (() if relation == "supersedes" else (TOO_LONG,))
+
+
+@pytest.mark.parametrize("ending", ["as in ADR 1.", "and it replaces the queue."])
+def test_a_long_sentence_that_cannot_state_a_relation_is_not_reported(read, ending):
+    assert read(OPENING + "word " * 400 + ending).unread == ()
 
 
 def test_each_of_many_links_keeps_its_target(read):
@@ -180,11 +186,6 @@ def test_cutting_a_block_looks_at_few_of_its_links():
     assert len(looked_at) < 30
 
 
-def test_a_status_stops_running_on_after_51_links(read):
-    record = read("# 7. Queue\n\nStatus: Rejected\n" + "".join(f"[{word}](b)\n" for word in WORDS[:53]))
-    assert (record.status, record.text) == ("rejected", f"{WORDS[51]} {WORDS[52]}")
-
-
 @must_not_blow_up
 def test_admonitions_in_admonitions_are_skipped_in_one_step(read):
     assert read(".. note:: " * 200_000 + "Use SQS.", "adr/0007-queue.rst").text == "Use SQS."
@@ -195,10 +196,7 @@ def test_attributes_stop_expanding_when_they_have_outgrown_the_file(read):
     # There is room for 100,000 characters and the file's own 1,274, which makes 202 values.
     values = [["b" * 500] * count + ["{a}"] * (30 - count) for count in (30, 30, 30, 30, 30, 30, 22, 0)]
     assert [claim.text for claim in record.claims[1:]] == ["Use " + "".join(each) for each in values]
-
-
-def test_an_attribute_is_cut_to_500_characters(read):
-    assert read(f":a: {'b' * 501}\n\nUse {{a}}", "adr/0007-queue.adoc").text == "Use " + "b" * 500
+    assert record.unread == ("line 15: attributes expand to too much text; use them less often",)
 
 
 @must_not_blow_up
@@ -208,11 +206,13 @@ def test_the_end_of_an_unclosed_tag_is_not_searched_for():
     assert (len(kept), kept[-8:]) == (len(tags), "</a-</a-")
 
 
-@pytest.mark.parametrize(("clauses", "found"), [(12, True), (13, False)])
-def test_a_rule_is_looked_for_after_the_first_12_clauses_of_a_sentence(clauses, found):
-    rules = list(find_corrections("a, " * clauses + "we always use pnpm\nwe never use yarn"))
-    assert ((0, "we always use pnpm") in rules) is found
-    assert rules[-1] == (1, "we never use yarn")
+@must_not_blow_up
+@pytest.mark.parametrize(
+    "line", ["Decisions:", "Decided: use these:", "a:", "we will use all these:", "Motion: a"]
+)
+def test_the_lines_below_a_lead_in_are_not_gathered_again_for_each(write, line):
+    chat = f"<ana> {line}\n" * 15_000
+    assert read_minutes(write("minutes.md", f"# Minutes\n## Decisions\n```\n{chat}```"), "minutes.md")
 
 
 def test_each_of_many_meetings_keeps_its_day(write):

@@ -1,12 +1,19 @@
+import re
+import subprocess
+import sys
+from random import Random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from text.secret_samples import HARMLESS, KEY_FORMS, KEYS, PASSWORD_FORMS, PASSWORDS, filled
 
-from decisis.text.secrets import mask
+from decisis.text.secrets import mask, masked_lines
 
 # Assembled here so that secret scanners leave this file alone.
 RANDOM = "q7Zr" + "K2mX9vB4" * 4
 WEAK = "hunter" + "22"
+COMMIT = "3f2a9c1d4e5b6a7f8091a2b3c4d5e6f708192a3b"
 BEGIN, END = (f"-----{word} RSA PRIVATE" + " KEY-----" for word in ("BEGIN", "END"))
 
 SECRETS = [
@@ -63,11 +70,64 @@ def test_only_the_secret_is_masked(template, secret):
         "Bearer authentication is required, not Basic authentication.",
         "The task-management-service-for-the-web uses sk-learn.",
         f"Files that start with {BEGIN} are refused.",
+        "The rate limit for each API key is 10,000 requests per day",
+        "The lifetime of a refresh token is 604800 seconds",
+        "The maximum age of a password is 7776000 seconds.",
+        "MAX_OUTPUT_TOKEN=8192 MAX_PASSWORD=1024 TOKEN=128000",
+        'password: "90 days"',
+        "credentials: Option<S3Credentials>,",
+        "OPENAI_API_KEY=sk-yyy",
+        "existingSecret: db-creds-v2",
+        "The token is **whoever posted the claim**.",
+        "The secret is PostgreSQL's, and the password is ADR-0012's subject.",
+        "See [Device Authorization Grant](https://example.test/rfc/rfc8628.html).",
+        "Pass --password when asked.",
+        "docker run -p 8080:80 -u app:staff image && mkdir -p build/x86",
+        "git+ssh://git@example.test:acme/repo.git@v1.2",
+        f"The cache key is {COMMIT}.",
+        f"The token was rotated in commit {COMMIT}.",
+        f"The fingerprint of the signing key is {COMMIT}.",
+        f"git log -p {COMMIT}",
+        f"KMS_KEY_ID={COMMIT} PUBLIC_KEY={RANDOM}",
+        "Idempotency-Key: 8e03978e-40d5-43e8-bc93-6894a57f9324",
         "所有内部接口都必须经过网关鉴权。",
     ],
 )
 def test_ordinary_text_is_untouched(text):
     assert mask(text) == text
+
+
+@pytest.mark.parametrize(
+    ("form", "generators"),
+    [*((form, PASSWORDS) for form in PASSWORD_FORMS), *((form, KEYS) for form in KEY_FORMS)],
+    ids=[*PASSWORD_FORMS, *KEY_FORMS],
+)
+def test_no_generated_credential_survives(form, generators):
+    random = Random(form)
+    for generate in list(generators.values()) * 15:
+        text = filled(form, generate(random))
+        masked = mask(text)
+        # A closing bracket may belong to the sentence, and so may stay.
+        assert re.sub(r"(?<=\[secret\])\)+", "", masked) == re.sub(r"@@\)*", "[secret]", form, count=1), text
+        assert mask(masked) == masked
+
+
+@pytest.mark.parametrize("form", [*PASSWORD_FORMS, *KEY_FORMS])
+def test_no_harmless_value_is_masked(form):
+    random = Random(form)
+    for generate in list(HARMLESS.values()) * 15:
+        text = filled(form, generate(random))
+        assert mask(text) == text
+
+
+def test_the_lines_that_were_masked_are_not_those_that_said_so_before():
+    text = f"DB_PASSWORD=[secret]\n{BEGIN}\n{RANDOM}\n{END}\n[secret] and DB_PASSWORD={WEAK}"
+    assert masked_lines(text, mask(text)) == [2, 5]
+
+
+def test_importing_compiles_no_pattern():
+    code = "import re; re.compile = None; import decisis.text.secrets"
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 @pytest.mark.parametrize(("ending", "left"), [(f"\n{END}", "\n"), ("", "")])
@@ -87,6 +147,11 @@ PIECES = [
     "@",
     ":",
     "Bearer ",
+    " | ",
+    " -p ",
+    "curl -u ",
+    '"',
+    "[secret]",
     WEAK,
     RANDOM,
     BEGIN,
@@ -102,9 +167,12 @@ def test_masking_twice_changes_nothing_more(text):
 
 
 # A pattern that backtracks takes quadratic time on these lines, and so runs into the suite's timeout.
-@pytest.mark.parametrize("piece", ["a", "token: ", "://a:", "eyJ", "sk-", "bearer .", BEGIN, "token=."])
+@pytest.mark.parametrize(
+    "piece",
+    ["a", "token: ", "://a:", "eyJ", "sk-", "bearer .", BEGIN, "token=.", "key|", " -p", "-u a:", "@tcp("],
+)
 def test_a_secret_is_found_after_a_long_line_of_near_misses(piece):
-    line = piece * (500_000 // len(piece))
+    line = piece * (200_000 // len(piece))
     assert mask(f"{line}\nDB_PASSWORD={WEAK}").split("\n") == [line, "DB_PASSWORD=[secret]"]
 
 

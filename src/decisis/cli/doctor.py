@@ -5,16 +5,19 @@ import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import PurePosixPath
 from typing import Literal
 
 from decisis import config
 from decisis.agents import setup
-from decisis.ledger.ledger import open_without_models
+from decisis.ledger.ledger import Ledger, open_without_models
 from decisis.llm.client import Llm
 from decisis.location import Location, project_of
 from decisis.models.loader import load_models
 from decisis.records.errors import DecisisError
 from decisis.records.progress import Progress
+from decisis.repository import git
+from decisis.store.holdings import GIVE_UP, Holdings, Loss
 from decisis.text.display import counted
 
 
@@ -39,13 +42,14 @@ class _NoticeCollector(Progress):
         """Ignore it: what has been mended is no fault."""
 
 
-def examine(location: Location) -> Iterator[Diagnosis]:
+def examine(location: Location, *, accept_loss: bool = False) -> Iterator[Diagnosis]:
     """Yield a diagnosis of the ledger, each model, the LLM and each coding agent's set-up.
 
     It downloads nothing. It brings the index up to date, and sends a configured LLM one short request.
+    With `accept_loss`, it first forgets what this clone has lost.
     """
     parts: dict[str, Callable[[], Diagnosis]] = {
-        "ledger": partial(_ledger, location),
+        "ledger": partial(_ledger, location, accept_loss),
         "search model": _search_model,
         "judge's model": _judge_model,
         "LLM": _llm,
@@ -68,10 +72,19 @@ _REMEDIES = {
 }
 
 
-def _ledger(location: Location) -> Diagnosis:
+def _ledger(location: Location, accept_loss: bool) -> Diagnosis:
     collector = _NoticeCollector()
+    holdings = None if location.url else Holdings(location.folder, collector.notice)
+    if holdings and accept_loss:
+        holdings.accept_losses()
     with open_without_models(location, collector) as ledger:
         ledger.internal.verify()
+        if holdings and (losses := [*_lost_writes(ledger, holdings), *holdings.losses()]):
+            lost = f"this clone has lost {', and '.join(each.what for each in losses)}, as after `git clean`"
+            remedies = [each.remedy for each in losses]
+            return Diagnosis(
+                "", "fault", " ".join([*collector.notices, lost]), "; ".join([*remedies, f"or run {GIVE_UP}"])
+            )
         if not ledger.log(1):
             return Diagnosis(
                 "",
@@ -89,6 +102,24 @@ def _ledger(location: Location) -> Diagnosis:
         if problems:
             return Diagnosis("", "fault", " ".join(problems), "mend or restore what is named here")
         return Diagnosis("", "ok", f"{' and '.join(sizes)} in {ledger.internal.place}")
+
+
+def _lost_writes(ledger: Ledger, holdings: Holdings) -> list[Loss]:
+    """Return the loss of the writes that were made in this clone, and are in no file, commit or stash."""
+    absent = {_write_id(name) for name in holdings.absent_writes()}
+    if absent := absent - ledger.internal.core.index.log.effects(absent).keys():
+        everywhere = ("--all", "--reflog", "--full-history", "--root", "--no-renames")
+        folder = ledger.folder
+        start = next(each for each in folder.parents if each.exists())
+        pattern = f":(literal){folder.relative_to(start).as_posix()}"
+        names = git.listed(start, "log", *everywhere, "--format=", "--name-only", "-z", "--", pattern)
+        absent -= set(map(_write_id, names))
+    lost = Loss(f"{counted(len(absent), 'write')} that no commit holds", "record again what is missing")
+    return [lost] if absent else []
+
+
+def _write_id(name: str) -> str:
+    return PurePosixPath(name).stem.rpartition("-")[2]
 
 
 def _search_model() -> Diagnosis:

@@ -4,18 +4,19 @@ import os
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from pathlib import Path
 
 import msgspec
 
 from decisis.core import Core
 from decisis.ledger.tokens import Access
 from decisis.records.errors import InputError, StoreError
-from decisis.records.events import FORMAT, Track, Write
+from decisis.records.events import FORMAT, UNJUDGED, Follow, Track, Write
 from decisis.records.results import Migrated
 from decisis.records.system.graph import Relation, Resource
 from decisis.repository.shared_tree import SharedTree, renamed, split
 from decisis.store import copying
-from decisis.store.index.tracked_files import Places
+from decisis.store.index.places import Places, track_of
 from decisis.store.stamps import ABSENT, SHARED
 from decisis.text.display import counted, shorten
 from decisis.text.ids import digest
@@ -38,7 +39,9 @@ def migrate(source: Core, target: Core) -> Migrated:
         for ref, reading in source.index.tracked_files.all().items()
     }
     if target.store.has_branches:
-        _refuse_missing_files(target, [ref for ref, reading in tracked.items() if reading.stamp != ABSENT])
+        _refuse_missing_files(
+            target, [ref for ref, reading in tracked.items() if reading.stamp != ABSENT and reading.documents]
+        )
     with source.store.writing(), target.store.writing():
         writes = {name: source.store.read(name) for name in source.index.log.stamps()} | _untracked(source)
         writes = {name: _with_refs(write, rename) for name, write in writes.items()}
@@ -90,7 +93,8 @@ def _renaming(source: Core, target: Core) -> Rename:
         if isinstance(source.working_tree, SharedTree):
             return lambda ref: ref
         shared = SharedTree(source.working_tree.root, source.progress)
-        refs = [shared.keyed(ref) for ref in source.index.tracked_files.stamps()]
+        files = source.index.tracked_files.all()
+        refs = [shared.keyed(ref) for ref, file in files.items() if file.documents]
         if refs and (refusal := shared.refusal(refs)):
             raise InputError(refusal)
         return shared.keyed
@@ -101,24 +105,26 @@ def _renaming(source: Core, target: Core) -> Rename:
     own = type(source.working_tree)(root, source.progress).own
 
     def rename(ref: str) -> str:
-        return target.working_tree.ref(
-            root / (own(ref) or f"../{split(ref)[0].rpartition('/')[2]}/{split(ref)[1]}")
-        )
+        path = root / (own(ref) or f"../{split(ref)[0].rpartition('/')[2]}/{split(ref)[1]}")
+        return target.working_tree.ref(Path(os.path.normpath(path)))
 
     return rename
 
 
 def _untracked(source: Core) -> dict[str, Write]:
-    """Return a write that fixes the ids of rules typed into a tracked file since it was ingested.
+    """Return a write that fixes the ids of the documents that are new or have moved since the last write.
 
     Such an id comes from the file's path, and the path may change.
     """
     log = source.index.log
-    places = Places(log.tracks())
+    last_tracks = Places(log.followed().tracks).last
+    places = {entry: (track.ref, track.key) for entry, track in last_tracks.items()}
     tracks = [
-        Track(entry=key, ref=document.ref, key=document.key)
-        for document in source.index.tracked_files.documents()
-        if (key := places.id_of(document)) not in places.of
+        track_of(entry, document, UNJUDGED)
+        for entry, document in sorted(
+            source.index.tracked_files.by_entry().items(), key=lambda each: each[1].order
+        )
+        if places.get(entry) != (document.ref, document.key)
     ]
     if not tracks:
         return {}
@@ -132,7 +138,8 @@ def _untracked(source: Core) -> dict[str, Write]:
 def _with_refs(write: Write, rename: Rename) -> Write:
     change = msgspec.structs.replace
     events = (
-        change(each, ref=rename(each.ref)) if isinstance(each, Track) else each for each in write.events
+        change(each, ref=rename(each.ref)) if isinstance(each, Track | Follow) else each
+        for each in write.events
     )
     return change(write, events=tuple(events))
 

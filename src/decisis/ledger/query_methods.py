@@ -34,7 +34,8 @@ class QueryMethods:
         """
         from decisis.decisions.queries.history import entries
 
-        return entries(self.internal.fresh_core().index, all, optional_day(as_of))
+        core = self.internal.fresh_core()
+        return entries(core.index, all, optional_day(as_of), core)
 
     def show(self, id: str) -> Shown:
         """Return an entry with its history and its links.

@@ -8,7 +8,7 @@ from decisis.ledger.internals import Internals
 from decisis.readers.statements import clean_label, clean_text, make_statement, statement_of
 from decisis.records.errors import InputError
 from decisis.records.results import Written
-from decisis.repository.working_tree import Material
+from decisis.repository.material import Material
 
 
 class WriteMethods:
@@ -37,6 +37,7 @@ class WriteMethods:
         Raises InputError for an empty or oversized text or a bad date, and StoreError.
         """
         from decisis.decisions.writes.record import record
+        from decisis.decisions.writes.result import with_secret_warnings
 
         statement = make_statement(
             text,
@@ -48,7 +49,8 @@ class WriteMethods:
             paths=listed(paths),
             open=open,
         )
-        return record(self.internal.fresh_core(), "add", Material([], [statement]), optional_topic(topic))
+        result = record(self.internal.fresh_core(), "add", Material([], [statement]), optional_topic(topic))
+        return with_secret_warnings(result, topic=topic)
 
     def add_all(self, rows: Sequence[Mapping[str, object]], *, topic: str | None = None) -> Written:
         """Record several statements in one write. Each row has the fields of a JSON line.
@@ -56,9 +58,11 @@ class WriteMethods:
         Raises InputError if any row is bad, and StoreError.
         """
         from decisis.decisions.writes.record import record
+        from decisis.decisions.writes.result import with_secret_warnings
 
         material = Material([], [statement_of(row) for row in rows])
-        return record(self.internal.fresh_core(), "ingest", material, optional_topic(topic))
+        result = record(self.internal.fresh_core(), "ingest", material, optional_topic(topic))
+        return with_secret_warnings(result, topic=topic)
 
     def ingest(self, *paths: StrPath, topic: str | None = None, check: bool = True) -> Written:
         """Follow ADRs and agent rules, and import meeting notes and JSON lines, in one write.
@@ -68,9 +72,11 @@ class WriteMethods:
         Raises InputError for a missing path, an unreadable named file or a bad JSON line, and StoreError.
         """
         from decisis.decisions.writes.record import record
+        from decisis.decisions.writes.result import with_secret_warnings
 
         core = self.internal.fresh_core()
-        return record(core, "ingest", core.working_tree.gather(paths), optional_topic(topic), check=check)
+        result = record(core, "ingest", core.working_tree.gather(paths), optional_topic(topic), check=check)
+        return with_secret_warnings(result, topic=topic)
 
     def corrections(self, transcript: StrPath) -> Written:
         """Propose the lasting rules that the user gave in a conversation. Proposals stay out of git.
@@ -102,10 +108,12 @@ class WriteMethods:
         `version`, and StoreError.
         """
         from decisis.decisions.writes.answer import answer
+        from decisis.decisions.writes.result import with_secret_warnings
 
         groups = {entry: clean_label(group, "group") for entry, group in (overrides or {}).items()}
-        text = None if text is None else clean_text(text)
-        return answer(self.internal.fresh_core(), question, key, text, groups, version)
+        cleaned = None if text is None else clean_text(text)
+        result = answer(self.internal.fresh_core(), question, key, cleaned, groups, version)
+        return with_secret_warnings(result, text=text, group="\n".join((overrides or {}).values()))
 
     def flag(self, prior: str, new: str) -> Written:
         """Raise the usual question for two entries that the judge let pass.
@@ -167,6 +175,7 @@ class WriteMethods:
         """
         from decisis.decisions.writes.details import Details
         from decisis.decisions.writes.edit import edit
+        from decisis.decisions.writes.result import with_secret_warnings
 
         details = Details(
             date=optional_day(date),
@@ -177,8 +186,10 @@ class WriteMethods:
         )
         if text is None and details.is_empty:
             raise InputError("There is nothing to change", remedy="give a text, date, group, driver or path.")
-        text = None if text is None else clean_text(text)
-        return edit(self.internal.fresh_core(), id, text, details, version)
+        cleaned = None if text is None else clean_text(text)
+        result = edit(self.internal.fresh_core(), id, cleaned, details, version)
+        globs = "\n".join(listed(paths or ()))
+        return with_secret_warnings(result, text=text, group=group, driver=driver, paths=globs)
 
     def supersede(self, old: str, new: str) -> Written:
         """Record that the entry `new` replaces the entry `old`.

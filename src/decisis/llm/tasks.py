@@ -15,7 +15,6 @@ Kind = Literal["minutes", "conversation"]
 
 CHUNK_CHARS = 6000
 MAX_CHUNKS = 40
-MAX_QUOTE_CHARS = 1000
 _OVERLAP_CHARS = 500
 _VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 
@@ -122,7 +121,7 @@ def _locate(quote: str, text: str, start: int, end: int) -> tuple[int, int] | No
 
     Models unwrap lines and straighten quotation marks, so those differences are allowed, and no others.
     """
-    if len(quote) > MAX_QUOTE_CHARS or len(terms(quote)) < 2:
+    if len(" ".join(quote.split())) > end - start or len(terms(quote)) < 2:
         return None
     pieces = (
         "".join(f"[{_QUOTE_MARKS}]" if each in _QUOTE_MARKS else re.escape(each) for each in word)
@@ -139,13 +138,11 @@ def _whole_sentences(text: str, start: int, end: int) -> tuple[int, int]:
 
     A fragment can say the opposite of its sentence: "store card numbers" without "we will not".
     """
-    edges = [
-        edge.span() for edge in _EDGE.finditer(text, max(0, start - MAX_QUOTE_CHARS), end + MAX_QUOTE_CHARS)
-    ]
-    first = max((after for _, after in edges if after <= start), default=max(0, start - MAX_QUOTE_CHARS))
+    edges = [edge.span() for edge in _EDGE.finditer(text, max(0, start - CHUNK_CHARS), end + CHUNK_CHARS)]
+    first = max((after for _, after in edges if after <= start), default=max(0, start - CHUNK_CHARS))
     last = min(
         (at for at, _ in edges if at >= end and text[at - 1] != ":"),
-        default=min(len(text), end + MAX_QUOTE_CHARS),
+        default=min(len(text), end + CHUNK_CHARS),
     )
     return first, last
 

@@ -1,16 +1,19 @@
 """Downloads one file through huggingface_hub, anonymously and without the library's own output."""
 
+import errno
 import logging
+import math
+import os
 import threading
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 # The library copies its environment variables into these constants when it is imported, which the
-# caller's program may have done already. So the constants are set, and the environment is left alone.
+# caller's program may have done already. So the constants are set, and not the environment.
 _LIBRARY_SETTINGS = {
     # With telemetry, it asks the hub for a list of coding agents and reports the one that it runs under.
     "HF_HUB_DISABLE_TELEMETRY": True,
@@ -21,6 +24,8 @@ _LIBRARY_SETTINGS = {
     # Progress is reported once a chunk, and the default of 10 MB would look stuck on a slow line.
     "DOWNLOAD_CHUNK_SIZE": 1 << 20,
 }
+_TIMEOUTS = ("HF_HUB_DOWNLOAD_TIMEOUT", "HF_HUB_ETAG_TIMEOUT")
+_MOST_RESTARTS = 3
 # The settings belong to the whole process, so threads take turns to change and restore them.
 _SETTINGS_LOCK = threading.Lock()
 
@@ -35,7 +40,8 @@ def download_file(
     """Download one file of a repository into `folder`, and return where it is. Raises DownloadFailed.
 
     `on_bytes` is told how many bytes have arrived so far. The library also leaves files of its own in
-    `folder`, so pass one that can be thrown away.
+    `folder`, so pass one that can be thrown away. It resumes a broken connection by itself, until five
+    attempts in a row have brought nothing. A full disk raises OSError.
     """
     try:
         with _library_settings():
@@ -55,6 +61,8 @@ def download_file(
                 tqdm_class=byte_counter,
             )
     except Exception as error:  # Its errors, and those of its HTTP client, share no narrower base.
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise
         raise DownloadFailed(_cause(error)) from error
     return Path(downloaded)
 
@@ -64,10 +72,18 @@ def _library_settings() -> Iterator[None]:
     """Apply our settings to huggingface_hub and silence it, then put back what the caller's program had."""
     with _SETTINGS_LOCK, warnings.catch_warnings(), ExitStack() as restore:
         warnings.filterwarnings("ignore", module="huggingface_hub")
-        from huggingface_hub import constants
-        from huggingface_hub.utils import logging as hub_logging
+        timeouts = {name: _seconds(name) for name in _TIMEOUTS if os.environ.get(name, "").strip()}
+        # The library cannot even be imported if one of these is not a whole number.
+        hidden = {
+            name: os.environ.pop(name) for name in _TIMEOUTS if not os.environ.get(name, "0").isdecimal()
+        }
+        try:
+            from huggingface_hub import constants
+            from huggingface_hub.utils import logging as hub_logging
+        finally:
+            os.environ.update(hidden)
 
-        for name, value in _LIBRARY_SETTINGS.items():
+        for name, value in (_LIBRARY_SETTINGS | {k: v for k, v in timeouts.items() if v}).items():
             restore.callback(setattr, constants, name, getattr(constants, name))
             setattr(constants, name, value)
         logger = hub_logging.get_logger()
@@ -76,11 +92,19 @@ def _library_settings() -> Iterator[None]:
         yield
 
 
+def _seconds(name: str) -> float:
+    """Return the seconds that a variable gives. To the library, 0 means its default."""
+    with suppress(ValueError):
+        if 0 <= (seconds := float(os.environ[name])) < math.inf:
+            return seconds
+    raise DownloadFailed(f"{name} must be a number of seconds, not {os.environ[name]!r}")
+
+
 class _ByteCounter:
     """Takes the place of the library's progress bar, and passes the count of bytes to a callback."""
 
     def __init__(self, on_bytes: Callable[[int], None], *, initial: int = 0, **_: object) -> None:
-        self._on_bytes, self._received = on_bytes, initial
+        self._on_bytes, self._received, self._restarts = on_bytes, initial, 0
 
     def __enter__(self) -> Self:
         return self
@@ -89,6 +113,10 @@ class _ByteCounter:
         pass
 
     def update(self, count: int) -> None:
+        # The count goes back when a server cannot resume. The library would start again without end.
+        self._restarts += count < 0
+        if self._restarts > _MOST_RESTARTS:
+            raise DownloadFailed("the server cannot resume a download")
         self._received += count
         self._on_bytes(self._received)
 

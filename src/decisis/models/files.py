@@ -1,11 +1,14 @@
 """Finds the models' files, checks them against pinned hashes, and downloads those that are missing."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from decisis.records.errors import ModelError, cause
 from decisis.records.progress import Progress
+
+_ATTEMPTS = 3
 
 
 @dataclass(frozen=True)
@@ -144,24 +147,14 @@ class ModelFiles:
         """Download a file into a scratch folder, and move it into place only if its hash is right."""
         import shutil
 
-        from decisis.models.download import DownloadFailed, download_file
-
-        def on_bytes(received: int) -> None:
-            if received > file.size:
-                raise DownloadFailed(f"{file.path} is larger than its pinned size")
-            progress.advance("Downloading", done + received, total)
+        from decisis.models.download import DownloadFailed
 
         home = self.folder / model.name
         # The name is fixed, so that the next download clears away what a killed process left.
         scratch = home / ".download"
         try:
-            downloaded = download_file(
-                hub=self.hub,
-                repository=model.repository,
-                revision=model.revision,
-                path=file.path,
-                folder=scratch,
-                on_bytes=on_bytes,
+            downloaded = self._whole_file(
+                model, file, scratch, lambda received: progress.advance("Downloading", done + received, total)
             )
             if _sha256(downloaded) != file.sha256:
                 url = f"{self.hub.rstrip('/')}/{model.repository}/resolve/{model.revision}/{file.path}"
@@ -175,6 +168,41 @@ class ModelFiles:
             ) from error
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
+
+    def _whole_file(
+        self, model: Pinned, file: PinnedFile, scratch: Path, on_bytes: Callable[[int], None]
+    ) -> Path:
+        """Download a file of the pinned size, starting again if it is cut short. Raises DownloadFailed."""
+        from decisis.models.download import DownloadFailed, download_file
+
+        arrived = 0
+
+        def count(received: int) -> None:
+            nonlocal arrived
+            arrived = max(arrived, received)
+            if received > file.size:
+                raise DownloadFailed(f"{file.path} is larger than its pinned size")
+            on_bytes(received)
+
+        for _ in range(_ATTEMPTS):
+            try:
+                downloaded = download_file(
+                    hub=self.hub,
+                    repository=model.repository,
+                    revision=model.revision,
+                    path=file.path,
+                    folder=scratch,
+                    on_bytes=count,
+                )
+            except DownloadFailed:
+                if not 0 < arrived < file.size:
+                    raise
+            else:
+                if downloaded.stat().st_size == file.size:
+                    return downloaded
+        raise DownloadFailed(
+            f"{file.path} was cut short {_ATTEMPTS} times, at best after {arrived:,} of {file.size:,} bytes"
+        )
 
 
 def _sha256(path: Path) -> str:

@@ -4,13 +4,15 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, zip_longest
 
 from decisis.readers.adr.find_references import find_references
-from decisis.readers.adr.prose import Sentence, plain_line, read_sentences
+from decisis.readers.adr.prose import Sentence, is_bare_heading, plain_line, read_sentences
 from decisis.readers.adr.sections import PlacedBlock
-from decisis.readers.decoding import NotARecord
+from decisis.readers.chats.cues import DIRECTIVE
+from decisis.readers.decoding import NotARecord, Unreadable
 from decisis.readers.markup.blocks import Block, Field, ScannedFile
+from decisis.readers.markup.unread import Unread, described, holds_prose
 from decisis.records.documents import Claim, Document
 from decisis.records.limits import MAX_LABEL_CHARS
 from decisis.text.display import shorten
@@ -24,24 +26,38 @@ _NOT_A_RULE = re.compile(
 _LISTED_FILE = re.compile(r"(?:[\w.*-]*/[\w./*-]*|[\w*-]*\.\w{1,5})(?: [-–—]|:) ")
 _SETTING = re.compile(r"[^\W\d_]{2,30}: \S+")
 _RULE_WORD = re.compile(r"\b(?:must|never|always|should|only|do not|don['’]t|avoid|use)\b", re.I)
+_BINDS = re.compile(r"\b(?:must|never|always|do not|don['’]t)\b", re.I)
 _IMPORT = re.compile(r"^@[\w./~-]+$", re.M)
 _CODE_LINE = re.compile(r"^[\w.]+ ?= ?(?:[\[{(]|\"\"\")")
 _STRING_LINE = re.compile(r"""^\s*["'](.+)["'],?$""")
+_STRING = re.compile(r'"([^"]*+)"')
 _TOOL_FOLDER = re.compile(r"(?:^|/)\.(?:cursor|github|claude|windsurf)(?:/.*)?$")
 _GLOB = re.compile(r"(?:\{[^{}]*\}|[^,\s])+")
 _EVERYTHING = ("*", "**", "**/*")
 
 
 def read_rules(scanned: ScannedFile, ref: str) -> list[Document]:
-    """Return one document for each distinct rule of the file. Raises NotARecord if it holds none."""
-    paths = _paths(scanned.fields, ref)
+    """Return one document for each distinct rule of the file. Each names what could not be read of the file.
+
+    Raises NotARecord if it holds no rules, and Unreadable if they may all be in a part that cannot be read.
+    """
+    paths, unread = _paths(scanned.fields, ref), described(scanned.unread)
     rules: dict[str, Document] = {}
     for group in _sentences_by_rule(read_sentences(list(_placed(scanned.blocks)))):
         rule = _rule(group, ref, paths)
-        rules.setdefault(rule.key, rule)
-    if not rules:
-        raise NotARecord(ref, "it holds no rules")
-    return list(rules.values())
+        rules.setdefault(rule.key, replace(rule, unread=unread))
+    if rules:
+        return list(rules.values())
+    if hidden := unread or described(_rules_in_code(scanned.blocks)):
+        raise Unreadable(ref, hidden[0])
+    raise NotARecord(ref, "it holds no rules")
+
+
+def _rules_in_code(blocks: Sequence[Block]) -> Iterator[Unread]:
+    """Yield the code blocks that hold rules, as when a whole file was pasted with its fence or indented."""
+    for block in blocks:
+        if block.kind == "code" and holds_prose(block.text) and _RULE_WORD.search(block.text):
+            yield Unread(block.line, "the rules are inside a code block; remove its fence or its indent")
 
 
 def _paths(fields: Sequence[Field], ref: str) -> tuple[str, ...]:
@@ -52,10 +68,13 @@ def _paths(fields: Sequence[Field], ref: str) -> tuple[str, ...]:
     folder = _TOOL_FOLDER.sub("", posixpath.dirname(ref))
     if folder.startswith(("/", "../")):
         folder = ""
-    values = {field.name: field.value.text for field in fields}
-    stated = values.get("globs") or values.get("apply to") or values.get("paths") or ""
+    values = {
+        name: " ".join(field.value.text for field in fields if field.name == name)
+        for name in ("globs", "apply to", "paths", "always apply")
+    }
+    stated = values["globs"] or values["apply to"] or values["paths"]
     globs = [glob.strip("\"'") for glob in _GLOB.findall(stated)]
-    if not globs or values.get("always apply") == "true" or any(glob in _EVERYTHING for glob in globs):
+    if not globs or values["always apply"] == "true" or any(glob in _EVERYTHING for glob in globs):
         return (f"{folder}/**",) if folder else ()
     return tuple(posixpath.join(folder, glob.removeprefix("./").lstrip("/")) for glob in globs)
 
@@ -63,11 +82,22 @@ def _paths(fields: Sequence[Field], ref: str) -> tuple[str, ...]:
 def _placed(blocks: Sequence[Block]) -> Iterator[PlacedBlock]:
     """Yield the blocks, split into possible rules, each with the heading above it."""
     heading = None
-    for block in blocks:
-        if block.kind == "heading" or _acts_as_heading(block):
+    for block, following in zip_longest(blocks, blocks[1:]):
+        if is_bare_heading(block, following) and _is_order(block.text):
+            block = replace(block, kind="paragraph", level=0)
+        elif block.kind == "heading" or _acts_as_heading(block):
             heading = block = replace(block, kind="heading")
         for part in _parts(block):
             yield PlacedBlock(part, "body", heading)
+
+
+def _is_order(text: str) -> bool:
+    """Return whether a few words give an order, as "Prefer uv" does and the title "Build Steps" does not."""
+    words = text.split()
+    if len(words) < 2:
+        return False
+    opens = bool(DIRECTIVE.match(text)) and (words[0].lower() in ("prefer", "use") or words[-1].islower())
+    return opens or (len(words) > 2 and bool(_BINDS.search(text)))
 
 
 def _acts_as_heading(block: Block) -> bool:
@@ -79,27 +109,34 @@ def _acts_as_heading(block: Block) -> bool:
         and len(words) <= 5
         and titled
         and block.text[-1].isalpha()
-        and not ("\n" in block.text or _RULE_WORD.search(block.text))
+        and not ("\n" in block.text or _RULE_WORD.search(block.text) or _is_order(block.text))
     )
 
 
 def _parts(block: Block) -> list[Block]:
     """Split a block into the parts that may each hold a rule.
 
-    Rule files are often plain_line text with one rule to a line, or a list of strings in a program's syntax.
+    Rule files are often plain text with one rule to a line, or a list of strings in a program's syntax.
     """
     if block.kind != "paragraph":
         return [replace(block, text=block.text.removesuffix('"""'))]
     lines = block.split("\n")
-    if _CODE_LINE.match(block.text):
-        strings = ((line, _STRING_LINE.match(line.text)) for line in lines)
-        return [replace(line.cut(*match.span(1)), kind="item", level=1) for line, match in strings if match]
+    if code := _CODE_LINE.match(block.text):
+        if code.group().endswith('"""'):
+            return block.cut(code.end(), len(block.text.removesuffix('"""'))).split("\n")
+        return [replace(string, kind="item", level=1) for line in lines for string in _strings(line)]
     lines = [line for line in lines if line.text]
     if all(not line.text[0].islower() for line in lines) and not any(
         _is_cut_off(line) for line in lines[:-1]
     ):
         return lines
     return [replace(block, text=_IMPORT.sub(lambda match: " " * len(match.group()), block.text))]
+
+
+def _strings(line: Block) -> list[Block]:
+    """Return the quoted strings in a line of code."""
+    whole = _STRING_LINE.match(line.text)
+    return [line.cut(*match.span(1)) for match in ([whole] if whole else _STRING.finditer(line.text))]
 
 
 def _is_cut_off(line: Block) -> bool:
@@ -130,13 +167,13 @@ def _is_rule(sentence: Sentence) -> bool:
     text = sentence.text
     if not text or text.endswith("?"):
         return False
-    if _NOT_A_RULE.match(text):
+    if _NOT_A_RULE.match(text) and not _BINDS.search(text):
         return bool(find_references(sentence.source)) and bool(re.search(r"(?i)adr|decision", text))
     if _RULE_WORD.search(text):
         return len(text.split()) > 1
     words = len(text.split()) if text.isascii() else len(text) // 2
     return (
-        words > (1 if text.startswith("No ") else 2)
+        words > (1 if text.startswith("No ") or _is_order(text) else 2)
         and not text.endswith(":")
         and not _LISTED_FILE.match(text)
     )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from decisis.records.errors import InputError, cause
 from decisis.records.limits import MAX_DOCUMENT_BYTES
-from decisis.text.secrets import mask
+from decisis.text.secrets import mask, masked_lines
 
 if TYPE_CHECKING:
     from charset_normalizer import CharsetMatch
@@ -40,7 +40,14 @@ class NotARecord(InputError):
 
 def read_text(path: Path, ref: str) -> str:
     """Return a document's text, with secrets masked. Raises Unreadable."""
-    return mask(plain_spaces(decode(read_bytes(path, ref, MAX_DOCUMENT_BYTES), ref)))
+    return read_masked(path, ref)[0]
+
+
+def read_masked(path: Path, ref: str) -> tuple[str, list[int]]:
+    """Return what `read_text` does, and the numbers of the lines that held a secret. Raises Unreadable."""
+    text = plain_spaces(decode(read_bytes(path, ref, MAX_DOCUMENT_BYTES), ref))
+    masked = mask(text)
+    return masked, masked_lines(text, masked)
 
 
 def read_bytes(path: Path, ref: str, limit: int, *, pipes: bool = False) -> bytes:

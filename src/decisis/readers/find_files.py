@@ -2,68 +2,137 @@
 
 import os
 import re
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
 
-from decisis.readers.file_names import is_agent_file, is_records_folder
-from decisis.readers.formats import is_picked_up
+from decisis.readers.file_names import is_agent_file, is_records_folder, parse_name
+from decisis.readers.formats import is_picked_up, may_be_tracked
 from decisis.records.errors import InputError, cause
 from decisis.records.limits import MAX_FILES
+from decisis.text.ids import digest
+
+IGNORE_FILE = ".gitignore"
 
 _OTHER_PEOPLES = {"node_modules", "bower_components", "site-packages", "vendor", "third_party", "venv"}
 _GENERATED = {"__pycache__", "_build", "_site", "build", "dist", "target"}
 _AGENT_FOLDERS = {".cursor", ".github", ".claude", ".windsurf"}
 _HIDDEN_RECORDS = {".adr", ".adrs", ".decisions", ".docs"}
+_EDITORS_FILES = ("._", ".#", "~$")
 
 
-def find_files(folder: Path) -> list[Path]:
-    """Return the files below the folder that any format picks up, in natural order.
+@dataclass
+class Listing:
+    """What a search of a folder found."""
 
-    Raises InputError if a folder cannot be listed, or if there are more than MAX_FILES.
+    files: list[Path] = field(default_factory=list)
+    """The files that any format picks up, in natural order."""
+    folders: list[Path] = field(default_factory=list)
+    """Every folder that was searched."""
+    unsearched: dict[Path, str] = field(default_factory=dict)
+    """The folders that should have been searched and were not, each with the reason."""
+
+
+def list_folder(folder: Path, ignored: Collection[Path] = (), boundary: Path | None = None) -> Listing:
+    """Search a folder and all below it, but for the `ignored` paths.
+
+    A link to a folder is followed if it stays within `boundary`, by default the folder itself. Raises
+    InputError if the folder cannot be listed, or if there are more than MAX_FILES.
     """
-    found: list[Path] = []
-    for path in _walk(folder):
-        found.append(path)
-        if len(found) > MAX_FILES:
+    listing, seen = Listing(), set[str]()
+    boundary = (boundary or folder).resolve()
+    # Links wait until the end, so that a folder with two names is listed under its own.
+    pending, links = [(folder, False)], list[tuple[Path, bool]]()
+    while pending or links:
+        current, agents_only = (pending or links).pop()
+        if (real := os.path.realpath(current)) in seen:
+            continue
+        seen.add(real)
+        if not Path(real).is_relative_to(boundary):
+            listing.unsearched[current] = "it is a link to a folder outside the project"
+            continue
+        listing.folders.append(current)
+        try:
+            with os.scandir(current) as found:
+                entries = list(found)
+        except OSError as error:
+            if current == folder:
+                raise InputError(f"Cannot list {folder}: {cause(error)}.") from error
+            listing.unsearched[current] = cause(error)
+            continue
+        for entry in entries:
+            path = current / entry.name
+            if path in ignored:
+                continue
+            if os.path.isdir(entry):  # noqa: PTH112 (unlike the methods, it never raises)
+                if _is_searched(path):
+                    own = entry.name in _AGENT_FOLDERS or (agents_only and not is_records_folder(entry.name))
+                    (links if entry.is_symlink() else pending).append((path, own))
+            elif not entry.name.startswith(_EDITORS_FILES) and (
+                is_agent_file(path.as_posix()) if agents_only else is_picked_up(path)
+            ):
+                listing.files.append(path)
+        if len(listing.files) > MAX_FILES:
             raise InputError(
                 f"{folder} holds more than {MAX_FILES:,} documents",
                 remedy="name the folder with the records.",
             )
-    return sorted(_without_aliases(found), key=_natural)
+    listing.files = sorted(_without_aliases(listing.files), key=_natural)
+    return listing
 
 
-def _walk(root: Path) -> Iterator[Path]:
-    pending = [(root, False)]
-    while pending:
-        folder, agents_only = pending.pop()
-        for entry in _entries(folder):
-            path = folder / entry.name
-            if entry.is_dir(follow_symlinks=False):
-                if _is_searched(path):
-                    own = entry.name in _AGENT_FOLDERS or (agents_only and not is_records_folder(entry.name))
-                    pending.append((path, own))
-            elif entry.name.startswith(("._", ".#", "~$")):
-                continue
-            elif is_agent_file(path.as_posix()) if agents_only else is_picked_up(path):
-                yield path
+def find_files(folder: Path) -> list[Path]:
+    """Return the files below the folder that any format picks up, in natural order. Raises InputError."""
+    return list_folder(folder).files
 
 
-def _entries(folder: Path) -> list[os.DirEntry[str]]:
+def names_in(folder: Path) -> str:
+    """Return a hash of the names in a folder that can matter to a search, so that others may come and go."""
     try:
-        with os.scandir(folder) as entries:
-            return list(entries)
+        with os.scandir(folder) as found:
+            names = [
+                entry.name
+                for entry in found
+                if entry.name == IGNORE_FILE
+                or (_is_searched(Path(entry)) if os.path.isdir(entry) else may_be_tracked(entry.path))  # noqa: PTH112
+            ]
     except OSError as error:
-        raise InputError(f"Cannot list {folder}: {cause(error)}.") from error
+        return cause(error)
+    return digest(*sorted(map(ascii, names)))
+
+
+def is_found_below(path: str, folder: str = ".") -> bool:
+    """Return whether a search of `folder` would reach a file in a tracked format, going by names alone."""
+    file = PurePosixPath(path)
+    if not file.is_relative_to(folder) or file.name.startswith(_EDITORS_FILES) or not may_be_tracked(path):
+        return False
+    agents_only = False
+    for parent in reversed(file.relative_to(folder).parents[:-1]):
+        if not _is_searched_by_name(Path(folder, parent)):
+            return False
+        agents_only = parent.name in _AGENT_FOLDERS or (agents_only and not is_records_folder(parent.name))
+    return not agents_only or is_agent_file(path)
+
+
+def is_meant_as_record(path: str) -> bool:
+    """Return whether a path's name or folder says that it holds decisions, whatever is in it."""
+    parts = PurePosixPath(path).parts
+    return is_agent_file(path) or parse_name(path).formal or any(map(is_records_folder, parts))
 
 
 def _is_searched(folder: Path) -> bool:
+    is_environment = any(os.path.lexists(folder / marker) for marker in ("pyvenv.cfg", "conda-meta"))
+    return _is_searched_by_name(folder) and not is_environment
+
+
+def _is_searched_by_name(folder: Path) -> bool:
     name = folder.name
     if name.startswith("."):
         return name in _AGENT_FOLDERS or name in _HIDDEN_RECORDS
     # `docs/adr/build` is a topic, not a build's output.
     if name in _OTHER_PEOPLES or name in _GENERATED:
         return is_records_folder(folder.parent.name) and name != "node_modules" and name[0] != "_"
-    return not any(os.path.lexists(folder / marker) for marker in ("pyvenv.cfg", "conda-meta"))
+    return True
 
 
 def _without_aliases(paths: list[Path]) -> list[Path]:

@@ -8,11 +8,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from decisis.readers.decoding import NotARecord, Unreadable, read_text
+from decisis.readers.decoding import NotARecord, Unreadable, read_masked, read_text
 from decisis.readers.file_names import is_agent_file, markup_of
+from decisis.readers.secret_warnings import with_line_warnings
 from decisis.records.documents import Document, Statement
+from decisis.text.secrets import MASK
 
 if TYPE_CHECKING:
+    from decisis.readers.markup.blocks import ScannedFile
     from decisis.readers.minutes.read_minutes import Minutes
 
 
@@ -53,23 +56,34 @@ def _read_minutes(path: Path, ref: str, named: bool) -> Contents | None:
     from decisis.readers.minutes.read_minutes import read_minutes
 
     minutes = read_minutes(path, ref, named=named)
-    return Contents(statements=minutes.statements, minutes=minutes) if minutes else None
+    if not minutes:
+        return None
+    lines = read_masked(path, ref)[1] if MASK in minutes.text else []
+    return Contents(statements=with_line_warnings(minutes.statements, ref, lines), minutes=minutes)
 
 
 def _read_agent_rules(path: Path, ref: str, named: bool) -> Contents | None:
     from decisis.readers.agent_rules import read_rules
-    from decisis.readers.markup.scan import scan_file
 
-    return Contents(read_rules(scan_file(path, ref), ref)) if is_agent_file(ref) else None
+    return _read_markup(path, ref, lambda scanned: read_rules(scanned, ref)) if is_agent_file(ref) else None
 
 
 def _read_record(path: Path, ref: str, named: bool) -> Contents:
     from decisis.readers.adr.record import read_adr
-    from decisis.readers.markup.scan import scan_file
 
-    return Contents(
-        [read_adr(scan_file(path, ref), ref, folder=path.absolute().parent.as_posix(), named=named)]
-    )
+    folder = path.absolute().parent.as_posix()
+    return _read_markup(path, ref, lambda scanned: [read_adr(scanned, ref, folder=folder, named=named)])
+
+
+def _read_markup(path: Path, ref: str, read: Callable[["ScannedFile"], list[Document]]) -> Contents:
+    """Return the documents that `read` finds in a file, with a warning for each line that held a secret."""
+    from decisis.readers.markup.scan import scan_text
+
+    text, lines = read_masked(path, ref)
+    scanned = scan_text(text, path.name, ref)
+    if MASK not in text:  # Some secrets show only once their markup is gone.
+        lines = list(dict.fromkeys(block.line for block in scanned.blocks if MASK in block.text))
+    return Contents(with_line_warnings(read(scanned), ref, lines))
 
 
 def _is_minutes_in_plain_text(path: Path) -> bool:

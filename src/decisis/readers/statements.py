@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from decisis.readers.decoding import decode, read_bytes, without_colours
 from decisis.readers.markup.blocks import field_name
+from decisis.readers.secret_warnings import field_warnings
 from decisis.records.documents import Statement
 from decisis.records.errors import InputError
 from decisis.records.limits import MAX_IMPORT_BYTES, MAX_IMPORT_LINES, MAX_LABEL_CHARS, MAX_TEXT_CHARS
@@ -60,20 +61,26 @@ def make_statement(
     paths: Iterable[str] = (),
     open: bool = False,
 ) -> Statement:
-    """Return a statement with every field stripped and masked. Raises InputError if one cannot be stored."""
+    """Return a statement with every field stripped and masked, and a warning for each that held a secret.
+
+    Raises InputError if a field cannot be stored.
+    """
     day = parse_day(decided_on) if isinstance(decided_on, str) else decided_on
-    return Statement(
+    paths = [paths] if isinstance(paths, str) else list(paths)
+    statement = Statement(
         text=clean_text(text),
         name=_label(name, "name"),
         group=_label(group, "group"),
         driver=_label(driver, "driver"),
         source=_label(source, "source"),
         decided_on=day.date() if isinstance(day, datetime) else day,
-        paths=tuple(
-            _clean(path, "path", MAX_LABEL_CHARS) for path in ([paths] if isinstance(paths, str) else paths)
-        ),
+        paths=tuple(clean_label(path, "path") for path in paths),
         open=open,
     )
+    told = field_warnings(
+        text=text, name=name, group=group, driver=driver, source=source, paths="\n".join(paths)
+    )
+    return replace(statement, warnings=tuple(told))
 
 
 def read_statements(path: Path, ref: str) -> list[Statement]:
@@ -90,7 +97,7 @@ def statement_of(row: Mapping[str, Any]) -> Statement:
 
 def read_pairs(path: Path, ref: str) -> list[tuple[str, str]]:
     """Return the `prior` and `new` texts of each JSON line. Raises InputError, naming the first bad line."""
-    return _read_lines(path, ref, lambda row, _: (_required(row, "prior"), _required(row, "new")))
+    return _read_lines(path, ref, lambda row, _: _pair(row))
 
 
 def _clean(text: str, what: str, limit: int) -> str:
@@ -155,10 +162,15 @@ def _row(line: str) -> dict[str, Any]:
     return {field_name(key): value for key, value in row.items() if key not in _KEYS} | row
 
 
-def _required(row: dict[str, Any], key: str) -> str:
+def _required(row: dict[str, Any], key: str) -> Any:
     if row.get(key) is None:
         raise InputError(f'This line has no "{key}".')
-    return clean_text(row[key], "text" if key == "text" else f'"{key}" text')
+    return row[key]
+
+
+def _pair(row: dict[str, Any]) -> tuple[str, str]:
+    prior, new = (clean_text(_required(row, key), f'"{key}" text') for key in ("prior", "new"))
+    return prior, new
 
 
 def _optional(row: dict[str, Any], key: str) -> Any:
@@ -191,7 +203,8 @@ def _statement(row: dict[str, Any], ref: str, line: int) -> Statement:
         statement = replace(statement, source=ref, line=line)
     elif type(row.get("line")) is int and 0 < row["line"] < 2**31:
         statement = replace(statement, line=row["line"])
-    return replace(statement, warnings=(f"{ref}:{line}: {doubt}" if ref else doubt,)) if doubt else statement
+    place = f"{ref}:{line}: " if ref else ""
+    return replace(statement, warnings=tuple(place + each for each in (*statement.warnings, doubt) if each))
 
 
 def _flag(value: object) -> bool:

@@ -83,6 +83,11 @@ class Document:
     """The ref of a tracked file that is gone, and that this one continues."""
 
     @property
+    def order(self) -> tuple[bool, int, str, int]:
+        """The key that sorts documents which arrive together. Rules follow from decisions, so come last."""
+        return self.kind == "rule", self.number or 0, self.ref, self.line
+
+    @property
     def version(self) -> str:
         """A hash of all that a check goes by: the status and the binding claims."""
         return digest(self.status, *(claim.hash for claim in self.claims if claim.binds))

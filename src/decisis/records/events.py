@@ -13,6 +13,8 @@ from decisis.records.system.graph import GUARD_ARGUMENTS, GuardKind, Risk
 
 FORMAT = 2
 """The version of the journal's format that this decisis writes, and the highest that it reads."""
+UNJUDGED = "no"
+"""The value of `Track.judged` for a document that still has to be checked."""
 
 
 class _Event(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="event", tag=str.lower):

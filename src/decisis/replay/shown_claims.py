@@ -52,8 +52,8 @@ class ShownClaims:
         """Return the pairs of which both claims still say the same, with their present hashes and texts."""
         if any(self._drafts[entry].purged for entry in entries):
             return [replace(pair, texts=()) for pair in pairs if self._outlasts_purge(entries, pair)]
-        found = ((pair, *self._now(entries, pair)) for pair in pairs)
-        return distinct(_reworded(pair, prior, new) for pair, prior, new in found if prior and new)
+        found = ((pair, self._now(entries, pair)) for pair in pairs)
+        return distinct(_reworded(pair, prior, new) for pair, (prior, new) in found if prior and new)
 
     def rewritten(self, entries: tuple[str, ...], pairs: Iterable[ClaimPair]) -> list[ClaimPair]:
         """Return the claims that have taken the place of these pairs, where they may still conflict.

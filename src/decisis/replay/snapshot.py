@@ -115,11 +115,16 @@ def _create_drafts(ordered: list[Recorded], documents: Mapping[str, Document]) -
                 _track(drafts[event.entry], event, (each.seq, each.position))
     for draft in drafts.values():
         if draft.document and not draft.says_as_in(draft.last_track):
-            draft.order = (UNRECORDED, draft.document.line)
+            draft.order = _unrecorded(draft.document)
     for key in documents.keys() - drafts.keys():
-        drafts[key] = Draft(key, (UNRECORDED, documents[key].line), None)
+        drafts[key] = Draft(key, _unrecorded(documents[key]), None)
         drafts[key].read(documents[key])
     return drafts
+
+
+def _unrecorded(document: Document) -> tuple[int, int]:
+    """Return the order of a document that no write has recorded yet: records by number, then rules."""
+    return (UNRECORDED + 1, document.line) if document.kind == "rule" else (UNRECORDED, document.number or 0)
 
 
 def _track(draft: Draft, event: Track, order: tuple[int, int]) -> None:
@@ -187,7 +192,7 @@ def _apply_change(each: Recorded, drafts: dict[str, Draft]) -> None:
             draft.status, draft.ended_on = "retired", each.at.date()
         case Retire() if draft.status == "proposed":
             draft.status = "rejected"
-        case Purge():
+        case Purge() if draft.document is None:  # A file that brings the entry back is not erased.
             draft.purge()
 
 

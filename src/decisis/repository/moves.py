@@ -1,47 +1,67 @@
-"""Recognises a tracked file, or a rule, that has moved to another path."""
+"""Recognises the records and agent files that have moved to another path."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
-from typing import NamedTuple
 
+from decisis.readers.file_names import parse_name
 from decisis.records.documents import Document
+from decisis.text.rewording import likeness
+
+# How alike two records must be to be one. The less their file names agree, the more their texts must.
+_WITH_SAME_NAME, _WITH_SAME_NUMBER_OR_SLUG, _OTHERWISE = 0.3, 0.6, 0.9
 
 
-class Marks(NamedTuple):
-    """What a document is recognised by after a move, the strongest first. An empty mark matches nothing."""
-
-    name: str
-    """A record's file name without its extension, or a rule's key."""
-    text: str = ""
-    slug: str = ""
-    """The file name without the record's number."""
+def slug_of(ref: str) -> str:
+    """Return a record's file name without its number and extension."""
+    return re.sub(r"^(?:adr)?[\W\d_]*", "", _name_of(ref).lower())
 
 
-def marks_of(ref: str, key: str, document: Document | None) -> Marks:
-    """Return the marks of the record at `ref`, or of its rule `key`. The text needs the `document`."""
-    if key:
-        return Marks(key)
-    path = PurePosixPath(ref)
-    name = path.parent.name if path.stem.lower() in ("index", "readme") else path.stem
-    return Marks(name, document.text if document else "", re.sub(r"^(?:adr)?[\W\d_]*", "", name.lower()))
+def pair_moves(gone: Mapping[str, Sequence[Document]], fresh: Iterable[Document]) -> dict[str, str]:
+    """Return the ref that each new file had before, by its new ref.
 
-
-def pair_moves(
-    gone: dict[str, tuple[str, str]], fresh: Sequence[Document], last_read: dict[str, Document]
-) -> dict[Document, str]:
-    """Return the vanished entry that each new document continues, by the strongest mark that only they share.
-
-    `gone` gives the ref and key of each vanished entry, and `last_read` what each ref last held.
+    `gone` gives what each vanished file last held, if that is known, and `fresh` the new files' documents.
     """
-    left = {entry: marks_of(ref, key, last_read.get(ref)) for entry, (ref, key) in gone.items()}
-    arrived = {document: marks_of(document.ref, document.key, document) for document in fresh} if left else {}
-    moved = {}
-    for strength in range(len(Marks._fields)):
-        for entry, marks in list(left.items()):
-            mark = marks[strength]
-            matching = [document for document, theirs in arrived.items() if mark and theirs[strength] == mark]
-            if len(matching) == 1 and sum(other[strength] == mark for other in left.values()) == 1:
-                moved[matching[0]] = entry
-                del left[entry], arrived[matching[0]]
+    arrived: dict[str, list[Document]] = {}
+    for document in fresh if gone else ():
+        arrived.setdefault(document.ref, []).append(document)
+    scored = [(_score(old, gone[old], new, arrived[new]), old, new) for old in gone for new in arrived]
+    moved: dict[str, str] = {}
+    for score, old, new in sorted(scored, key=lambda each: (-each[0], each[1:])):
+        if score and new not in moved and old not in moved.values():
+            moved[new] = old
     return moved
+
+
+def marked(documents: Iterable[Document], moved: Mapping[str, str]) -> list[Document]:
+    """Return the documents, each with the ref that its file has moved from."""
+    return [
+        each if each.moved_from == moved.get(each.ref) else replace(each, moved_from=moved.get(each.ref))
+        for each in documents
+    ]
+
+
+def _score(old: str, before: Sequence[Document], new: str, after: Sequence[Document]) -> float:
+    """Return how likely it is that the new file continues the old one, or 0 if it does not."""
+    same_name, same_slug = _name_of(old) == _name_of(new), slug_of(old) == slug_of(new) != ""
+    if not before:
+        return 0.2 if same_name else 0.1 if same_slug else 0
+    if before[0].kind != after[0].kind:
+        return 0
+    if before[0].kind == "rule":
+        shared = {each.key for each in before} & {each.key for each in after}
+        return len(shared) / len(before)
+    number = parse_name(old).number
+    needed = _OTHERWISE
+    if same_name:
+        needed = _WITH_SAME_NAME
+    elif same_slug or (number is not None and number == parse_name(new).number):
+        needed = _WITH_SAME_NUMBER_OR_SLUG
+    alike = likeness(before[0].text[:2000], after[0].text[:2000])
+    return alike + 1 - needed if alike >= needed else 0
+
+
+def _name_of(ref: str) -> str:
+    path = PurePosixPath(ref)
+    return path.parent.name if path.stem.lower() in ("index", "readme") else path.stem

@@ -8,17 +8,25 @@ import os
 import re
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from decisis.records.documents import Document, Edge, Problem
-from decisis.records.events import Track
-from decisis.repository import git
-from decisis.repository.working_tree import Material, WorkingTree, read_tracked
-from decisis.store.index.tracked_files import Places, TrackedFile
-from decisis.store.stamps import ABSENT
+from decisis.readers.decoding import NotARecord, Unreadable
+from decisis.readers.find_files import is_found_below
+from decisis.readers.formats import read_documents, read_file
+from decisis.records.documents import Document, Edge, Problem, Skipped
+from decisis.repository import checkout, git
+from decisis.repository.material import Material
+from decisis.repository.moves import marked
+from decisis.repository.survey import BAD_NAME, Surveyor, printable_ref
+from decisis.repository.working_tree import WorkingTree
+from decisis.store.database import Unusable
+from decisis.store.index.followed import Followed
+from decisis.store.index.places import Places
+from decisis.store.index.tracked_files import Survey, TrackedFile
+from decisis.store.stamps import ABSENT, LISTED
 from decisis.store.store import Store
 
 _MARK = "::"
@@ -31,14 +39,27 @@ def split(ref: str) -> tuple[str, str]:
 
 
 def renamed(document: Document, rename: Callable[[str], str]) -> Document:
-    """Return the document with its ref and its globs renamed."""
-    return replace(document, ref=rename(document.ref), paths=tuple(map(rename, document.paths)))
+    """Return the document with its refs and its globs renamed."""
+    moved_from = document.moved_from and rename(document.moved_from)
+    return replace(
+        document, ref=rename(document.ref), paths=tuple(map(rename, document.paths)), moved_from=moved_from
+    )
+
+
+def _path(ref: str) -> str:
+    return split(ref)[1]
+
+
+def _renamed_file(file: TrackedFile, rename: Callable[[str], str]) -> TrackedFile:
+    return file._replace(documents=[renamed(each, rename) for each in file.documents])
 
 
 class SharedTree(WorkingTree):
     """The working tree of a repository whose ledger is in PostgreSQL."""
 
-    _cleared = frozenset[str]()
+    _may_share = False
+    """Whether this call has found the checkout fit to give the ledger its files."""
+    _last_tried: str | None = None
 
     @cached_property
     def name(self) -> str:
@@ -62,28 +83,40 @@ class SharedTree(WorkingTree):
         repository, path = split(ref)
         return path if repository == self.name else None
 
-    def gather(self, paths: Iterable[str | os.PathLike[str]]) -> Material:
+    def gather(self, paths: Iterable[str | os.PathLike[str]], *, tracked_only: bool = False) -> Material:
         """Read files and folders, naming each document with this repository."""
-        material = super().gather(paths)
-        return replace(material, documents=[renamed(each, self.keyed) for each in material.documents])
+        material = super().gather(paths, tracked_only=tracked_only)
+        documents = [renamed(each, self.keyed) for each in material.documents]
+        return replace(material, documents=documents, folders=list(map(self.keyed, material.folders)))
 
-    def stamp(self, ref: str) -> str:
-        """Return ABSENT for a file that is gone, and one fixed stamp for any other.
+    def survey(self, followed: Followed, known: Mapping[str, TrackedFile]) -> Survey:
+        """Return the files that the ledger holds, with this repository's read again if they may be shared."""
+        refs = Places(followed.tracks).refs
+        repositories = {split(ref)[0] for ref in (*refs, *followed.folders)}
+        files = {ref: file for ref, file in known.items() if split(ref)[0] in repositories}
+        if self._may_share:
+            own = {path for ref in refs if (path := self.own(ref))}
+            files = {ref: file for ref, file in files.items() if self.own(ref) is None} | self._committed(
+                own, self.folders(followed), known
+            )
+        return Survey({ref: TrackedFile(ABSENT, []) for ref in refs} | files, {})
 
-        A shared ledger never looks for changed files. It is handed them by `sync_files`.
-        """
-        path = self.own(ref)
-        return ABSENT if path is not None and not (self.root / path).exists() else "taken"
-
-    def read(self, ref: str) -> TrackedFile:
-        """Read a file if it was last found to be the default branch's, and else take it as absent."""
-        if ref not in self._cleared:
-            return TrackedFile(ABSENT)
-        reading = read_tracked(self.root, split(ref)[1], self.stamp(ref))
-        return reading._replace(documents=[renamed(each, self.keyed) for each in reading.documents])
-
-    def _documents(self, path: Path) -> list[Document]:
-        return [renamed(each, self.keyed) for each in super()._documents(path)]
+    def _committed(
+        self, refs: set[str], folders: set[str], known: Mapping[str, TrackedFile]
+    ) -> dict[str, TrackedFile]:
+        """Return this repository's files. One that is not committed as it is stays as the ledger has it."""
+        own = {path: _renamed_file(file, _path) for ref, file in known.items() if (path := self.own(ref))}
+        found = Surveyor(self.root, self.ref, own).survey(refs, folders).files
+        has_commit = git.commit_of(self.root, "HEAD")
+        uncommitted = set(checkout.changed_since(self.root, "HEAD")) if has_commit else set()
+        # Stamps mean nothing on another machine.
+        files = {
+            path: file if file.stamp == ABSENT else file._replace(stamp=LISTED)
+            for path, file in found.items()
+            if path not in uncommitted and (file.documents or file.error or path in refs)
+        }
+        files |= {path: own[path] for path in uncommitted & own.keys()}
+        return {self.keyed(path): _renamed_file(file, self.keyed) for path, file in files.items()}
 
     def links(self, documents: Sequence[Document]) -> tuple[list[Edge], list[Problem]]:
         """Resolve each repository's links by themselves, since each has its own ADR 7."""
@@ -96,25 +129,85 @@ class SharedTree(WorkingTree):
             problems += [replace(each, ref=key + each.ref) for each in wrong]
         return edges, problems
 
-    def moves(self, places: Places, last_read: Sequence[Document]) -> list[Track]:
-        """Return the events for moved files, but only once the default branch has them."""
-        tracks = super().moves(places, last_read)
-        return [] if tracks and self.refusal([track.ref for track in tracks]) else tracks
+    def keep_current(self, store: Store) -> None:
+        """Store this repository's files if the checkout is at a later commit of the default branch."""
+        self._may_share = False
+        if not (self.root / ".git").exists() or not (last := store.last_stored_commit(self.name)):
+            return
+        head = git.commit_of(self.root, "HEAD")
+        if head and head not in (last[0], self._last_tried):
+            self._last_tried = head
+            try:
+                self.sync_files(store)
+            except Unusable as error:  # A member may have the right to read, and no more.
+                self._progress.notice(f"This checkout's newer files were not stored. {error}")
 
-    def sync_files(self, store: Store, documents: Sequence[Document] = ()) -> str | None:
-        """Store this repository's tracked files, or return why this checkout may not."""
-        tracked = [ref for ref in store.index.tracked_files.stamps() if self.own(ref) is not None]
-        if not tracked and not documents:
+    def sync_files(self, store: Store, documents: Sequence[Document] | None = None) -> str | None:
+        """Store this repository's files, or return why it may not share them or the `documents`."""
+        if documents is None and not self._follows_any(store):
             return None
-        if why := self.refusal([*tracked, *(document.ref for document in documents)]):
+        tracked = [ref for ref in Places(store.index.log.followed().tracks).refs if self.own(ref)]
+        if why := self.refusal([*sorted(tracked), *(document.ref for document in documents or ())]):
             return why
         with store.writing():
             head, _, at = (git.ask(self.root, "log", "-1", "--format=%H %ct") or " 0").partition(" ")
             if (last := store.last_stored_commit(self.name)) and self._is_behind(head, int(at), *last):
                 return f"The ledger has the files of a later commit of {self.name}; pull first."
+            self._may_share = True
+            store.put({}, {})
             store.record_stored_commit(self.name, head, min(int(at), int(time.time())))
-            store.put({}, {ref: self.read(ref) for ref in tracked})
         return None
+
+    def outside_ledger(self, store: Store) -> Material:
+        """Read the records and rules that this checkout has added or changed, and the ledger lacks."""
+        if not self._follows_any(store):
+            return super().outside_ledger(store)
+        material, stored = Material(), store.index.tracked_files.all()
+        followed = Places(store.index.log.followed().tracks).refs
+        for path in self.names_outside_ledger(store):
+            try:
+                file, named = self.root / path, self.keyed(path) in followed
+                read = read_documents(file, path, named=True) if named else read_file(file, path).documents
+            except NotARecord:
+                continue
+            except Unreadable as error:
+                material.unread.append(Skipped(printable_ref(path), error.reason))
+                continue
+            documents, known = [renamed(each, self.keyed) for each in read], stored.get(self.keyed(path))
+            if path != printable_ref(path):
+                material.unread.append(Skipped(printable_ref(path), BAD_NAME))
+            elif known is None or known.stamp == ABSENT or marked(known.documents, {}) != documents:
+                material.documents += documents
+        return material
+
+    def names_outside_ledger(self, store: Store) -> list[str]:
+        """Return the followed files that have changed here since the ledger took them."""
+        if self.is_remote or not self._follows_any(store):
+            return super().names_outside_ledger(store)
+        followed = store.index.log.followed()
+        refs, folders = Places(followed.tracks).refs, self.folders(followed)
+        last, _ = store.last_stored_commit(self.name) or ("", 0)
+        fork = (last and git.ask(self.root, "merge-base", "HEAD", last)) or git.commit_of(self.root, "HEAD")
+        if fork:
+            changed = checkout.changed_since(self.root, fork)
+        else:
+            changed = list(
+                Surveyor(self.root, self.ref, {})
+                .survey(set(filter(None, map(self.own, refs))), folders)
+                .files
+            )
+        return [
+            path
+            for path in changed
+            if (self.keyed(path) in refs or any(is_found_below(path, folder) for folder in folders))
+            and (self.root / path).is_file()
+        ]
+
+    def _follows_any(self, store: Store) -> bool:
+        if not store.index.log.follows_any():
+            return False
+        followed = store.index.log.followed()
+        return any(self.own(ref) for ref in (*followed.folders, *(track.ref for track in followed.tracks)))
 
     def _is_behind(self, head: str, at: int, last: str, last_at: int) -> bool:
         """Return whether `head` is older than the commit that the ledger last took files from.
@@ -125,14 +218,9 @@ class SharedTree(WorkingTree):
         return head != last and (common == head or (common != last and at < last_at))
 
     def refusal(self, refs: Sequence[str]) -> str | None:
-        """Return why these files are not the default branch's, or else allow `read` to take them.
-
-        Before the first commit, there is no branch to differ from.
-        """
+        """Return why these files are not the default branch's. Before the first commit, none can differ."""
         head = git.commit_of(self.root, "HEAD")
-        why = self._differences(head, [split(ref)[1] for ref in refs]) if head else None
-        self._cleared = frozenset(() if why else refs)
-        return why
+        return self._differences(head, [split(ref)[1] for ref in refs]) if head else None
 
     def _differences(self, head: str, paths: list[str]) -> str | None:
         default = self._default_branch()

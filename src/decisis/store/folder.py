@@ -13,7 +13,7 @@ from decisis.records.events import Purge, Write
 from decisis.records.progress import Progress
 from decisis.store import stamps
 from decisis.store.database import Damaged, Unusable
-from decisis.store.hook_view import open_findings_in
+from decisis.store.hook_view import changed_paths, open_findings_in
 from decisis.store.index import schema
 from decisis.store.index.index import Index
 from decisis.store.index.tracked_files import TrackedFile
@@ -48,7 +48,7 @@ class FolderStore(Store):
         self.place, self._local = str(folder), folder / "local"
         self._journal, self._state_file = Journal(folder, self._local), folder / stamps.STATE
         self._file: Sqlite | None = None
-        self._index_opened = False
+        self._index_opened = self._must_survey = False
         self._seen: tuple[int, ...] | None = None
         self._scanned_at = -math.inf
 
@@ -103,13 +103,19 @@ class FolderStore(Store):
             yield
 
     def put(self, writes: Mapping[str, Write], tracked: Mapping[str, TrackedFile] | None = None) -> None:
-        """Save each write as a file, and catch up. It reads tracked files itself, and ignores `readings`."""
+        """Save each write as a file, and catch up. It reads the files itself, and ignores `tracked`."""
         if self.index.log.effects(write.id for write in writes.values()):
             self._scanned_at = -math.inf
         for name, write in writes.items():
             self._journal.put(name, write)
         self._seen = None
         self.catch_up()
+
+    def look_for_moves(self) -> None:
+        """Survey the files again if a tracked one is gone."""
+        if self.index.tracked_files.any_absent():
+            self._must_survey = True
+            self.catch_up()
 
     def read(self, name: str) -> Write:
         """Return the write in the journal file `name`. Raises StoreError."""
@@ -180,7 +186,7 @@ class FolderStore(Store):
         settled = all(map(stamps.is_settled, changed_at))
         full = time.monotonic() - self._scanned_at > _RESCAN_SECONDS
         behind = (full or changed_at != self._seen) and self._differences(full) != (set(), {})
-        if behind or self._stale_files():
+        if behind or self._files_changed():
             with self.index.database.transaction():
                 purged = self._update_index(full)
             if purged:
@@ -202,10 +208,10 @@ class FolderStore(Store):
         present = stamps.of_journal(self.folder, trusted={} if full else known)
         return known.keys() - present.keys(), dict(present.items() - known.items())
 
-    def _stale_files(self) -> list[str]:
-        """Return the tracked files that may have changed since they were read."""
-        known = self.index.tracked_files.stamps()
-        return [ref for ref, old in known.items() if not old or self._reader.stamp(ref) != old]
+    def _files_changed(self) -> bool:
+        """Return whether a file may have changed, come or gone since the last survey."""
+        reader = self._reader
+        return self._must_survey or any(changed_paths(self.index.database, reader.stamp, reader.names_in))
 
     def _update_index(self, full: bool) -> bool:
         """Index what has changed, and return whether a purge arrived.
@@ -217,7 +223,9 @@ class FolderStore(Store):
         if not full and any(isinstance(event, Purge) for _, _, write in arrived for event in write.events):
             return self._update_index(full=True)  # A purge rewrites older files, which takes a full scan.
         rewritten = self.index.log.effects(write.id for _, _, write in arrived)
-        self._index_changes(gone, arrived, {ref: self._reader.read(ref) for ref in self._stale_files()})
+        if survey := self._index_changes(gone, arrived, files_changed=self._files_changed()):
+            self.index.tracked_files.watch(survey.watched)
+        self._must_survey = False
         purged = bool(rewritten) or any(
             isinstance(event, Purge) for _, _, write in arrived for event in write.events
         )

@@ -88,8 +88,20 @@ class HookView:
         return int(self._db.column(sql, status)[0])
 
 
-def files_behind(folder: Path, reader_version: int) -> int:
-    """Return how many journal files and tracked files the index is behind by.
+def changed_paths(
+    index: Database, stamp_of: Callable[[str], str], names_in: Callable[[str], str]
+) -> Iterator[str]:
+    """Yield the files that may have changed since they were read, and the folders that may hold new ones."""
+    for ref, old in index.rows("SELECT ref, stamp FROM readings"):
+        if old != stamps.LISTED and (not old or stamp_of(ref) != old):
+            yield ref
+    for ref, old, names in index.rows("SELECT ref, stamp, names FROM watched"):
+        if (not old or stamp_of(ref) != old) and (not names or names_in(ref) != names):
+            yield ref
+
+
+def files_behind(folder: Path, stamp_of: Callable[[str], str], names_in: Callable[[str], str]) -> int:
+    """Return how many journal files, tracked files and followed folders the index is behind by.
 
     Raises StoreError at once if the index is locked or damaged.
     """
@@ -98,11 +110,7 @@ def files_behind(folder: Path, reader_version: int) -> int:
         if index is None:
             return len(names)
         known = set(index.column("SELECT name FROM journal_files"))
-        files = index.rows("SELECT ref, stamp FROM readings")
-    changed = [
-        ref for ref, old in files if not old or stamps.of_file(folder.parent / ref, reader_version) != old
-    ]
-    return len(names ^ known) + len(changed)
+        return len(names ^ known) + len(list(changed_paths(index, stamp_of, names_in)))
 
 
 def refuse_rebuilding(folder: Path, behind: int) -> None:

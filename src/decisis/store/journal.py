@@ -1,17 +1,23 @@
 """Reads and writes the journal of a ledger in a folder: one JSON file for each write."""
 
+import errno
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
 
 from decisis.records.errors import NewerFormat, StoreError, cause
 from decisis.records.events import FORMAT, Write
+from decisis.store import receipts
 from decisis.store.stamps import PRIVATE
+from decisis.text.ids import short_id
 
 _MERGE_MARKER = re.compile(rb"^(?:<{7}|>{7})", re.M)
 _BOM = b"\xef\xbb\xbf"
+_CANNOT_SYNC = (errno.EINVAL, errno.ENOTSUP)
+"""What a file system answers if it has no way to flush a folder, as some network ones have not."""
 
 
 class _Versioned(msgspec.Struct):
@@ -50,27 +56,45 @@ class Journal:
         except OSError as error:
             raise StoreError(f"Cannot read {path}: {cause(error)}.") from error
 
-    def put(self, name: str, write: Write) -> None:
-        """Save a write so that its file is whole or absent, whatever happens. Raises StoreError.
+    def put(self, name: str, write: Write, warn: Callable[[str], None] = print) -> None:
+        """Save a write so that its file is whole or absent, whatever happens. Raises StoreError if absent.
 
-        The caller must hold the writers' lock, since every write uses the same temporary file.
+        `warn` is told if the file is in place, but might not outlast a power cut. The caller must hold the
+        writers' lock, since every write uses the same temporary file.
         """
-        draft, path = self._scratch / "draft.tmp", self.folder / name
+        path = self.folder / name
         try:
-            path.parent.mkdir(exist_ok=True)
-            if path.parent.name == PRIVATE:
-                (path.parent / ".gitignore").write_text("*\n", "utf-8")
-            try:
-                with draft.open("wb") as file:
-                    file.write(msgspec.json.format(msgspec.json.encode(write), indent=1) + b"\n")
-                    file.flush()
-                    os.fsync(file.fileno())
-                draft.replace(path)
-            finally:
-                draft.unlink(missing_ok=True)
-            _sync_folder(path.parent)
+            self._place(path, write)
         except OSError as error:
             raise StoreError(f"Cannot write to {self.folder}: {cause(error)}; nothing was saved.") from error
+        try:
+            _sync_folder(path.parent)
+        except OSError as error:
+            if error.errno not in _CANNOT_SYNC:
+                warn(
+                    f"The write {short_id(write.id)} was saved, but a power cut may still undo that: "
+                    f"{path.parent} could not be flushed ({cause(error)})."
+                )
+
+    def _place(self, path: Path, write: Write) -> None:
+        path.parent.mkdir(exist_ok=True)
+        ignore = path.parent / ".gitignore"
+        # Never rewritten: a full disk would leave it empty, and git would then take the proposals.
+        if path.parent.name == PRIVATE and not (ignore.exists() and ignore.stat().st_size):
+            ignore.write_text("*\n", "utf-8")
+        draft, is_new = self._scratch / "draft.tmp", not path.exists()
+        try:
+            with draft.open("wb") as file:
+                file.write(msgspec.json.format(msgspec.json.encode(write), indent=1) + b"\n")
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        except BaseException:
+            draft.unlink(missing_ok=True)
+            raise
+        finally:  # Even if an interrupt comes right after the rename.
+            if is_new and path.exists():
+                receipts.note(write)
 
 
 def _sync_folder(folder: Path) -> None:

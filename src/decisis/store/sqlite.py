@@ -3,8 +3,8 @@
 import json
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,8 @@ class Sqlite(Database):
 
     DIFFERS = "IS NOT"
     HOLDS = "instr({}, ?)"
+    _on_change: Callable[[], None] | None = None
+    _changes_seen = 0
 
     def __init__(self, path: Path | None, schema: str, version: int, *, loss: str | None = None) -> None:
         """Open the file, or with no path a database in memory, and create the schema. Raises StoreError.
@@ -89,9 +91,18 @@ class Sqlite(Database):
             sql = sql.replace(AMONG, "IN (SELECT value FROM json_each(?))")
             arguments = tuple(json.dumps(each) if type(each) is list else each for each in arguments)
         try:
-            return self._connection.execute(sql, arguments).fetchall()
+            found = self._connection.execute(sql, arguments).fetchall()
         except sqlite3.Error as error:
             raise self._translated(error) from error
+        if self._on_change and not self._connection.in_transaction:
+            changes, self._changes_seen = self._changes_seen, self._connection.total_changes
+            if changes != self._changes_seen:
+                self._on_change()
+        return found
+
+    def after_changes(self, callback: Callable[[], None]) -> None:
+        """Have `callback` called whenever this connection has committed a change."""
+        self._on_change, self._changes_seen = callback, self._connection.total_changes
 
     def many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         """Run one statement once for each row of arguments."""
@@ -115,10 +126,20 @@ class Sqlite(Database):
                 self._connection.rollback()
 
     def pinned(self) -> "Sqlite":
-        """Return a second connection in a read transaction, or a copy if the database is in memory."""
+        """Return a second connection in a read transaction.
+
+        Without a write-ahead log that would keep writers out, so it is then to a copy in memory.
+        """
         other = Sqlite(self.path, self._schema, self._version, loss=self._loss)
         if self.path is None:
             self._connection.backup(other._connection)
+        elif not other._has_wal():
+            with closing(other) as file:
+                other = Sqlite(None, self._schema, self._version)
+                try:
+                    file._connection.backup(other._connection)
+                except sqlite3.Error as error:
+                    raise self._translated(error) from error
         other.rows("BEGIN")
         other.rows("SELECT count(*) FROM sqlite_master")
         return other
@@ -158,14 +179,18 @@ class Sqlite(Database):
         """Check the file's format, and create the schema if the file is new or older."""
         if (found := self.column("PRAGMA user_version")[0]) > self._version:
             raise NewerFormat(str(self.path), found, self._version)
-        self.rows("PRAGMA synchronous = NORMAL")
         self.rows("PRAGMA secure_delete = ON")
-        self.rows("PRAGMA mmap_size = 268435456")
+        if on_network := self._is_on_network():
+            self._leave_wal()
+        else:
+            self.rows("PRAGMA synchronous = NORMAL")
+            self.rows("PRAGMA mmap_size = 268435456")
         if found == self._version:
             return
         if found and self._loss:
             raise StoreError(f"{self.path} is in format {found}, which this decisis cannot migrate.")
-        self._use_wal()
+        if not on_network:
+            self._use_wal()
         with self.transaction():
             if self.column("PRAGMA user_version")[0] == self._version:
                 return
@@ -176,6 +201,24 @@ class Sqlite(Database):
             for statement in self._schema.split(";"):
                 self.rows(statement)
             self.rows(f"PRAGMA user_version = {self._version}")
+
+    def _is_on_network(self) -> bool:
+        if self.path is None:
+            return False
+        from decisis.store.file_systems import is_on_network
+
+        return is_on_network(self.path.parent)
+
+    def _has_wal(self) -> bool:
+        return self.column("PRAGMA journal_mode") == ["wal"]
+
+    def _leave_wal(self) -> None:
+        """Switch to a rollback journal, which needs no shared memory. An open file is left for next time."""
+        try:
+            self._connection.execute("PRAGMA journal_mode = DELETE").fetchall()
+        except sqlite3.Error as error:
+            if _code(error) != sqlite3.SQLITE_BUSY:
+                raise self._translated(error) from error
 
     def _use_wal(self) -> None:
         """Switch to write-ahead logging, retrying while the file is busy.

@@ -7,12 +7,22 @@ import os
 import time
 from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from decisis.records.errors import StoreError, cause
 
 SHARED, PRIVATE = "journal", "proposals"
 INDEX, STATE = "local/index.sqlite", "local/state.sqlite"
 ABSENT = "absent"
+LISTED = "listed"
+"""The stamp of a file that is known only from a listing, such as one outside a sparse checkout."""
+
+
+class Watched(NamedTuple):
+    """A path whose change may bring more files. A folder also has a hash of the `names` that matter in it."""
+
+    stamp: str
+    names: str
 
 
 def changed_at(folder: Path) -> tuple[int, ...]:
@@ -37,13 +47,13 @@ def of_journal(folder: Path, trusted: Mapping[str, str]) -> dict[str, str]:
         raise StoreError(f"Cannot read {error.filename or folder}: {cause(error)}.") from error
 
 
-def of_file(path: Path, reader_version: int) -> str:
+def of_file(path: Path | str, reader_version: int) -> str:
     """Return a tracked file's stamp, ABSENT if it is gone, or the reason why it cannot be looked at.
 
     The stamp is empty while the file is too young for its time to tell one version from the next.
     """
     try:
-        status = path.stat()
+        status = os.stat(path)  # noqa: PTH116 (a hook has no time to make a Path of each file)
     except (FileNotFoundError, NotADirectoryError):
         return ABSENT
     except (OSError, ValueError) as error:

@@ -11,8 +11,10 @@ from typing import TYPE_CHECKING, Protocol
 from decisis.records.documents import Document, Edge
 from decisis.records.events import FORMAT, Author, Event, Propose, Write
 from decisis.records.progress import Progress
+from decisis.store.index.followed import Followed
 from decisis.store.index.index import Index
-from decisis.store.index.tracked_files import Places, TrackedFile
+from decisis.store.index.places import Places
+from decisis.store.index.tracked_files import Survey, TrackedFile, present_documents
 from decisis.store.stamps import PRIVATE, SHARED
 from decisis.text.display import counted
 from decisis.text.ids import digest
@@ -28,8 +30,11 @@ class FileReader(Protocol):
     def stamp(self, ref: str) -> str:
         """Return a string that changes whenever the file does."""
 
-    def read(self, ref: str) -> TrackedFile:
-        """Return the file's documents, or why it could not be read."""
+    def names_in(self, ref: str) -> str:
+        """Return a hash of the names in a folder that can matter to the ledger."""
+
+    def survey(self, followed: Followed, known: Mapping[str, TrackedFile]) -> Survey:
+        """Return all the files that the ledger should hold now, given those that it held."""
 
     def edges(self, documents: Sequence[Document]) -> list[Edge]:
         """Return the links between the documents."""
@@ -63,8 +68,7 @@ class Store(ABC):
     def put(self, writes: Mapping[str, Write], tracked: Mapping[str, TrackedFile] | None = None) -> None:
         """Save writes durably, by name, and index them. Call it inside `writing`.
 
-        Only a purge reuses a name. `tracked` gives the tracked files to a store that cannot read them
-        itself.
+        Only a purge reuses a name. With `tracked`, a shared ledger takes those files and any newer ones.
         """
 
     @abstractmethod
@@ -147,21 +151,34 @@ class Store(ABC):
             with closing(state):
                 state.erase(entries)
 
+    def look_for_moves(self) -> None:  # noqa: B027 (a shared ledger is given its files)
+        """Look again for tracked files that are gone, and may have turned up in an unwatched folder."""
+
     def _index_changes(
-        self, gone: Iterable[str], arrived: list[tuple[str, str, Write]], fresh: Mapping[str, TrackedFile]
-    ) -> None:
-        """Bring the index up to date, inside its transaction. `fresh` are files that were read again."""
+        self,
+        gone: Iterable[str],
+        arrived: list[tuple[str, str, Write]],
+        *,
+        files_changed: bool,
+        given: Mapping[str, TrackedFile] | None = None,
+    ) -> Survey | None:
+        """Bring the index up to date, inside its transaction. Return the files' survey, if one was made.
+
+        `given` are files that the reader may not have on its disk.
+        """
         index, tracked = self.index, self.index.tracked_files
-        tracks = index.log.tracks()
+        before = index.log.followed()
         touched = index.log.update(gone, arrived)
-        if (now := index.log.tracks()) != tracks or fresh:
-            places = Places(now)
-            unread = sorted(places.refs - tracked.stamps().keys() - fresh.keys())
-            wanted = {ref: fresh[ref] for ref in places.refs.intersection(fresh)}
-            tracked.record(places.refs, wanted | {ref: self._reader.read(ref) for ref in unread})
-            documents = tracked.documents()
-            touched |= tracked.adopt(places.files(documents, self._reader.edges(documents)))
+        survey = None
+        if (followed := index.log.followed()) != before or files_changed:
+            known = tracked.all()
+            survey = self._reader.survey(followed, {**known, **(given or {})})
+            if tracked.record(known, survey.files) or followed != before:
+                documents = present_documents(survey.files)
+                places = Places(followed.tracks, documents)
+                touched |= tracked.adopt(places.files(documents, self._reader.edges(documents)))
         index.refresh(touched)
+        return survey
 
     def _warn_of_gaps(self) -> None:
         """Warn of writes that wait for a missing one, and of tracked files that cannot be read."""

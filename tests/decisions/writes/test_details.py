@@ -3,7 +3,7 @@
 from datetime import date
 
 import pytest
-from helpers import QUOTAS, add, adr, jsonl, now, write
+from helpers import QUOTAS, add, adr, conflict, jsonl, now, texts, write
 
 from decisis import InputError, Ledger
 from decisis.calls.base import parse
@@ -120,3 +120,23 @@ def test_the_command_and_the_call_take_details_and_a_version(offline, cli):
     assert details(call.run(offline).entries[0]) == (date(2020, 1, 1), None, None, [])
     with pytest.raises(Changed):
         call.run(offline)
+
+
+def test_a_date_that_swaps_the_sides_turns_the_question_round(offline):
+    prior, new, question = conflict(offline)
+    assert [each.id for each in offline.edit(new.id, date="2025-07-01").questions] == [question.id]
+    redated = offline.edit(new.id, date="2020-01-01")
+    assert [each.entries for each in redated.questions] == [[new.id, prior.id]]
+    offline.undo(redated.id)
+    assert [each.id for each in offline.questions()] == [question.id]
+    [turned] = offline.edit(new.id, date="2020-01-01").questions
+    offline.answer(turned.id, "supersede")
+    assert texts(offline) == {prior.text} and not offline.questions()
+
+
+def test_the_writer_is_told_of_a_masked_secret(offline, cli):
+    secret = "postgres://app:Zx81kQp0vLm3@db/shop"
+    added = offline.add("Tabs are spaces.", topic=secret)
+    assert len(added.warnings) == 1
+    result = cli("edit", added.entries[0].id, f"Connect to {secret}", "--driver", secret)
+    assert result.err.count("Warning:") == 2 and "Zx81" not in result.out + result.err

@@ -239,6 +239,17 @@ def test_of_a_rule_in_its_file_only_the_old_wordings_go(offline, traces):
         offline.purge(rule.id)
 
 
+def test_a_ruling_outlasts_the_purge_of_a_typo(offline):
+    prior = add(offline, QUOTAS[0].format(10), date="2020-01-01")
+    written = offline.ingest(adr("adr/0001-size.md", "1. Size", "Exports are limietd to 20 MB."))
+    [question] = written.questions or offline.flag(prior.id, written.entries[0].id).questions
+    offline.answer(question.id, "supersede")
+    [record] = offline.ingest(adr("adr/0001-size.md", "1. Size", QUOTAS[0].format(20))).entries
+    offline.purge(record.id)
+    assert "limietd" not in str(journal(offline))
+    assert texts(offline) == {record.text} and not offline.questions()
+
+
 @pytest.mark.parametrize("whole_file", [False, True])
 def test_a_rule_that_left_its_file_leaves_a_tombstone(offline, traces, whole_file):
     prior = add(offline, "Lunch is free.")

@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 
 from decisis.readers.chats import transcripts
-from decisis.readers.chats.transcripts import Turn, read_corrections, user_turns
+from decisis.readers.chats.transcripts import Turn, read_corrections, read_transcript
 from decisis.readers.decoding import Unreadable
 
 RULE = "We always store money in cents."
@@ -198,19 +198,81 @@ def test_a_decision_is_found_among_chatter(taken):
 
 def test_turns_hold_only_the_users_masked_words(write):
     path = write("t.jsonl", row("<ide_selection>x</ide_selection>Try DB_PASSWORD=hunter2x9\n```\nx\n```"))
-    assert user_turns(path, "t") == [Turn("Try DB_PASSWORD=[secret]", 1, date(2025, 5, 6))]
+    assert read_transcript(path, "t").turns == [Turn("Try DB_PASSWORD=[secret]", 1, date(2025, 5, 6))]
 
 
-def test_an_oversized_line_is_skipped(taken, monkeypatch):
+@pytest.fixture
+def transcript(write):
+    return lambda content, ref="t.jsonl": read_transcript(write(ref, content), ref)
+
+
+@pytest.mark.parametrize(
+    ("line", "reported"),
+    [
+        (row("x" * 2000), True),
+        (row("x" * 2000, "assistant"), False),
+        (row([{"type": "tool_result", "content": "x" * 2000}]), False),
+        (row([{"type": "tool_result", "content": REJECTED + "x" * 2000}]), True),
+    ],
+    ids=["user", "assistant", "tool", "rejection"],
+)
+def test_an_oversized_line_is_reported_if_the_user_may_have_typed_it(transcript, monkeypatch, line, reported):
     monkeypatch.setattr(transcripts, "MAX_PIECE_BYTES", 500)
-    assert taken(row("x" * 2000) + "\n" + row(RULE)) == [RULE]
+    _, rules, unread = transcript(f"{row(RULE)}\n{line}")
+    assert [rule.text for rule in rules] == [RULE]
+    assert [place[:25] for place in unread] == ["line 2: it is longer than"] * reported
+
+
+@pytest.mark.parametrize(
+    ("line", "reported"),
+    [
+        (row("Never use var.")[:-9], True),
+        (row("Never use var.")[:6], True),
+        (row("Fine.", "assistant")[:40] + row("Never use var."), True),
+        (row("Fine.", "assistant")[:-9], False),
+    ],
+)
+def test_a_damaged_line_is_reported_unless_it_is_the_last(transcript, line, reported):
+    _, rules, unread = transcript(f"{row('Hi')}\n{line}\n{row(RULE)}\n")
+    assert [rule.text for rule in rules] == [RULE]
+    assert [place[:28] for place in unread] == ["line 2: it is not valid JSON"] * reported
+    assert transcript(f"{row(RULE)}\n{line}\n\n").unread == ()
+
+
+@pytest.mark.contract
+@pytest.mark.scripted_judge
+def test_a_damaged_transcript_is_not_called_fully_read(ledger, write):
+    result = ledger.corrections(write("t.jsonl", f"{row('Never use var.')[:-9]}\n{row(RULE)}\n"))
+    assert len(result.entries) == 1
+    assert "t.jsonl was read only in part (line 1: it is not valid JSON" in result.unchecked
+
+
+def test_a_rule_is_found_after_any_number_of_clauses(taken):
+    assert taken(row("a, " * 300 + "we always use pnpm")) == ["we always use pnpm"]
+
+
+def test_a_long_rule_is_taken_whole_or_reported(transcript):
+    rule = "Never import " + "lodash or " * 150 + "moment."
+    assert [each.text for each in transcript(row(rule)).rules] == [rule]
+    (place,) = transcript(row(rule.replace("lodash", "lodash or ramda"))).unread
+    assert place.startswith("line 1: a sentence is too long")
+    assert transcript(row("word " * 1000)).unread == ()
+
+
+def test_a_fence_that_is_only_spoken_of_hides_nothing(taken):
+    assert RULE in taken(row(f"The ``` is missing there.\n{RULE}"))
+
+
+def test_an_unclosed_fence_that_hides_later_turns_is_reported(transcript):
+    (place,) = transcript(f"AI: Try\n```\nx = 1\nUser: {RULE}", "t.txt").unread
+    assert place.startswith("line 2: this code block is not closed")
 
 
 def test_what_is_no_transcript_is_refused(taken, tmp_path, monkeypatch):
     with pytest.raises(Unreadable, match="folder"):
-        user_turns(tmp_path, "t")
+        read_transcript(tmp_path, "t")
     with pytest.raises(Unreadable, match="no such file"):
-        user_turns(tmp_path / "gone", "t")
+        read_transcript(tmp_path / "gone", "t")
     with pytest.raises(Unreadable, match="binary"):
         taken(b"\0\1\2\0\0" * 50)
     with pytest.raises(Unreadable, match="not a transcript"):

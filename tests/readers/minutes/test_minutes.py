@@ -194,3 +194,45 @@ def test_a_section_of_decisions_gives_what_was_decided(minutes, items, taken):
 def test_what_was_not_decided_is_open(minutes):
     (point,) = minutes(f"{HEAD}## Decisions\n\n- Not decided: who owns billing\n").statements
     assert (point.text, point.open) == ("who owns billing", True)
+
+
+def test_a_long_list_of_decisions_is_read_to_its_end(minutes):
+    items = "".join(f"- Keep shard {n} in Ohio\n" for n in range(300))
+    assert len(minutes(f"{HEAD}## Decisions\n\n{items}").statements) == 300
+    assert minutes(f"{HEAD}## Decisions\n\n### Rejected\n\n{items}").statements == []
+
+
+@pytest.mark.parametrize("count", [300, 3000])
+def test_a_long_resolution_keeps_every_word(minutes, count):
+    items = [f"shard {n}" for n in range(count)]
+    found = minutes(HEAD + "RESOLVED: Keep these:\n" + "".join(f"- {item}\n" for item in items)).statements
+    assert " ".join(each.text for each in found) == "Keep these: " + "; ".join(items)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "We talked. " * 30 + f"Decided: {KAFKA}",
+        "We talked. " * 30 + f"Motion: {KAFKA} Carried.",
+        f"Motion: {KAFKA}\n\n" + "Costs came up.\n\n" * 30 + "The motion carried.",
+    ],
+)
+def test_a_decision_is_found_after_a_long_debate(minutes, body):
+    assert [each.text for each in minutes(HEAD + body).statements] == [KAFKA]
+
+
+@pytest.mark.parametrize(
+    "outcome", ["Approved.", "The motion failed.", "Fine. Ana moved to wait. Motion carried."]
+)
+def test_a_distant_outcome_must_be_the_motions_own(minutes, outcome):
+    found = minutes(f"{HEAD}Motion: {KAFKA}\n\n" + "Costs came up.\n\n" * 30 + outcome).statements
+    assert KAFKA not in [each.text for each in found]
+
+
+def test_what_is_left_out_of_minutes_is_named(minutes):
+    (kept,) = minutes(f"{HEAD}Decided: {KAFKA}\n\nDecided: Postgres\n\n```\nDecided: use Go here").statements
+    short, hidden = kept.warnings
+    assert short.startswith("x.md: line 8: this decision is too short")
+    assert hidden.startswith("x.md: line 10: this code block is not closed")
+    with pytest.raises(Unreadable, match="line 6: this comment is not closed"):
+        minutes(f"{HEAD}<!-- draft\n\nDecided: {KAFKA}")

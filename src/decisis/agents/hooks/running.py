@@ -151,8 +151,18 @@ def _capture(event: Event, location: Location, memory: Memory, agent: str | None
 def _files_behind(location: Location) -> int:
     from decisis.readers.version import READER_VERSION
     from decisis.store.hook_view import files_behind
+    from decisis.store.stamps import of_file
 
-    return files_behind(location.folder, READER_VERSION)
+    root = location.folder.parent
+
+    def names_in(ref: str) -> str:
+        from decisis.readers.find_files import (
+            names_in,  # Only a folder that has changed is worth this import.
+        )
+
+        return names_in(root / ref)
+
+    return files_behind(location.folder, lambda ref: of_file(f"{root}/{ref}", READER_VERSION), names_in)
 
 
 def _open_ledger(location: Location, behind: int | None) -> "Ledger":

@@ -110,7 +110,7 @@ def _message(question: Question) -> str:
 
 
 def _both_sides(conflict: Conflict) -> str:
-    parts = []
+    parts: list[str] = []
     for pair in claim_pairs(conflict):
         opening = "And between the same two" if parts else "Two decisions conflict"
         prior = _claim_with_origin(pair.prior_claim, pair.prior, pair.prior_source)

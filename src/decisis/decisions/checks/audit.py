@@ -5,18 +5,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from decisis.core import Core
+from decisis.decisions.checks.outside import look_outside
 from decisis.decisions.checks.problems import file_problems, untracked_adrs
 from decisis.decisions.sentry import raise_questions, word_questions
 from decisis.decisions.sentry.conflicts import Against, FoundPairs, find_conflicts
+from decisis.decisions.sentry.coverage import coverage_of, kinds_of, why_incomplete
 from decisis.decisions.sentry.open_points import likely_answers
-from decisis.decisions.writes import moved_files, purge
-from decisis.decisions.writes.plan import plan_for, preview
+from decisis.decisions.sentry.pairs import is_judged
+from decisis.decisions.writes import follow, purge
+from decisis.decisions.writes.plan import Plan, plan_for, preview
 from decisis.records.documents import Problem, Skipped
 from decisis.records.events import Ask
 from decisis.records.results import Audit
 from decisis.records.states import EntryState
-from decisis.repository.working_tree import Material
-from decisis.text.display import counted
+from decisis.repository.material import Material
 
 
 def audit_files(core: Core, material: Material) -> Audit:
@@ -24,6 +26,7 @@ def audit_files(core: Core, material: Material) -> Audit:
 
     They are taken as they would be if they were ingested, so that the ledger's rulings on them count.
     """
+    core.store.look_for_moves()
     plan = plan_for(
         core, replace(material, statements=[replace(each, name=None) for each in material.statements])
     )
@@ -36,40 +39,66 @@ def audit_files(core: Core, material: Material) -> Audit:
     audit = replace(audit, skipped=material.skipped, warnings=material.warnings)
     core.progress.surveyed(audit)
     against = Against(ledger=False, entries=states, questions=snapshot.questions.values(), links=links)
-    return _with_pairs(audit, find_conflicts(core, states, against))
+    return _with_pairs(audit, states, find_conflicts(core, states, against), material.unread)
 
 
 def audit_ledger(core: Core) -> Audit:
-    """Check the whole ledger, and raise a question for each new conflict or likely answer."""
+    """Check the whole ledger, and raise a question for each new conflict or likely answer.
+
+    Records that the ledger does not hold take part too, but a conflict with one is only listed.
+    """
     if refusal := core.working_tree.sync_files(core.store):
-        core.progress.notice(f"This checkout's files were not read. {refusal}")
-    moved_files.follow(core)
-    index = core.index
-    states = [state for state in index.entries() if not state.private]
-    links, documents = index.tracked_files.links(), index.tracked_files.documents()
-    known = {state.id: state for state in states}
-    unreadable = [Skipped(ref, error) for ref, error in index.tracked_files.errors().items()]
-    problems = file_problems(core, states, known, documents, links) + untracked_adrs(core, documents)
+        core.progress.notice(f"This checkout's files were not stored in the ledger. {refusal}")
+    outside, index = look_outside(core), core.index
+    known = {state.id: state for state in index.entries() if not state.private} | outside.snapshot.entries
+    states, unstored = list(known.values()), {state.id for state in outside.entries}
+    links, stored = index.tracked_files.links() | outside.snapshot.links, index.tracked_files.documents()
+    refs = {document.ref for document in outside.documents}
+    documents = [*outside.documents, *(document for document in stored if document.ref not in refs)]
+    problems = file_problems(core, states, known, documents, links) + untracked_adrs(core, stored)
     audit = _overview(states, problems + purge.leftovers(core, states))
-    audit = replace(audit, skipped=unreadable, warnings=Material(documents).warnings)
+    audit = replace(audit, skipped=outside.unread, warnings=Material(documents).warnings)
     core.progress.surveyed(audit)
-    found = find_conflicts(
-        core, states, Against(ledger=True, questions=index.questions_about(known), links=links)
+    changes = follow.plan_changes(core)
+    against = Against(
+        ledger=True,
+        entries=outside.entries,
+        changed=outside.snapshot.entries,
+        questions=(
+            outside.snapshot.questions | {each.id: each for each in index.questions_about(known)}
+        ).values(),
+        links=links,
     )
-    if unreadable and not found.unchecked:
-        found = replace(found, unchecked=f"{counted(len(unreadable), 'tracked file')} could not be read")
+    found = find_conflicts(core, states, against)
+    listed_only = [each for each in found.conflicts if unstored & {each.prior.id, each.new.id}]
+    _ask(
+        core,
+        replace(found, conflicts=[each for each in found.conflicts if each not in listed_only]),
+        known,
+        changes,
+    )
+    audit = _with_questions(core, _with_pairs(audit, states, found, outside.unread))
+    asked = {frozenset((each.prior.id, each.new.id)) for each in audit.conflicts}
+    more = [each.conflict() for each in listed_only if frozenset((each.prior.id, each.new.id)) not in asked]
+    return replace(audit, conflicts=[*audit.conflicts, *more])
+
+
+def _ask(core: Core, found: FoundPairs, known: dict[str, EntryState], changes: Plan) -> None:
+    """Save the questions that nobody was asked yet, with the `changes` in the audited files."""
+    tracks = (follow.left_unjudged(core, changes) if core.judge.failure else changes).events
 
     def unasked() -> list[Ask]:
-        points = raise_questions.context(likely_answers(found, known))
+        answers = likely_answers(found, known)
+        stored = core.index.get(each.answer.id for each in answers)
+        points = raise_questions.context([each for each in answers if each.answer.id in stored])
         asked = core.index.questions(ask.question for ask in points)
-        conflicts = raise_questions.conflicts(found.conflicts, core.index.waiting_questions())
+        conflicts = raise_questions.conflicts(found.conflicts, core.index.questions_about(known))
         return conflicts + [ask for ask in points if ask.question not in asked]
 
-    if unasked():
+    if tracks or unasked():
         with core.store.writing():
-            if asks := unasked():
-                core.store.commit(core.draft("audit", asks))
-    return _with_questions(core, _with_pairs(audit, found))
+            if events := [*tracks, *unasked()]:
+                core.store.commit(core.draft("audit", events))
 
 
 def _overview(states: Sequence[EntryState], problems: list[Problem]) -> Audit:
@@ -81,13 +110,16 @@ def _overview(states: Sequence[EntryState], problems: list[Problem]) -> Audit:
     )
 
 
-def _with_pairs(audit: Audit, found: FoundPairs) -> Audit:
+def _with_pairs(
+    audit: Audit, states: Sequence[EntryState], found: FoundPairs, unread: list[Skipped]
+) -> Audit:
     return replace(
         audit,
         conflicts=[each.conflict() for each in found.conflicts],
         possible=[each.conflict() for each in found.possible],
         skipped=[*audit.skipped, *found.skipped],
-        unchecked=found.unchecked,
+        unchecked=why_incomplete(found, unread),
+        coverage=coverage_of(kinds_of(filter(is_judged, states)), None, found, unread),
     )
 
 

@@ -18,7 +18,7 @@ from decisis.records.states import EntryState
 from decisis.replay.active_writes import effects, header
 from decisis.replay.snapshot import Snapshot, replay
 from decisis.repository.branch import Branch
-from decisis.store.index.tracked_files import Places
+from decisis.store.index.places import Places
 
 _FILES_ONLY = "Only this repository's files are compared, and not the ledger's other entries."
 
@@ -128,7 +128,7 @@ def _active(writes: Iterable[Write]) -> list[Recorded]:
 def _about_files(core: Core) -> list[Recorded]:
     """Return the events that concern this repository's files, from a ledger that git does not hold."""
     log = core.index.log
-    files = {track.entry for track in log.tracks() if core.working_tree.own(track.ref)}
+    files = {track.entry for track in log.followed().tracks if core.working_tree.own(track.ref)}
     return log.about(files | {entry for each in log.about(files) for entry in subjects(each.event)})
 
 

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from decisis.core import Core
-from decisis.decisions.checks.statements import unread_files
+from decisis.decisions.checks.outside import look_outside
 from decisis.decisions.queries import briefing
 from decisis.decisions.queries.briefing import Briefing, Occasion
 from decisis.decisions.sentry import word_questions
+from decisis.decisions.sentry.coverage import coverage_of, why_incomplete
 from decisis.decisions.sentry.report import reconcile
 from decisis.records.entries import Conflict, Entry
 from decisis.records.results import Preflight
-from decisis.replay.snapshot import Snapshot
 from decisis.store.hook_view import HookView
 from decisis.text.globs import governs
 
@@ -21,10 +21,10 @@ def preflight(core: Core, topic: str, refs: Sequence[str]) -> Preflight:
 
     Every waiting question and open point comes back too, whatever the topic, so that none is forgotten.
     """
-    found, refs = reconcile(core, [], topic, Snapshot()), _by_both_names(core, refs)
-    tied = (
-        [state.entry for state in core.index.with_paths() if governs(state.entry.paths, refs)] if refs else []
-    )
+    outside, refs = look_outside(core), _by_both_names(core, refs)
+    found = reconcile(core, [], topic, outside.snapshot, besides=outside.entries)
+    with_paths = {state.id: state for state in (*core.index.with_paths(), *outside.entries)} if refs else {}
+    tied = [state.entry for state in with_paths.values() if state.stands and governs(state.entry.paths, refs)]
     nearby = found.report.nearby if found.report else []
     entries = list({entry.id: entry for entry in (*tied, *nearby)}.values())
     ids = {entry.id for entry in entries}
@@ -32,7 +32,8 @@ def preflight(core: Core, topic: str, refs: Sequence[str]) -> Preflight:
     asked.sort(key=lambda question: not ids.intersection(question.entries))
     report = found.report and replace(found.report, conflicts=_open_conflicts(core, entries))
     pending = [state.entry for state in core.index.open_points()]
-    return Preflight(entries, report, asked, found.pairs.unchecked or unread_files(core), pending)
+    coverage = coverage_of(None, outside.standing_kinds(core), found.pairs, outside.unread)
+    return Preflight(entries, report, asked, why_incomplete(found.pairs, outside.unread), pending, coverage)
 
 
 def _open_conflicts(core: Core, entries: list[Entry]) -> list[Conflict]:

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from decisis.core import Core
+from decisis.decisions.checks.outside import Outside, look_outside, together
+from decisis.decisions.sentry.coverage import coverage_of, kinds_of, why_incomplete
 from decisis.decisions.sentry.report import reconcile
-from decisis.decisions.writes import moved_files
 from decisis.decisions.writes.plan import plan_for, preview
 from decisis.records.documents import Statement
 from decisis.records.results import Checked, Report, Written
 from decisis.records.states import EntryState
-from decisis.replay.snapshot import Snapshot
-from decisis.repository.working_tree import Material
+from decisis.replay.snapshot import UNRECORDED, Snapshot
+from decisis.repository.material import Material
 
 
 def check_statements(core: Core, statements: Sequence[Statement], topic: str | None) -> Checked:
@@ -19,17 +20,13 @@ def check_statements(core: Core, statements: Sequence[Statement], topic: str | N
 
     One that repeats an entry is checked as that entry, so that the rulings on it count.
     """
+    outside = look_outside(core)
     plan = plan_for(core, Material(statements=list(statements)))
     ahead = preview(core, plan)
     incoming = [ahead.entries[entry] for entry in plan.outcomes]
     repeated = [state.entry for state in incoming if plan.outcomes[state.id] == "same"]
-    unsaved = [
-        replace(state, entry=replace(state.entry, id=None, recorded_at=None))
-        if plan.outcomes[state.id] != "same"
-        else state
-        for state in incoming
-    ]
-    checked = _check(core, unsaved, topic, ahead)
+    unsaved = [state if plan.outcomes[state.id] == "same" else _unsaved(state) for state in incoming]
+    checked = _check(core, unsaved, topic, ahead, outside)
     if repeated:
         report = checked.report or Report()
         return replace(checked, report=replace(report, nearby=[*repeated, *report.nearby]))
@@ -38,16 +35,21 @@ def check_statements(core: Core, statements: Sequence[Statement], topic: str | N
 
 def check_write(core: Core, write: Written, topic: str | None) -> Checked:
     """Check the entries of an earlier write again."""
-    ids = [entry.id for entry in write.entries if entry.id]
-    return _check(core, list(core.index.get(ids).values()), topic, core.index.preview(ids, (), None))
+    outside, ids = look_outside(core), [entry.id for entry in write.entries if entry.id]
+    return _check(core, list(core.index.get(ids).values()), topic, core.index.preview(ids, (), None), outside)
 
 
-def _check(core: Core, incoming: list[EntryState], topic: str | None, ahead: Snapshot) -> Checked:
-    found = reconcile(core, incoming, topic, ahead)
-    return Checked(found.report, found.pairs.unchecked or unread_files(core))
+def _unsaved(state: EntryState) -> EntryState:
+    """Return a statement without an id, as the latest of all: later than files that no write has recorded."""
+    entry = replace(state.entry, id=None, recorded_at=None)
+    return replace(state, entry=entry, order=(UNRECORDED + 2, state.order[1]))
 
 
-def unread_files(core: Core) -> str | None:
-    """Return why a result is incomplete, if a tracked file cannot be read or has moved."""
-    errors = (error.rstrip(".") for error in core.index.tracked_files.errors().values())
-    return next(errors, None) or moved_files.unfollowed(core)
+def _check(
+    core: Core, incoming: list[EntryState], topic: str | None, ahead: Snapshot, outside: Outside
+) -> Checked:
+    found = reconcile(core, incoming, topic, together(ahead, outside.snapshot), besides=outside.entries)
+    coverage = coverage_of(
+        kinds_of(incoming), outside.standing_kinds(core, incoming), found.pairs, outside.unread
+    )
+    return Checked(found.report, why_incomplete(found.pairs, outside.unread), coverage)

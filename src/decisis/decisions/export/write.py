@@ -112,7 +112,7 @@ def _written_before(core: Core, state: EntryState, entry: Entry, folder: Path, *
         # A decision that was taken again is no repeat of the record that has ended.
         if _words(sample.document.text) == words and (sample.document.status == "live" or not state.stands):
             ref = tree.keyed(tree.ref(path := folder / sample.ref))
-            places = {track.entry: track.ref for track in core.index.log.tracks()}
+            places = {track.entry: track.ref for track in core.index.log.followed().tracks}
             if not reuse or any(key != state.id and place == ref for key, place in places.items()):
                 raise InputError(f"{path} already says what entry {short_id(state.id)} does.")
             return path

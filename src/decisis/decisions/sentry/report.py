@@ -1,6 +1,7 @@
 """Builds the report on incoming entries: conflicts, open points, forks, neighbours and a group."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 
 from decisis.core import Core
@@ -14,7 +15,7 @@ from decisis.records.limits import TOP_K
 from decisis.records.results import Naming, Report
 from decisis.records.states import EntryState
 from decisis.replay.snapshot import Snapshot
-from decisis.search.searcher import Match
+from decisis.search.searcher import Match, Searcher
 from decisis.store.index.index import Index
 
 _ENTRIES_FOR_DRIVER = 3
@@ -38,16 +39,17 @@ def reconcile(
     topic: str | None,
     ahead: Snapshot,
     judged: Sequence[Judgement] = (),
+    besides: Sequence[EntryState] = (),
 ) -> Reconciliation:
     """Check incoming entries against the ledger and each other, and report what lies near them.
 
     `ahead` holds their questions and links, as the write under way will leave them. Pairs in `judged` are
-    taken as they are.
+    taken as they are. `besides` are entries that take part as the working tree has them.
     """
     changed = ahead.entries | {state.id: state for state in incoming}
     against = Against(
         ledger=True,
-        entries=incoming if len(incoming) > 1 else (),
+        entries=[*besides, *(incoming if len(incoming) > 1 else ())],
         changed=changed,
         questions=ahead.questions.values(),
         links=ahead.links,
@@ -55,7 +57,11 @@ def reconcile(
     )
     pairs = find_conflicts(core, incoming, against)
     themes = probes(topic, [state.entry.label for state in incoming])
-    results = _results(core, pairs, themes, {state.id for state in incoming}, changed)
+    with ExitStack() as stack:
+        searchers = [core.searcher]
+        if besides:
+            searchers.append(Searcher(stack.enter_context(closing(Index.of(besides))), core.vectors))
+        results = _results(searchers, pairs, themes, {state.id for state in incoming}, changed)
     # Searching for the themes may be the first use of a model, and so the first failure.
     pairs = replace(pairs, unchecked=core.judge.failure or pairs.unchecked)
     nearby_groups = [state.entry.group for state in results if state.entry.group]
@@ -87,7 +93,11 @@ def _ids(judgements: Iterable[Judgement]) -> set[str]:
 
 
 def _results(
-    core: Core, pairs: FoundPairs, themes: list[str], incoming: set[str], changed: dict[str, EntryState]
+    searchers: list[Searcher],
+    pairs: FoundPairs,
+    themes: list[str],
+    incoming: set[str],
+    changed: dict[str, EntryState],
 ) -> list[EntryState]:
     """Return the ledger's standing entries that any search found, the closest first."""
 
@@ -95,9 +105,11 @@ def _results(
         return state.id not in incoming and changed.get(state.id, state).stands
 
     matches: list[Match] = [match for each in pairs.matches.values() for match in each if keep(match.state)]
-    matches += [match for theme in themes for match in core.searcher.search(theme, keep, remember=False)]
+    matches += [
+        match for theme in themes for each in searchers for match in each.search(theme, keep, remember=False)
+    ]
     ranked = sorted(matches, key=lambda match: -match.score)
-    return list({match.state.id: match.state for match in ranked}.values())
+    return list({match.state.id: changed.get(match.state.id, match.state) for match in ranked}.values())
 
 
 def _naming(results: list[EntryState], choice: groups.Choice | None, themes: list[str]) -> Naming:

@@ -29,8 +29,9 @@ def _versioned(question: Question, state: QuestionState, entries: dict[str, Entr
     """Return the question with a hash of all that it shows, by which a stale answer is refused."""
     texts = (entries[entry].entry.text for entry in question.entries if entry in entries)
     keys = (option.key for option in question.options)
-    conflicts = [question.conflict] if question.conflict else question.conflicts
-    claims = (claim for conflict in conflicts for pair in _claim_texts(conflict) for claim in pair)
+    pairs = _claim_texts(question.conflict)[1:] if question.conflict else []  # The first is in the text.
+    pairs += [pair for conflict in question.conflicts for pair in _claim_texts(conflict)]
+    claims = (claim for pair in pairs for claim in pair)
     version = digest(question.text, state.reopened or "", *state.rulings, *keys, *texts, *claims)
     return replace(question, reopened=state.reopened, version=version)
 

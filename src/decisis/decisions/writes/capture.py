@@ -1,9 +1,11 @@
 """Captures decisions that were said rather than recorded: in a meeting, or to a coding agent."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
+from itertools import accumulate
 from pathlib import Path
 
 from decisis.core import Core
@@ -15,7 +17,7 @@ from decisis.readers.statements import make_statement
 from decisis.records.documents import Skipped, Statement
 from decisis.records.errors import InputError
 from decisis.records.events import Propose, recorded
-from decisis.repository.working_tree import NO_RESOLUTION, Material
+from decisis.repository.material import NO_RESOLUTION, Material
 from decisis.store.index.index import Index
 from decisis.text.sentences import normalise
 
@@ -39,28 +41,29 @@ def extend_minutes(core: Core, material: Material) -> str | None:
 
 
 def corrections(core: Core, path: Path) -> tuple[list[Statement], str | None]:
-    """Return the lasting rules in a transcript, and why the LLM could not look for more, if so."""
-    from decisis.readers.chats.transcripts import read_corrections, user_turns
+    """Return the lasting rules in a transcript, and why it may hold more, if so."""
+    from decisis.readers.chats.transcripts import read_transcript
 
     if not path.exists():
         raise InputError(f"{path} does not exist.")
     ref = core.working_tree.ref(path)
     # A transcript lives in someone's home folder, and the way there is nobody else's business.
     ref = path.name if ref.startswith("..") else ref
-    statements = read_corrections(path, ref)
+    turns, statements, unread = read_transcript(path, ref)
+    missed = f"{ref} was read only in part ({'. '.join(unread)})" if unread else None
     if not core.llm:
-        return statements, None
-    turns = user_turns(path, ref)
+        return statements, missed
     try:
         quotes = tasks.extract(core.llm.ask, "\n\n".join(turn.text for turn in turns), "conversation")
     except LlmError as error:
-        return statements, str(error)
-    found = [
-        replace(make_statement(quote, source=ref, decided_on=turn.day), line=turn.line)
-        for quote, _ in quotes
-        if (turn := next((each for each in turns if quote in each.text), None))
-    ]
-    return statements + _besides(statements, found), None
+        return statements, f"{missed}, and {error}" if missed else str(error)
+    # The line of the joined text on which each turn starts.
+    starts = list(accumulate((turn.text.count("\n") + 2 for turn in turns), initial=1))
+    found = []
+    for quote, line in quotes:
+        turn = turns[bisect_right(starts, line) - 1]
+        found.append(replace(make_statement(quote, source=ref, decided_on=turn.day), line=turn.line))
+    return statements + _besides(statements, found), missed
 
 
 def _besides(known: Sequence[Statement], found: Sequence[Statement]) -> list[Statement]:

@@ -1,17 +1,21 @@
 """Turns a request to correct an entry's date, group, driver or paths into its event."""
 
 import datetime
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import msgspec
 
 from decisis.core import Core
 from decisis.decisions.sentry.groups import same_name
 from decisis.records.errors import InputError
-from decisis.records.events import Detail, SetDetails
-from decisis.records.states import EntryState
+from decisis.records.events import Ask, Detail, Ruling, SetDetails
+from decisis.records.states import EntryState, by_decision_date
 from decisis.text.display import shorten
-from decisis.text.ids import short_id
+from decisis.text.ids import digest, short_id
 
+REORDERED = "reordered"
+"""The key that closes a question whose entries have changed places. It has no effect on them."""
 _FIELDS: dict[str, Detail] = {"date": "decided_on", "group": "group", "driver": "driver", "paths": "paths"}
 
 
@@ -75,6 +79,38 @@ class Details:
 
     def _touches(self, name: str) -> bool:
         return name in self.clear or getattr(self, name) is not None
+
+
+def reordered(core: Core, state: EntryState, correction: SetDetails) -> Iterator[Ask | Ruling]:
+    """Yield the events that ask a waiting question the other way round, if a new date has swapped its sides.
+
+    Otherwise the answer `supersede` would replace the later decision with the earlier.
+    """
+    if "decided_on" not in correction.changed:
+        return
+    redated = replace(state, entry=replace(state.entry, decided_on=correction.decided_on))
+    for question in core.index.questions_about([state.id]):
+        ask = question.ask
+        if ask.kind != "supersession" or not question.waits:
+            continue
+        [other] = core.index.get({*ask.entries} - {state.id}).values()
+        if by_decision_date(redated, other)[0].id == ask.entries[0]:
+            continue
+        yield Ruling(
+            question=question.id, key=REORDERED, entries=ask.entries, claims=ask.claims, saw=question.rulings
+        )
+        swapped = [
+            msgspec.structs.replace(pair, claims=pair.claims[::-1], texts=pair.texts[::-1])
+            for pair in ask.pairs
+        ]
+        yield msgspec.structs.replace(
+            ask,
+            question=digest(REORDERED, question.id),
+            entries=ask.entries[::-1],
+            claims=swapped[0].claims,
+            texts=swapped[0].texts,
+            more=tuple(swapped[1:]),
+        )
 
 
 def _globs(core: Core, state: EntryState, paths: Sequence[str]) -> list[str]:

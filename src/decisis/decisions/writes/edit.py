@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from decisis.core import Core
-from decisis.decisions.writes.details import Details
+from decisis.decisions.writes.details import REORDERED, Details, reordered
 from decisis.decisions.writes.plan import Plan
 from decisis.decisions.writes.record import commit_plan
 from decisis.decisions.writes.result import with_file_notes
@@ -81,7 +81,7 @@ def edit(core: Core, prefix: str, text: str | None, details: Details, seen: str 
             events.append(Edit(entry=state.id, text=text, base=digest(state.entry.text)))
         may_conflict = bool(events)
         if correction := details.correction(core, state):
-            events.append(correction)
+            events += [correction, *reordered(core, state, correction)]
             may_conflict |= "decided_on" in correction.changed or "paths" in correction.changed
         reworded = text is not None and normalise(text) != normalise(state.entry.text)
         return Plan(events, {state.id: "new" if reworded else "same"}, [state.id] if may_conflict else [])
@@ -94,7 +94,7 @@ def edit(core: Core, prefix: str, text: str | None, details: Details, seen: str 
     notes = [
         f"The ruling {each.key} on question {short_id(each.id)} has lapsed, because its claim changed."
         for each in answered
-        if now[each.id].phase == "lapsed"
+        if now[each.id].phase == "lapsed" and each.key != REORDERED
     ]
     return replace(result, notes=[*result.notes, *notes, *_overtaken(core, result, text)])
 

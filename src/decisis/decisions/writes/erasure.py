@@ -1,12 +1,12 @@
 """Rewrites single events, so that they no longer hold what a purge erases."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar, assert_never
 
 from msgspec.structs import replace
 
-from decisis.records.documents import Document
+from decisis.records.documents import Claim, Document
 from decisis.records.events import (
     Accept,
     Acknowledge,
@@ -32,7 +32,7 @@ from decisis.replay.drafts import PURGED
 from decisis.text.rewording import same_meaning
 from decisis.text.sentences import normalise, sentences
 
-Quoting = TypeVar("Quoting", Ask, Ruling, ClaimPair)
+Quoting = TypeVar("Quoting", bound=Ask | Ruling | ClaimPair)
 
 
 @dataclass(frozen=True)
@@ -115,6 +115,8 @@ class OldWordings:
 
     entry: str
     document: Document
+    said: Mapping[str, str]
+    """The claims that the entry's events hold, by hash."""
 
     def __call__(self, event: Event) -> Event:
         """Return the event without the old wordings and the old paths of the file."""
@@ -142,11 +144,14 @@ class OldWordings:
         return all(normalise(sentence) in said for sentence in sentences(text))
 
     def _requoted(self, quoting: Quoting, side: int) -> Quoting:
-        claims = {claim.hash: claim.text for claim in self.document.claims}
-        if quoting.claims[side] in claims:
+        present = {claim.hash: claim.text for claim in self.document.claims}
+        if (quoted := quoting.claims[side]) in present:
             return quoting
-        texts = (self._now(t, claims.values()) if at == side else t for at, t in enumerate(quoting.texts))
-        return replace(_unexplained(quoting), texts=tuple(texts))
+        text = self._now(self.said.get(quoted, PURGED), present.values())
+        claims = list(quoting.claims)
+        claims[side] = quoted if text == PURGED else Claim(text).hash
+        texts = (text if at == side else old for at, old in enumerate(quoting.texts))
+        return replace(_unexplained(quoting), claims=tuple(claims), texts=tuple(texts))
 
     @staticmethod
     def _now(text: str, present: Collection[str]) -> str:

@@ -8,13 +8,13 @@ from itertools import count
 from decisis.core import Core
 from decisis.decisions.writes.merge_by_name import Disputed, Merged, Names, Repeated
 from decisis.judge.judgement import Judgement
-from decisis.records.documents import Statement
+from decisis.records.documents import Document, Statement
 from decisis.records.entries import Outcome
-from decisis.records.events import Add, Event, Merge, recorded
+from decisis.records.events import Add, Event, Follow, Merge, recorded
 from decisis.records.states import EntryState
 from decisis.replay.snapshot import Files, Snapshot
-from decisis.repository.working_tree import Material
-from decisis.store.index.tracked_files import Places
+from decisis.repository.material import Material
+from decisis.store.index.places import Places, is_up_to_date, track_of
 from decisis.text.ids import digest
 from decisis.text.names import name_key
 from decisis.text.sentences import normalise
@@ -49,6 +49,9 @@ def plan_for(core: Core, material: Material, names: Names | None = None) -> Plan
         _plan_documents(core, material, plan)
     if material.statements:
         _Statements(core, plan, names).plan(material.statements)
+    if material.folders:
+        followed = core.index.log.followed().folders
+        plan.events += [Follow(ref=each) for each in dict.fromkeys(material.folders) if each not in followed]
     return plan
 
 
@@ -67,17 +70,30 @@ def fresh_id(core: Core, text: str) -> str:
 
 
 def _plan_documents(core: Core, material: Material, plan: Plan) -> None:
-    tracked, tracks = core.index.tracked_files, core.index.log.tracks()
-    fresh = core.working_tree.tracks(material.documents, Places(tracks), tracked.documents(absent=True))
-    places = Places([*tracks, *fresh])
-    refs = {document.ref for document in material.documents}
-    documents = [*material.documents, *(each for each in tracked.documents() if each.ref not in refs)]
+    from decisis.repository.moves import marked, pair_moves
+
+    tracked, followed = core.index.tracked_files, core.index.log.followed()
+    stored, refs = tracked.documents(), {document.ref for document in material.documents}
+    known = Places(followed.tracks).refs
+    moved = {each.ref: each.moved_from for each in stored if each.moved_from}
+    gone: dict[str, list[Document]] = defaultdict(list)
+    for each in tracked.documents(absent=True):
+        if each.ref not in moved.values():
+            gone[each.ref].append(each)
+    moved |= pair_moves(
+        gone, (each for each in material.documents if each.ref not in known and each.ref not in moved)
+    )
+    given = marked(material.documents, moved)
+    documents = [*given, *(each for each in stored if each.ref not in refs)]
+    places = Places(followed.tracks, documents)
     plan.files = places.files(documents, core.working_tree.edges(documents))
-    plan.events += fresh
-    new = {track.entry for track in fresh} - {track.entry for track in tracks}
-    for entry in map(places.id_of, material.documents):
-        plan.outcomes[entry] = "new" if entry in new else "same"
-        plan.incoming.append(entry)  # A file may have changed since it was last checked.
+    for document in given:
+        entry = places.id_of(document)
+        track, last = track_of(entry, document, document.version), places.last.get(entry)
+        if last is None or not is_up_to_date(last, track):
+            plan.events.append(track)
+        plan.outcomes[entry] = "same" if last else "new"
+        plan.incoming.append(entry)  # An earlier check may have been incomplete.
 
 
 class _Statements:

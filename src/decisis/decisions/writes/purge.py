@@ -11,7 +11,7 @@ from decisis.core import Core, resolve
 from decisis.decisions.sentry.drivers import driver_of
 from decisis.decisions.writes.erasure import OldWordings, WholeEntry, labels_in, wordings_in
 from decisis.decisions.writes.result import written
-from decisis.records.documents import Document, Problem
+from decisis.records.documents import Claim, Document, Problem
 from decisis.records.errors import InputError, StoreError
 from decisis.records.events import Ask, Event, Purge, Ruling, Supersede, Track, Undo, Write, subjects
 from decisis.records.results import Written
@@ -19,10 +19,9 @@ from decisis.records.states import EntryState
 from decisis.replay.drafts import PURGED
 from decisis.repository import git
 from decisis.store.index.index import Index
-from decisis.store.index.tracked_files import TrackedFile
-from decisis.store.stamps import ABSENT
 from decisis.text.display import counted
 from decisis.text.ids import digest, short_id
+from decisis.text.pieces import pieces
 from decisis.text.sentences import normalise, sentences
 
 _BACKUPS = "The database's backups, replicas and write-ahead log may still hold the text."
@@ -82,8 +81,9 @@ def _purge_old_wordings(core: Core, entry: str, document: Document) -> Written:
         # Until now it was recognised by the very wording that is about to go.
         text = document.text if document.key else ""
         store.commit(core.draft("move", [Track(entry=entry, ref=document.ref, key=document.key, text=text)]))
-    erasure = OldWordings(entry, document)
     history = [each.event for each in index.log.about([entry], active_only=False)]
+    said = [claim for event in history for text in wordings_in(event) for claim in (text, *sentences(text))]
+    erasure = OldWordings(entry, document, {Claim(claim).hash: claim for claim in said})
     texts = {text for event in history for text in {*wordings_in(event)} - {*wordings_in(erasure(event))}}
     rewritten = _rewritten({name: store.read(name) for name in index.log.files_about(entry)}, erasure)
     was_analysed = _erase(core, entry, rewritten, texts, stands=True)
@@ -173,12 +173,12 @@ def _forget_readings(core: Core, tracks: Sequence[Track]) -> list[str]:
     remembered = files.documents(absent=True)
     own = [document for document in remembered if (document.ref, document.key) in places]
     with core.index.database.transaction():
-        refs = list(files.stamps())
-        for ref in {document.ref for document in own}:
-            rest = [document for document in remembered if document.ref == ref and document not in own]
-            # A file that is recorded as gone keeps its last documents, hence the two steps.
-            files.record(refs, {ref: TrackedFile("", rest)})
-            files.record(refs, {ref: TrackedFile(ABSENT)})
+        known = files.all()
+        rest = {
+            ref: known[ref]._replace(documents=[each for each in known[ref].documents if each not in own])
+            for ref in {document.ref for document in own}
+        }
+        files.record(known, known | rest)
     return [text for document in own for text in (document.text, *(claim.text for claim in document.claims))]
 
 
@@ -193,7 +193,8 @@ def _erase(core: Core, entry: str, writes: dict[str, Write], texts: Iterable[str
         with core.index.database.transaction():
             core.index.fulltext.compact()
         core.index.database.wipe_free_space()
-        core.cache.forget(digest(part) for text in texts for part in (text, *sentences(text)))
+        claims = [part for text in texts for part in (text, *sentences(text))]
+        core.cache.forget(digest(part) for claim in claims for part in (claim, *pieces(claim)))
         # A server's tables outlive the last source that was observed.
         if state := store.open_state(create=not store.has_branches):
             with closing(state):

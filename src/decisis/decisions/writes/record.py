@@ -1,41 +1,98 @@
 """Records statements and files: plans the write, checks it, raises its questions, and saves it once."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 
 import msgspec
 
 from decisis.core import Core
 from decisis.decisions.sentry import groups, raise_questions
+from decisis.decisions.sentry.coverage import coverage_of, kinds_of, unread_files, why_incomplete
 from decisis.decisions.sentry.report import Reconciliation, reconcile, refreshed
-from decisis.decisions.writes import capture, moved_files
+from decisis.decisions.writes import capture, follow
 from decisis.decisions.writes.merge_by_name import Names
 from decisis.decisions.writes.plan import Plan, plan_for, preview
 from decisis.decisions.writes.result import written
-from decisis.records.documents import Statement
+from decisis.records.documents import Skipped, Statement
 from decisis.records.errors import InputError
 from decisis.records.events import Add, Ask, Track
 from decisis.records.results import Written
 from decisis.records.states import EntryState
-from decisis.repository.working_tree import Material
+from decisis.repository.material import Material
+from decisis.text.display import printable
 from decisis.text.ids import short_id
 from decisis.text.sentences import normalise
 
 
 def record(core: Core, command: str, material: Material, topic: str | None, *, check: bool = True) -> Written:
     """Record what `add` or `ingest` was given, in one write. Without `check`, the judge does not run."""
-    if not material.documents:  # With them, the write itself records what moved.
-        moved_files.follow(core)
+    names_files = bool(material.documents or material.folders)
+    if not names_files:
+        core.store.look_for_moves()
     elif refusal := core.working_tree.sync_files(core.store, material.documents):
         raise InputError(refusal)
+    # Changes in the files came first, so they are recorded first.
+    earlier = record_changes(core, {document.ref for document in material.documents}, check=check)
     names = Names(core, judging=check)
     missed = capture.extend_minutes(core, material) if check else None
-    result = commit_plan(core, command, lambda: plan_for(core, material, names), topic, check=check)
+    unread = [*material.unread, *([] if names_files else _outside_ledger(core))]
+    result = commit_plan(
+        core, command, lambda: plan_for(core, material, names), topic, check=check, unread=unread
+    )
+    result = _joined(result, earlier) if earlier else result
     return replace(
         result,
         skipped=[*material.skipped, *result.skipped],
         unchecked=result.unchecked or names.failure or missed,
-        warnings=[*material.warnings, *_unchanged(material.statements, result)],
+        warnings=list(
+            dict.fromkeys([*result.warnings, *material.warnings, *_unchanged(material.statements, result)])
+        ),
+    )
+
+
+def record_changes(core: Core, leaving: Collection[str] = (), *, check: bool) -> Written | None:
+    """Record the followed files that are new, moved or edited, in a write of their own, if there are any.
+
+    Without `check`, they stay marked for the next command that can check them.
+    """
+
+    def plan() -> Plan:
+        changes = follow.plan_changes(core, leaving)
+        return changes if check else follow.left_unjudged(core, changes)
+
+    if not plan().events:
+        return None
+    waiting = {question.id for question in core.index.waiting_questions()}
+    result = commit_plan(core, "follow", plan, check=check)
+    fresh = [question for question in result.questions if question.id not in waiting]
+    return replace(result, questions=fresh) if check else None
+
+
+def _outside_ledger(core: Core) -> list[Skipped]:
+    """Return the project's records and rules that a write cannot be checked against."""
+    tree = core.working_tree
+    if not (refs := tree.names_outside_ledger(core.store)):
+        return []
+    if core.index.log.follows_any() and not core.store.has_branches:
+        material = tree.outside_ledger(core.store)
+        refs = [
+            *(tree.own(each.ref) or "" for each in material.documents),
+            *(each.ref for each in material.unread),
+        ]
+    reason = (
+        "it is not in the ledger as it is here; `decisis check` compares it, and `decisis ingest` adds it"
+    )
+    return [Skipped(printable(ref), reason) for ref in dict.fromkeys(refs)]
+
+
+def _joined(result: Written, other: Written) -> Written:
+    """Return a write's result, with the questions and doubts of another that the same command made."""
+    known = {question.id for question in result.questions}
+    return replace(
+        result,
+        questions=[*result.questions, *(each for each in other.questions if each.id not in known)],
+        notes=list(dict.fromkeys([*result.notes, *other.notes])),
+        unchecked=result.unchecked or other.unchecked,
     )
 
 
@@ -59,13 +116,7 @@ def rechecked(core: Core, result: Written, entries: list[str]) -> Written:
     if not entries:
         return result
     more = commit_plan(core, "check", lambda: Plan(outcomes=dict.fromkeys(entries, "same"), incoming=entries))
-    known = {question.id for question in result.questions}
-    return replace(
-        result,
-        questions=[*result.questions, *(each for each in more.questions if each.id not in known)],
-        notes=list(dict.fromkeys([*result.notes, *more.notes])),
-        unchecked=more.unchecked,
-    )
+    return _joined(result, more)
 
 
 def propose(core: Core, statements: Sequence[Statement], missed: str | None) -> Written:
@@ -75,11 +126,18 @@ def propose(core: Core, statements: Sequence[Statement], missed: str | None) -> 
 
 
 def commit_plan(
-    core: Core, command: str, make: Callable[[], Plan], topic: str | None = None, *, check: bool = True
+    core: Core,
+    command: str,
+    make: Callable[[], Plan],
+    topic: str | None = None,
+    *,
+    check: bool = True,
+    unread: Sequence[Skipped] = (),
 ) -> Written:
     """Make a plan, check it, and save it with its questions as one write.
 
     Judging is slow, so it is done before taking the lock, and again only if another write came between.
+    `unread` are files that the check should have covered, and could not.
     """
     seen = core.index.log.version()
     plan = make()
@@ -101,7 +159,17 @@ def commit_plan(
     if found is None:
         return replace(result, unchecked="the check was skipped on request" if plan.incoming else None)
     report, pairs = refreshed(found.report, core.index), found.pairs
-    return replace(result, report=report, unchecked=pairs.unchecked, skipped=pairs.skipped)
+    unread = [*unread, *unread_files(core)]
+    checked = kinds_of(state for state in core.index.get(plan.incoming).values() if state.stands)
+    others = core.index.standing_kinds() - checked
+    coverage = coverage_of(checked, others if others or checked.total() < 2 else None, pairs, unread)
+    return replace(
+        result,
+        report=report,
+        unchecked=why_incomplete(pairs, unread),
+        skipped=pairs.skipped,
+        coverage=coverage if checked else None,
+    )
 
 
 def _examine(core: Core, plan: Plan, topic: str | None, check: bool) -> Reconciliation | None:
@@ -120,6 +188,8 @@ def _examine(core: Core, plan: Plan, topic: str | None, check: bool) -> Reconcil
     ahead = preview(core, plan)
     incoming = [ahead.entries[entry] for entry in plan.incoming if entry in ahead.entries]
     found = reconcile(core, incoming, topic, ahead, plan.disputed)
+    if core.judge.failure:
+        plan.events = follow.left_unjudged(core, plan).events
     if found.choice and not found.choice.ambiguous:
         _set_group(plan, found.choice.recommended)
         incoming = [_in_group(state, found.choice.recommended) for state in incoming]

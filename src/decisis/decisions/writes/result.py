@@ -1,5 +1,6 @@
 """Builds what a caller is told after a write."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -7,12 +8,14 @@ from pathlib import PurePosixPath
 from decisis.core import Core
 from decisis.decisions.export.status_patch import status_patch
 from decisis.decisions.sentry import drivers, word_questions
+from decisis.readers.secret_warnings import field_warnings
 from decisis.records.entries import Outcome, WrittenEntry
-from decisis.records.events import Ask, Write
+from decisis.records.events import Add, Ask, Write
 from decisis.records.results import Written
 from decisis.records.states import EntryState
 from decisis.text.display import shorten
 from decisis.text.ids import short_id
+from decisis.text.secrets import MASK
 
 
 def written(
@@ -37,7 +40,24 @@ def written(
         notes=[] if core.settings.guided_mode else [word_questions.note(question) for question in worded],
         group=groups.pop() if len(groups) == 1 else None,
         dropped=[entry.id for entry in entries if entry.id and entry.status == "dropped"],
+        warnings=_joined_by_masking(write, outcomes) if write else [],
     )
+
+
+def _joined_by_masking(write: Write, outcomes: Mapping[str, Outcome]) -> list[str]:
+    """Return a warning for each entry that a statement joined although their secrets may have differed."""
+    added = Counter(event.entry for event in write.events if isinstance(event, Add) and MASK in event.text)
+    return [
+        f"{short_id(entry)} now stands for several statements that read alike once their secrets are masked."
+        " If they are different decisions, word them differently."
+        for entry, times in added.items()
+        if write.command != "accept" and (times > 1 or outcomes.get(entry) == "same")
+    ]
+
+
+def with_secret_warnings(result: Written, **fields: str | None) -> Written:
+    """Add a warning for each field, as the writer gave it, in which a secret was masked."""
+    return replace(result, warnings=list(dict.fromkeys([*field_warnings(**fields), *result.warnings])))
 
 
 def with_file_notes(core: Core, result: Written) -> Written:

@@ -8,13 +8,13 @@ against a skeleton: the sentence in lower case, with `§` in place of each refer
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 
 from decisis.readers.adr.find_references import CITATION, Reference, find_references
 from decisis.readers.adr.metadata import RELATION, STATUS
 from decisis.readers.adr.sections import PlacedBlock
 from decisis.readers.file_names import FileName, parse_name
 from decisis.readers.markup.blocks import Block, Field
+from decisis.readers.markup.unread import Unread
 from decisis.readers.status_words import PARTLY, SUPERSEDED, is_template_status
 from decisis.records.documents import FileStatus, LinkKind, RecordLink
 
@@ -86,9 +86,10 @@ _OPPOSITE: dict[LinkKind, LinkKind] = {
 }
 _POINTER = re.compile(r"\b(?:see|refer to|use)\b[^\w§]*§[^§]*$|^\W*\w+[^\w§]*§\W*$")
 _BY_TITLE = re.compile(r"(?i)\W*(?:(super[sc]eded by)|super[sc]edes):? [\"“]?([^\"”]{4,200}?)[\"”]?\.?")
+# The whole sentence is searched for each verb's subject and hedge, so one beyond these is reported instead.
 _LONGEST_STATEMENT = 1500
-# Only so many verbs are tried, because the whole sentence is searched for each one's subject and hedge.
 _MOST_VERBS = 12
+_TOO_LONG = "this sentence is too long to tell whether it supersedes or amends a record; split it"
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,6 +107,8 @@ class _Passage:
     """Whether it tells of the record's status, so that "see ADR 10" may name a successor."""
     decides: bool = False
     """Whether "it" and "which" stand for what the record decides."""
+    unread_lead_in: int | None = None
+    """The line of a lead-in that may state a relation, but is too long to read."""
 
 
 def read_links(
@@ -114,15 +117,19 @@ def read_links(
     title: Block | None,
     name: FileName,
     status: FileStatus,
-) -> tuple[RecordLink, ...]:
-    """Return the record's links in line order, each marked as superseding, amending or only mentioning."""
+) -> tuple[tuple[RecordLink, ...], list[Unread]]:
+    """Return the record's links in line order, and the sentences that are too long to tell their relation.
+
+    Each link is marked as superseding, amending or only mentioning.
+    """
     passages = [*map(_field_passage, fields), *_body_passages(placed)]
     if title:
         passages.append(_Passage(title))
     links: list[RecordLink] = []
     pointers: list[RecordLink] = []
+    unread: list[Unread] = []
     for passage in passages:
-        for link, points in _links(passage, name):
+        for link, points in _links(passage, name, unread):
             links.append(link)
             if points and link.relation == "mentions":
                 pointers.append(link)
@@ -132,7 +139,7 @@ def read_links(
     ):
         later = [p for p in pointers if status == "superseded" or (p.number or 0) > (name.number or 0)]
         links = [replace(link, relation="superseded_by") if link in later[:1] else link for link in links]
-    return tuple(sorted(dict.fromkeys(links), key=lambda link: link.line))
+    return tuple(sorted(dict.fromkeys(links), key=lambda link: link.line)), unread
 
 
 def _field_passage(field: Field) -> _Passage:
@@ -144,7 +151,7 @@ def _field_passage(field: Field) -> _Passage:
 
 
 def _body_passages(placed: Sequence[PlacedBlock]) -> Iterator[_Passage]:
-    lead, lead_words = Block("paragraph", 0, ""), ""
+    lead, lead_words, unread_at = Block("paragraph", 0, ""), "", None
     for item in placed:
         block = item.block
         if block.kind == "code":
@@ -155,7 +162,12 @@ def _body_passages(placed: Sequence[PlacedBlock]) -> Iterator[_Passage]:
         binding = item.part != "option" and (block.level < 2 or bool(opening) or block.kind != "item")
         notice = item.part == "header" and bool(re.search(SUPERSEDED, block.text))
         yield _Passage(
-            block, opening, binding=binding, notice=notice, decides=item.part in ("decision", "header")
+            block,
+            opening,
+            binding=binding,
+            notice=notice,
+            decides=item.part in ("decision", "header"),
+            unread_lead_in=unread_at if listed else None,
         )
         if (
             block.kind != "item"
@@ -163,19 +175,23 @@ def _body_passages(placed: Sequence[PlacedBlock]) -> Iterator[_Passage]:
             or (block.text.endswith(":") and block.level == 1)
         ):
             lead = replace(block, level=block.level if block.kind == "item" else 0)
-            lead_words = _lead_in_words(lead)
+            lead_words, unread_at = _lead_in_words(lead), None
+            if len(lead_words) > _LONGEST_STATEMENT:
+                # Too long to be sure of, so the list retires nothing.
+                lead_words, unread_at = "perhaps ", lead.line if _VERB.search(lead_words) else None
 
 
 def _lead_in_words(lead: Block) -> str:
     """Return a lead-in's last sentence if it bears on the references listed under it, or else nothing."""
     opening = f"{lead.sentences()[-1].flat.lower()} " if lead.text.endswith(":") else ""
-    if len(opening) > _LONGEST_STATEMENT:
-        return "perhaps "  # Too long to be sure of, so the list retires nothing.
     return opening if _VERB.search(opening) or _HEDGE.search(opening) else ""
 
 
-def _links(passage: _Passage, name: FileName) -> Iterator[tuple[RecordLink, bool]]:
-    """Yield each link, and whether a notice of the record's status points the reader to it."""
+def _links(passage: _Passage, name: FileName, unread: list[Unread]) -> Iterator[tuple[RecordLink, bool]]:
+    """Yield each link, and whether a notice of the record's status points the reader to it.
+
+    A sentence that may state a relation, but is too long to read, is added to `unread`.
+    """
     block = passage.block
     everything = find_references(block, bare=passage.metadata)
     if not everything:
@@ -186,8 +202,15 @@ def _links(passage: _Passage, name: FileName) -> Iterator[tuple[RecordLink, bool
     for sentence in _statements(block, passage.metadata):
         references = find_references(sentence, bare=passage.metadata)
         skeleton, others = _skeleton(sentence, references, name)
-        binding = passage.binding and len(skeleton) < _LONGEST_STATEMENT and not is_template_status(skeleton)
+        binding = passage.binding and bool(others) and not is_template_status(skeleton)
         opening = passage.opening if sentence.text and block.text.startswith(sentence.text) else ""
+        verbs = sum(1 for _ in _VERB.finditer(opening + skeleton)) if binding else 0
+        if binding and passage.unread_lead_in:
+            unread.append(Unread(passage.unread_lead_in, _TOO_LONG))
+        if binding and (len(skeleton) >= _LONGEST_STATEMENT or verbs > _MOST_VERBS):
+            binding = False
+            if verbs or passage.notice:
+                unread.append(Unread(sentence.line, _TOO_LONG))
         relations = _relations(opening + skeleton, passage) if binding else {}
         points = binding and passage.notice and bool(_POINTER.search(skeleton))
         for index, reference in enumerate(others):
@@ -247,7 +270,7 @@ def _relations(skeleton: str, passage: _Passage) -> dict[int, LinkKind]:
     found: dict[int, LinkKind] = {}
     metadata = passage.metadata
     skeleton = _CONDITIONAL_ON_ACCEPTANCE.sub("", skeleton)
-    for verb in islice(_VERB.finditer(skeleton), _MOST_VERBS):
+    for verb in _VERB.finditer(skeleton):
         relation = next(relation for relation in _VERBS if verb[relation])
         before, after = skeleton[: verb.start()], skeleton[verb.end() :]
         if _HEDGE.search(before.rpartition(";")[2]) or (relation.endswith("_by") and "will " in before[-20:]):

@@ -22,6 +22,7 @@ from decisis.records.documents import Document, RecordLink
 _COMMON_WORDS = frozenset(
     {"adr", "use", "using", "the", "for", "and", "with", "from", "decision", "record", "this"}
 )
+_MOST_CANDIDATES = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +50,8 @@ class LinkTargets:
             for key in dict.fromkeys(_record_keys(record)):
                 self._index[key].append(record)
                 self._index[(numbering_folder(record.name.folder), *key)].append(record)
+                for outer in _enclosing(record.name.folder):
+                    self._index[(outer, *key)].append(record)
 
     def at_path(self, source: Document, link: RecordLink) -> LinkTarget | None:
         """Return the record at the link's path, from the linking file or the repository's root, if any."""
@@ -70,13 +73,16 @@ class LinkTargets:
         return self._narrowed(self._numbered(source, link, home), source, link)
 
     def _nearest(self, key: tuple[object, ...], source: Document, home: str) -> list[LinkTarget]:
-        """Return the other records under an index key whose folders are closest to `home`."""
-        for scope in ((home, *key), key):
-            if found := [r for r in self._index.get(scope, ())[:200] if r.document.ref != source.ref]:
+        """Return the other records under an index key whose folders are closest to `home`.
+
+        Of very many that are equally close, it returns enough to show that the link is ambiguous.
+        """
+        for scope in ((home, *key), *((outer, *key) for outer in _enclosing(home)), key):
+            records = self._index.get(scope, ())[: _MOST_CANDIDATES + 2]
+            if found := [record for record in records if record.document.ref != source.ref]:
                 closeness = [_shared_depth(home, record.name.folder) for record in found]
-                return [
-                    record for record, depth in zip(found, closeness, strict=True) if depth == max(closeness)
-                ]
+                closest = max(closeness)
+                return [record for record, depth in zip(found, closeness, strict=True) if depth == closest]
         return []
 
     def _numbered(self, source: Document, link: RecordLink, home: str) -> list[LinkTarget]:
@@ -107,7 +113,7 @@ class LinkTargets:
 
     def _narrowed(self, found: list[LinkTarget], source: Document, link: RecordLink) -> list[LinkTarget]:
         """Return those of several records with one number or name that the other evidence favours."""
-        if len(found) < 2:
+        if not 1 < len(found) <= _MOST_CANDIDATES:
             return found
         subject = "".join(words_of(source.title or ""))
 
@@ -189,6 +195,12 @@ def _site_path(path: str) -> str:
 
 def _distinctive_words(text: str) -> set[str]:
     return {word for word in words_of(text) if len(word) > 2 and not re.search(r"\d\d", word)} - _COMMON_WORDS
+
+
+def _enclosing(folder: str) -> list[tuple[str, ...]]:
+    """Return the parts of a folder's path, and of each folder around it, the innermost first."""
+    parts = tuple(folder.split("/"))
+    return [parts[:length] for length in range(len(parts), 0, -1)]
 
 
 def _shared_depth(first: str, second: str) -> int:

@@ -37,8 +37,6 @@ _STATUS_TAG = re.compile(r"accepted|proposed|draft|rejected|deprecated|super[sc]
 _KNOWN = (STATUS, RELATION, _DECIDED, _CREATED, _MODIFIED, _OTHER)
 _NAMED = re.compile(r"[^\w\n]{0,4}([^\W\d][\w ()/-]{0,40}?) ?[:：](?!//)|(Date|Status)(?: [-–—=])? (?=\S)")
 _SEPARATOR = re.compile(r"(?: [|·•]|[,;.]| ) (?=(?:Status|Date|Authors?|Deciders)[:：])")
-_MOST_COLUMNS = 30
-_MOST_WRAPPED_LINKS = 50
 _AROUND_A_DATE = re.compile(
     r"\W*(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?)?\W*", re.I
 )
@@ -82,7 +80,7 @@ def split_fields(placed: Sequence[PlacedBlock]) -> tuple[list[Field], list[Place
             rest.append(item)
         elif block.kind == "row":
             cells = block.split(CELL)
-            columns = [field_name(cell.text) for cell in cells] if not block.level else columns
+            columns = columns if block.level else _field_columns(cells)
             fields += _row_fields(cells, columns)
             rest.append(replace(item, part="metadata") if item.part == "header" else item)
         elif listing and block.kind == "item" and block.level > listing.value.level:
@@ -103,14 +101,19 @@ def _may_hold_fields(item: PlacedBlock, from_end: int) -> bool:
     return bool(named and named[1] in ("Status", "Date") and item.block.kind != "row")
 
 
+def _field_columns(header: list[Block]) -> list[str]:
+    """Return the names in a header row if fields run across the top of the table, or else nothing."""
+    columns = [field_name(cell.text) for cell in header]
+    across = len(columns) > 2 or all(_is_known(name) and not is_status_word(name) for name in columns)
+    return columns if across and any(STATUS.fullmatch(name) for name in columns) else []
+
+
 def _row_fields(cells: list[Block], columns: list[str]) -> list[Field]:
     """Return the fields of one table row.
 
-    Names run across the top, or down the side, in which case the header row may be a field too.
+    Without `columns`, names run down the side, in which case the header row may be a field too.
     """
-    columns = columns[:_MOST_COLUMNS]
-    across = len(columns) > 2 or all(_is_known(name) and not is_status_word(name) for name in columns)
-    if across and any(STATUS.fullmatch(name) for name in columns):
+    if columns:
         return [Field(name, cell, "row") for name, cell in zip(columns, cells, strict=False) if cell.level]
     return [Field(field_name(cells[0].text), cells[1], "row")] if len(cells) == 2 else []
 
@@ -131,18 +134,20 @@ def _line_fields(item: PlacedBlock) -> tuple[list[Field], list[PlacedBlock]]:
         return [own, *(field for field, is_known in zip(found, known, strict=True) if field and is_known)], []
     if not any(known):
         return [], [item]
-    fields: list[Field] = []
+    wrapped: list[tuple[Field, list[Block]]] = []  # Each field, with the lines of its value.
+    prose: list[PlacedBlock] = []
     last_known = max(index for index, is_known in enumerate(known) if is_known)
     for index, (line, field) in enumerate(zip(lines, found, strict=True)):
         if field:
-            fields.append(field)
-        elif fields and _runs_on(fields[-1], line):
-            fields[-1] = replace(fields[-1], value=_joined(fields[-1].value, line))
+            wrapped.append((field, [field.value]))
+        elif wrapped and _runs_on(value := wrapped[-1][1], line):
+            value.append(line)
         elif index > last_known:
-            return fields, [replace(item, block=item.block.cut(_offset(item.block, line)))]
+            prose = [replace(item, block=item.block.cut(_offset(item.block, line)))]
+            break
         else:
-            fields.append(Field("", line, "line"))
-    return fields, []
+            wrapped.append((Field("", line, "line"), [line]))
+    return [replace(field, value=_joined(value)) for field, value in wrapped], prose
 
 
 def _lines(block: Block) -> list[Block]:
@@ -155,18 +160,22 @@ def _offset(block: Block, line: Block) -> int:
     return sum(len(text) + 1 for text in block.text.split("\n")[: line.line - block.line])
 
 
-def _runs_on(field: Field, line: Block) -> bool:
+def _runs_on(value: list[Block], line: Block) -> bool:
     """Return whether a line is the rest of a wrapped value, and not the first sentence after the metadata."""
-    value = field.value.text
-    if len(field.value.anchors) > _MOST_WRAPPED_LINKS:
-        return False  # Joining a line copies every link before it.
-    return not value or value.endswith((",", " by", " and")) or not line.text[:1].isupper()
+    if not line.text[:1].isupper():
+        return True
+    last = next((part.text for part in reversed(value) if part.text), "")
+    return not last or f" {last}".endswith((",", " by", " and"))
 
 
-def _joined(first: Block, second: Block) -> Block:
-    shift = len(first.text) + 1
-    moved = (replace(anchor, start=anchor.start + shift, end=anchor.end + shift) for anchor in second.anchors)
-    return replace(first, text=f"{first.text}\n{second.text}", anchors=(*first.anchors, *moved)).cut(0)
+def _joined(lines: list[Block]) -> Block:
+    """Return the lines of a wrapped value as one block."""
+    lines = [lines[0], *(line for line in lines[1:] if line.text)]
+    anchors, shift = [], 0
+    for line in lines:
+        anchors += [replace(each, start=each.start + shift, end=each.end + shift) for each in line.anchors]
+        shift += len(line.text) + 1
+    return replace(lines[0], text="\n".join(line.text for line in lines), anchors=tuple(anchors)).cut(0)
 
 
 def _line_field(line: Block) -> Field | None:
@@ -214,7 +223,8 @@ def _status_of(field: Field, *, first: bool) -> FileStatus | None:
         *field.value.sentences(),
         *(line for line in field.value.split("\n")[1:] if not line.text[:1].islower()),
     ]
-    texts = [field.value.flat[field.value.flat.find(start.flat) :] for start in starts[:20]]
+    flat = field.value.flat
+    texts = (flat[flat.find(start) :] for start in dict.fromkeys(start.flat for start in starts))
     return latest(
         status_in(text) for index, text in enumerate(texts) if (first and not index) or is_bare_status(text)
     )

@@ -21,7 +21,6 @@ _REJECTED = re.compile(r" ?[(\[]rejected[)\]]", re.I)
 _LEFT_BEHIND = re.compile(
     r"\b(?:from|instead of|rather than|over|not|replac\w+|drop\w*)\b.*?(?= to | with |$)", re.I
 )
-_MOST_OPTIONS = 50
 
 
 class _Score(NamedTuple):
@@ -69,8 +68,7 @@ def _listed(placed: Sequence[PlacedBlock]) -> tuple[str, list[str]]:
         bullets = [] if below or _TURNED_DOWN.search(top.text) else bullets
     blocks = numbered if top in numbered else bullets or below or numbered
     names = (
-        plain_line(block.sentences()[0].text if block.kind == "item" else block.text)
-        for block in blocks[:_MOST_OPTIONS]
+        plain_line(block.sentences()[0].text if block.kind == "item" else block.text) for block in blocks
     )
     return "" if top in numbered else top.text, [
         name for name in names if name and name[0] not in "[{<…" and name[-1] != ":"

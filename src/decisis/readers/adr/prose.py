@@ -32,6 +32,14 @@ _PROMPT = re.compile(
 _QUOTED_PROMPT = re.compile(
     r"(?:this section|describe|explain|list|are there any|what (?:the|is|are)|if applicable)\b", re.I
 )
+# How a prompt goes on after its first sentence.
+_ABOUT_WRITING = re.compile(
+    r"^\W*(?:it (?:should|is)|this|these|if|e\.g|for example|feel free|we will\W*$)\b|\?$"
+    r"|\b(?:here|section|please|you|describe|explain|consequences)\b",
+    re.I,
+)
+_COMMITS = re.compile(r"\b(?:we (?:will|use|chose|decided)|must|shall|never|always)\b", re.I)
+_NEGATED_LEAD_IN = re.compile(r"\b(?:not|never|avoid|don.t)\b[^.,]{0,30}:$", re.I)
 _ONLY_A_LINK = re.compile(
     r"(?:this (?:\w+ )?)?(?:(?:super[sc]ede|replace|amend)s|(?:is |was )?(?:super[sc]eded|replaced"
     r"|amended) by):? adr\W{0,2}\d+\W*|(?:see(?: also)?|refer to|links?|source|more (?:info|details))\W*",
@@ -67,7 +75,8 @@ class _LeadIn:
     level: int
     text: str
     part: Part
-    index: int
+    index: int | None
+    """The place of the sentence that `text` is all of, or None if it is only the end of one."""
 
 
 def plain_line(text: str) -> str:
@@ -78,6 +87,12 @@ def plain_line(text: str) -> str:
     return line
 
 
+def is_bare_heading(block: Block, following: Block | None) -> bool:
+    """Return whether a block is a heading with nothing under it, whose own words are all that it says."""
+    ends = following is None or (following.kind == "heading" and following.level <= block.level)
+    return block.kind == "heading" and ends
+
+
 def read_sentences(placed: Sequence[PlacedBlock]) -> list[Sentence]:
     """Return the sentences of the blocks, without headings, code and what is left of a template."""
     found: list[Sentence] = []
@@ -86,7 +101,7 @@ def read_sentences(placed: Sequence[PlacedBlock]) -> list[Sentence]:
         block = item.block
         if block.kind != "code":
             leads = [lead for lead in leads if block.kind == "item" and lead.level < block.level]
-        if block.kind in ("heading", "code") or _is_boilerplate(block):
+        if block.kind in ("heading", "code") or _PLACEHOLDER.fullmatch(block.flat):
             continue
         lead, start = leads[-1] if leads else None, len(found)
         found += _sentences(item, lead.part if lead else item.part)
@@ -95,7 +110,8 @@ def read_sentences(placed: Sequence[PlacedBlock]) -> list[Sentence]:
         if lead and lead.text and _needs_lead_in(found[start].text, lead.text):
             joint = lead.text[:-1] if _UNFINISHED_LEAD_IN.search(lead.text) else lead.text
             found[start] = replace(found[start], text=f"{joint} {found[start].text.rstrip(',;')}")
-            found[lead.index] = replace(found[lead.index], text="")
+            if lead.index is not None:
+                found[lead.index] = replace(found[lead.index], text="")
         leads.append(_lead_in(found[-1], len(found) - 1))
     return [replace(s, text="") if _is_label(s.text) else s for s in found]
 
@@ -116,7 +132,7 @@ def as_written(sentences: Sequence[Sentence]) -> str:
 
 
 def _sentences(item: PlacedBlock, part: Part) -> Iterator[Sentence]:
-    for source in item.block.sentences():
+    for source in _without_prompt(item.block):
         text = plain_line(source.text)
         if re.search(r"[^\W\d_]|^\d[\d.]+%?$", text) and not (
             _PLACEHOLDER.fullmatch(text) or _ONLY_A_LINK.fullmatch(text)
@@ -139,6 +155,11 @@ def _part_of_sentence(text: str, part: Part) -> Part:
 def _lead_in(last: Sentence, index: int) -> _LeadIn:
     """Return what a block's last sentence passes on to a list below: its part, and its text if a lead-in."""
     brief = len(last.text) <= MAX_LABEL_CHARS and len(last.text.split()) <= _LONGEST_LEAD_IN
+    if not brief and (negation := _NEGATED_LEAD_IN.search(last.text)):
+        # The sentence is too long to repeat, but its bullets would say the opposite without its last words.
+        clause = re.split("[,;] ", last.text[: negation.start()])[-1]
+        words = [word for word in clause.split()[-_SHORT_BULLET:] if len(word) < _LONGEST_LEAD_IN]
+        return _LeadIn(last.placed.block.level, " ".join([*words, negation.group()]), last.part, None)
     leads = brief and last.text.endswith((":", "："))
     # A paragraph's last remark on pros and cons says nothing about the list after it.
     part = last.part if leads or last.placed.block.kind == "item" else last.placed.part
@@ -146,7 +167,7 @@ def _lead_in(last: Sentence, index: int) -> _LeadIn:
 
 
 def _needs_lead_in(text: str, lead: str) -> bool:
-    if re.search(r"(?i)\b(?:not|never|avoid|don.t)\b[^.,]{0,30}:$", lead):
+    if _NEGATED_LEAD_IN.search(lead):
         return True  # Without "We will not:", a bullet of any length says the opposite.
     if text[0].islower() and _UNFINISHED_LEAD_IN.search(lead):
         return True
@@ -157,11 +178,19 @@ def _is_label(text: str) -> bool:
     return text.endswith(":") and len(text.split()) <= 3
 
 
-def _is_boilerplate(block: Block) -> bool:
-    text = block.flat
-    return bool(
-        _PLACEHOLDER.fullmatch(text) or _PROMPT.match(text) or (block.quoted and _QUOTED_PROMPT.match(text))
-    )
+def _without_prompt(block: Block) -> list[Block]:
+    """Return a block's sentences, less a template's prompt. What was written right after it stays."""
+    sentences = block.sentences()
+    if _PROMPT.match(block.flat):
+        return [each for each in sentences[1:] if _is_own(each.flat)]
+    if block.quoted and _QUOTED_PROMPT.match(block.flat):
+        return [each for each in sentences if _COMMITS.search(each.flat) and _is_own(each.flat)]
+    return sentences
+
+
+def _is_own(sentence: str) -> bool:
+    """Return whether a sentence beside a prompt is the author's, and not more advice on what to write."""
+    return not (_PROMPT.match(sentence) or _ABOUT_WRITING.search(sentence))
 
 
 def _with_rows_as_prose(placed: Sequence[PlacedBlock]) -> Iterator[PlacedBlock]:
@@ -174,8 +203,11 @@ def _with_rows_as_prose(placed: Sequence[PlacedBlock]) -> Iterator[PlacedBlock]:
             continue
         first, *cells = (" ".join(cell.split()) for cell in item.block.text.split(CELL))
         if not item.block.level:
-            # A long name is dropped, because each row repeats the names.
+            # Each row repeats the names, so a long one is given once instead.
             columns = [cell if len(cell) <= _LONGEST_COLUMN_NAME else "" for cell in cells]
+            for cell in (first, *cells):
+                if len(cell) > _LONGEST_COLUMN_NAME:
+                    yield replace(item, block=Block("item", item.block.line, cell, 1))
             continue
         names = columns if len(columns) == len(cells) > 1 else [""] * len(cells)
         values = "; ".join(f"{name} {cell}".strip() for name, cell in zip(names, cells, strict=True) if cell)

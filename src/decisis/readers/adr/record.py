@@ -2,14 +2,15 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 from decisis.readers.adr.classify_links import read_links
 from decisis.readers.adr.metadata import Status, read_date, read_status, split_fields
 from decisis.readers.adr.options import read_options
-from decisis.readers.adr.prose import Sentence, as_written, plain_line, read_sentences
-from decisis.readers.adr.sections import Part, PlacedBlock, place_blocks, split_title
+from decisis.readers.adr.prose import Sentence, as_written, is_bare_heading, plain_line, read_sentences
+from decisis.readers.adr.sections import Part, PlacedBlock, part_named, place_blocks, split_title
 from decisis.readers.decoding import NotARecord
 from decisis.readers.file_names import (
     SERIES,
@@ -21,8 +22,9 @@ from decisis.readers.file_names import (
     words_of,
 )
 from decisis.readers.markup.blocks import Block, Field, ScannedFile
+from decisis.readers.markup.unread import described
 from decisis.records.documents import Claim, Document, FileStatus, RecordLink, Role
-from decisis.records.limits import MAX_LABEL_CHARS, MAX_TEXT_CHARS
+from decisis.records.limits import MAX_LABEL_CHARS
 from decisis.text.display import shorten
 from decisis.text.secrets import mask
 
@@ -66,12 +68,14 @@ def read_adr(scanned: ScannedFile, ref: str, *, folder: str, named: bool) -> Doc
     fields = [*scanned.fields, *found]
     status = read_status(fields)
     sentences = [
-        sentence for sentence in read_sentences(placed) if sentence.part not in _PARTS_WITHOUT_CLAIMS
+        sentence
+        for sentence in read_sentences(list(_with_headings_as_prose(placed)))
+        if sentence.part not in _PARTS_WITHOUT_CLAIMS
     ]
     title, title_line, number = _title(heading, fields, name)
     name = replace(name, number=name.number if name.number is not None else number)
-    links = read_links(fields, placed, heading, name, status.value or "live")
-    if not (title or sentences):
+    links, unread = read_links(fields, placed, heading, name, status.value or "live")
+    if not (title or sentences or scanned.unread):
         raise NotARecord(ref, "it is a template" if heading else "it is empty")
     if _names_a_template(name.slug) or (not name.slug and _names_a_template(title or "")):
         raise NotARecord(ref, "it is a template")
@@ -87,9 +91,9 @@ def read_adr(scanned: ScannedFile, ref: str, *, folder: str, named: bool) -> Doc
         kind="adr",
         ref=ref,
         line=opening[0].source.line if opening else title_line,
-        text=as_written(opening)[:MAX_TEXT_CHARS] or title,
+        text=as_written(opening) or title,
         claims=(Claim(title, title_line, "title"), *_claims(sentences, decided)),
-        title=title,
+        title=shorten(title, MAX_LABEL_CHARS),
         status=_final_status(status, links),
         status_line=status.fields[0].value.line if status.fields else None,
         decided_on=day,
@@ -99,7 +103,18 @@ def read_adr(scanned: ScannedFile, ref: str, *, folder: str, named: bool) -> Doc
         links=links,
         warnings=(*([f"{ref}:{date_line}: {doubt}"] if doubt else []), *_status_warnings(status, links, ref)),
         labels=scanned.labels,
+        unread=described([*scanned.unread, *unread]),
     )
+
+
+def _with_headings_as_prose(placed: Sequence[PlacedBlock]) -> Iterator[PlacedBlock]:
+    """Yield the blocks, and once more as a paragraph each heading that is all of a point of the decision."""
+    for item, following in zip_longest(placed, (each.block for each in placed[1:])):
+        yield item
+        block = item.block
+        bare = item.part == "decision" and is_bare_heading(block, following)
+        if bare and len(block.text.split()) > 1 and not part_named(block.text):
+            yield replace(item, block=replace(block, kind="paragraph", level=0))
 
 
 def _title(
@@ -120,7 +135,7 @@ def _title(
             number = int(digits) if number is None and digits.isdigit() and len(digits) < 7 else number
         if not _UNFILLED.fullmatch(text):
             slug = " " not in text and len(re.findall("[-_]", text)) > 1
-            return shorten(_readable(text) if slug else text, MAX_LABEL_CHARS), block.line, number
+            return _readable(text) if slug else text, block.line, number
     return None, heading.line if heading else 1, number
 
 

@@ -75,6 +75,8 @@ _LABELS_A_SECTION = re.compile(
 )
 MARKED_CHOSEN = re.compile(r"[(\[–—-] ?(?:chosen|selected|accepted|preferred)\b", re.I)
 _TURNED_DOWN = re.compile(r"[(\[–—-] ?(?:rejected|not chosen|discarded)\b", re.I)
+_ALSO_A_SUBJECT = re.compile(r"[\W\d]*+(?:resources|sources|links|history|revisions)\W*", re.I)
+_CITES = re.compile(r"://|\d{4}|\badr\b|\.md\b", re.I)
 _LIST_LABEL_PARTS = ("tradeoffs", "option", "consequence", "references", "changelog", "status")
 # The level of a label that acts as a heading, which ranks below every real heading.
 _LABEL_LEVEL = 9
@@ -129,6 +131,8 @@ def place_blocks(blocks: Sequence[Block]) -> list[PlacedBlock]:
             # Inside another section, "Status" is more often an API's than the record's.
             if part == "status" and stack and not (following and is_bare_status(following.text)):
                 part = stack[-1].part
+            if stack and stack[-1].part in ("decision", "proposal") and _is_a_subject(block, following):
+                part = stack[-1].part
             stack.append(PlacedBlock(block, part, block))
         elif stack and _ends_labelled_list(stack[-1], placed[-1].block, block):
             stack.pop()
@@ -136,6 +140,12 @@ def place_blocks(blocks: Sequence[Block]) -> list[PlacedBlock]:
             PlacedBlock(block, stack[-1].part, stack[-1].block) if stack else PlacedBlock(block, "header")
         )
     return placed
+
+
+def _is_a_subject(heading: Block, following: Block | None) -> bool:
+    """Return whether a heading such as "Resources" names what is decided on, and not a list of references."""
+    cites = not following or following.anchors or _CITES.search(following.text)
+    return not cites and bool(_ALSO_A_SUBJECT.fullmatch(heading.text))
 
 
 def _ends_labelled_list(section: PlacedBlock, previous: Block, block: Block) -> bool:

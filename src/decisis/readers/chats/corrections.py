@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 
 from decisis.readers.chats.cues import DIRECTIVE, LASTING, is_explicit_rule, is_passing
 from decisis.readers.chats.lasting import reads_as_lasting
 from decisis.text.bullets import BULLET
 from decisis.text.sentences import sentence_spans
 
-_LONGEST = 500
-# A rule may start after any clause of a sentence. Only this many are tried, which bounds the work.
-_MOST_CLAUSES = 12
+# A sentence of more characters is not read, and is reported if it may hold a rule.
+_LONGEST = 2000
+# A rule's wording shows in its opening, and the learned weights know no longer sentences.
+_OPENING = 500
+_MAY_BE_A_RULE = re.compile(r"\b(?:always|never|decided|rule:|remember that)", re.I)
 
 _BULLET = re.compile(rf"\s*+(?:{BULLET}|#(?!#)) +")
 _BREAK = r"(?: ?[,.!:;…—–]+ ?| -+ )"
@@ -104,6 +105,15 @@ def find_corrections(text: str) -> Iterator[tuple[int, str]]:
         previous = said
 
 
+def overlong_rules(text: str) -> Iterator[int]:
+    """Yield the number of lines before each sentence that may state a rule, but is too long to read."""
+    for line, _, sentence in _sentences(text) if len(text) > _LONGEST else ():
+        if len(_trimmed(sentence)) > _LONGEST and (
+            _MAY_BE_A_RULE.search(sentence) or LASTING.search(sentence)
+        ):
+            yield line
+
+
 def _sentences(text: str) -> Iterator[tuple[int, bool, str]]:
     """Yield each sentence as its line, whether it is in a list item, and its text.
 
@@ -188,15 +198,21 @@ def _rule(said: str, *, announced: bool, objecting: bool) -> str | None:
     explicit, chatter = is_explicit_rule(said, objecting=objecting), _opens_with_chatter(said)
     if explicit and not chatter:
         return said
-    for clause in islice(_CLAUSE.finditer(said), _MOST_CLAUSES):
-        before, rest = said[: clause.start()], _trimmed(said[clause.end() :])
+    for clause in _CLAUSE.finditer(said):
+        cut = clause.end() + _OPENING
+        opening = _trimmed(said[clause.end() : cut])
+        before, rest = said[: clause.start()], opening + said[cut:]
         if _LABEL.match(rest):
             return _rule(rest, announced=False, objecting=objecting)
         # The weights were learned on whole sentences, so they judge the rest of one only after small talk.
-        if is_explicit_rule(rest, objecting=objecting) or (chatter and reads_as_lasting(rest)):
+        if is_explicit_rule(opening, objecting=objecting) or (chatter and _is_likely(rest)):
             whole = _belongs_to_rule(before) or (_points_back(rest) and not _points_back(said))
             return said if whole else rest
-    return said if explicit or reads_as_lasting(said) else None
+    return said if explicit or _is_likely(said) else None
+
+
+def _is_likely(text: str) -> bool:
+    return len(text) <= _OPENING and reads_as_lasting(text)
 
 
 def _opens_with_chatter(said: str) -> bool:

@@ -18,6 +18,8 @@ _INJECTED = re.compile(
 _CLOSING = re.compile(r"</([a-z_-]{1,61})>")
 _NOTICE = re.compile(r"</?user_query>|\[(?:Request interrupted|Pasted text|Image)[^\]\n]{0,60}\]")
 _FENCE = re.compile(r'```|~~~|"""')
+# A fence amid words, which nothing closes, opens no paste.
+_SPOKEN_OF = re.compile(rf"\w (?:{_FENCE.pattern})[.,]? \w")
 _MACHINE = re.compile(
     r"\s*+(?:>|\$ |//|/\*|\* @|@@|\+\+\+|diff --git|[|⎿│]"
     r"|\[?\d{4}-\d\d-\d\d[T ]\d|\[?\d\d:\d\d:\d\d|\d+[→:|]\s|\[?(?:ERROR|WARN"
@@ -44,8 +46,12 @@ def own_words(text: str) -> str:
         return ""
     kept: list[str] = []
     fence, pasting, pasted = "", False, False
-    for line in _NOTICE.sub("", _without_injections(text)).split("\n"):
+    lines = _NOTICE.sub("", _without_injections(text)).split("\n")
+    last_at = {mark: number for number, line in enumerate(lines) for mark in _FENCE.findall(line)}
+    for number, line in enumerate(lines):
         marks = _FENCE.findall(line)
+        if not fence and len(marks) == 1 and last_at[marks[0]] == number and _SPOKEN_OF.search(line):
+            marks = []
         if fence:
             fence, line = "" if fence in marks else fence, ""
         elif marks:

@@ -10,9 +10,10 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
-from decisis.readers.chats.corrections import find_corrections
+from decisis.readers.chats.corrections import find_corrections, overlong_rules
 from decisis.readers.chats.pastes import own_words
 from decisis.readers.decoding import Unreadable, decode, plain_spaces
+from decisis.readers.markup.unread import Unread, described, unclosed
 from decisis.readers.pipes import rejoined
 from decisis.readers.statements import make_statement
 from decisis.records.documents import Statement
@@ -40,6 +41,8 @@ _SPEAKER = re.compile(
     rf"{_ROLE}(?: \([^()]{{1,40}}\))?(?:[*_]{{0,3}} ?:[*_]{{0,3}}|\]:?|(?(mark)[*_]{{0,3}}\s*$|(?!)))[ \t]*",
     re.I,
 )
+_ADD_IT = "if it states a rule, record that with `decisis add`"
+_LONG_SENTENCE = f"a sentence is too long to read; {_ADD_IT}"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _UNPRINTABLE = re.compile(r"\x1b\[[\d;]{0,30}m|[\x00-\x08\x0b-\x1f\x7f]")
 
@@ -53,6 +56,14 @@ class Turn:
     day: date | None = None
 
 
+class Transcript(NamedTuple):
+    """What the user typed, the lasting rules in it, each once, and the places that could not be read."""
+
+    turns: list[Turn]
+    rules: list[Statement]
+    unread: tuple[str, ...]
+
+
 class _Draft(NamedTuple):
     """A turn of plain text whose lines are still being collected."""
 
@@ -61,20 +72,25 @@ class _Draft(NamedTuple):
     lines: list[str]
 
 
-def user_turns(path: Path, ref: str) -> list[Turn]:
-    """Return what the user typed in a transcript, turn by turn. Raises Unreadable."""
-    return [turn for turn, _ in _read(path, ref)]
+def read_transcript(path: Path, ref: str) -> Transcript:
+    """Read a transcript in one pass, since it may be a pipe. Raises Unreadable."""
+    turns: list[Turn] = []
+    rules: dict[str, Statement] = {}
+    unread: list[Unread] = []
+    for turn, spans_lines in _read(path, ref, unread):
+        turns.append(turn)
+        for offset, text in find_corrections(turn.text):
+            statement = make_statement(text, source=ref, decided_on=turn.day)
+            line = turn.line + offset if spans_lines else turn.line
+            rules.setdefault(normalise(text), replace(statement, line=line))
+        for offset in overlong_rules(turn.text):
+            unread.append(Unread(turn.line + offset if spans_lines else turn.line, _LONG_SENTENCE))
+    return Transcript(turns, list(rules.values()), described(unread))
 
 
 def read_corrections(path: Path, ref: str) -> list[Statement]:
     """Return the lasting rules that the user stated in a transcript, each once. Raises Unreadable."""
-    found: dict[str, Statement] = {}
-    for turn, spans_lines in _read(path, ref):
-        for offset, text in find_corrections(turn.text):
-            statement = make_statement(text, source=ref, decided_on=turn.day)
-            line = turn.line + offset if spans_lines else turn.line
-            found.setdefault(normalise(text), replace(statement, line=line))
-    return list(found.values())
+    return read_transcript(path, ref).rules
 
 
 def has_corrections(path: Path, start: int) -> tuple[bool, int]:
@@ -93,24 +109,28 @@ def has_corrections(path: Path, start: int) -> tuple[bool, int]:
             while raw := file.readline(MAX_PIECE_BYTES):
                 end = file.tell() if raw.endswith(b"\n") else end
                 if not found and _may_be_typed(line := raw.decode(errors="replace")):
-                    turn = _turn("\n\n".join(_typed(_row(line))), 0, None)
+                    turn = _turn("\n\n".join(_typed(_row(line) or {})), 0, None)
                     found = turn is not None and any(find_corrections(turn.text))
             return found, end
     except OSError as error:
         raise Unreadable(path.name, cause(error)) from error
 
 
-def _read(path: Path, ref: str) -> Iterator[tuple[Turn, bool]]:
-    """Yield each turn, and whether its lines are lines of the file. In JSON, a whole turn is on one line."""
+def _read(path: Path, ref: str, unread: list[Unread]) -> Iterator[tuple[Turn, bool]]:
+    """Yield each turn, and whether its lines are lines of the file. In JSON, a whole turn is on one line.
+
+    The places that may hold the user's words, but cannot be read, are added to `unread`.
+    """
     try:
         _check(path, ref)
         with path.open("rb") as file:
-            lines = _lines(file, ref)
+            lines = _lines(file, ref, unread)
             head = next(((number, line) for number, line in lines if line.strip()), (1, ""))
             if re.match(r'\s*\{\s*"', head[1]) or path.suffix.lower() in (".jsonl", ".ndjson"):
-                yield from ((turn, False) for turn in _json_turns(chain([head], lines), ref))
+                yield from ((turn, False) for turn in _json_turns(chain([head], lines), ref, unread))
             else:
-                yield from ((turn, True) for turn in _plain_turns(_plain_lines(chain([head], lines), ref)))
+                plain = _plain_lines(chain([head], lines), ref)
+                yield from ((turn, True) for turn in _plain_turns(plain, unread))
     except OSError as error:
         raise Unreadable(ref, cause(error)) from error
 
@@ -124,7 +144,7 @@ def _check(path: Path, ref: str) -> None:
         raise Unreadable(ref, f"it is larger than {MAX_TRANSCRIPT_BYTES // 2**20:,} MB")
 
 
-def _lines(file: BinaryIO, ref: str) -> Iterator[tuple[int, str]]:
+def _lines(file: BinaryIO, ref: str, unread: list[Unread]) -> Iterator[tuple[int, str]]:
     """Yield the numbered lines.
 
     An agent's own log is UTF-8, and is read line by line: it may be huge, or end in a half-written character.
@@ -136,7 +156,14 @@ def _lines(file: BinaryIO, ref: str) -> Iterator[tuple[int, str]]:
     stream, number = rejoined(start, file), 0
     while raw := stream.readline(MAX_PIECE_BYTES):
         number += 1
-        yield number, raw.decode("utf-8-sig", "replace").rstrip("\r\n")
+        line = raw.decode("utf-8-sig", "replace").rstrip("\r\n")
+        if len(raw) < MAX_PIECE_BYTES or raw.endswith(b"\n"):
+            yield number, line
+            continue
+        if not line.startswith("{"):
+            raise Unreadable(ref, f"it is plain text larger than {MAX_PIECE_BYTES // 2**20} MB")
+        if not _is_machines(line):
+            unread.append(Unread(number, f"it is longer than {MAX_PIECE_BYTES // 2**20} MB; {_ADD_IT}"))
         while raw and not raw.endswith(b"\n"):
             raw = stream.readline(MAX_PIECE_BYTES)
 
@@ -154,15 +181,23 @@ def _plain_lines(lines: Iterable[tuple[int, str]], ref: str) -> list[tuple[int, 
     return kept
 
 
-def _json_turns(lines: Iterable[tuple[int, str]], ref: str) -> Iterator[Turn]:
+def _json_turns(lines: Iterable[tuple[int, str]], ref: str, unread: list[Unread]) -> Iterator[Turn]:
     """Yield the user's turns from JSON lines. Raises Unreadable if the lines are not a transcript's."""
     known, count = False, 0
+    damaged = None
     for number, line in lines:
-        if line.strip():
-            count += 1
-        if known and not _may_be_typed(line):
+        if not (line := line.strip()):
             continue
-        row = _row(line)
+        count += 1
+        # Only a line that has another after it is damaged. The agent may still be writing the last.
+        if damaged:
+            unread.append(Unread(damaged, f"it is not valid JSON; mend it, or {_ADD_IT}"))
+            damaged = None
+        if known and not _may_be_typed(line) and line.startswith("{") and line.endswith("}"):
+            continue
+        if (row := _row(line)) is None:
+            damaged = None if _is_machines(line) else number
+            continue
         known = known or "type" in row or "role" in row
         if turn := _turn("\n\n".join(_typed(row)), number, _day(row.get("timestamp"))):
             yield replace(turn, line=number)
@@ -178,12 +213,20 @@ def _may_be_typed(line: str) -> bool:
     return any(mark in line for mark in ('"user"', '"user_message"', '"UserMessage"', '"queued_command"'))
 
 
-def _row(line: str) -> dict[str, Any]:
-    """Return the object on a JSON line, or an empty one if the line is malformed."""
+def _is_machines(line: str) -> bool:
+    """Return whether a JSON line that cannot be parsed shows that it is the assistant's or a tool's."""
+    typed = line.count('"user"')
+    if '"tool_result"' in line and _REJECTED not in line:
+        return typed <= 2  # A row names its role twice, so any more belong to a row that ran into it.
+    return not _may_be_typed(line) and any(mark in line for mark in ('"assistant"', '"response_item"'))
+
+
+def _row(line: str) -> dict[str, Any] | None:
+    """Return the object on a JSON line, or None if the line is malformed."""
     try:
         return _object(json.loads(line, strict=False))
     except (ValueError, RecursionError):
-        return {}  # The agent may still be writing this line.
+        return None
 
 
 def _object(value: object) -> dict[str, Any]:
@@ -231,13 +274,14 @@ def _day(stamp: object) -> date | None:
     return spelling.day if spelling and spelling.whole else None
 
 
-def _plain_turns(lines: list[tuple[int, str]]) -> Iterator[Turn]:
+def _plain_turns(lines: list[tuple[int, str]], unread: list[Unread]) -> Iterator[Turn]:
     """Return the user's turns in plain text. If it never names the user, its opening counts as the user's."""
     # Claude Code's own export marks the user with ">" and itself with a dot.
     exported = any(line.startswith(("⏺ ", "● ")) for _, line in lines)
     speakers = [] if exported else [match for _, line in lines if (match := _SPEAKER.match(line))]
     turns: list[_Draft] = []
     is_user, fenced = not exported and not any(match["user"] for match in speakers), False
+    opened, hiding = 0, None  # The line of the last fence, and of the first that hid a speaker.
     if is_user:
         turns.append(_Draft(lines[0][0], None, []))
     for number, line in lines:
@@ -253,7 +297,12 @@ def _plain_turns(lines: list[tuple[int, str]]) -> Iterator[Turn]:
             is_user = False
         elif is_user:
             turns[-1].lines.append(line)
-        fenced ^= line.lstrip().startswith("```") and line.count("```") == 1
+        if fenced and not exported and _SPEAKER.match(line):
+            hiding = hiding or opened
+        if line.lstrip().startswith("```") and line.count("```") == 1:
+            fenced, opened = not fenced, number
+    if fenced and hiding:
+        unread.append(unclosed(hiding, "code block", "```"))
     return filter(None, (_turn("\n".join(said), number, day) for number, day, said in turns))
 
 

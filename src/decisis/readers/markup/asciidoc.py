@@ -14,14 +14,17 @@ from decisis.readers.markup.blocks import (
     make_block,
     marked_link,
 )
+from decisis.readers.markup.unread import Unread, holds_prose, unclosed
 from decisis.records.limits import MAX_TEXT_CHARS
 
 _HEADING = re.compile(r"(={1,6}|#{1,6}) +(\S.*)")
 _ATTRIBUTE = re.compile(r":!?([\w-]{1,60})!?:(?: +(.*))?")
 # AsciiDoc has marks of its own: repeating `*` or `.` nests an item, and `+` and `1)` start none.
-_BULLET = re.compile(r"\s*+(\*{1,5}|-|\.{1,5}|\d{1,3}\.) +")
+_BULLET = re.compile(r"\s*+(\*{1,5}|-|\.{1,5}|\d{1,3}\.|<\d+>) +")
 _VERBATIM = re.compile(r"-{4,}+|\.{4,}+|/{4,}+|\+{4,}+|```.*")
-_NO_PROSE = re.compile(r"//.*|\[.*\]|[=*_']{3,}+|--|\+|<<<|[a-z]{2,12}::\S*+.*\]|\.[^\s.].*|<\d+> .*")
+# A line that starts with a dot is a caption, unless it ends like a sentence, as ".NET is used." does.
+_NO_PROSE = re.compile(r"//.*|\[.*\]|[=*_']{3,}+|--|\+|<<<|[a-z]{2,12}::\S*+.*\]|\.[^\s.].*(?<!\.)")
+_CELL_STYLE = re.compile(r"\s*+(?:[\d.]++[*+])?[<^>.]{0,3}[adehlmsv]?")
 _REVISION = re.compile(r"v?\d[\w.]{0,12}, *(.+)")
 _TERM = re.compile(r"(?m)^([^:\n]{1,60})::(?= |$)")
 _ADMONITION = re.compile(r"\A(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION): | \+$", re.M)
@@ -52,7 +55,7 @@ def _inline(match: re.Match[str]) -> str:
 
 class _Cell(NamedTuple):
     line_index: int
-    text: str
+    lines: list[str]
 
 
 class _AsciiDocScanner:
@@ -62,6 +65,7 @@ class _AsciiDocScanner:
         self.lines = [line.rstrip() for line in text.split("\n")] + [""]
         self.blocks: list[Block] = []
         self.fields: list[Field] = []
+        self.unread: list[Unread] = []
         self.attributes = {"nbsp": " ", "empty": ""}
         # How many characters attributes may still expand to, so that a small file cannot grow huge.
         self.room = 5 * MAX_TEXT_CHARS + len(text)
@@ -80,7 +84,7 @@ class _AsciiDocScanner:
                 self.at += 1
             else:
                 self._paragraph()
-        return ScannedFile(tuple(self.blocks), tuple(self.fields))
+        return ScannedFile(tuple(self.blocks), tuple(self.fields), unread=tuple(self.unread))
 
     def _expanded(self, reference: re.Match[str]) -> str:
         """Return the value of an attribute, or the reference as written once `room` is used up."""
@@ -88,18 +92,23 @@ class _AsciiDocScanner:
         self.room -= len(value)
         return value if self.room >= 0 else reference[0]
 
-    def _marked(self, source: str) -> str:
-        """Return the text with attributes expanded, inline markup removed and links marked."""
+    def _blocks(self, kind: Kind, index: int, source: str, level: int = 0) -> list[Block]:
+        """Return the text as blocks, with attributes expanded, inline markup removed and links marked."""
+        had_room = self.room >= 0
         source = re.sub(r"\{([\w-]{1,60})\}", self._expanded, source)
-        return _INLINE.sub(_inline, source[:MAX_TEXT_CHARS])
+        if had_room and self.room < 0:
+            self.unread.append(Unread(index + 1, "attributes expand to too much text; use them less often"))
+        return [
+            make_block(kind, line, _INLINE.sub(_inline, piece), level)
+            for line, piece in bounded_parts(index + 1, source)
+        ]
 
     def _add(self, kind: Kind, index: int, source: str, level: int = 0) -> None:
-        for line, piece in bounded_parts(index + 1, source):
-            self.blocks.append(make_block(kind, line, self._marked(piece), level))
+        self.blocks += self._blocks(kind, index, source, level)
 
     def _add_field(self, name: str, value: str) -> None:
-        block = make_block("paragraph", self.at + 1, self._marked(value))
-        self.fields.append(Field(field_name(name).removeprefix("page "), block, "line"))
+        name = field_name(name).removeprefix("page ")
+        self.fields += [Field(name, block, "line") for block in self._blocks("paragraph", self.at, value)]
 
     def _single_line(self, line: str) -> bool:
         """Read a heading, an attribute or a line without prose. Return False if a paragraph starts here."""
@@ -108,7 +117,7 @@ class _AsciiDocScanner:
             self._add("heading", self.at, heading[2].rstrip("= "), len(heading[1]))
         elif attribute := _ATTRIBUTE.fullmatch(line):
             self._add_field(attribute[1], attribute[2] or "")
-            self.attributes[attribute[1]] = (attribute[2] or "")[:500]
+            self.attributes[attribute[1]] = attribute[2] or ""
         elif self.in_header and (revision := _REVISION.fullmatch(line)):
             self._add_field("revdate", revision[1])
         elif not line:
@@ -118,8 +127,12 @@ class _AsciiDocScanner:
         return True
 
     def _closing(self, delimiter: str) -> int:
+        """Return the index of the line that ends the block here. One without an end runs to the file's."""
         last = len(self.lines) - 1
-        return next((i for i in range(self.at + 1, last) if self.lines[i] == delimiter), last)
+        end = next((i for i in range(self.at + 1, last) if self.lines[i] == delimiter), last)
+        if end == last and holds_prose("\n".join(self.lines[self.at + 1 :])):
+            self.unread.append(unclosed(self.at + 1, "block", delimiter[:20]))
+        return end
 
     def _verbatim(self) -> None:
         line = self.lines[self.at]
@@ -136,9 +149,12 @@ class _AsciiDocScanner:
         cells: list[_Cell] = []
         for index in range(self.at + 1, end):
             before, *opened = self.lines[index].split("|")
-            if cells and (not opened or len(before) > 4) and len(cells[-1].text) < MAX_TEXT_CHARS:
-                cells[-1] = _Cell(cells[-1].line_index, f"{cells[-1].text} {before}")
-            cells += [_Cell(index, cell) for cell in opened]
+            is_text = not opened or not _CELL_STYLE.fullmatch(before)
+            if cells and is_text:
+                cells[-1].lines.append(before)
+            elif is_text and before:
+                cells.append(_Cell(index, [before]))
+            cells += [_Cell(index, [cell]) for cell in opened]
         options = self.lines[self.at - 1]
         columns = re.search(r'cols="([^"]*,[^"]*)"', options[:500])
         on_first_line = sum(index == cells[0].line_index for index, _ in cells)
@@ -148,7 +164,7 @@ class _AsciiDocScanner:
             row = cells[start : start + width]
             ends = [index for index, _ in row[1:]] + [row[-1].line_index]
             source = CELL.join(
-                text + "\n" * (end - index) for (index, text), end in zip(row, ends, strict=True)
+                " ".join(lines) + "\n" * (end - index) for (index, lines), end in zip(row, ends, strict=True)
             )
             self._add("row", row[0].line_index, source, 0 if has_header and start == 0 else 1)
         self.at = end + 1
@@ -161,7 +177,7 @@ class _AsciiDocScanner:
         lines = ["" if line.startswith("//") else line for line in self.lines[start : self.at]]
         source = _TERM.sub(r"\1:", _ADMONITION.sub("", "\n".join(lines)[bullet.end() if bullet else 0 :]))
         if bullet:
-            marker = bullet[1].lstrip("0123456789")
+            marker = re.sub(r"\d", "", bullet[1])
             known = self.markers.index(marker) if marker in self.markers else len(self.markers)
             self.markers[known:] = [marker]
             self._add("item", start, source, len(self.markers))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from decisis.readers.markup.unread import Unread
 from decisis.records.limits import MAX_LABEL_CHARS, MAX_TEXT_CHARS
 from decisis.text.secrets import mask
 from decisis.text.sentences import sentence_spans
@@ -21,6 +22,8 @@ LABEL_SCHEME = "label:"
 
 _MARKED_LINK = re.compile(f"{OPEN}([^{OPEN}-{CLOSE}]*){TARGET}([^{OPEN}-{CLOSE}]*){CLOSE}")
 _STRAY_MARK = re.compile(r"[\x00-\x08]")
+# A stop after a number is not one to cut at: it may be inside a link, as in "16. Use Redis".
+_UP_TO_LAST_STOP = re.compile(r".*(?:\D[.!?]\s|[。！？])", re.S)
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,11 +105,12 @@ class Field:
 
 @dataclass(frozen=True, slots=True)
 class ScannedFile:
-    """A file's blocks, the fields that its markup declares, and its Sphinx labels."""
+    """A file's blocks, the fields that its markup declares, its Sphinx labels, and what could not be read."""
 
     blocks: tuple[Block, ...]
     fields: tuple[Field, ...] = ()
     labels: tuple[str, ...] = ()
+    unread: tuple[Unread, ...] = ()
 
 
 def marked_link(label: str, target: str) -> str:
@@ -135,8 +139,8 @@ def bounded_parts(line: int, source: str) -> Iterator[tuple[int, str]]:
     start = 0
     while len(source) - start > MAX_TEXT_CHARS:
         limit = start + MAX_TEXT_CHARS // 4
-        stop = source.rfind(". ", start, limit)
-        end = (stop if stop > start else max(source.rfind(c, start, limit) for c in " \n")) + 1
+        stop = _UP_TO_LAST_STOP.match(source, start, limit)
+        end = stop.end() if stop else max(source.rfind(c, start, limit) for c in f" \n{CELL}") + 1
         end = end if end > start + 1 else limit
         yield line, source[start:end]
         line += source.count("\n", start, end)

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import yaml
 
-from decisis.readers.markup.blocks import Field, field_name, make_block, marked_link
+from decisis.readers.markup.blocks import Field, bounded_parts, field_name, make_block, marked_link
 from decisis.records.limits import MAX_TEXT_CHARS, MAX_YAML_DEPTH
 
 _FENCE = re.compile(r"\s*+(---|\+\+\+)[ \t]*\n")
 _ENTRY = re.compile(r"([\w-][\w -]{0,40}?)[ \t]{0,20}[:=](?!//)(.*)")
+_PARAGRAPH = re.compile(r"\n\n(?:[-*] )?\w[^\s:=]*+ [^\s:=]++[^\n:=]*+$", re.M)
 _LINK = re.compile(r"\[([^\[\]]{1,300})\]\(([^()\s]{1,500})\)")
 
 
@@ -29,11 +30,14 @@ def split_front_matter(text: str) -> tuple[list[Field], str]:
     first = next((line for line in header.split("\n") if line.strip() and line[0] != "#"), "")
     if not _ENTRY.match(first.strip()) or (re.search(r"(?m)^#+ .*\n\n", header) and "\n## " in header):
         return [], text  # Two horizontal rules with prose between them.
-    header = header[:MAX_TEXT_CHARS]
+    entries = _yaml_entries(header)
+    if not entries and _PARAGRAPH.search(header):
+        return [], text  # The header was never closed, and a horizontal rule comes later.
     offset = text.count("\n", 0, opening.end()) + 1
     fields = [
-        Field(field_name(key), make_block("paragraph", offset + line, _with_marked_links(value)), "front")
-        for key, line, value in _yaml_entries(header) or _line_entries(header)
+        Field(field_name(key), make_block("paragraph", offset + line, _with_marked_links(part)), "front")
+        for key, line, value in entries or _line_entries(header)
+        for _, part in bounded_parts(line, value)
     ]
     return fields, "\n" * text.count("\n", 0, closing.end()) + text[closing.end() :]
 
@@ -47,8 +51,8 @@ def _yaml_entries(header: str) -> list[_Entry] | None:
 
     It reads nodes and not values, because nodes have lines, and `0010` stays ten instead of turning octal.
     """
-    if header.count("[") + header.count("{") > 5 * MAX_YAML_DEPTH:
-        return None  # The scanner's time grows with the square of the nesting.
+    if len(header) > MAX_TEXT_CHARS or header.count("[") + header.count("{") > 5 * MAX_YAML_DEPTH:
+        return None  # The scanner is slow, and its time grows with the square of the nesting.
     try:
         root = yaml.compose(header, Loader=yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError, ValueError, OverflowError):
@@ -58,11 +62,11 @@ def _yaml_entries(header: str) -> list[_Entry] | None:
     entries, room = [], 2 * MAX_TEXT_CHARS  # Aliases could repeat a value without end.
     for key, value in root.value:
         items = value.value if isinstance(value, yaml.SequenceNode) else [value]
-        texts = [item.value for item in items[:200] if isinstance(item, yaml.ScalarNode)]
-        if (room := room - sum(map(len, texts))) < 0:
+        texts = [item.value for item in items if isinstance(item, yaml.ScalarNode)]
+        if (room := room - len(items) - sum(map(len, texts))) < 0:
             return None
         if isinstance(key, yaml.ScalarNode):
-            text = _storable(", ".join(texts)[:MAX_TEXT_CHARS])
+            text = _storable(", ".join(texts))
             entries.append(_Entry(key.value, value.start_mark.line, text))
     return entries
 
@@ -77,15 +81,14 @@ def _storable(text: str) -> str:
 
 def _line_entries(header: str) -> list[_Entry]:
     """Read a header line by line, for one that is not YAML, such as Cursor's `globs: **/*.py`."""
-    entries: list[_Entry] = []
+    found: list[tuple[str, int, list[str]]] = []
     for number, line in enumerate(header.split("\n")):
         if entry := _ENTRY.match(line):
-            entries.append(_Entry(entry[1], number, _unquoted(entry[2])))
-        elif entries and line.startswith((" ", "\t", "- ")):
-            key, start, value = entries.pop()
-            joint = ", " if line.lstrip().startswith("- ") else " "
-            entries.append(_Entry(key, start, (value + joint + _unquoted(line.lstrip(" \t-"))).lstrip(", ")))
-    return entries
+            found.append((entry[1], number, [_unquoted(entry[2])]))
+        elif found and line.startswith((" ", "\t", "- ")):
+            _, _, pieces = found[-1]
+            pieces += [", " if line.lstrip().startswith("- ") else " ", _unquoted(line.lstrip(" \t-"))]
+    return [_Entry(key, number, "".join(pieces).lstrip(", ")) for key, number, pieces in found]
 
 
 def _unquoted(value: str) -> str:

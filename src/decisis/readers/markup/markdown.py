@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, table
+from markdown_it.rules_block.table import escapedSplit, getLine
 from markdown_it.rules_inline import StateInline, backtick
 from markdown_it.token import Token
 
@@ -25,13 +26,18 @@ from decisis.readers.markup.blocks import (
     make_block,
     marked_link,
 )
+from decisis.readers.markup.swallowed import MAX_NESTING, swallowed
+from decisis.readers.markup.unread import Unread
 from decisis.readers.status_words import is_status_word
-from decisis.records.limits import MAX_LABEL_CHARS, MAX_TEXT_CHARS
+from decisis.records.limits import MAX_LABEL_CHARS
 from decisis.text.bullets import PASTED_MARK
 
+# A tag inside a code span is what the sentence is about, and stays.
 _TEMPLATE_TAG = re.compile(
-    r"<%[^%]{0,2000}+%>|\{%[^%]{0,2000}+%\}|\{\{[<%][^{}]{0,500}+\}\}|\{/\*[^*]{0,2000}+\*/\}"
+    r"(?P<code>`[^`\n]++`)"
+    r"|<%[^%]{0,2000}+%>|\{%[^%]{0,2000}+%\}|\{\{[<%][^{}]{0,500}+\}\}|\{/\*[^*]{0,2000}+\*/\}"
 )
+_ADMONITION_SENTENCE = re.compile(r"^:{3,}+ ?\w++ +(\w\S*+ \S++ \S.*?)(?: ?:::)?$", re.M)
 _DIRECTIVE_LINE = re.compile(r"^(?::::.*|import .{1,200} from ['\"].*|\[\[?_?TOC_?\]\]?)$", re.M)
 _TIGHT_HEADING = re.compile(r"^(#{2,6}|\A#)(?=[A-Z]|\d+\. )", re.M)
 _EMBEDDED_DATA = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]{200,}")
@@ -43,6 +49,7 @@ _TAG = re.compile(
     r"|su[bp]|summary|table|tbody|td|tfoot|th|thead|tr|tt|u|ul|video)(?=[\s/>])[^<>]*+>",
     re.I,
 )
+_STRIKE = re.compile("</?(?:s|del|strike)>")
 _HTML_HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style|pre|svg)\b.*?(?:</\1>|\Z)", re.S | re.I)
 _HTML_BLOCK = re.compile(r"(?=<(?:h[1-6]|tr|li|p|div|summary)[\s>])|(?<=</h[1-6]>)", re.I)
 _HTML_LINK = re.compile(r"""<a\s[^<>]{0,200}?href=["']([^"'<>]*+)["'][^<>]*+>([^<]*+)</a>""", re.I)
@@ -57,16 +64,18 @@ _ALERT = re.compile(r"\A\s*(?:\[![A-Za-z]+\]|!!! \w+)|\[\^[\w-]{1,30}\]:?")
 
 def scan_markdown(text: str) -> ScannedFile:
     """Return the blocks of a Markdown text. Struck-out text, comments and template tags are left out."""
-    text = _TEMPLATE_TAG.sub(_line_breaks, _EMBEDDED_DATA.sub("", text))
+    text = _TEMPLATE_TAG.sub(lambda tag: tag["code"] or _line_breaks(tag), _EMBEDDED_DATA.sub("", text))
+    text = _ADMONITION_SENTENCE.sub(r"\1", text)
     text = _PASTED_BULLET.sub(r"\1- ", _TIGHT_HEADING.sub(r"\1 ", _DIRECTIVE_LINE.sub("", text)))
-    definitions: dict[str, Any] = {}
-    tokens = _parser().parse(text, definitions)
-    return ScannedFile(tuple(_blocks(tokens, lambda source: _inline(source, definitions))))
+    found: dict[str, Any] = {"unread": []}  # The parser adds the definitions of links.
+    tokens = _parser().parse(text, found)
+    blocks = tuple(_blocks(tokens, lambda source: _inline(source, found)))
+    return ScannedFile(blocks, unread=(*found["unread"], *swallowed(tokens)))
 
 
 @cache
 def _parser() -> MarkdownIt:
-    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable(["table", "strikethrough"])
     # Inline markup is parsed on demand, in pieces of bounded size.
     parser.core.ruler.disable(["inline", "text_join"])
     parser.inline.ruler.at("backticks", _code_span)
@@ -80,7 +89,28 @@ def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
     Short rows are filled up to the header's width, so a few lines could stand for millions of cells.
     """
-    return len(state.tokens) < 20_000 + 2 * state.bMarks[start] and table(state, start, end, silent)
+    count = len(state.tokens)
+    if count >= 20_000 + 2 * state.bMarks[start]:
+        if table(state, start, end, True):
+            advice = "the tables above have too many missing cells to read this one; give them fewer columns"
+            state.env["unread"].append(Unread(start + 1, advice))
+        return False
+    found = table(state, start, end, silent)
+    _keep_extra_cells(state, state.tokens[count:])
+    return found
+
+
+def _keep_extra_cells(state: StateBlock, tokens: list[Token]) -> None:
+    """Add to each row's last cell the cells beyond the header's width, which the standard rule drops."""
+    cells: list[Token] = []
+    for token in tokens:
+        if token.type == "inline":
+            cells.append(token)
+        elif token.type == "tr_close" and cells[-1].map:
+            written = escapedSplit(getLine(state, cells[-1].map[0]).strip().removeprefix("|"))
+            if any(cell.strip() for cell in written[len(cells) :]):
+                cells[-1].content = "|".join(written[len(cells) - 1 :]).strip("| ")
+            cells = []
 
 
 def _bare_code(state: StateInline, silent: bool) -> bool:
@@ -122,10 +152,12 @@ def _blocks(tokens: list[Token], inline: Callable[[str], str]) -> Iterator[Block
         elif token.type == "html_block":
             yield from _html_blocks(line, token.content)
         elif token.type == "tr_close":
-            yield make_block("row", line, CELL.join(cells)[:MAX_TEXT_CHARS], int(parent.tag == "td"))
+            for _, source in bounded_parts(line, CELL.join(cells)):
+                marked = CELL.join(map(inline, source.split(CELL)))
+                yield make_block("row", line, marked, int(parent.tag == "td"))
             cells = []
         elif token.type == "inline" and parent.tag in ("td", "th"):
-            cells.append(inline(token.content[:MAX_TEXT_CHARS]))
+            cells.append(token.content)
         elif token.type == "inline":
             kind, level = _kind(parent, token, depth)
             for start, source in bounded_parts(line, token.content):
@@ -147,10 +179,10 @@ def _inline(source: str, definitions: dict[str, Any]) -> str:
     if not _MARKUP.search(source):
         return source
     parser, parts, targets, struck = _parser(), [], [], 0
+    # A lone `<s>` inside a sentence is spoken of, and strikes nothing out.
+    strikes = _STRIKE.match(source) or any(tag[0][1] == "/" for tag in _STRIKE.finditer(source))
     for token in parser.inline.parse(source, parser, definitions, []):
-        if token.tag == "s" or (
-            token.type == "html_inline" and re.fullmatch("</?(s|del|strike)>", token.content)
-        ):
+        if token.tag == "s" or (strikes and token.type == "html_inline" and _STRIKE.fullmatch(token.content)):
             struck = max(0, struck + (token.nesting or (-1 if "/" in token.content else 1)))
         elif token.type in ("softbreak", "hardbreak"):
             parts.append("\n")
@@ -193,8 +225,14 @@ def _html_blocks(line: int, source: str) -> Iterator[Block]:
             kind, level = "item", 1
         elif part[:3].lower() == "<tr":
             kind, level = "row", int("<td" in part.lower())
-            marked = CELL.join(re.split(r"(?i)</t[dh]>", marked)[:-1])
+            marked = CELL.join(_html_cells(marked))
         for start, piece in bounded_parts(line, marked):
             text = html.unescape(_NO_CHARACTER.sub("\ufffd", _without_tags(piece)))
             yield make_block(kind, start, text, level)
         line += part.count("\n")
+
+
+def _html_cells(row: str) -> list[str]:
+    """Return the cells of a row of HTML, whose end tags are optional."""
+    *closed, rest = re.split(r"(?i)</t[dh]>", row)
+    return closed + [cell for cell in re.split(r"(?i)(?=<t[dh][\s>])", rest) if _without_tags(cell).strip()]

@@ -14,7 +14,6 @@ from decisis.readers.markup.blocks import (
     make_block,
     marked_link,
 )
-from decisis.records.limits import MAX_TEXT_CHARS
 from decisis.text.bullets import MARK, NUMBER
 
 _RULE = re.compile(r"""([=\-~^"'`#*+_:.])\1{2,}+""")
@@ -25,6 +24,11 @@ _TARGET = re.compile(r"^[ \t]*+\.\. _`?([^`\n]{1,200}?)`?:(?:[ \t]++(\S++))?[ \t
 _FIELD = re.compile(r"\s*+:([^:`]{1,40}):(?: +|$)")
 _SIMPLE_BORDER = re.compile(r"\s*+=++(?: ++=++)++")
 _ADMONITION = re.compile("admonition|attention|caution|danger|error|hint|important|note|tip|warning|topic")
+_WITHOUT_PROSE = re.compile(
+    r".*(?:code|diag|uml|graph|include|image|table-of|toc).*|contents|mermaid|math|raw|meta|index|highlight|role"
+    r"|default-\w+|auto\w+|doctest|test\w+|parsed-literal|sectnum|sectionauthor|tabularcolumns|rst-class|todo"
+)
+_GRID_BORDER = re.compile(r"\+[-=][-=+ ]*+")
 _NESTED = re.compile(rf"(?:\.\. +(?ai:{_ADMONITION.pattern}) ?::\s*+)++")
 _INLINE = re.compile(
     r"``(?P<literal>[^`]{1,500})``"
@@ -46,7 +50,7 @@ def _indent(line: str) -> int:
 
 class _Row(NamedTuple):
     line_index: int
-    cells: list[str]
+    cells: list[list[str]]  # The lines of each cell.
 
 
 class _RstScanner:
@@ -69,7 +73,7 @@ class _RstScanner:
                 self.at += 1
             elif line == ".." or line.startswith(".. "):
                 self._explicit()
-            elif line.startswith(("+-", "+=")):
+            elif _GRID_BORDER.fullmatch(line):
                 self._grid_table()
             elif _SIMPLE_BORDER.fullmatch(line):
                 self._simple_table()
@@ -83,7 +87,7 @@ class _RstScanner:
             self.blocks.append(make_block(kind, line, _INLINE.sub(self._inline, piece), level))
 
     def _add_row(self, index: int, cells: list[str], *, header: bool) -> None:
-        self._add("row", index, CELL.join(cells)[:MAX_TEXT_CHARS], 0 if header else 1)
+        self._add("row", index, CELL.join(cells), 0 if header else 1)
 
     def _inline(self, match: re.Match[str]) -> str:
         """Return the plain text, or the marked link, for one piece of inline markup."""
@@ -127,13 +131,21 @@ class _RstScanner:
     def _explicit(self) -> None:
         """Read a construct that starts with `..`.
 
-        Comments, targets and most directives hold no prose, and are skipped. An admonition loses its opening,
-        and its body is then read like any other text.
+        Comments, targets, code and pictures hold no prose, and are skipped. Any other directive loses its
+        opening, and its body is then read like any other text.
         """
         start, directive = self.at, _DIRECTIVE.match(self.lines[self.at])
         if directive and _ADMONITION.fullmatch(directive[1].lower()):
             body = directive[2][nested.end() :] if (nested := _NESTED.match(directive[2])) else directive[2]
             self.lines[start] = " " * (_indent(self.lines[start]) + 3) + body if body else ""
+            return
+        if directive and directive[1] != "list-table" and not _WITHOUT_PROSE.fullmatch(directive[1].lower()):
+            # A short argument is a version, a class or a file's name.
+            if len(directive[2].split()) > 2:
+                self._add("paragraph", start, directive[2])
+            self.at += 1
+            while _indent(self.lines[self.at]) and _FIELD.match(self.lines[self.at]):
+                self.at += 1
             return
         self.at = self._end_of_indented(start + 1, _indent(self.lines[start]))
         if directive and directive[1] == "list-table":
@@ -150,23 +162,34 @@ class _RstScanner:
                 rows.append(_Row(index, []))
                 column = opening.end()
             if rows and line[column : column + 2].rstrip() == "-" and (opening or _indent(line) == column):
-                rows[-1].cells.append(line[column + 2 :])
-            elif rows and rows[-1].cells and len(rows[-1].cells[-1]) < MAX_TEXT_CHARS:
-                rows[-1].cells[-1] += "\n" + line.strip()
+                rows[-1].cells.append([line[column + 2 :]])
+            elif rows and rows[-1].cells:
+                rows[-1].cells[-1].append(line.strip())
         has_header = any(":header-rows:" in line for line in self.lines[start:end])
         for position, (index, cells) in enumerate(rows):
             # Each cell starts on a line of its own.
-            self._add_row(index, [cell + "\n" for cell in cells], header=has_header and position == 0)
+            self._add_row(
+                index, ["\n".join(cell) + "\n" for cell in cells], header=has_header and position == 0
+            )
 
     def _grid_table(self) -> None:
-        rows: list[list[str]] = []
-        while (line := self.lines[self.at].strip()).startswith(("+", "|")):
+        columns: list[list[str]] = []
+        first = self.at
+        while True:
+            line = self.lines[self.at].strip()
             if line.startswith("|"):
-                rows.append([cell.strip() for cell in line[1:].removesuffix("|").split("|")])
-            elif rows:
-                cells = [" ".join(parts) for parts in zip(*rows, strict=False)]
-                self._add_row(self.at - len(rows), cells, header="=" in line)
-                rows = []
+                # Where cells are merged, the lines of one row differ in their number of cells.
+                cells = line[1:].removesuffix("|").split("|")
+                columns += [[] for _ in cells[len(columns) :]]
+                for column, cell in zip(columns, cells, strict=False):
+                    column.append(cell.strip())
+            else:
+                is_border = line.startswith(("+-", "+=", "+  "))
+                if columns:
+                    self._add_row(first, list(map(" ".join, columns)), header=is_border and "=" in line)
+                if not is_border:
+                    return
+                columns, first = [], self.at + 1
             self.at += 1
 
     def _simple_table(self) -> None:

@@ -1,7 +1,8 @@
 """Reads motions and proposals, which count only if the minutes go on to say that they carried."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from decisis.readers.minutes.remarks import Remark
 from decisis.text.sentences import sentences
@@ -31,23 +32,31 @@ _SECONDED = re.compile(rf"[,;(]? ?\b(?:[Ss]econded|[Mm]oved by|Second:)|[,;] {_N
 _SPEAKER = re.compile(r"(?!result|outcome|vote|motion|decision|status|resol)[\w .'’-]{1,40}: ", re.I)
 # An outcome with words of its own replaces the proposal.
 _REWORDED = re.compile(r"(?:resol\w+|decision)[^:]{0,6}[:,] (?:\S+ ){2}", re.I)
-# How many remarks after a motion may give its outcome.
+# For how many remarks a bare "Approved" is about the motion. A later outcome must name it.
 _REACH = 6
+_NAMES_THE_MOTION = re.compile(r"\W*+(?:the )?(?:motion|proposal|vote)\b", re.I)
+# Initials look like the ends of sentences, so "Moved by A. B. Smith to" spans several.
+_OPENING_SENTENCES = 10
 
 
 def carried_motion(remarks: Sequence[Remark], at: int) -> str | None:
     """Return the words of the motion in the remark at `at` if it carried, or else None."""
-    parts = sentences(remarks[at].text)
-    for index in range(min(len(parts), 20)):
-        text = " ".join(parts[index:])
-        if not (moved := _MOVED.match(text)):
-            continue
-        rest = text[moved.end() :]
-        ends = (match.start() for p in (_SECONDED, _CARRIED, _FAILED) if (match := p.search(rest, 1)))
-        words = sentences(rest[: min(ends, default=len(rest))])
-        if words and _carried([rest[len(words[0]) - 1 :], *_following(remarks, at)]):
-            return re.sub(r"(?:[ ,;:(–—-]| and){1,6}$| (?:was|is) $", "", words[0])
+    rest = _after_moving(remarks[at].text)
+    if rest is None:
         return None
+    ends = (match.start() for p in (_SECONDED, _CARRIED, _FAILED) if (match := p.search(rest, 1)))
+    words = sentences(rest[: min(ends, default=len(rest))])
+    if words and _carried(chain([rest[len(words[0]) - 1 :]], _following(remarks, at), _later(remarks, at))):
+        return re.sub(r"(?:[ ,;:(–—-]| and){1,6}$| (?:was|is) $", "", words[0])
+    return None
+
+
+def _after_moving(text: str) -> str | None:
+    """Return what follows the first "moved to" or the like that opens a sentence, or None."""
+    parts = sentences(text)
+    for index in range(len(parts)):
+        if moved := _MOVED.match(" ".join(parts[index : index + _OPENING_SENTENCES])):
+            return " ".join(parts[index:])[moved.end() :]
     return None
 
 
@@ -72,7 +81,17 @@ def _following(remarks: Sequence[Remark], at: int) -> list[str]:
     return texts
 
 
-def _carried(texts: Sequence[str]) -> bool:
+def _later(remarks: Sequence[Remark], at: int) -> Iterator[str]:
+    """Yield the remarks that name the motion after a long debate, up to a heading or another motion."""
+    for index in range(at + 1, len(remarks)):
+        remark = remarks[index]
+        if remark.heading or _after_moving(remark.text) is not None:
+            return
+        if index > at + _REACH and (_NAMES_THE_MOTION.match(remark.text) or _REWORDED.match(remark.text)):
+            yield remark.text
+
+
+def _carried(texts: Iterable[str]) -> bool:
     """Return whether the first outcome in these texts is that the motion carried as it was worded."""
     for text in texts:
         if _FAILED.search(text):

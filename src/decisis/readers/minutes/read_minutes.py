@@ -8,9 +8,10 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from decisis.readers.decoding import read_text
+from decisis.readers.decoding import Unreadable, read_text
 from decisis.readers.file_names import markup_of, words_of
-from decisis.readers.markup.blocks import ScannedFile
+from decisis.readers.markup.blocks import ScannedFile, bounded_parts
+from decisis.readers.markup.unread import Unread, described
 from decisis.readers.minutes.recognise import is_minutes
 from decisis.readers.minutes.remarks import Remark, as_markdown, read_remarks
 from decisis.readers.minutes.resolutions import find_resolutions
@@ -23,6 +24,7 @@ _OTHER_DAY = re.compile(
     r"\b(?:next|last|previous|prior|due|by|until|deadline|updated|approv\w+|release|launch|from|for)\b", re.I
 )
 _OPENING_LINES = 12
+_TOO_SHORT = "this decision is too short to stand alone, and was left out; write it as a sentence"
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,15 +58,22 @@ def read_minutes(path: Path, ref: str, *, named: bool = False) -> Minutes | None
     held = _meeting_date(scanned, remarks, path)
     meetings = _meetings(remarks)
     found: dict[tuple[object, ...], Statement] = {}
-    for point in find_resolutions(remarks):
+    points, short = find_resolutions(remarks)
+    unread = [*scanned.unread, *(Unread(point.line, _TOO_SHORT) for point in short)]
+    for point in points:
         begun = bisect_right(meetings, point.line, key=lambda meeting: meeting.line)
         when = meetings[begun - 1].held if begun else held
         day = when.day if when else None
-        statement = make_statement(point.text, source=ref, decided_on=day, open=point.open)
         warnings = (f"{ref}: {when.doubt}",) if when and not day else ()
-        key = (day, *words_of(point.text))
-        found.setdefault(key, replace(statement, line=point.line, warnings=warnings))
-    return Minutes(list(found.values()), text, held.day if held else None)
+        # A resolution that is too long for one statement becomes several.
+        for _, part in bounded_parts(point.line, point.text):
+            statement = make_statement(part, source=ref, decided_on=day, open=point.open)
+            found.setdefault((day, *words_of(part)), replace(statement, line=point.line, warnings=warnings))
+    if scanned.unread and not found:
+        raise Unreadable(ref, described(scanned.unread)[0])
+    missed = tuple(f"{ref}: {place}" for place in described(unread))
+    statements = [replace(each, warnings=(*each.warnings, *missed)) for each in found.values()]
+    return Minutes(statements, text, held.day if held else None)
 
 
 def _meeting_date(scanned: ScannedFile, remarks: Sequence[Remark], path: Path) -> WrittenDate | None:

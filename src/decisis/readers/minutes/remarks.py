@@ -6,7 +6,6 @@ People who take minutes start a new remark with a line break, not with a blank l
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 from decisis.readers.markup.blocks import CELL, Block
 from decisis.text.bullets import BULLET, MARK, PASTED_MARK
@@ -67,21 +66,20 @@ def read_remarks(blocks: Sequence[Block]) -> list[Remark]:
     return remarks
 
 
-def below(remarks: Sequence[Remark], at: int) -> list[Remark]:
-    """Return the remarks that the heading or lead-in at `at`, such as "Decisions:", introduces."""
+def below(remarks: Sequence[Remark], at: int) -> Iterator[Remark]:
+    """Yield the remarks that the heading or lead-in at `at`, such as "Decisions:", introduces."""
     lead = remarks[at]
-    found: list[Remark] = []
-    for remark in islice((remarks[i] for i in range(at + 1, len(remarks))), 200):
+    for index in range(at + 1, len(remarks)):
+        remark = remarks[index]
         if lead.heading:
             inside = not remark.heading or remark.heading > lead.heading
         else:
-            follows = not (found or lead.depth) or remark.block == (found or [lead])[-1].block
+            follows = (index == at + 1 and not lead.depth) or remark.block == remarks[index - 1].block
             listed = remark.depth > lead.depth or bool(remark.cells)
             inside = not remark.heading and (listed or follows)
         if not inside:
-            break
-        found.append(remark)
-    return found
+            return
+        yield remark
 
 
 def _lines(block: Block, index: int) -> Iterator[Remark]:

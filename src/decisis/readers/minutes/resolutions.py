@@ -1,14 +1,16 @@
 """Finds what a meeting settled, and what it expressly left open."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice, takewhile
 
 from decisis.readers.minutes.motions import carried_motion, was_defeated
 from decisis.readers.minutes.remarks import Remark, below, is_label
 from decisis.text.sentences import sentences
 
-_LONGEST = 2_000
+# The lines of one item share its list, which belongs only to the last of them.
+_LINES_BEFORE_A_LIST = 50
 
 _NUMBER = r"(?: (?:#|no\.? ?)?\d[\w./-]{0,12})?"
 _ASIDE = r"(?: \([^()]{1,60}\))?"
@@ -95,23 +97,32 @@ _NOT_LIVE = re.compile(r"\b(?:reject|fail|propos|pending|open|defer|withdr|not |
 
 @dataclass(frozen=True, slots=True)
 class Point:
-    """One thing that a meeting settled, or left `open`. A `formal` one is marked as a resolution."""
+    """One thing that a meeting settled, or left `open`. A `formal` one is marked as a resolution.
+
+    A `labelled` one follows a label such as "Decided:".
+    """
 
     text: str
     line: int
     open: bool = False
     formal: bool = False
+    labelled: bool = False
 
 
-def find_resolutions(remarks: Sequence[Remark]) -> list[Point]:
-    """Return the points that the remarks settle or leave open, in the order of the file, with repeats."""
+def find_resolutions(remarks: Sequence[Remark]) -> tuple[list[Point], list[Point]]:
+    """Return the points that the remarks settle or leave open, in the order of the file, with repeats.
+
+    The second list has those that are labelled as decided, but are too short to stand alone.
+    """
     points = [point for at in range(len(remarks)) for point in _marked(remarks, at)]
     points += _in_tables(remarks)
     # A group that minutes its resolutions formally says "we agreed" only in passing.
     if not any(point.formal for point in points):
         taken = {point.line for point in points}
         points += [point for remark in remarks if remark.line not in taken for point in _narrated(remark)]
-    return sorted(filter(_is_worth_keeping, points), key=lambda point: point.line)
+    points = sorted(filter(_has_substance, points), key=lambda point: point.line)
+    short = [point for point in points if point.labelled and not point.open and not _stands_alone(point)]
+    return list(filter(_stands_alone, points)), short
 
 
 def _marked(remarks: Sequence[Remark], at: int) -> Iterator[Point]:
@@ -122,7 +133,8 @@ def _marked(remarks: Sequence[Remark], at: int) -> Iterator[Point]:
     if section := _SECTION.fullmatch(remark.text):
         # A lone "Agreed." is somebody's answer.
         if remark.heading or remark.text[-1] not in ".!?":
-            yield from _listed(below(remarks, at), open=bool(section["open"]))
+            inside = below(remarks, at) if remark.heading else _below_until(remarks, at, _SECTION.fullmatch)
+            yield from _listed(list(inside), open=bool(section["open"]))
     elif point := _labelled(remarks, at):
         yield point
     elif motion := carried_motion(remarks, at):
@@ -138,12 +150,12 @@ def _labelled(remarks: Sequence[Remark], at: int) -> Point | None:
             if was_defeated(remarks, at):
                 return None
             is_open = marker is _OPEN or bool(_NOT_AGREED.match(text))
-            return Point(text, remark.line, is_open, formal=marker is _FORMAL)
+            return Point(text, remark.line, is_open, formal=marker is _FORMAL, labelled=True)
     # Scribes also put the outcome at the end of the discussion's own line.
     parts = sentences(remark.text)
-    for index, part in enumerate(parts[1:20], 1):
+    for index, part in enumerate(parts[1:], 1):
         if match := _MARKED.match(part):
-            return Point(" ".join(parts[index:])[match.end() :], remark.line)
+            return Point(" ".join(parts[index:])[match.end() :], remark.line, labelled=True)
     return None
 
 
@@ -151,7 +163,27 @@ def _completed(text: str, remarks: Sequence[Remark], at: int) -> str:
     """Return the text, joined with the list below it if it is empty or ends in a colon."""
     if text and not text.endswith((":", "--")):
         return text
-    return f"{text} {'; '.join(remark.text for remark in below(remarks, at))}".strip()
+    return f"{text} {'; '.join(remark.text for remark in _below_until(remarks, at, _has_label))}".strip()
+
+
+def _has_label(text: str) -> bool:
+    return any(marker.match(text) for marker in (_FORMAL, _MARKED, _OPEN))
+
+
+def _below_until(remarks: Sequence[Remark], at: int, starts_anew: Callable[[str], object]) -> list[Remark]:
+    """Return the remarks below the one at `at`, up to one of its own rank that will be read by itself."""
+
+    def belongs(remark: Remark) -> bool:
+        return bool(remark.heading or remark.cells or remark.depth > depth) or not starts_anew(remark.text)
+
+    depth = remarks[at].depth
+    return list(takewhile(belongs, below(remarks, at)))
+
+
+def _count_nested(remarks: Sequence[Remark], at: int, most: int | None = None) -> int:
+    """Return how many items are nested in the item at `at`, among the `most` remarks that follow it."""
+    depth = remarks[at].depth
+    return sum(item.depth > depth for item in islice(below(remarks, at), most)) if depth else 0
 
 
 def _listed(remarks: Sequence[Remark], *, open: bool) -> Iterator[Point]:
@@ -163,21 +195,25 @@ def _listed(remarks: Sequence[Remark], *, open: bool) -> Iterator[Point]:
     for at, remark in enumerate(remarks):
         if at < skip_to or remark.cells:
             continue
-        inner = below(remarks, at)
-        nested = [item for item in inner if item.depth > remark.depth] if remark.depth else []
+        nested = bool(_count_nested(remarks, at, _LINES_BEFORE_A_LIST))
         leads = remark.heading or remark.text.endswith(":") or is_label(remark.text)
         if (leads or (nested and len(remark.text.split()) < 3)) and _FAILURES_FOLLOW.search(remark.text):
-            skip_to = at + 1 + len(inner)
+            skip_to = at + 1 + len(list(below(remarks, at)))
         elif _OTHER_SECTION.match(remark.text) or _SECTION.fullmatch(remark.text):
             if not remark.depth and not remark.heading:
                 return
-            skip_to = at + 1 + len(inner if remark.heading else nested)
-        elif remark.heading or _is_topic(remark.text, bool(nested)):
+            if remark.heading:
+                skip_to = at + 1 + len(list(below(remarks, at)))
+            elif nested:
+                skip_to = at + 1 + _count_nested(remarks, at)
+        elif remark.heading or _is_topic(remark.text, nested):
             continue
         elif remark.depth or not has_items:
-            skip_to = at + 1 + len(nested)
-            if not any(marker.match(remark.text) for marker in (_FORMAL, _MARKED, _OPEN)):
+            skip_to = at + 1 + (_count_nested(remarks, at) if nested else 0)
+            if not _has_label(remark.text):
                 text = _completed(remark.text, remarks, at)
+                if text != remark.text:  # The lines below are part of this point, and none of their own.
+                    skip_to = max(skip_to, at + 1 + len(_below_until(remarks, at, _has_label)))
                 if not (_TASK.match(text) or carried_motion(remarks, at) or text.startswith("Motion")):
                     yield Point(text, remark.line, open or bool(_NOT_AGREED.match(text)))
 
@@ -212,15 +248,17 @@ def _narrated(remark: Remark) -> Iterator[Point]:
             yield Point(sentence, remark.line)
 
 
-def _is_worth_keeping(point: Point) -> bool:
-    """Return whether a point has substance: it is no procedure, chore, rejection or placeholder."""
-    text, words = point.text, len(point.text.split())
-    if len(text) > _LONGEST or _PROCEDURE.search(text[:300]):
-        return False
-    if _CHORE.match(text) or _TURNED_DOWN.search(text):
+def _has_substance(point: Point) -> bool:
+    """Return whether a point is no procedure, chore, rejection, question or placeholder."""
+    text = point.text
+    if not text or _PROCEDURE.search(text[:300]) or _CHORE.match(text) or _TURNED_DOWN.search(text):
         return False
     if point.open:
-        return words >= 3 and (bool(_NOT_AGREED.match(text)) or not _NOTHING.match(text))
-    named = words == 2 and bool(_ORDER.match(text))
-    enough = words >= (2 if point.formal or named else 3)
-    return enough and not text.endswith("?") and not _NOTHING.match(text)
+        return bool(_NOT_AGREED.match(text)) or not _NOTHING.match(text)
+    return not text.endswith("?") and not _NOTHING.match(text)
+
+
+def _stands_alone(point: Point) -> bool:
+    """Return whether a point has words enough to be understood without the minutes around it."""
+    two_will_do = not point.open and (point.formal or bool(_ORDER.match(point.text)))
+    return len(point.text.split()) >= (2 if two_will_do else 3)

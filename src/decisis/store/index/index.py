@@ -1,10 +1,12 @@
 """Keeps the current state of every entry and question, and looks them up."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import msgspec
 
+from decisis.records.entries import STANDING
 from decisis.records.events import Recorded, subjects
 from decisis.records.states import EntryState, QuestionState
 from decisis.replay.snapshot import Files, Snapshot, replay
@@ -62,6 +64,10 @@ class Index:
         connected, snapshot = self._replay(touched, (), None)
         self._put(snapshot, connected)
         self._db.rows("UPDATE generation SET mark = ?", int.from_bytes(os.urandom(7)))
+
+    def refresh_all(self) -> None:
+        """Replay and store every entry."""
+        self.refresh(set(self._db.column("SELECT id FROM entries")))
 
     def generation(self) -> int:
         """Return a random number that changes with every refresh."""
@@ -188,6 +194,14 @@ class Index:
         """Return how many standing entries each group has."""
         sql = "SELECT group_name, count(*) FROM entries WHERE group_name IS NOT NULL AND stands GROUP BY 1"
         return dict(self._db.rows(sql))
+
+    def standing_kinds(self) -> Counter[str]:
+        """Return how many entries of each kind stand."""
+        counts: Counter[str] = Counter()
+        for kind, status, count in self._db.rows("SELECT kind, status, count(*) FROM entries GROUP BY 1, 2"):
+            if status in STANDING:
+                counts[kind] += count
+        return counts
 
     def starting_with(self, prefix: str) -> list[str]:
         """Return up to six entry ids that start with `prefix`."""

@@ -4,13 +4,17 @@ from collections.abc import Iterable
 
 import msgspec
 
-from decisis.records.events import Event, Recorded, Track, Write, recorded, subjects
+from decisis.records.events import Event, Recorded, Write, recorded, subjects
 from decisis.records.results import Effect
 from decisis.replay.active_writes import Header, effects, header
 from decisis.store.database import AMONG, Database, listed
+from decisis.store.index.followed import Followed, followed_in
 from decisis.store.stamps import PRIVATE
 
 _RECORDED = msgspec.json.Decoder(Recorded)
+_ON_FILES = (
+    "FROM events CROSS JOIN writes WHERE id = write AND kind IN ('Track', 'Follow') AND effect = 'active'"
+)
 _HEADER = msgspec.json.Decoder(Header)
 
 
@@ -122,13 +126,13 @@ class Log:
             active_only,
         )
 
-    def tracks(self) -> list[Track]:
-        """Return the active `track` events, in order."""
-        found = self._decoded(
-            """SELECT body FROM events CROSS JOIN writes
-               WHERE id = write AND kind = 'Track' AND effect = 'active'"""
-        )
-        return [each.event for each in found if isinstance(each.event, Track)]
+    def followed(self) -> Followed:
+        """Return what the active events say of files and folders."""
+        return followed_in(each.event for each in self._decoded(f"SELECT body {_ON_FILES}"))
+
+    def follows_any(self) -> bool:
+        """Return whether any file or folder is followed."""
+        return bool(self._db.rows(f"SELECT 1 {_ON_FILES} LIMIT 1"))
 
     def guard_events(self) -> list[Event]:
         """Return the active events that set or remove a guard, or acknowledge a finding, in order."""

@@ -1,6 +1,6 @@
 """Defines the index's tables in SQLite. The index is rebuilt, so a change needs only a new VERSION."""
 
-VERSION = 5
+VERSION = 6
 STATE_VERSION = 1
 
 SCHEMA = """
@@ -14,7 +14,7 @@ CREATE INDEX writes_waiting ON writes (id) WHERE effect = 'waiting';
 CREATE TABLE events (
     write TEXT, position INTEGER, kind TEXT NOT NULL, body BLOB NOT NULL, PRIMARY KEY (write, position)
 );
-CREATE INDEX events_tracks ON events (write) WHERE kind = 'Track';
+CREATE INDEX events_tracks ON events (write) WHERE kind IN ('Track', 'Follow');
 CREATE INDEX events_of_the_system ON events (write) WHERE kind IN ('SetGuard', 'Unguard', 'Acknowledge');
 CREATE TABLE subjects (entry TEXT, write TEXT, position INTEGER, PRIMARY KEY (entry, write, position))
     WITHOUT ROWID;
@@ -23,6 +23,7 @@ CREATE INDEX subjects_by_write ON subjects (write);
 -- The tracked files as they were last read.
 CREATE TABLE readings (ref TEXT PRIMARY KEY, stamp TEXT NOT NULL, error TEXT, documents BLOB NOT NULL);
 CREATE INDEX readings_stamps ON readings (ref, stamp, error);
+CREATE TABLE watched (ref TEXT PRIMARY KEY, stamp TEXT NOT NULL, names TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE documents (entry TEXT PRIMARY KEY, body BLOB NOT NULL);
 CREATE TABLE ties (relation TEXT, source TEXT, target TEXT, PRIMARY KEY (source, target, relation))
     WITHOUT ROWID;

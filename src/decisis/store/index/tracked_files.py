@@ -1,58 +1,36 @@
-"""Keeps the index's copy of the tracked files, and gives each of their documents its entry id."""
+"""Keeps the index's copy of the team's files: what each holds, and which paths show that more have come."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import msgspec
 
-from decisis.records.documents import Document, Edge
-from decisis.records.events import Track
+from decisis.records.documents import Document
 from decisis.replay.snapshot import EntryLink, Files
 from decisis.store.database import AMONG, Database, listed
-from decisis.text.ids import digest
+from decisis.store.stamps import ABSENT, Watched
 
 _DOCUMENT = msgspec.json.Decoder(Document)
 _DOCUMENTS = msgspec.json.Decoder(list[Document])
 
 
 class TrackedFile(NamedTuple):
-    """A file's documents, or why it could not be read. The stamp of a file that is gone is ABSENT."""
+    """A file's documents, and why it could not be read, or not in full.
+
+    A file that is gone has the stamp ABSENT. Like an unreadable one, it keeps the documents that it last had.
+    """
 
     stamp: str
     documents: Sequence[Document] = ()
     error: str | None = None
 
 
-class Places:
-    """The file and key that each tracked entry is read from. `of` gives the (ref, key) by entry id.
+class Survey(NamedTuple):
+    """The result of looking for all the files that a ledger tracks or follows."""
 
-    An entry's id comes from the first path that it had, and stays when the file moves.
-    """
-
-    def __init__(self, tracks: Iterable[Track]) -> None:
-        self.of = {track.entry: (track.ref, track.key) for track in tracks}
-        self._at = {place: entry for entry, place in self.of.items()}
-
-    @property
-    def refs(self) -> set[str]:
-        """The paths of all tracked files."""
-        return {ref for ref, _ in self._at}
-
-    def id_of(self, document: Document) -> str:
-        """Return the id of the entry at the document's place, or the id that a new entry there gets."""
-        place = (document.ref, document.key)
-        if place in self._at:
-            return self._at[place]
-        parts = ["file", *place]
-        while digest(*parts) in self.of:  # An earlier file at this path has moved, and taken the id along.
-            parts.append("again")
-        return digest(*parts)
-
-    def files(self, documents: Sequence[Document], edges: Iterable[Edge]) -> Files:
-        """Return the documents and the links between them, named by entry id, for replay."""
-        ids = {(document.ref, document.key): self.id_of(document) for document in documents}
-        links = (EntryLink(e.relation, ids[e.source, e.source_key], ids[e.target, ""]) for e in edges)
-        return Files({ids[document.ref, document.key]: document for document in documents}, frozenset(links))
+    files: dict[str, TrackedFile]
+    watched: dict[str, Watched]
+    """The folders and other paths whose change may bring more files."""
 
 
 class TrackedFiles:
@@ -66,23 +44,21 @@ class TrackedFiles:
         return dict(self._db.rows("SELECT ref, stamp FROM readings"))
 
     def errors(self) -> dict[str, str]:
-        """Return, by path, the reason for each file that could not be read."""
-        return dict(self._db.rows("SELECT ref, error FROM readings WHERE error IS NOT NULL"))
+        """Return, by path, the reason for each file that could not be read in full."""
+        return dict(self._db.rows("SELECT ref, error FROM readings WHERE error IS NOT NULL ORDER BY ref"))
 
-    def record(self, refs: Iterable[str], tracked: Mapping[str, TrackedFile]) -> None:
-        """Store the files that were read, and forget those that are not among the tracked `refs`.
+    def any_absent(self) -> bool:
+        """Return whether a file that the journal names is gone."""
+        return bool(self._db.rows("SELECT 1 FROM readings WHERE stamp = ? LIMIT 1", ABSENT))
 
-        A file that is gone or unreadable keeps its last documents.
-        """
-        self._db.rows(f"DELETE FROM readings WHERE NOT (ref {AMONG})", listed(refs))
-        self._db.many(
-            """INSERT INTO readings VALUES (?, ?, ?, ?) ON CONFLICT (ref) DO UPDATE SET
-               stamp = excluded.stamp, error = excluded.error,
-               documents = CASE WHEN excluded.error IS NULL AND excluded.stamp != 'absent'
-                                THEN excluded.documents ELSE readings.documents END
-            """,
-            [(ref, r.stamp, r.error, msgspec.json.encode(r.documents)) for ref, r in tracked.items()],
-        )
+    def record(self, known: Mapping[str, TrackedFile], files: Mapping[str, TrackedFile]) -> bool:
+        """Store `files` in place of the `known` ones. Return whether any file's documents came or went."""
+        changed = {ref: file for ref, file in files.items() if known.get(ref) != file}
+        replaced = changed.keys() | (known.keys() - files.keys())
+        self._db.rows(f"DELETE FROM readings WHERE ref {AMONG}", listed(replaced))
+        rows = [(ref, f.stamp, f.error, msgspec.json.encode(f.documents)) for ref, f in changed.items()]
+        self._db.many("INSERT INTO readings VALUES (?, ?, ?, ?)", rows)
+        return any(_present(known.get(ref)) != _present(files.get(ref)) for ref in replaced)
 
     def all(self) -> dict[str, TrackedFile]:
         """Return each file as it was last read, by path."""
@@ -93,6 +69,16 @@ class TrackedFiles:
         """Return the documents of the files that exist, or with `absent` the last of those that are gone."""
         sql = "SELECT documents FROM readings WHERE (stamp = 'absent') = ? ORDER BY ref"
         return [document for body in self._db.column(sql, absent) for document in _DOCUMENTS.decode(body)]
+
+    def by_entry(self) -> dict[str, Document]:
+        """Return the document of each entry that has one, by the entry's id."""
+        rows = self._db.rows("SELECT entry, body FROM documents")
+        return {entry: _DOCUMENT.decode(body) for entry, body in rows}
+
+    def watch(self, watched: Mapping[str, Watched]) -> None:
+        """Store the paths to watch, in place of the earlier ones."""
+        self._db.rows("DELETE FROM watched")
+        self._db.many("INSERT INTO watched VALUES (?, ?, ?)", [(ref, *each) for ref, each in watched.items()])
 
     def adopt(self, files: Files) -> set[str]:
         """Store each entry's document and the links. Return the entries for which either has changed."""
@@ -121,3 +107,12 @@ class TrackedFiles:
         return Files(
             {e: _DOCUMENT.decode(body) for e, body in documents}, frozenset(EntryLink(*t) for t in links)
         )
+
+
+def present_documents(files: Mapping[str, TrackedFile]) -> list[Document]:
+    """Return the documents of the files that exist, in the order of their refs."""
+    return [document for ref in sorted(files) for document in _present(files[ref])]
+
+
+def _present(file: TrackedFile | None) -> list[Document]:
+    return list(file.documents) if file and file.stamp != ABSENT else []

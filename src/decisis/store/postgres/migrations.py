@@ -26,8 +26,12 @@ def migrate(connection: Connection) -> None:
     Processes may start together, so each takes a lock and then reads the version again.
     """
     database = Postgres(connection, "migrations")
-    if _checked(version(database), connection) == len(STEPS):
+    is_current = _checked(version(database), connection) == len(STEPS)
+    schema = connection.find_pgvector()
+    if is_current:
         return
+    if schema:
+        _refuse_hidden(database, schema, connection.place)
     with connection.locked("migrations"), database.transaction():
         if not (done := _checked(version(database), connection)):
             _prepare(database, connection.place)
@@ -41,6 +45,14 @@ def _checked(found: int, connection: Connection) -> int:
     if found > len(STEPS):
         raise NewerFormat(connection.place, found, len(STEPS))
     return found
+
+
+def _refuse_hidden(database: Postgres, schema: str, place: str) -> None:
+    if not database.column("SELECT has_schema_privilege(?::regnamespace::oid, 'USAGE')", schema)[0]:
+        raise StoreError(
+            f"In {place}, pgvector is in the schema {schema}, which this role may not use",
+            remedy=f"have an administrator run `GRANT USAGE ON SCHEMA {schema} TO` the role.",
+        )
 
 
 def _prepare(database: Postgres, place: str) -> None:

@@ -21,6 +21,9 @@ from decisis.store.state.state import State
 from decisis.store.store import FileReader, Store
 from decisis.store.tokens import Tokens
 
+_TO_BE_REPLAYED = -1
+"""The mark that a migration leaves when replay has changed."""
+
 
 class PostgresStore(Store):
     """A store whose journal, index, state and tokens are all in one PostgreSQL database."""
@@ -55,7 +58,7 @@ class PostgresStore(Store):
             yield
 
     def put(self, writes: Mapping[str, Write], tracked: Mapping[str, TrackedFile] | None = None) -> None:
-        """Save and index the writes and `readings` in one transaction.
+        """Save and index the writes and the files in one transaction.
 
         Raises Unreachable, saying whether the write may have been saved.
         """
@@ -65,7 +68,8 @@ class PostgresStore(Store):
             with self._db.transaction():
                 rewritten = self.index.log.effects(write.id for write in writes.values())
                 self._db.many(sql, [(name, msgspec.json.encode(write)) for name, write in writes.items()])
-                self._index_changes((), [(name, "", write) for name, write in writes.items()], tracked or {})
+                arrived = [(name, "", write) for name, write in writes.items()]
+                self._index_changes((), arrived, files_changed=tracked is not None, given=tracked)
                 if rewritten:
                     self.index.fulltext.compact()
                 committing = True
@@ -114,3 +118,6 @@ class PostgresStore(Store):
         migrations.migrate(self._connection)
         self.index.close()
         self.index, self._index_opened = Index(self._db, ServerText), True
+        if self.index.generation() == _TO_BE_REPLAYED:
+            with self._connection.locked("writers"), self._db.transaction():
+                self.index.refresh_all()

@@ -1,0 +1,80 @@
+"""Says what a check compared, and what it did not."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+from decisis.core import Core
+from decisis.decisions.sentry.conflicts import FoundPairs
+from decisis.records.documents import Skipped
+from decisis.records.results import Coverage
+from decisis.records.states import EntryState
+from decisis.text.display import counted
+
+_NOUNS = {"adr": "record", "rule": "rule", "statement": "statement"}
+
+
+def kinds_of(states: Iterable[EntryState]) -> Counter[str]:
+    """Return how many of the entries there are of each kind."""
+    return Counter(state.entry.kind for state in states)
+
+
+def unread_files(core: Core) -> list[Skipped]:
+    """Return the ledger's files that could not be read in full."""
+    errors = core.index.tracked_files.errors()
+    return [
+        Skipped(ref, error.partition(f"{ref}: ")[2].rstrip(".") or error.rstrip("."))
+        for ref, error in errors.items()
+    ]
+
+
+def why_incomplete(found: FoundPairs | None, unread: Sequence[Skipped]) -> str | None:
+    """Return the first reason why a check is incomplete, or None if it is complete."""
+    if found and found.unchecked:
+        return found.unchecked
+    gaps = [*unread, *(found.skipped if found else ())]
+    more = f" (and {len(gaps) - 1:,} more)" if len(gaps) > 1 else ""
+    return f"{gaps[0].ref}: {gaps[0].reason}{more}" if gaps else None
+
+
+def coverage_of(
+    checked: Mapping[str, int] | None,
+    against: Mapping[str, int] | None,
+    found: FoundPairs | None,
+    unread: Sequence[Skipped],
+) -> Coverage:
+    """Return the coverage of a check, given how many entries of each kind were on either side.
+
+    With no `against`, the entries were checked against each other. With no `checked`, they were searched.
+    """
+    if checked is None:
+        summary = f"Searched {_in_words(against or {})}."
+    elif not sum(checked.values()):
+        summary = (
+            "Found no new or changed decision to check."
+            if against is not None
+            else "Found no decision to check."
+        )
+    else:
+        others = "each other" if against is None else _in_words(against)
+        summary = f"Checked {_in_words(checked)} against {others}."
+    unread = list({each.ref: each for each in unread}.values())
+    unjudged = found.skipped if found else []
+    missed = [f"{counted(len(unread), 'file')} not read"] if unread else []
+    if unjudged:
+        missed.append(f"{counted(len(unjudged), 'entry', 'entries')} not judged in full")
+    elif found and found.unchecked:
+        missed.append("some pairs not judged")
+    return Coverage(
+        summary=f"{summary} Incomplete: {', '.join(missed)}." if missed else summary,
+        checked=sum((checked or {}).values()),
+        against=sum((checked or {} if against is None else against).values()),
+        gaps=[*unread, *unjudged],
+        unlisted=found.unlisted if found else 0,
+    )
+
+
+def _in_words(kinds: Mapping[str, int]) -> str:
+    *first, last = [counted(kinds[kind], noun) for kind, noun in _NOUNS.items() if kinds.get(kind)] or [
+        "no entries"
+    ]
+    return f"{', '.join(first)} and {last}" if first else last

@@ -1,0 +1,189 @@
+"""Tells by its shape whether a value can be a credential.
+
+The tests run from the most willing to the least: `is_literal`, `is_mixed`, `is_generated` and
+`is_long_and_generated`. The surer a value's label is, the more willing a test it gets.
+"""
+
+import re
+from functools import cache
+from itertools import pairwise
+
+MASK = "[secret]"
+
+# For each letter, those that often follow it in English.
+_FOLLOWERS = (
+    "a:bcdfgiklmnprstuvwyz b:aeilorstuy c:acehiklorstuy d:abdeilorsu e:abcdefghiklmnopqrstvwxy "
+    "f:aefilorstuy g:aeghilnorsu h:aeiort i:abcdefglmnoprstvxz j:eou k:aeils l:acdeilopstuvy m:abeimopsu "
+    "n:acdefgiklmnopstuvy o:abcdfgiklmnoprstuvw p:aehiloprstuy q:u r:abcdefgiklmnoprstuvy "
+    "s:acefhiklmopstuwy t:acehilmoprstuy u:abcdefgilmnoprst v:aeiov w:aehinors x:ceipt y:ilnpst z:aeiu "
+)
+_SEPARATORS = "-_./:, "
+
+_UNIT = (
+    r"(?:[kmgtp]i?b?|b|[nuµm]?s|h|d|w|y|x|%|st|nd|rd|th|[rqt]p[smd]|fa"
+    r"|(?:sec(?:ond)?|min(?:ute)?|hr|hour|day|week|month|yr|year|bit|byte|char|digit|token|req(?:uest)?)s?)"
+)
+_NUMBER = r"(?:\d{1,3}(?:[,_ ]\d{3})++|\d{1,15}+)(?:\.\d++)?"
+_AMOUNT = (
+    rf"(?i)[~<>≤≥=+$€£-]{{0,2}}{_NUMBER}(?:{_UNIT}(?:\d{{1,2}}[hms]){{0,2}})?\+?"
+    rf"(?:(?:[-–/*^e:]|\.\.){_NUMBER}{_UNIT}?){{0,4}}(?:[-/ ][a-z]{{1,12}}){{0,4}}"
+    r"|pt?(?:\d{1,4}[ymwdhs]t?){1,4}"
+)
+_VERSION = (
+    r"(?i)(?:[~^<>=]{0,2}v?\d{1,4}(?:\.(?:\d{1,5}|[x*])){1,3}|v\d{1,3})"
+    r"(?:[-.]?(?:alpha|beta|rc|dev|pre|post|a|b)\.?\d{0,3}|-[a-z]{2,10}[\d.]{0,5})?(?:\+[\w.]{1,16})?"
+    r"|\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]{5,24})?"
+)
+_ALGORITHM_NAME = (
+    r"argon|pbkdf|[bs]crypt|yescrypt|sha(?:ke)?|aes|rsa(?:ssa|es)?|hmac|ec(?:dsa|dhe?|ies|c)?|eddsa|oauth|base"
+    r"|utf|uuid|ulid|fido|x?chacha|x?salsa|poly|blake|keccak|ripemd|sec[pt]|prime|curve|brainpool|nist|bls|hkdf"
+    r"|m?tls|ssl|ssh|saml|oidc|jw[tkse]|paseto|pkcs|fips|rfc|ml-?(?:kem|dsa)|kyber|dilithium|ristretto|crc|murmur"
+    r"|xxh(?:ash)?|u?int|float|3?des|totp|hotp|scram|ntlm|kerberos|webauthn|sig|dhe|camellia|fernet|auth(?=0)"
+    r"|(?:[hrep]s|ed|sr|md|sm|bn|x|p|a|u|i)(?=[-.]?(?:[2-5]|32|64|128|192|25[46]|384|448|509|512|521|25519)(?!\d))"
+)
+_ALGORITHM_PART = (
+    r"gcm|cbc|ctr|ccm|siv|xts|ecb|kw|oaep|pss|with|and|padding|mgf|bits?|pem|der|id|url|hex|plus"
+)
+_ALGORITHM = (
+    rf"(?i)(?:{_ALGORITHM_NAME})"
+    rf"(?:{_ALGORITHM_NAME}|{_ALGORITHM_PART}|\d{{1,5}}+(?!\d)[bsdik]?|[-_/+. ]|[prtv](?=\d)){{0,20}}"
+    r"|1password|k8s|s3|ec2"
+)
+_KEYWORD = (
+    r"(?i)true|false|yes|no|on|off|null|none|nil|undefined|empty|blank|unset|default|auto|always|never|any|n/a"
+    r"|(?:en|dis)abled?|required|optional|mandatory|forbidden|allowed|hidden|masked|redacted|hashed|encrypted"
+    r"|str(?:ing)?|text|bytes|bool(?:ean)?|number|integer|varchar|object|secretstr(?:ing)?|value|tbd|todo"
+    r"|change[-_]?(?:me|it)|example|placeholder|random|generated|prompt|stdin|env|file|vault|bearer|basic"
+    r"|pass(?:word|wd|phrase)?|pwd?|secret|token|(?:api)?key|credentials?|user(?:name)?"
+)
+_BLANKED = (
+    r"\W*|.*(?:\*{5}|x{5}|X{5}|\.{3}|…|•{3}).*|(?:[\w-]{1,12}[-_])?([xyzXYZ*])\1{2,}|%[sdv]|\$\d|\{\d?\}?"
+)
+_VARIABLE = r"\$\{?[A-Z][A-Z\d]*(?:_[A-Z\d]+)+\}?|\$\{\{.*|\{\{[ .].*|\$\([a-z]{2,12} .*"
+_BRACKETED = r"(?:\\?[$#%]?[{(\[<]{1,2}|[$%@:!*&])[A-Za-z_. ][\w .:/|'\"?$-]*[})\]>%]{0,2}s?(?:[-:/$].*)?"
+_ADDRESS = (
+    r"(?i)(?:[a-z][a-z\d+]{1,15}://|(?:arn|vault|ssm|op|file|env|secret|urn|sha256|kms):|projects/).*"
+    r"|(?:~|\.\.?|\$\w+)/[\w./-]*|/(?:etc|run|var|home|users|opt|tmp|mnt)/.*"
+    r"|[\w./-]+\.(?:pem|key|crt|pub|json|ya?ml|txt|env|p12|jks|md|sk|vk)"
+)
+_CODE = (
+    r"(?:[A-Za-z_][A-Za-z_]+(?:\.|::|->|\?\.))*[A-Za-z_][A-Za-z_]+(?:[(\[<].*|(?:\.|::|->)[A-Za-z_]{2}\w*)"
+)
+_NAMES_A_SECRET = (
+    r"(?i)(?:your|my|the|some|insert|replace|example|dummy|sample)[-_ ].*|.*[-_ ]here"
+    r"|[a-z_. -]*(?:pass(?:word|wd)?|pwd|secret|token|key|cred(?:ential)?)s?"
+    r"(?:[-_ ]?(?:name|ref|hash|id|file))?"
+)
+# A word of any language, a name in camel case, words joined by signs, or a reference such as `ADR-12`.
+_NAME = (
+    r"\W{0,2}(?:[A-Z]{0,4}[a-z]{3,15}(?:[A-Z][a-z]{2,12})*[A-Z]{0,4}|[A-Z]{1,15}"
+    r"|(?:ADR|RFC|[A-Z]{2,8}-|#)\d{1,6}"
+    r"|(?!(?:[a-z]{4}-){3})[a-z]{1,12}(?:[-_./][a-z]{1,12})+|[A-Z]{1,12}(?:[_./][A-Z]{1,12})+)"
+    r"(?:'s|'t)?\W{0,2}"
+    r"|<?[a-z][a-z\d.+_-]*@[a-z\d-]+(?:\.[a-z]{2,12})+>?"
+)
+_UUID = r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
+
+
+@cache
+def compiled(regex: str) -> re.Pattern[str]:
+    """Return a compiled pattern. None is compiled on import, which every hook would pay for."""
+    return re.compile(regex)
+
+
+def is_literal(value: str) -> bool:
+    """Return whether a value could be a password, even a weak one such as a word or a PIN."""
+    if value.isdigit():
+        return len(value) >= 4
+    return len(value) >= 3 and not _is_plain(value) and not _stands_for_another(value)
+
+
+def is_mixed(value: str) -> bool:
+    """Return whether a value is generated, or mixes letters with digits or signs as `Summer24!` does."""
+    if is_generated(value):
+        return True
+    if len(value) < 6 or not _has(r"[!-~]+", value) or not _has(r".*[A-Za-z].*", value):
+        return False
+    is_name = _has(_NAME, value) or _has(r"[a-z\d]+(?:[-_./:][a-z\d]+)+|[A-Z\d]{2,6}(?:-[a-z]{3,12})+", value)
+    return not is_name and _has(r".*(?:\d|\w[!@#$%^&]+\w).*", value) and is_literal(value)
+
+
+def is_generated(value: str) -> bool:
+    """Return whether a value looks drawn at random, and is no amount, version, algorithm or placeholder."""
+    if value.isdigit():
+        return len(value) >= 16
+    return len(value) >= 8 and _is_noise(value) and is_literal(value)
+
+
+def is_long_and_generated(value: str) -> bool:
+    """Return whether a value is generated, and as long as the keys that services issue."""
+    return len(value) >= 16 and is_generated(value)
+
+
+def may_be_an_id(value: str) -> bool:
+    """Return whether a value has a shape that hashes and ids share with some credentials."""
+    return _has(_UUID, value) or _has(r"(?i)(?:0x)?[\da-f]+|[0-7][\dA-HJKMNP-TV-Z]{25}", value)
+
+
+def _has(shape: str, value: str) -> bool:
+    return bool(compiled(shape).fullmatch(value))
+
+
+def _is_plain(value: str) -> bool:
+    """Return whether a value is a flag, an amount, a version or an algorithm."""
+    return len(value) <= 60 and any(_has(shape, value) for shape in (_KEYWORD, _AMOUNT, _VERSION, _ALGORITHM))
+
+
+def _stands_for_another(value: str) -> bool:
+    """Return whether a value is a placeholder, a variable, code, or the place where a secret is kept."""
+    if MASK[:-1] in value or any(_has(shape, value) for shape in (_BLANKED, _VARIABLE, _ADDRESS)):
+        return True
+    # A generated password may start with `$` or hold a bracket by chance, so these must be made of words.
+    shapes = (
+        _BRACKETED,
+        _CODE,
+        _NAMES_A_SECRET,
+        r"(?:/[\w.-]+){2,}/?",
+        r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+",
+        r"--?[a-z][a-z-]*(?:=.*)?",
+    )
+    return any(_has(shape, value) for shape in shapes) and not _is_noise(value)
+
+
+def _is_noise(value: str) -> bool:
+    """Return whether a value's characters follow each other as they would by chance, and not as in words."""
+    if not _has(r"[!-~]+", value):
+        return False
+    if _has(_UUID, value) or _has(r"(?i).*[\da-f]{16}.*", value):
+        return True
+    if _has(_NAME, value):
+        return False
+    if _has(r"[a-z\d]{20,}|[A-Z\d]{20,}", value) and len(compiled(r"\d+").findall(value)) > 1:
+        return True
+    words = compiled(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])").findall(value)
+    in_words = sum(len(word) for word in words if _is_word(word.lower()))
+    letters = sum(map(str.isalpha, value))
+    if in_words >= 0.95 * letters:
+        return False
+    pairs = [pair for pair in pairwise(value) if pair[0] not in _SEPARATORS and pair[1] not in _SEPARATORS]
+    odd = sum(_is_odd(*pair) for pair in pairs)
+    if odd >= 16 and odd >= 0.45 * len(pairs):
+        return True
+    return odd >= 3 and odd >= 0.3 * len(pairs) and in_words < 0.6 * letters
+
+
+def _is_word(letters: str) -> bool:
+    odd = sum(_is_odd(*pair) for pair in pairwise(letters))
+    return odd <= len(letters) // 8 and any(vowel in letters for vowel in "aeiouy")
+
+
+def _is_odd(first: str, second: str) -> bool:
+    """Return whether two characters seldom follow each other in a word or a number."""
+    if first.isdigit() and second.isdigit():
+        return False
+    return (first.islower() and second.isupper()) or (first + second).lower() not in _common_pairs()
+
+
+@cache
+def _common_pairs() -> frozenset[str]:
+    return frozenset(each[0] + follower for each in _FOLLOWERS.split() for follower in each[2:])
