@@ -106,7 +106,7 @@ class PostgresStore(Store):
     def last_stored_commit(self, repository: str) -> tuple[str, int] | None:
         """Return the id and time of the commit that the repository's files were last stored from."""
         sql = "SELECT commit_id, committed_at FROM repositories WHERE name = ?"
-        return next(iter(self._db.rows(sql, repository)), None)
+        return next(iter(self._db.rows(sql, repository)), None) if self._index_opened else None
 
     def record_stored_commit(self, repository: str, commit: str, at: int) -> None:
         """Record the commit from which the repository's files were stored, and its time."""
