@@ -25,7 +25,8 @@ def test_the_journal_holds_paths_and_the_file_holds_the_text(offline, project):
     assert holders(project / ".decisis/journal", "self-hosted") == []
     adr("adr/0001-fonts.md", "Fonts", "Fonts are system fonts.")
     assert texts(offline) == {"Fonts are system fonts."}
-    assert offline.ingest("adr").id is None
+    offline.ingest("adr")
+    assert offline.ingest("adr").id is None and holders(project / ".decisis/journal", "system") == []
 
 
 @pytest.mark.folder_only
@@ -174,8 +175,8 @@ def test_audit_names_broken_links_and_adrs_that_were_never_ingested(offline):
         "Fonts are self-hosted.",
         status="Supersedes [the old one](0001-gone.md)",
     )
-    offline.ingest("adr")
     adr("adr/0003-icons.md", "Icons", "Icons are inline SVG.")
+    offline.ingest("adr/0002-fonts.md")
     found = [(problem.kind, problem.ref) for problem in offline.audit().problems]
     assert found == [("broken_link", "adr/0002-fonts.md"), ("untracked", "adr/0003-icons.md")]
 
@@ -212,7 +213,8 @@ def test_a_move_never_looks_like_an_all_clear(ledger, old, new):
     write("AGENTS.md", f"- {QUOTAS[1].format(10)}\n")
     ids = {entry.id for entry in ledger.ingest(".").entries}
     Path(old).rename(new)
-    assert f"has moved to {new}" in ledger.check(QUOTAS[0].format(20)).unchecked
+    checked = ledger.check(QUOTAS[0].format(20))
+    assert len(checked.report.conflicts) == 1 and not checked.unchecked
     assert len(ledger.add(f"{QUOTAS[0].format(20)} {QUOTAS[1].format(20)}").questions) == 2
     assert ids < {entry.id for entry in ledger.entries()}
 

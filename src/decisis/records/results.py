@@ -134,7 +134,7 @@ class LostGuard:
     guard: str
     """The guard's id, which `guard --remove` takes."""
     rule: str
-    """What it guards, such as "not-public db"."""
+    """What it guards, such as "db must not be public"."""
 
 
 @dataclass(frozen=True)

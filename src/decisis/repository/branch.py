@@ -7,14 +7,15 @@ from pathlib import Path, PurePosixPath
 
 from decisis.location import FOLDER
 from decisis.readers.decoding import NotARecord, Unreadable
-from decisis.readers.file_names import is_agent_file, is_records_folder
-from decisis.readers.find_files import find_files
+from decisis.readers.file_names import is_agent_file
+from decisis.readers.find_files import find_files, is_found_below, is_meant_as_record
 from decisis.readers.formats import may_be_tracked, read_documents, read_file
-from decisis.records.documents import Document
+from decisis.records.documents import Document, Skipped
 from decisis.records.errors import DecisisError
 from decisis.records.events import Write
 from decisis.records.limits import MAX_DOCUMENT_BYTES
-from decisis.repository import git
+from decisis.repository import checkout, git
+from decisis.repository.survey import BAD_NAME, printable_ref, unread_part
 from decisis.repository.working_tree import WorkingTree
 from decisis.store.journal import decoded
 from decisis.store.stamps import SHARED, journal_names
@@ -28,8 +29,8 @@ class Branch:
 
     def __init__(self, working_tree: WorkingTree, base: str, *, untracked: bool) -> None:
         self._tree, self.root = working_tree, git.root_of(Path.cwd())
-        self.gaps: list[str] = []
-        """Why the check may be incomplete."""
+        self.gaps: list[Skipped] = []
+        """The files that should have been compared, and could not be."""
         # The first commit of a repository has nothing before it, and a commit hook still asks about HEAD.
         unborn = base == "HEAD" and not git.commit_of(self.root, "HEAD")
         commit = None if unborn else self._commit(base)
@@ -48,6 +49,17 @@ class Branch:
             else ("ls-files", "-z")
         )
         self._changed.update(git.listed(self.root, *listing))
+        off_disk = set(checkout.left_out(self.root))
+        self._left_out = (
+            {each.path: each for each in git.tree(self.root, "HEAD") if each.path in off_disk}
+            if off_disk
+            else {}
+        )
+
+    @property
+    def renames(self) -> dict[str, str]:
+        """The ledger's earlier name for each file that the branch has renamed, by its new one."""
+        return {self._ref(new): self._ref(old) for new, old in self._was_at.items()}
 
     def _commit(self, base: str) -> str:
         if (
@@ -77,19 +89,20 @@ class Branch:
         A write that the branch once had and has removed counts as reverted.
         """
         prefix = (folder.relative_to(self.root) / SHARED).as_posix() + "/"
-        blobs = (
-            blob for path, blob in self._base.items() if path.startswith(prefix) and path.endswith(".json")
-        )
-        base = {
-            path: decoded(body, f"{path} in the base")
-            for path, body in git.contents(self.root, blobs).items()
-        }
+        base = self._writes_among(self._base, prefix, "the base")
         names = (name for name in journal_names(folder) if name.startswith(f"{SHARED}/"))
-        own = {
+        own = self._writes_among(self._left_out, prefix, "HEAD") | {
             prefix + Path(name).name: decoded((folder / name).read_bytes(), str(folder / name))
             for name in names
         }
         return base, {path: write for path, write in base.items() if path not in self._at_fork} | own
+
+    def _writes_among(self, files: Mapping[str, git.Blob], prefix: str, commit: str) -> dict[str, Write]:
+        blobs = (blob for path, blob in files.items() if path.startswith(prefix) and path.endswith(".json"))
+        return {
+            path: decoded(body, f"{path} in {commit}")
+            for path, body in git.contents(self.root, blobs).items()
+        }
 
     def note_other_ledgers(self, folder: Path) -> None:
         """Add a gap for each other ledger of the repository that the branch has changed."""
@@ -98,18 +111,17 @@ class Branch:
         }
         for other in sorted(changed):
             if (self.root / other).is_dir() and self.root / other != folder:
-                self.gaps.append(f"the ledger in {other} has changed too; check it with --ledger")
+                self._add_gap(other, f"the ledger in {other} has changed too; check it with --ledger")
 
     def changes(self, tracked: Collection[str], within: Collection[str]) -> dict[str, list[Document]]:
         """Return the documents of each file that the branch has changed. A removed file has none."""
-        wanted = sorted(path for path in self._changed if _may_be_a_record(path) and _is_within(path, within))
+        wanted = sorted(path for path in self._changed if may_be_tracked(path) and _is_within(path, within))
         present = [path for path in wanted if self._is_own_file(path, tracked)]
-        found = self._read({path: self._merged(path) for path in present}, tracked, report=True)
+        found = self._read({path: self._merged(path) for path in present}, tracked)
         if self._is_guess and (unsure := found.keys() & self._base.keys()):
-            self.gaps.append(
-                f"this clone is too shallow to tell which side changed {min(unsure)}; fetch more"
-            )
-        removed = [] if self._is_guess else [path for path in wanted if not (self.root / path).exists()]
+            self._add_gap(min(unsure), "this clone is too shallow to tell which side changed it; fetch more")
+        absent = [path for path in wanted if path not in self._left_out and not (self.root / path).exists()]
+        removed = [] if self._is_guess else absent
         gone: dict[str, list[Document]] = {self._in_base(path): [] for path in (*present, *removed)}
         return gone | {path: found.get(path, []) for path in present}
 
@@ -123,11 +135,14 @@ class Branch:
         blobs = [
             blob
             for path, blob in self._base.items()
-            if _may_be_a_record(path) and _is_within(path, within) and blob.size <= MAX_DOCUMENT_BYTES
+            if may_be_tracked(path)
+            and _is_within(path, within)
+            and (blob.size <= MAX_DOCUMENT_BYTES or self._is_expected(path, tracked))
         ]
         links = {blob.path for blob in blobs if blob.is_link and self._ref(blob.path) not in tracked}
         files = {path: body for path, body in git.contents(self.root, blobs).items() if path not in links}
-        return self._read(files, tracked, report=False)
+        # What the branch has changed is no longer as the base has it, so a fault there is no gap.
+        return self._read(files, tracked, quiet=set(map(self._in_base, self._changed)))
 
     def is_in_base(self, path: str) -> bool:
         """Return whether the base commit has a file at this path."""
@@ -138,14 +153,19 @@ class Branch:
 
         CLAUDE.md is often a link to AGENTS.md, whose rules must not be read twice.
         """
+        if path in self._left_out:
+            return not self._left_out[path].is_link
         file = self.root / path
         followed = self._ref(path) in tracked and file.resolve().is_relative_to(self.root)
         return file.is_file() and (followed or not file.is_symlink())
 
     def _merged(self, path: str) -> bytes:
         """Return a file's bytes with the changes of both sides in it."""
-        with (self.root / path).open("rb") as file:
-            ours = file.read(MAX_DOCUMENT_BYTES + 1)
+        if path in self._left_out:
+            ours = git.contents(self.root, [self._left_out[path]])[path]
+        else:
+            with (self.root / path).open("rb") as file:
+                ours = file.read(MAX_DOCUMENT_BYTES + 1)
         theirs, old = self._base.get(self._in_base(path)), self._at_fork.get(self._was_at.get(path, path))
         if (
             theirs is None
@@ -166,28 +186,35 @@ class Branch:
             return git.run(Path(scratch), "merge-file", "--stdout", "--union", *versions)
 
     def _read(
-        self, files: Mapping[str, bytes], tracked: Collection[str], report: bool
+        self, files: Mapping[str, bytes], tracked: Collection[str], quiet: Collection[str] = ()
     ) -> dict[str, list[Document]]:
-        """Return the documents of each file. With `report`, an unreadable record adds a gap."""
+        """Return the documents of each file. An unreadable record adds a gap, unless it is in `quiet`."""
         found = {}
+        faults: dict[str, str | None] = {path: BAD_NAME for path in files if path != printable_ref(path)}
         with tempfile.TemporaryDirectory() as scratch:
             (copy := Path(scratch) / self.root.name).mkdir()
-            git.write_out(files, copy)
+            git.write_out({path: body for path, body in files.items() if path == printable_ref(path)}, copy)
             paths = [file.relative_to(copy).as_posix() for file in find_files(copy)]
             for path in dict.fromkeys([*paths, *(each for each in files if self._ref(each) in tracked)]):
-                named = self._ref(path) in tracked
                 try:
-                    if (documents := _documents(copy / path, path, named)) is not None:
+                    if (documents := _documents(copy / path, path, self._ref(path) in tracked)) is not None:
                         found[path] = [replace(each, ref=self._ref(path)) for each in documents]
+                        faults[path] = next(filter(None, map(unread_part, documents)), None)
                 except NotARecord:
                     continue
                 except Unreadable as error:
-                    expected = (
-                        named or is_agent_file(path) or is_records_folder(str(PurePosixPath(path).parent))
-                    )
-                    if report and expected:
-                        self.gaps.append(f"{path} could not be read: {error.reason}")
+                    faults[path] = error.reason
+        for path, fault in faults.items():
+            if fault and path not in quiet and (found.get(path) or self._is_expected(path, tracked)):
+                self._add_gap(path, fault)
         return found
+
+    def _is_expected(self, path: str, tracked: Collection[str]) -> bool:
+        """Return whether a file should hold decisions, so that it must not go unread."""
+        return self._ref(path) in tracked or (is_found_below(path) and is_meant_as_record(path))
+
+    def _add_gap(self, path: str, reason: str) -> None:
+        self.gaps.append(Skipped(printable_ref(path), reason))
 
     def _ref(self, path: str) -> str:
         return self._tree.keyed(self._tree.ref(self.root / path))
@@ -199,10 +226,6 @@ def _documents(file: Path, path: str, is_tracked: bool) -> list[Document] | None
         return read_documents(file, path, named=True)
     contents = read_file(file, path)
     return None if contents.minutes else contents.documents
-
-
-def _may_be_a_record(path: str) -> bool:
-    return may_be_tracked(path) and path.isprintable()
 
 
 def _is_within(path: str, folders: Collection[str]) -> bool:

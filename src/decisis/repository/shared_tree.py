@@ -20,7 +20,7 @@ from decisis.records.documents import Document, Edge, Problem, Skipped
 from decisis.repository import checkout, git
 from decisis.repository.material import Material
 from decisis.repository.moves import marked
-from decisis.repository.survey import BAD_NAME, Surveyor, printable_ref
+from decisis.repository.survey import BAD_NAME, Surveyor, printable_ref, unread_part
 from decisis.repository.working_tree import WorkingTree
 from decisis.store.database import Unusable
 from decisis.store.index.followed import Followed
@@ -108,7 +108,9 @@ class SharedTree(WorkingTree):
         own = {path: _renamed_file(file, _path) for ref, file in known.items() if (path := self.own(ref))}
         found = Surveyor(self.root, self.ref, own).survey(refs, folders).files
         has_commit = git.commit_of(self.root, "HEAD")
-        uncommitted = set(checkout.changed_since(self.root, "HEAD")) if has_commit else set()
+        uncommitted = (
+            set(map(printable_ref, checkout.changed_since(self.root, "HEAD"))) if has_commit else set()
+        )
         # Stamps mean nothing on another machine.
         files = {
             path: file if file.stamp == ABSENT else file._replace(stamp=LISTED)
@@ -160,30 +162,30 @@ class SharedTree(WorkingTree):
 
     def outside_ledger(self, store: Store) -> Material:
         """Read the records and rules that this checkout has added or changed, and the ledger lacks."""
-        if not self._follows_any(store):
+        if self.is_remote or not self._follows_any(store):
             return super().outside_ledger(store)
         material, stored = Material(), store.index.tracked_files.all()
         followed = Places(store.index.log.followed().tracks).refs
-        for path in self.names_outside_ledger(store):
+        for path in self._changed_here(store):
             try:
                 file, named = self.root / path, self.keyed(path) in followed
                 read = read_documents(file, path, named=True) if named else read_file(file, path).documents
             except NotARecord:
                 continue
             except Unreadable as error:
-                material.unread.append(Skipped(printable_ref(path), error.reason))
+                material.unread.append(Skipped(self.keyed(printable_ref(path)), error.reason))
                 continue
             documents, known = [renamed(each, self.keyed) for each in read], stored.get(self.keyed(path))
             if path != printable_ref(path):
-                material.unread.append(Skipped(printable_ref(path), BAD_NAME))
+                material.unread.append(Skipped(self.keyed(printable_ref(path)), BAD_NAME))
             elif known is None or known.stamp == ABSENT or marked(known.documents, {}) != documents:
                 material.documents += documents
+                if part := next(filter(None, map(unread_part, documents)), None):
+                    material.unread.append(Skipped(self.keyed(path), part))
         return material
 
-    def names_outside_ledger(self, store: Store) -> list[str]:
+    def _changed_here(self, store: Store) -> list[str]:
         """Return the followed files that have changed here since the ledger took them."""
-        if self.is_remote or not self._follows_any(store):
-            return super().names_outside_ledger(store)
         followed = store.index.log.followed()
         refs, folders = Places(followed.tracks).refs, self.folders(followed)
         last, _ = store.last_stored_commit(self.name) or ("", 0)

@@ -53,12 +53,12 @@ class Surveyor:
         try:
             found += self._search(path, folder) if path.is_dir() else []
         except InputError as error:
-            self._files[folder] = TrackedFile(LISTED, [], str(error))
+            self._files[folder] = TrackedFile(LISTED, [], str(error).rstrip("."))
         for ref in found:
             expected = is_expected(ref, folder)
             if ref != (shown := printable_ref(ref)):
                 if expected:
-                    self._files[shown] = TrackedFile(LISTED, [], str(Unreadable(shown, BAD_NAME)))
+                    self._files[shown] = TrackedFile(LISTED, [], BAD_NAME)
             elif ref not in self._files:
                 file = self._read(ref, named=False)
                 # Any other unreadable file, such as a huge changelog, is no reason to doubt every check.
@@ -73,7 +73,7 @@ class Surveyor:
                 self._watch(each / IGNORE_FILE)
         for each, reason in listing.unsearched.items():
             if is_expected(ref := printable_ref(self._ref_of(each)), folder):
-                self._files[ref] = TrackedFile(LISTED, [], str(Unreadable(ref, reason)))
+                self._files[ref] = TrackedFile(LISTED, [], reason)
         return [
             self._ref_of(each)
             for each in listing.files
@@ -110,10 +110,9 @@ class Surveyor:
                 documents = read_documents(path, ref, named=True) if named else read_file(path, ref).documents
         except NotARecord:
             return TrackedFile(stamp, [])  # If it was one, it has been emptied, which is as good as removed.
-        except InputError as error:
-            return TrackedFile(stamp, last, str(error))
-        unread = next((each for each in map(unread_part, documents) if each), None)
-        return TrackedFile(stamp, documents, unread and f"Cannot read all of {ref}: {unread}.")
+        except Unreadable as error:
+            return TrackedFile(stamp, last, error.reason)
+        return TrackedFile(stamp, documents, next(filter(None, map(unread_part, documents)), None))
 
     def _add_moved(self, tracked: Collection[str]) -> None:
         """Mark the files that continue vanished ones, and add those that lie outside the followed folders."""
@@ -172,7 +171,7 @@ class Surveyor:
         try:
             return [self._ref_of(each) for each in checkout.search(self._root).files]
         except InputError as error:
-            reason = f"A tracked file is gone, and could not be looked for ({str(error).rstrip('.')})."
+            reason = f"a tracked file is gone, and could not be looked for ({str(error).rstrip('.')})"
             self._files["."] = TrackedFile(LISTED, [], reason)
             return []
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from decisis.readers.decoding import NotARecord, Unreadable
-from decisis.readers.find_files import find_files, is_found_below, is_meant_as_record, names_in
+from decisis.readers.find_files import find_files, names_in
 from decisis.readers.formats import read_file
 from decisis.readers.version import READER_VERSION
 from decisis.records.documents import Document, Edge, Problem, Skipped
@@ -23,7 +23,7 @@ from decisis.repository.material import Material
 from decisis.store.index.followed import Followed
 from decisis.store.index.places import Places
 from decisis.store.index.tracked_files import Survey, TrackedFile
-from decisis.store.stamps import of_file
+from decisis.store.stamps import SHARED, of_file
 from decisis.store.store import Store
 
 
@@ -131,13 +131,16 @@ class WorkingTree:
         except InputError as error:
             return Material(unread=[Skipped(".", str(error).rstrip("."))])
 
-    def names_outside_ledger(self, store: Store) -> list[str]:
-        """Return the paths that `outside_ledger` would likely read, without reading any."""
-        if not self._is_unfollowed_project(store):
-            return []
-        from decisis.repository.checkout import all_files
+    def missing_journal(self, store: Store) -> list[Skipped]:
+        """Return the ledger's journal as unread, if a sparse checkout keeps any of it off the disk."""
+        from decisis.repository.checkout import left_out
 
-        return [ref for ref in all_files(self.root) if is_found_below(ref) and is_meant_as_record(ref)]
+        folder = self.ref(store.folder)
+        if store.has_branches and any(ref.startswith(f"{folder}/{SHARED}/") for ref in left_out(self.root)):
+            return [
+                Skipped(folder, f"it is outside the sparse checkout; run `git sparse-checkout add {folder}`")
+            ]
+        return []
 
     def _is_unfollowed_project(self, store: Store) -> bool:
         """Return whether the files around the ledger are the caller's project, and it follows none."""

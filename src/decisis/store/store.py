@@ -11,9 +11,11 @@ from typing import TYPE_CHECKING, Protocol
 from decisis.records.documents import Document, Edge
 from decisis.records.events import FORMAT, Author, Event, Propose, Write
 from decisis.records.progress import Progress
+from decisis.store.holdings import Holdings
 from decisis.store.index.followed import Followed
 from decisis.store.index.index import Index
 from decisis.store.index.places import Places
+from decisis.store.index.traces import without_traces
 from decisis.store.index.tracked_files import Survey, TrackedFile, present_documents
 from decisis.store.stamps import PRIVATE, SHARED
 from decisis.text.display import counted
@@ -55,6 +57,7 @@ class Store(ABC):
         self.folder, self.index, self.author = folder, Index(), Author("python")
         self._reader, self._clock, self._progress = reader, clock, progress
         self._warned: set[str] = set()
+        self.holdings = Holdings(folder if self.has_branches else None, self._warn)
 
     @abstractmethod
     def catch_up(self) -> None:
@@ -173,6 +176,8 @@ class Store(ABC):
         if (followed := index.log.followed()) != before or files_changed:
             known = tracked.all()
             survey = self._reader.survey(followed, {**known, **(given or {})})
+            if index.log.has_purge():
+                survey = survey._replace(files=without_traces(survey.files, followed.tracks))
             if tracked.record(known, survey.files) or followed != before:
                 documents = present_documents(survey.files)
                 places = Places(followed.tracks, documents)
@@ -185,8 +190,8 @@ class Store(ABC):
         if waiting := self.index.log.waiting():
             writes = counted(len(waiting), "write")
             self._warn(f"{writes} in the journal must wait for one that is missing here; see `decisis log`.")
-        for error_text in self.index.tracked_files.errors().values():
-            self._warn(error_text)
+        for ref, reason in self.index.tracked_files.errors().items():
+            self._warn(f"Cannot read all of {ref}: {reason}.")
 
     def _warn(self, message: str) -> None:
         """Pass a notice on, the first time only."""

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from decisis.core import Core
-from decisis.decisions.checks.outside import look_outside
 from decisis.decisions.checks.problems import file_problems, untracked_adrs
 from decisis.decisions.sentry import raise_questions, word_questions
 from decisis.decisions.sentry.conflicts import Against, FoundPairs, find_conflicts
@@ -13,6 +12,7 @@ from decisis.decisions.sentry.coverage import coverage_of, kinds_of, why_incompl
 from decisis.decisions.sentry.open_points import likely_answers
 from decisis.decisions.sentry.pairs import is_judged
 from decisis.decisions.writes import follow, purge
+from decisis.decisions.writes.outside import look_outside
 from decisis.decisions.writes.plan import Plan, plan_for, preview
 from decisis.records.documents import Problem, Skipped
 from decisis.records.events import Ask
@@ -51,13 +51,13 @@ def audit_ledger(core: Core) -> Audit:
         core.progress.notice(f"This checkout's files were not stored in the ledger. {refusal}")
     outside, index = look_outside(core), core.index
     known = {state.id: state for state in index.entries() if not state.private} | outside.snapshot.entries
-    states, unstored = list(known.values()), {state.id for state in outside.entries}
+    states = list(known.values())
     links, stored = index.tracked_files.links() | outside.snapshot.links, index.tracked_files.documents()
     refs = {document.ref for document in outside.documents}
     documents = [*outside.documents, *(document for document in stored if document.ref not in refs)]
     problems = file_problems(core, states, known, documents, links) + untracked_adrs(core, stored)
     audit = _overview(states, problems + purge.leftovers(core, states))
-    audit = replace(audit, skipped=outside.unread, warnings=Material(documents).warnings)
+    audit = replace(audit, skipped=list(outside.unread), warnings=Material(documents).warnings)
     core.progress.surveyed(audit)
     changes = follow.plan_changes(core)
     against = Against(
@@ -70,16 +70,14 @@ def audit_ledger(core: Core) -> Audit:
         links=links,
     )
     found = find_conflicts(core, states, against)
-    listed_only = [each for each in found.conflicts if unstored & {each.prior.id, each.new.id}]
-    _ask(
-        core,
-        replace(found, conflicts=[each for each in found.conflicts if each not in listed_only]),
-        known,
-        changes,
-    )
+    _ask(core, replace(found, conflicts=outside.without(found.conflicts)), known, changes)
     audit = _with_questions(core, _with_pairs(audit, states, found, outside.unread))
     asked = {frozenset((each.prior.id, each.new.id)) for each in audit.conflicts}
-    more = [each.conflict() for each in listed_only if frozenset((each.prior.id, each.new.id)) not in asked]
+    more = [
+        each.conflict()
+        for each in found.conflicts
+        if (pair := frozenset((each.prior.id, each.new.id))) not in asked and pair & outside.ids
+    ]
     return replace(audit, conflicts=[*audit.conflicts, *more])
 
 
@@ -111,7 +109,7 @@ def _overview(states: Sequence[EntryState], problems: list[Problem]) -> Audit:
 
 
 def _with_pairs(
-    audit: Audit, states: Sequence[EntryState], found: FoundPairs, unread: list[Skipped]
+    audit: Audit, states: Sequence[EntryState], found: FoundPairs, unread: Sequence[Skipped]
 ) -> Audit:
     return replace(
         audit,

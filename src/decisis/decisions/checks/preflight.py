@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from decisis.core import Core
-from decisis.decisions.checks.outside import look_outside
 from decisis.decisions.queries import briefing
 from decisis.decisions.queries.briefing import Briefing, Occasion
 from decisis.decisions.sentry import word_questions
 from decisis.decisions.sentry.coverage import coverage_of, why_incomplete
 from decisis.decisions.sentry.report import reconcile
+from decisis.decisions.writes.outside import look_outside
 from decisis.records.entries import Conflict, Entry
 from decisis.records.results import Preflight
 from decisis.store.hook_view import HookView

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from decisis.core import Core
-from decisis.decisions.checks.outside import Outside, look_outside, together
 from decisis.decisions.sentry.coverage import coverage_of, kinds_of, why_incomplete
 from decisis.decisions.sentry.report import reconcile
+from decisis.decisions.writes.outside import Outside, look_outside, together
 from decisis.decisions.writes.plan import plan_for, preview
 from decisis.records.documents import Statement
 from decisis.records.results import Checked, Report, Written

@@ -20,11 +20,7 @@ def kinds_of(states: Iterable[EntryState]) -> Counter[str]:
 
 def unread_files(core: Core) -> list[Skipped]:
     """Return the ledger's files that could not be read in full."""
-    errors = core.index.tracked_files.errors()
-    return [
-        Skipped(ref, error.partition(f"{ref}: ")[2].rstrip(".") or error.rstrip("."))
-        for ref, error in errors.items()
-    ]
+    return [Skipped(ref, reason) for ref, reason in core.index.tracked_files.errors().items()]
 
 
 def why_incomplete(found: FoundPairs | None, unread: Sequence[Skipped]) -> str | None:

@@ -11,15 +11,15 @@ from decisis.decisions.sentry.coverage import coverage_of, kinds_of, unread_file
 from decisis.decisions.sentry.report import Reconciliation, reconcile, refreshed
 from decisis.decisions.writes import capture, follow
 from decisis.decisions.writes.merge_by_name import Names
+from decisis.decisions.writes.outside import Outside, look_outside, together
 from decisis.decisions.writes.plan import Plan, plan_for, preview
 from decisis.decisions.writes.result import written
-from decisis.records.documents import Skipped, Statement
+from decisis.records.documents import Statement
 from decisis.records.errors import InputError
 from decisis.records.events import Add, Ask, Track
 from decisis.records.results import Written
 from decisis.records.states import EntryState
 from decisis.repository.material import Material
-from decisis.text.display import printable
 from decisis.text.ids import short_id
 from decisis.text.sentences import normalise
 
@@ -27,17 +27,15 @@ from decisis.text.sentences import normalise
 def record(core: Core, command: str, material: Material, topic: str | None, *, check: bool = True) -> Written:
     """Record what `add` or `ingest` was given, in one write. Without `check`, the judge does not run."""
     names_files = bool(material.documents or material.folders)
-    if not names_files:
-        core.store.look_for_moves()
-    elif refusal := core.working_tree.sync_files(core.store, material.documents):
+    if names_files and (refusal := core.working_tree.sync_files(core.store, material.documents)):
         raise InputError(refusal)
+    outside = look_outside(core) if check and not names_files else Outside(unread=material.unread)
     # Changes in the files came first, so they are recorded first.
     earlier = record_changes(core, {document.ref for document in material.documents}, check=check)
     names = Names(core, judging=check)
     missed = capture.extend_minutes(core, material) if check else None
-    unread = [*material.unread, *([] if names_files else _outside_ledger(core))]
     result = commit_plan(
-        core, command, lambda: plan_for(core, material, names), topic, check=check, unread=unread
+        core, command, lambda: plan_for(core, material, names), topic, check=check, outside=outside
     )
     result = _joined(result, earlier) if earlier else result
     return replace(
@@ -68,23 +66,6 @@ def record_changes(core: Core, leaving: Collection[str] = (), *, check: bool) ->
     return replace(result, questions=fresh) if check else None
 
 
-def _outside_ledger(core: Core) -> list[Skipped]:
-    """Return the project's records and rules that a write cannot be checked against."""
-    tree = core.working_tree
-    if not (refs := tree.names_outside_ledger(core.store)):
-        return []
-    if core.index.log.follows_any() and not core.store.has_branches:
-        material = tree.outside_ledger(core.store)
-        refs = [
-            *(tree.own(each.ref) or "" for each in material.documents),
-            *(each.ref for each in material.unread),
-        ]
-    reason = (
-        "it is not in the ledger as it is here; `decisis check` compares it, and `decisis ingest` adds it"
-    )
-    return [Skipped(printable(ref), reason) for ref in dict.fromkeys(refs)]
-
-
 def _joined(result: Written, other: Written) -> Written:
     """Return a write's result, with the questions and doubts of another that the same command made."""
     known = {question.id for question in result.questions}
@@ -92,6 +73,7 @@ def _joined(result: Written, other: Written) -> Written:
         result,
         questions=[*result.questions, *(each for each in other.questions if each.id not in known)],
         notes=list(dict.fromkeys([*result.notes, *other.notes])),
+        warnings=list(dict.fromkeys([*result.warnings, *other.warnings])),
         unchecked=result.unchecked or other.unchecked,
     )
 
@@ -132,22 +114,22 @@ def commit_plan(
     topic: str | None = None,
     *,
     check: bool = True,
-    unread: Sequence[Skipped] = (),
+    outside: Outside | None = None,
 ) -> Written:
     """Make a plan, check it, and save it with its questions as one write.
 
     Judging is slow, so it is done before taking the lock, and again only if another write came between.
-    `unread` are files that the check should have covered, and could not.
+    What lies `outside` the ledger is compared too, but can be the subject of no question.
     """
-    seen = core.index.log.version()
+    seen, outside = core.index.log.version(), outside or Outside()
     plan = make()
-    found = _examine(core, plan, topic, check)
+    found = _examine(core, plan, topic, check, outside)
     write = None
     if plan.events:
         with core.store.writing():
             if core.index.log.version() != seen:
                 plan = make()
-                found = _examine(core, plan, topic, check)
+                found = _examine(core, plan, topic, check, outside)
             if plan.events:
                 write = core.draft(command, plan.events)
                 core.store.commit(write)
@@ -159,20 +141,23 @@ def commit_plan(
     if found is None:
         return replace(result, unchecked="the check was skipped on request" if plan.incoming else None)
     report, pairs = refreshed(found.report, core.index), found.pairs
-    unread = [*unread, *unread_files(core)]
+    unread = list(dict.fromkeys([*outside.unread, *unread_files(core)]))
     checked = kinds_of(state for state in core.index.get(plan.incoming).values() if state.stands)
-    others = core.index.standing_kinds() - checked
+    others = outside.standing_kinds(core) - checked
     coverage = coverage_of(checked, others if others or checked.total() < 2 else None, pairs, unread)
     return replace(
         result,
         report=report,
+        notes=[*result.notes, *outside.notes(pairs.conflicts)],
         unchecked=why_incomplete(pairs, unread),
         skipped=pairs.skipped,
         coverage=coverage if checked else None,
     )
 
 
-def _examine(core: Core, plan: Plan, topic: str | None, check: bool) -> Reconciliation | None:
+def _examine(
+    core: Core, plan: Plan, topic: str | None, check: bool, outside: Outside
+) -> Reconciliation | None:
     """Check the plan, and complete it with its group and its questions."""
     if not check:
         choice = groups.choose(topic, core.index.groups(), ()) if topic else None
@@ -187,15 +172,21 @@ def _examine(core: Core, plan: Plan, topic: str | None, check: bool) -> Reconcil
         return None
     ahead = preview(core, plan)
     incoming = [ahead.entries[entry] for entry in plan.incoming if entry in ahead.entries]
-    found = reconcile(core, incoming, topic, ahead, plan.disputed)
+    found = reconcile(
+        core, incoming, topic, together(ahead, outside.snapshot), plan.disputed, outside.entries
+    )
     if core.judge.failure:
         plan.events = follow.left_unjudged(core, plan).events
     if found.choice and not found.choice.ambiguous:
         _set_group(plan, found.choice.recommended)
         incoming = [_in_group(state, found.choice.recommended) for state in incoming]
-    asks = raise_questions.conflicts(found.pairs.conflicts, ahead.questions.values(), plan.added)
+    asks = raise_questions.conflicts(
+        outside.without(found.pairs.conflicts), ahead.questions.values(), plan.added
+    )
     asks += _other_questions(core, found, incoming, plan, room=raise_questions.MOST_AT_ONCE - len(asks))
-    plan.events += [ask for ask in asks if ask.question not in ahead.questions]
+    plan.events += [
+        ask for ask in asks if ask.question not in ahead.questions and outside.ids.isdisjoint(ask.entries)
+    ]
     for each in found.pairs.conflicts:
         plan.outcomes |= {
             s.id: "conflict" for s in (each.prior, each.new) if plan.outcomes.get(s.id) == "new"

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
-from decisis.records.events import SetGuard, Unguard
 from decisis.records.states import EntryState
 from decisis.records.system.graph import Decision, Fact, Guard, Resource, sha256
 from decisis.records.system.mentions import keys_of, mentions, phrases
+from decisis.replay.guards import all_guards, unremoved_guards
 from decisis.store.index.index import Index
 from decisis.store.state.acknowledgements import acknowledged_causes
 from decisis.store.state.graph import Graph
@@ -35,25 +35,12 @@ class Decisions:
     @cached_property
     def all_guards(self) -> dict[str, Guard]:
         """Every guard that the journal sets, by id, removed ones included."""
-        return {
-            event.guard: Guard(
-                id=event.guard,
-                entry=event.entry,
-                kind=event.kind,
-                arguments=event.arguments,
-                severity=event.severity,
-                shadow=event.shadow,
-            )
-            for event in self._index.log.guard_events()
-            if isinstance(event, SetGuard)
-        }
+        return all_guards(self._index.log.guard_events())
 
     @cached_property
     def unremoved_guards(self) -> dict[str, Guard]:
         """The guards that have not been removed, by id, whether or not their entries stand."""
-        events = self._index.log.guard_events()
-        last = {event.guard: event for event in events if isinstance(event, SetGuard | Unguard)}
-        return {key: guard for key, guard in self.all_guards.items() if isinstance(last[key], SetGuard)}
+        return unremoved_guards(self._index.log.guard_events())
 
     @cached_property
     def guards(self) -> dict[str, Guard]:

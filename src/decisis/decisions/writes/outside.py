@@ -2,25 +2,47 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from decisis.core import Core
 from decisis.decisions.sentry.coverage import kinds_of, unread_files
 from decisis.decisions.writes.plan import plan_for, preview
+from decisis.judge.judgement import Judgement
 from decisis.records.documents import Document, Skipped
 from decisis.records.states import EntryState
 from decisis.replay.snapshot import Snapshot
 
 
-class Outside(NamedTuple):
+@dataclass(frozen=True)
+class Outside:
     """The entries that the working tree would add to the ledger or change in it."""
 
-    entries: list[EntryState]
-    snapshot: Snapshot
+    entries: Sequence[EntryState] = ()
+    snapshot: Snapshot = field(default_factory=Snapshot)
     """Those entries and all that they are linked to, as they would be if the files were ingested."""
-    unread: list[Skipped]
+    unread: Sequence[Skipped] = ()
     """The files that could not be read, in the ledger or outside it."""
     documents: Sequence[Document] = ()
+
+    @cached_property
+    def ids(self) -> set[str]:
+        """The ids of the entries. No question can be asked about one."""
+        return {state.id for state in self.entries}
+
+    def without(self, judgements: Iterable[Judgement]) -> list[Judgement]:
+        """Return the judgements in which none of the entries takes part."""
+        return [each for each in judgements if self.ids.isdisjoint((each.prior.id, each.new.id))]
+
+    def notes(self, conflicts: Iterable[Judgement]) -> list[str]:
+        """Return a note for each conflict with one of the entries, in place of its question."""
+        return [
+            f"This conflicts with “{claim.text}” in {state.source_of(claim)}: {each.comparison.reason}."
+            " The ledger lacks that text, so there is no question until `decisis ingest` adds the file."
+            for each in conflicts
+            for state, claim in ((each.prior, each.prior_claim), (each.new, each.new_claim))
+            if state.id in self.ids
+        ]
 
     def standing_kinds(self, core: Core, leaving: Iterable[EntryState] = ()) -> Counter[str]:
         """Return how many entries of each kind stand, in the ledger or outside it, but for `leaving`."""
@@ -36,9 +58,9 @@ def look_outside(core: Core) -> Outside:
     """Follow any moved files, and read what the ledger lacks. No event is written."""
     core.store.look_for_moves()
     material = core.working_tree.outside_ledger(core.store)
-    unread = [*unread_files(core), *material.unread]
+    unread = [*unread_files(core), *material.unread, *core.working_tree.missing_journal(core.store)]
     if not material.documents:
-        return Outside([], Snapshot(), unread)
+        return Outside(unread=unread)
     plan = plan_for(core, material)
     snapshot = preview(core, plan)
     return Outside([snapshot.entries[entry] for entry in plan.outcomes], snapshot, unread, material.documents)
