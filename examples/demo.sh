@@ -16,7 +16,7 @@ show() {
     test "$status" -eq "$expected"
 }
 
-show 1 audit docs/adr AGENTS.md
+show 1 audit
 decisis ingest docs/adr --no-check >/dev/null 2>&1
 show 0 observe deploy/compose.yaml --source production
 show 0 watch --once

@@ -87,6 +87,13 @@ def installed_models(real_models, monkeypatch):
 
 
 @pytest.fixture
+def uncovered(monkeypatch):
+    """For tests of what a new process imports, since measuring its coverage imports much more."""
+    for name in ("COVERAGE_PROCESS_CONFIG", "COVERAGE_PROCESS_START"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
 def notices():
     return Notices()
 

@@ -36,7 +36,7 @@ def lantern(project, installed_models):
 
 
 def test_the_readme_shows_what_the_demo_prints(cli, lantern):
-    result = cli("audit", "docs/adr", "AGENTS.md")
+    result = cli("audit")
     assert result.code == 1 and "1 conflict," in result.out
     assert result.out in (ROOT / "README.md").read_text("utf-8")
 

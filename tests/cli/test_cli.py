@@ -139,7 +139,7 @@ def test_completion_offers_ids(offline):
     assert done.stdout == f"plain,{prior.id}\n"
 
 
-def test_importing_and_help_load_nothing_heavy():
+def test_importing_and_help_load_nothing_heavy(uncovered):
     script = "import sys, decisis.cli.main; decisis.cli.main.run(['-h']); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert not {"numpy", "onnxruntime", "rich", "markdown_it", "sqlite3"} & set(loaded.split())

@@ -8,6 +8,7 @@ from typing import get_args
 
 import msgspec
 import pytest
+from helpers import QUOTAS, adr, commit, texts, write
 
 from decisis import Ledger
 from decisis.records.events import Event
@@ -63,7 +64,18 @@ def test_it_opens_whole_and_work_goes_on(released, models):
         assert ledger.findings().waiting and not ledger.watch().waiting
 
 
-def test_it_uses_every_kind_of_event():
+def test_its_files_are_followed_from_now_on(released, models, repository, monkeypatch):
+    monkeypatch.setenv("DECISIS_REPOSITORY", "shop")
+    with Ledger.open(released, clock=lambda: NOW, models=models) as ledger:
+        [rule] = [entry for entry in ledger.entries() if entry.kind == "rule"]
+        write("AGENTS.md", "- Never force-push to the main branch.\n")
+        adr("docs/adr/0002-builds.md", "Builds", QUOTAS[2].format(5))
+        commit()
+        assert ledger.show(rule.id).entry.text == "Never force-push to the main branch."
+        assert QUOTAS[2].format(5) in texts(ledger)
+
+
+def test_it_uses_every_kind_of_event_of_its_time():
     writes = (json.loads(path.read_bytes()) for path in RELEASED.glob("ledger/*/*.json"))
     used = {event["event"] for write in writes for event in write["events"]}
-    assert used == {kind.__struct_config__.tag for kind in get_args(Event)}
+    assert used == {kind.__struct_config__.tag for kind in get_args(Event)} - {"follow", "details"}

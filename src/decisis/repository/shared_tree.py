@@ -134,10 +134,10 @@ class SharedTree(WorkingTree):
     def keep_current(self, store: Store) -> None:
         """Store this repository's files if the checkout is at a later commit of the default branch."""
         self._may_share = False
-        if not (self.root / ".git").exists() or not (last := store.last_stored_commit(self.name)):
+        if not (self.root / ".git").exists() or not store.index.log.follows_any():
             return
-        head = git.commit_of(self.root, "HEAD")
-        if head and head not in (last[0], self._last_tried):
+        head, (last, _) = git.commit_of(self.root, "HEAD"), store.last_stored_commit(self.name) or ("", 0)
+        if head and head not in (last, self._last_tried):
             self._last_tried = head
             try:
                 self.sync_files(store)

@@ -48,6 +48,15 @@ def edit(path, **fields):
     )
 
 
+def test_a_record_that_arrives_in_a_followed_folder_is_told_at_once(offline):
+    adr("docs/adr/0001-exports.md", "Exports", QUOTAS[0].format(10))
+    offline.ingest("docs/adr", check=False)
+    offline.close()
+    assert prompt("Change how invoice totals are rounded") == ""
+    adr("docs/adr/billing/0002-rounding.md", "Rounding", RULE)
+    assert RULE in prompt("Change how invoice totals are rounded")
+
+
 def test_a_prompt_gets_what_bears_on_it_with_id_and_source(offline):
     entry = add(offline, RULE, source="finance review", date="2025-03-02")
     assert f"- {RULE} ({entry.id[:6]}, finance review, 2025-03-02)" in prompt(
@@ -137,7 +146,7 @@ def test_a_small_change_is_followed_and_a_large_one_is_not_rebuilt(offline, proj
     assert not (project / ".decisis/local/index.sqlite").exists()
 
 
-def test_hook_cost_unrelated_edits_load_nothing_heavy_and_a_lock_is_reported(offline, project):
+def test_hook_cost_unrelated_edits_load_nothing_heavy_and_a_lock_is_reported(offline, project, uncovered):
     offline.ingest(
         jsonl("all.jsonl", [f"Rule {n} holds." for n in range(1000)], paths=["api/**"]), check=False
     )

@@ -42,6 +42,11 @@ def plan_changes(core: Core, leaving: Collection[str] = ()) -> Plan:
     return plan
 
 
+def count_unjudged(core: Core) -> int:
+    """Return how many standing records and rules are new or edited, and have not been checked yet."""
+    return sum(state.stands for state in core.index.get(plan_changes(core).incoming).values())
+
+
 def left_unjudged(core: Core, plan: Plan) -> Plan:
     """Return the plan with its incoming documents marked as still to be checked."""
     incoming = set(plan.incoming)

@@ -29,7 +29,12 @@ def record(core: Core, command: str, material: Material, topic: str | None, *, c
     names_files = bool(material.documents or material.folders)
     if names_files and (refusal := core.working_tree.sync_files(core.store, material.documents)):
         raise InputError(refusal)
-    outside = look_outside(core) if check and not names_files else Outside(unread=material.unread)
+    # Outside git, the folder of a first `add` may be anything, such as a home folder.
+    if check and not names_files and (core.working_tree.root / ".git").exists():
+        outside = look_outside(core)
+    else:
+        core.store.look_for_moves()
+        outside = Outside(unread=material.unread)
     # Changes in the files came first, so they are recorded first.
     earlier = record_changes(core, {document.ref for document in material.documents}, check=check)
     names = Names(core, judging=check)
