@@ -36,6 +36,16 @@ def calls(ledger):
 
 
 @pytest.mark.contract
+def test_a_stale_edit_is_refused(served, ledger):
+    reviewer, [entry] = served.client("reviewer"), ledger.add(PRIOR).entries
+    path, seen = f"/api/entries/{entry.id}/edit", {"version": entry.version}
+    assert reviewer.post(path, json={"path": "src/**"} | seen).json()["entries"][0]["paths"] == ["src/**"]
+    stale = reviewer.post(path, json={"text": NEW} | seen)
+    assert (stale.status_code, stale.json()["error"]["code"]) == (409, "changed")
+    assert [each.text for each in ledger.entries()] == [PRIOR]
+
+
+@pytest.mark.contract
 def test_a_writer_records_and_a_reviewer_rules_by_name(served, ledger):
     writer, reviewer = served.client("writer"), served.client("reviewer")
     writer.post("/api/ingest", json={"statements": [{"text": PRIOR, "date": "2025-01-10"}]})

@@ -34,8 +34,7 @@ class QueryMethods:
         """
         from decisis.decisions.queries.history import entries
 
-        core = self.internal.fresh_core()
-        return entries(core.index, all, optional_day(as_of), core)
+        return entries(self.internal.fresh_core(), all, optional_day(as_of))
 
     def show(self, id: str) -> Shown:
         """Return an entry with its history and its links.

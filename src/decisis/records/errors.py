@@ -25,7 +25,7 @@ class Forbidden(InputError):
 
 
 class Changed(InputError):
-    """An error for an answer to a question that has changed since the person saw it."""
+    """An error for an answer or an edit, when its question or entry has changed since the person saw it."""
 
 
 class StoreError(DecisisError):

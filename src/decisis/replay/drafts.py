@@ -134,14 +134,14 @@ class Draft:
         self.text, self.before_merges, self.originals = text, [], []
 
     def track(self, event: Track) -> None:
-        """Apply a `track`. An entry whose document is gone is retired, unless it is a statement too."""
+        """Apply a `track`. An entry whose document is gone is retired.
+
+        A statement that was written out stays a statement until a `track` shows that its file was read.
+        """
         self.group, self.last_track = self.group or event.group, event
-        if self.document is None and not self.occurrences:
-            self.kind, self.text, self.status = (
-                "rule" if event.key else "adr",
-                event.text or REMOVED,
-                "retired",
-            )
+        if self.document is None and (event.judged or not self.occurrences):
+            self.kind, self.status = "rule" if event.key else "adr", "retired"
+            self.text = event.text or self.text or REMOVED
             self.sources = [Source(event.ref)]
 
     def says_as_in(self, track: Track | None) -> bool:

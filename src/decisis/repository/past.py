@@ -17,7 +17,7 @@ from decisis.repository import git
 
 # A partial clone would fetch what it lacks, and a look-up must not use the network.
 _LOCAL = ("-c", "protocol.allow=never", "--literal-pathspecs")
-_LOG = ("log", "--format=%x01%H %as %P", "--topo-order", "--diff-merges=first-parent", "--no-patch")
+_LOG = ("log", "--format=%x01%H %as %P", "--topo-order", "--diff-merges=first-parent")
 _RAW = ("--raw", "-z", "--no-abbrev", "--root", "--no-renames", "--no-follow", "--no-show-signature")
 _PATHS_AT_ONCE = 300
 

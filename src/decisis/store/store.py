@@ -176,8 +176,8 @@ class Store(ABC):
         if (followed := index.log.followed()) != before or files_changed:
             known = tracked.all()
             survey = self._reader.survey(followed, {**known, **(given or {})})
-            if index.log.has_purge():
-                survey = survey._replace(files=without_traces(survey.files, followed.tracks))
+            files = without_traces(survey.files, followed.tracks, has_purge=index.log.has_purge())
+            survey = survey._replace(files=files)
             if tracked.record(known, survey.files) or followed != before:
                 documents = present_documents(survey.files)
                 places = Places(followed.tracks, documents)

@@ -74,7 +74,7 @@ _ERRORS = {
     401: "The token is missing, unknown or revoked.",
     403: "The token's role, or the request's origin, does not allow it.",
     404: "No id starts so.",
-    409: "The question has changed since the version given.",
+    409: "The question or entry has changed since the version given.",
     413: "The body is too large.",
     415: "The body is not JSON.",
     429: "Too many requests. Retry-After says how long to wait.",

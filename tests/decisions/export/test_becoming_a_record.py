@@ -31,7 +31,14 @@ def test_it_keeps_all_that_it_had_and_is_read_from_the_file(offline):
     assert now(offline, entry).text == "The cache is shared."
     path.unlink()
     offline.ingest("adr")
-    assert (now(offline, entry).kind, now(offline, entry).text) == ("statement", entry.text)
+    assert (now(offline, entry).kind, now(offline, entry).text) == ("adr", entry.text)
+    assert now(offline, entry).status == "retired"
+
+
+def test_the_statement_stays_if_the_file_is_thrown_away_at_once(offline):
+    entry = add(offline, "Lunch is free.")
+    offline.export_adr(entry.id, "adr").unlink()
+    assert [(each.kind, each.text) for each in offline.entries()] == [("statement", entry.text)]
 
 
 @pytest.mark.parametrize("template", [QUOTAS[0], "Exports of `a_b` and *c* [d] are limited to {} MB."])

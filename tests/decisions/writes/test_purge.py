@@ -2,16 +2,17 @@
 
 import os
 import typing
+from datetime import date
 from pathlib import Path
 
 import msgspec
 import pytest
-from helpers import QUOTAS, add, adr, by_file, conflict, jsonl, now, of_kind, texts, write
+from helpers import QUOTAS, add, adr, by_file, commit, conflict, git, jsonl, now, of_kind, texts, write
 from msgspec import inspect
 from postgres import sql
 from systems import EXPOSURE, TRESPASS, deploy, detect, open_findings, shop
 
-from decisis import InputError
+from decisis import InputError, Ledger
 from decisis.decisions.writes.erasure import WholeEntry, labels_in
 from decisis.records import events
 from decisis.records.documents import Claim
@@ -295,3 +296,50 @@ def test_a_purged_rule_that_is_written_again_holds_again(offline):
     offline.purge(rule.id)
     rules(offline, "Never deploy on Fridays.", "Always use tabs for indentation.")
     assert rule.text in texts(offline) and not offline.audit().problems
+
+
+@pytest.mark.parametrize("kind", ["rule", "adr"])
+def test_git_does_not_bring_back_what_was_purged(repository, offline, traces, store, kind):
+    write(
+        "AGENTS.md",
+        f"- Always use tabs for indentation.\n- Never name {MARK} in public.\n" * (kind == "rule"),
+    )
+    record = adr("adr/0001-deal.md", "1. Deal", f"We buy {MARK}." if kind == "adr" else "We buy nothing.")
+    adr("adr/0002-fonts.md", "2. Fonts", "Fonts are self-hosted.")
+    commit()
+    entry = next(each for each in offline.ingest(".").entries if MARK in each.text)
+    git("rm", "-q", "AGENTS.md", record)
+    commit()
+    assert f"earlier versions of {entry.sources[0].ref}" in offline.purge(entry.id).notes[-1]
+    assert traces() == []
+    offline.close()
+    for index in Path(".decisis").rglob("index.*"):
+        index.unlink()
+    adr("adr/0003-lunch.md", "3. Lunch", "Lunch is free.")
+    commit()
+    with Ledger.open(store) as reopened:
+        reopened.ingest("adr")
+        assert MARK not in str(reopened.entries(all=True, as_of=date.max))
+    assert traces() == []
+
+
+@pytest.mark.folder_only
+def test_the_note_names_the_commits_and_their_files_as_git_knows_them(repository, offline):
+    entry = add(offline, f"We buy {MARK}.")
+    [path] = Path(".decisis/journal").glob("*.json")
+    commit()
+    [note] = offline.purge(entry.id).notes
+    assert "in 1 commit" in note and note.endswith(f" {path.as_posix()}")
+
+
+def test_a_record_that_was_renamed_loses_its_old_name(repository, offline, traces, store, monkeypatch):
+    old = adr(f"adr/0001-{MARK}.md", "1. Lunch", "Lunch is free.")
+    commit()
+    [entry] = offline.ingest("adr").entries
+    git("mv", old, "adr/0001-lunch.md")
+    commit()
+    offline.entries()
+    monkeypatch.setenv("DECISIS_REPOSITORY", "another")  # It cannot give a shared ledger these files again.
+    with Ledger.open(store) as other:
+        other.purge(entry.id)
+    assert traces() == [] and [each.id for each in offline.entries()] == [entry.id]

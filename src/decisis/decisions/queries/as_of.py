@@ -20,9 +20,9 @@ from decisis.store.index.index import Index
 class AsOf:
     """The ledger as it was on one day."""
 
-    def __init__(self, index: Index, day: date, core: Core | None) -> None:
-        """Without a `core`, git is not asked, and an entry that ended on an unknown day is uncertain."""
-        self._day = day
+    def __init__(self, core: Core, day: date) -> None:
+        """If git fails, that is said, and an entry that ended on an unknown day is uncertain."""
+        self._core, self._day, index = core, day, core.index
         self._is_past = day < date.today()  # noqa: DTZ011 (git too dates a commit by its author's own day)
         self._doubtful = {each.id: each for each in index.of_kind("adr", "rule") if self._is_doubtful(each)}
         self._successors = index.get(key for s in self._doubtful.values() for key in s.entry.superseded_by)
@@ -35,11 +35,10 @@ class AsOf:
                 tracks[each.event.entry].append(each.event)
             elif isinstance(each.event, Retire):
                 self._retired_on[each.event.entry] = each.at.date()
-        if core:
-            try:
-                self._git = Committed(core.working_tree, asked.values(), tracks, day)
-            except InputError as error:
-                core.progress.notice(f"No dates were taken from git. {error}")
+        try:
+            self._git = Committed(core.working_tree, asked.values(), tracks, day)
+        except InputError as error:
+            core.progress.notice(f"No dates were taken from git. {error}")
 
     def holds(self, state: EntryState) -> bool:
         """Return whether the entry held on the day, or may have."""
@@ -59,7 +58,6 @@ class AsOf:
 
     def search(
         self,
-        core: Core,
         query: str,
         keep: Callable[[EntryState], bool],
         top_k: int,
@@ -75,10 +73,10 @@ class AsOf:
         def is_wanted(state: EntryState) -> bool:
             return state.id not in removed and keep(state) and self.holds(state)
 
-        matches = core.searcher.search(query, is_wanted, top_k, min_confidence, remember=False)
+        matches = self._core.searcher.search(query, is_wanted, top_k, min_confidence, remember=False)
         if removed:
             with closing(Index.of(removed.values())) as index:
-                searcher = Searcher(index, core.vectors)
+                searcher = Searcher(index, self._core.vectors)
                 found = searcher.search(
                     query, lambda state: keep(self._doubtful[state.id]), top_k, min_confidence, remember=False
                 )

@@ -33,9 +33,9 @@ def page(core: Core, query: str | None, wanted: Filter, offset: int, limit: int)
     if not query and wanted in (Filter(), Filter("all")):
         states, total = core.index.page(wanted.status == "standing", offset, limit)
         return Page([state.entry for state in states], total)
-    then = AsOf(core.index, wanted.day, core) if wanted.day else None
+    then = AsOf(core, wanted.day) if wanted.day else None
     if query and then:
-        states = [match.state for match in then.search(core, query, wanted.keeps, _SEARCHED)]
+        states = [match.state for match in then.search(query, wanted.keeps, _SEARCHED)]
     elif query:
         states = [
             match.state for match in core.searcher.search(query, wanted.keeps, _SEARCHED, remember=False)

@@ -38,15 +38,12 @@ from decisis.text.ids import short_id
 from decisis.text.names import linked_names, name_key
 
 
-def entries(index: Index, everything: bool, day: date | None, core: Core | None = None) -> list[Entry]:
-    """Return the standing entries, or `everything`. With a `day`, return them as they were then.
-
-    Days that the ledger lacks come from the repository of the `core`.
-    """
+def entries(core: Core, everything: bool, day: date | None) -> list[Entry]:
+    """Return the standing entries, or `everything`. With a `day`, return them as they were then."""
     if day is None:
-        return [state.entry for state in index.entries(standing=not everything)]
-    then, found = AsOf(index, day, core), []
-    for state in index.entries():
+        return [state.entry for state in core.index.entries(standing=not everything)]
+    then, found = AsOf(core, day), []
+    for state in core.index.entries():
         if then.holds(state):
             found.append(then.entry(state))
         elif everything and (start := state.since or state.began) and start <= day:
@@ -58,9 +55,9 @@ def search(core: Core, query: str, top_k: int, min_confidence: float, day: date 
     """Return the entries closest to the query, among those that stand or that held on the `day`."""
     if top_k < 1 or not 0 <= min_confidence <= 1:
         raise InputError("top-k must be 1 or more, and min-confidence between 0 and 1.")
-    then = AsOf(core.index, day, core) if day else None
+    then = AsOf(core, day) if day else None
     if then:
-        matches = then.search(core, query, lambda _: True, top_k, min_confidence)
+        matches = then.search(query, lambda _: True, top_k, min_confidence)
     else:
         matches = core.searcher.search(query, lambda s: s.stands, top_k, min_confidence, remember=False)
     if failure := core.vectors.failure:
@@ -134,7 +131,7 @@ def _summary(event: Event) -> str:
         case Follow():
             return f"followed the folder {event.ref}"
         case SetDetails():
-            fields = " and ".join(event.changed).replace("decided_on", "date")
+            fields = ", ".join(event.changed).replace("decided_on", "date")
             return f"set the {fields} of {short_id(event.entry)}"
         case Accept():
             return f"accepted {short_id(event.entry)}"

@@ -69,7 +69,10 @@ def edit(core: Core, prefix: str, text: str | None, details: Details, seen: str 
     def plan() -> Plan:
         state = core.entry(prefix)
         if seen is not None and seen != state.entry.version:
-            raise Changed(f"Entry {short_id(state.id)} changed in the meantime, so this edit was not saved.")
+            raise Changed(
+                f"Entry {short_id(state.id)} changed in the meantime, so this edit was not saved",
+                remedy="look at it again, and give its new version.",
+            )
         if state.entry.purged:
             raise _refusal(state, "edited")
         events: list[Event] = []

@@ -126,7 +126,7 @@ class OldWordings:
             case Track():
                 text = event.text and self._now(event.text, [self.document.text])
                 return replace(event, ref=self.document.ref, text=text)
-            # A statement that became a record returns if the file goes, so it needs a text.
+            # A statement that became a record needs a text for when the file is gone.
             case Add() if not self._holds(event.text):
                 return replace(event, text=self.document.text)
             case Edit() if not self._holds(event.text):

@@ -10,6 +10,7 @@ from decisis.core import Core
 from decisis.decisions.sentry.report import reconcile
 from decisis.judge import rules
 from decisis.judge.judgement import Judgement
+from decisis.records.events import Track
 from decisis.records.limits import MAX_TEXT_CHARS
 from decisis.records.results import Comparison
 from decisis.records.states import EntryState, by_decision_date
@@ -57,7 +58,7 @@ class Names:
         if same := next((holder for holder in holders if _repeats(holder, new)), None):
             return Repeated(same.id)
         # Joining an open point to its answer would keep the words "still open", and skip the question.
-        settled = [holder for holder in holders if holder.entry.status == "live"]
+        settled = [each for each in holders if each.entry.status == "live" and not self._has_file(each)]
         if not settled or new.entry.status == "context_pending":
             return None
         judgements = self._weigh(settled, new)
@@ -76,6 +77,10 @@ class Names:
             if reconcile(self._core, [new], None, Snapshot(), cleared).pairs.conflicts
             else Merged(holder, text)
         )
+
+    def _has_file(self, holder: EntryState) -> bool:
+        """Return whether it was written out as a record, whose text would hide whatever is merged into it."""
+        return any(isinstance(each.event, Track) for each in self._core.index.log.about([holder.id]))
 
     def _weigh(self, holders: list[EntryState], new: EntryState) -> list[Judgement]:
         pairs = [by_decision_date(holder, new) for holder in holders]

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 
 import msgspec
 
 from decisis.core import Core, resolve
 from decisis.decisions.sentry.drivers import driver_of
+from decisis.decisions.writes.copies import notes_on_copies
 from decisis.decisions.writes.erasure import OldWordings, WholeEntry, labels_in, wordings_in
 from decisis.decisions.writes.result import written
 from decisis.records.documents import Claim, Document, Problem
@@ -17,14 +17,11 @@ from decisis.records.events import Ask, Event, Purge, Ruling, Supersede, Track, 
 from decisis.records.results import Written
 from decisis.records.states import EntryState
 from decisis.replay.drafts import PURGED
-from decisis.repository import git
 from decisis.store.index.index import Index
-from decisis.text.display import counted
 from decisis.text.ids import digest, short_id
 from decisis.text.pieces import pieces
 from decisis.text.sentences import normalise, sentences
 
-_BACKUPS = "The database's backups, replicas and write-ahead log may still hold the text."
 _AGAIN = "it holds purged text; run `decisis purge {}` again"
 
 
@@ -52,13 +49,13 @@ def _purge_whole(core: Core, entry: str) -> Written:
     # Questions about other entries may offer its group or driver, so the whole journal is read.
     journal = {name: store.read(name) for name in index.log.stamps()}
     erasure = _whole_entry(index, entry, journal.values(), _labels_in_use(index, [entry]))
+    texts = [*(text for event in history for text in wordings_in(event)), *_last_read(index, tracks)]
     write = None
     if not any(isinstance(each.event, Purge) for each in index.log.about([entry])):
         voided = list(_voided(index, entry))
         undone = [event.write for event in voided if isinstance(event, Undo)]
         write = core.draft("purge", [Purge(entry=entry), *voided], undone)
         store.commit(write)
-    texts = [*(text for event in history for text in wordings_in(event)), *_forget_readings(core, tracks)]
     # Its own files go last: a second run learns from them what to erase from the others.
     own = set(index.log.files_about(entry))
     rewritten = _rewritten({name: journal[name] for name in sorted(journal, key=own.__contains__)}, erasure)
@@ -68,14 +65,17 @@ def _purge_whole(core: Core, entry: str) -> Written:
         for ref in dict.fromkeys(core.working_tree.own(track.ref) for track in tracks if not track.key)
         if ref and (core.working_tree.root / ref).is_file()
     ]
-    return replace(written(core, write, {entry: "same"}), notes=[*notes, *_copies(core, list(rewritten))])
+    notes += notes_on_copies(core, list(rewritten), history)
+    return replace(written(core, write, {entry: "same"}), notes=notes)
 
 
 def _purge_old_wordings(core: Core, entry: str, document: Document) -> Written:
     """Erase what an entry's file no longer says. Raises InputError if there is nothing of the kind."""
     index, store = core.index, core.store
     if error := index.tracked_files.errors().get(document.ref):
-        raise InputError(error.rstrip("."), remedy="mend that file, and run the command again.")
+        raise InputError(
+            f"Cannot read {document.ref}: {error}", remedy="mend that file, and run the command again."
+        )
     tracks = [each.event for each in index.log.about([entry]) if isinstance(each.event, Track)]
     if tracks and (tracks[-1].ref, tracks[-1].key) != (document.ref, document.key):
         # Until now it was recognised by the very wording that is about to go.
@@ -92,7 +92,8 @@ def _purge_old_wordings(core: Core, entry: str, document: Document) -> Written:
     if not rewritten and not was_analysed:
         raise InputError(place, remedy=remedy)
     note = f"{place}, so only its earlier wordings were erased. To erase the rest, {remedy}"
-    return replace(written(core, None, {entry: "same"}), notes=[note, *_copies(core, list(rewritten))])
+    notes = [note, *notes_on_copies(core, list(rewritten), history)]
+    return replace(written(core, None, {entry: "same"}), notes=notes)
 
 
 def leftovers(core: Core, states: Sequence[EntryState]) -> list[Problem]:
@@ -167,19 +168,12 @@ def _rewritten(writes: Mapping[str, Write], erasure: Callable[[Event], Event]) -
     }
 
 
-def _forget_readings(core: Core, tracks: Sequence[Track]) -> list[str]:
-    """Take an entry out of what the index remembers of files that are gone, and return its texts there."""
-    files, places = core.index.tracked_files, {(track.ref, track.key) for track in tracks}
-    remembered = files.documents(absent=True)
-    own = [document for document in remembered if (document.ref, document.key) in places]
-    with core.index.database.transaction():
-        known = files.all()
-        rest = {
-            ref: known[ref]._replace(documents=[each for each in known[ref].documents if each not in own])
-            for ref in {document.ref for document in own}
-        }
-        files.record(known, known | rest)
-    return [text for document in own for text in (document.text, *(claim.text for claim in document.claims))]
+def _last_read(index: Index, tracks: Sequence[Track]) -> Iterator[str]:
+    """Yield the texts that an entry had in a file that is gone."""
+    places = {(track.ref, track.key) for track in tracks}
+    for document in index.tracked_files.documents(absent=True):
+        if (document.ref, document.key) in places:
+            yield from (document.text, *(claim.text for claim in document.claims))
 
 
 def _erase(core: Core, entry: str, writes: dict[str, Write], texts: Iterable[str], *, stands: bool) -> bool:
@@ -202,27 +196,3 @@ def _erase(core: Core, entry: str, writes: dict[str, Write], texts: Iterable[str
     except StoreError as error:
         raise StoreError(f"{error} The purge is not complete until you run it again.") from error
     return was_analysed
-
-
-def _copies(core: Core, names: list[str]) -> list[str]:
-    """Return a note on what else may still hold the text of these journal files, if there are any."""
-    if not names:
-        return []
-    return [_git_history(core.store.folder, names) if core.store.has_branches else _BACKUPS]
-
-
-def _git_history(folder: Path, names: list[str]) -> str:
-    """Return a note on which commits still hold the erased text."""
-    try:
-        in_git = any((each / ".git").exists() for each in folder.parents)
-        commits = (
-            git.run(folder, "log", "--all", "--format=%h", "--", *names).decode().split() if in_git else []
-        )
-    except InputError as error:
-        return f"{str(error).rstrip('.')}. Any commit of the journal still holds the text."
-    if not commits:
-        return "No git commit was found that holds the text. Copies and backups of the ledger may."
-    return (
-        f"Git history still holds the text, in {counted(len(commits), 'commit')} ({', '.join(commits[:5])}), "
-        f"and so does every clone. To remove it there, rewrite the history of: {', '.join(names)}"
-    )

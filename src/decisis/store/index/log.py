@@ -134,6 +134,10 @@ class Log:
         """Return whether any file or folder is followed."""
         return bool(self._db.rows(f"SELECT 1 {_ON_FILES} LIMIT 1"))
 
+    def has_purge(self) -> bool:
+        """Return whether any entry has been purged."""
+        return bool(self._db.rows("SELECT 1 FROM events WHERE kind = 'Purge' LIMIT 1"))
+
     def guard_events(self) -> list[Event]:
         """Return the active events that set or remove a guard, or acknowledge a finding, in order."""
         found = self._decoded(
