@@ -47,6 +47,9 @@ def test_a_resolution_is_taken_with_its_place_and_date_and_only_once(ledger):
         "2025-04-08",
     )
     ledger.answer(written.questions[0].id, "drop")
+    assert ledger.ingest("notes/platform.md").id is None
+    again = ledger.ingest("notes")  # It writes only that the folder is followed.
+    assert ([each.status for each in again.entries], again.questions) == (["dropped"], [])
     assert ledger.ingest("notes").id is None
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from decisis.readers.adr.resolve_links import resolve
+from decisis.readers.decoding import NotARecord, Unreadable
 from decisis.records.documents import Claim, Document, RecordLink
 
 BAN = "Never log tokens."
@@ -53,6 +54,15 @@ def test_a_claim_is_kept(read, name):
 HIDDEN = {
     "a fence": ("md", f"```sh\nmake\n\n{BAN}", "line 7: this code block is not closed"),
     "a fence before another": ("md", f"```\nx\n\n{BAN}\n\n```sh\ny\n```", "line 7: this code block is not"),
+    "a fence before a bare one": ("md", f"```\nx\n\n{BAN}\n\n```\ny\n```", "line 7: this block or a later"),
+    "a fence above lower case": ("md", "```\nx\n\nnever log tokens", "line 7: this code block is not closed"),
+    "a comment in a tag": ("md", f"<div>\n<!-- a\n{BAN}\n</div>", "line 8: this comment is not closed"),
+    "a comment above a sentence": ("md", f"<!-- a\n\n{BAN}\n\n<!-- b -->", "line 7: this comment is"),
+    "a listing before another": (
+        "adoc",
+        f"----\nx\n\n{BAN}\n\n----\ny\n----",
+        "line 7: this block or a later",
+    ),
     "a comment": ("md", f"<!-- later\n\n{BAN}", "line 7: this comment is not closed"),
     "a comment before another": ("md", f"<!-- a\n\n### Logs\n\n{BAN}\n<!-- b -->", "line 7: this comment is"),
     "a tag": ("md", f"<pre>\nx\n\n{BAN}", "line 7: this tag is not closed"),
@@ -80,6 +90,7 @@ def test_hidden_text_is_reported_with_its_line(read, name):
         f"````\n{BAN}\n```sh\nx\n```\n````",
         f"<!--\n## Old\n\n{BAN}\n-->",
         "<!-- end",
+        "```\nA -> B\n\n    1. Ask the pool\n```\n\nThat is all.\n```",
         f"<preview>\n{BAN}",
         "".join(f"{'  ' * n}- a\n" for n in range(9)),
     ],
@@ -90,6 +101,58 @@ def test_what_hides_no_prose_by_mistake_is_not_reported(read, body):
 
 def test_a_record_that_is_hidden_whole_is_not_taken_for_empty(read):
     assert read("<!-- draft\n" + HEADS["md"]).unread
+
+
+CONTEXT = "# 7. Queue\n\n## Context\n\nIt is slow.\n\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "opening"),
+    [
+        (f"{CONTEXT}## Decision\n\n    {BAN}", "line 9: the decision is inside a code block"),
+        (f"{CONTEXT}## Decision\n\n```\n{BAN}\n```", "line 9: the decision is inside a code block"),
+        (f"{CONTEXT}<!-- a\n\n## Decision\n\n{BAN}\n\n```\nA --> B\n```", "line 9: this section is inside"),
+        (f"```markdown\n{CONTEXT}## Decision\n\n{BAN}\n```", "line 8: this section is inside"),
+        (f"---\nstatus: accepted\n## Decision\n{BAN}\n---\nIt is slow.", "line 3: this section is inside"),
+    ],
+    ids=["indented", "fenced", "ended by an arrow", "pasted with its fence", "front matter"],
+)
+def test_context_does_not_stand_in_for_a_hidden_decision(read, content, opening):
+    assert read(content).unread[0].startswith(opening)
+
+
+@pytest.mark.parametrize("prompt", ["What is the change that we're proposing?", "{The decision}", "TBD"])
+def test_a_template_that_a_record_shows_is_no_hidden_decision(read, prompt):
+    assert read(f"{CONTEXT}```md\n## Decision\n\n{prompt}\n```").unread == ()
+
+
+def test_a_file_is_a_record_if_the_sign_of_it_is_hidden_by_mistake(read):
+    content = f"# Queue\n\n```\nx\n\n## Decision\n\n{BAN}\n"
+    assert read(content, "docs/queue.md").unread[0].startswith("line 3: this code block is not closed")
+    with pytest.raises(NotARecord):
+        read(content + "```", "docs/queue.md")
+
+
+@pytest.mark.parametrize("markup", HEADS)
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"<<<<<<< HEAD\nUse A.\n=======\n{BAN}\n",
+        f">>>>>>> main\n{BAN}\n",
+        f"<<<<<<<\nUse A.\n=======\n{BAN}\n>>>>>>>\n",
+        f"<<<<<<<<< ours\nUse A.\n=========\n{BAN}\n>>>>>>>>> theirs\n",
+    ],
+    ids=["no end", "no start", "no labels", "longer marks"],
+)
+def test_any_merge_marker_stops_the_reading(read, markup, body):
+    with pytest.raises(Unreadable, match="merge conflict at line 7"):
+        read(HEADS[markup] + body, f"adr/0007-queue.{markup}")
+
+
+@pytest.mark.parametrize(("markup", "fence"), [("md", "```"), ("adoc", "----")])
+def test_an_example_of_a_merge_conflict_is_none(read, markup, fence):
+    example = f"Look for `<<<<<<< HEAD`.\n\n{fence}\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> main\n{fence}\n"
+    assert read(HEADS[markup] + example, f"adr/0007-queue.{markup}").unread == ()
 
 
 def test_many_unread_places_are_counted(read):

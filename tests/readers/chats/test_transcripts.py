@@ -229,14 +229,16 @@ def test_an_oversized_line_is_reported_if_the_user_may_have_typed_it(transcript,
         (row("Never use var.")[:-9], True),
         (row("Never use var.")[:6], True),
         (row("Fine.", "assistant")[:40] + row("Never use var."), True),
+        ('{"type": "ass' + row("Never use var.")[-30:], True),
+        (f"[{row('Never use var.')}]", True),
         (row("Fine.", "assistant")[:-9], False),
     ],
 )
-def test_a_damaged_line_is_reported_unless_it_is_the_last(transcript, line, reported):
+def test_a_damaged_line_is_reported_wherever_it_is(transcript, line, reported):
     _, rules, unread = transcript(f"{row('Hi')}\n{line}\n{row(RULE)}\n")
     assert [rule.text for rule in rules] == [RULE]
-    assert [place[:28] for place in unread] == ["line 2: it is not valid JSON"] * reported
-    assert transcript(f"{row(RULE)}\n{line}\n\n").unread == ()
+    assert [place[:28] for place in unread] == ["line 2: it is cut off or is "] * reported
+    assert transcript(f"{row(RULE)}\n{line}").unread == unread
 
 
 @pytest.mark.contract
@@ -244,7 +246,7 @@ def test_a_damaged_line_is_reported_unless_it_is_the_last(transcript, line, repo
 def test_a_damaged_transcript_is_not_called_fully_read(ledger, write):
     result = ledger.corrections(write("t.jsonl", f"{row('Never use var.')[:-9]}\n{row(RULE)}\n"))
     assert len(result.entries) == 1
-    assert "t.jsonl was read only in part (line 1: it is not valid JSON" in result.unchecked
+    assert "t.jsonl was read only in part (line 1: it is cut off" in result.unchecked
 
 
 def test_a_rule_is_found_after_any_number_of_clauses(taken):
@@ -261,6 +263,13 @@ def test_a_long_rule_is_taken_whole_or_reported(transcript):
 
 def test_a_fence_that_is_only_spoken_of_hides_nothing(taken):
     assert RULE in taken(row(f"The ``` is missing there.\n{RULE}"))
+
+
+@pytest.mark.parametrize("opening", ["", "Look at this\n"])
+def test_an_unclosed_fence_in_a_message_is_reported_if_a_rule_follows(transcript, opening):
+    _, rules, (place,) = transcript(row(f"{opening}```\nx = 1\n\n{RULE}"))
+    assert rules == [] and place.startswith("line 1: this message has a code block that is not closed")
+    assert transcript(row(f"{opening}```\nx = 1")).unread == ()
 
 
 def test_an_unclosed_fence_that_hides_later_turns_is_reported(transcript):

@@ -214,6 +214,8 @@ def test_a_long_resolution_keeps_every_word(minutes, count):
     [
         "We talked. " * 30 + f"Decided: {KAFKA}",
         "We talked. " * 30 + f"Motion: {KAFKA} Carried.",
+        f"Decided ({'and Bo ' * 30}): {KAFKA}",
+        f"Motion ({'and Bo ' * 30}): {KAFKA} Carried.",
         f"Motion: {KAFKA}\n\n" + "Costs came up.\n\n" * 30 + "The motion carried.",
     ],
 )
@@ -227,6 +229,11 @@ def test_a_decision_is_found_after_a_long_debate(minutes, body):
 def test_a_distant_outcome_must_be_the_motions_own(minutes, outcome):
     found = minutes(f"{HEAD}Motion: {KAFKA}\n\n" + "Costs came up.\n\n" * 30 + outcome).statements
     assert KAFKA not in [each.text for each in found]
+
+
+def test_a_remark_on_procedure_does_not_take_the_decision_with_it(minutes):
+    (kept,) = minutes(f"{HEAD}Decided: {KAFKA} The meeting adjourned.").statements
+    assert kept.text.startswith(KAFKA)
 
 
 def test_what_is_left_out_of_minutes_is_named(minutes):

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from decisis.readers.adr.classify_links import read_links
+from decisis.readers.adr.hidden_decision import hidden_decision
 from decisis.readers.adr.metadata import Status, read_date, read_status, split_fields
 from decisis.readers.adr.options import read_options
 from decisis.readers.adr.prose import Sentence, as_written, is_bare_heading, plain_line, read_sentences
@@ -75,13 +76,15 @@ def read_adr(scanned: ScannedFile, ref: str, *, folder: str, named: bool) -> Doc
     title, title_line, number = _title(heading, fields, name)
     name = replace(name, number=name.number if name.number is not None else number)
     links, unread = read_links(fields, placed, heading, name, status.value or "live")
-    if not (title or sentences or scanned.unread):
+    hidden = hidden_decision(scanned, placed, sentences)
+    if not (title or sentences or scanned.unread or hidden):
         raise NotARecord(ref, "it is a template" if heading else "it is empty")
     if _names_a_template(name.slug) or (not name.slug and _names_a_template(title or "")):
         raise NotARecord(ref, "it is a template")
     if reason := _why_not_a_record(ref, folder, links, named=named):
         raise NotARecord(ref, reason)
-    if not named and not _is_record(ref, folder, heading, fields, placed, status, len(sentences)):
+    damaged = bool(hidden and scanned.unread)  # What shows it to be a record may be in the hidden part.
+    if not (named or damaged or _is_record(ref, folder, heading, fields, placed, status, len(sentences))):
         raise NotARecord(ref, "it has no record number, status or decision section")
     title = title or _readable(mask(name.slug or name.stem))
     decided, opening = _decision(sentences)
@@ -103,7 +106,7 @@ def read_adr(scanned: ScannedFile, ref: str, *, folder: str, named: bool) -> Doc
         links=links,
         warnings=(*([f"{ref}:{date_line}: {doubt}"] if doubt else []), *_status_warnings(status, links, ref)),
         labels=scanned.labels,
-        unread=described([*scanned.unread, *unread]),
+        unread=described([*(scanned.unread or hidden), *unread]),
     )
 
 

@@ -109,7 +109,7 @@ def overlong_rules(text: str) -> Iterator[int]:
     """Yield the number of lines before each sentence that may state a rule, but is too long to read."""
     for line, _, sentence in _sentences(text) if len(text) > _LONGEST else ():
         if len(_trimmed(sentence)) > _LONGEST and (
-            _MAY_BE_A_RULE.search(sentence) or LASTING.search(sentence)
+            _MAY_BE_A_RULE.search(sentence) or LASTING.search(sentence) or _is_likely(sentence)
         ):
             yield line
 
@@ -212,7 +212,7 @@ def _rule(said: str, *, announced: bool, objecting: bool) -> str | None:
 
 
 def _is_likely(text: str) -> bool:
-    return len(text) <= _OPENING and reads_as_lasting(text)
+    return reads_as_lasting(text[:_OPENING])
 
 
 def _opens_with_chatter(said: str) -> bool:

@@ -42,9 +42,15 @@ _OWN_LIST = re.compile(
 
 def own_words(text: str) -> str:
     """Return the text with all but the user's own words blanked, so that each line keeps its number."""
+    return split_turn(text)[0]
+
+
+def split_turn(text: str) -> tuple[str, str]:
+    """Return what `own_words` does, and the lines that were blanked only because a fence was left open."""
     if _GENERATED.match(text):
-        return ""
+        return "", ""
     kept: list[str] = []
+    opened = 0
     fence, pasting, pasted = "", False, False
     lines = _NOTICE.sub("", _without_injections(text)).split("\n")
     last_at = {mark: number for number, line in enumerate(lines) for mark in _FENCE.findall(line)}
@@ -56,6 +62,7 @@ def own_words(text: str) -> str:
             fence, line = "" if fence in marks else fence, ""
         elif marks:
             fence, line, pasting = marks[0] if len(marks) % 2 else "", line[: line.find(marks[0])], False
+            opened = number
         elif not line.strip():
             # What "the README says:" introduces runs to the end of the next paragraph.
             pasting = pasting and not pasted
@@ -64,7 +71,7 @@ def own_words(text: str) -> str:
         elif line.rstrip().endswith(":") and _INTRODUCES.search(line.rstrip()[-100:]):
             pasting, pasted = not _OWN_LIST.search(line), False
         kept.append(line.rstrip())
-    return "\n".join(kept)
+    return "\n".join(kept), "\n".join(lines[opened + 1 :] if fence else ())
 
 
 def _is_machine_text(line: str) -> bool:

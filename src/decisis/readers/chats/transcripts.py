@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from decisis.readers.chats.corrections import find_corrections, overlong_rules
-from decisis.readers.chats.pastes import own_words
+from decisis.readers.chats.pastes import own_words, split_turn
 from decisis.readers.decoding import Unreadable, decode, plain_spaces
 from decisis.readers.markup.unread import Unread, described, unclosed
 from decisis.readers.pipes import rejoined
@@ -43,6 +43,7 @@ _SPEAKER = re.compile(
 )
 _ADD_IT = "if it states a rule, record that with `decisis add`"
 _LONG_SENTENCE = f"a sentence is too long to read; {_ADD_IT}"
+_DAMAGED = f"it is cut off or is no JSON object; {_ADD_IT}"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _UNPRINTABLE = re.compile(r"\x1b\[[\d;]{0,30}m|[\x00-\x08\x0b-\x1f\x7f]")
 
@@ -54,6 +55,8 @@ class Turn:
     text: str
     line: int
     day: date | None = None
+    fenced: str = ""
+    """What follows a fence that was left open. It counts as a paste, but may be the user's own."""
 
 
 class Transcript(NamedTuple):
@@ -78,7 +81,9 @@ def read_transcript(path: Path, ref: str) -> Transcript:
     rules: dict[str, Statement] = {}
     unread: list[Unread] = []
     for turn, spans_lines in _read(path, ref, unread):
-        turns.append(turn)
+        turns += [turn] if turn.text else []
+        if any(find_corrections(own_words(turn.fenced))):
+            unread.append(Unread(turn.line, f"this message has a code block that is not closed; {_ADD_IT}"))
         for offset, text in find_corrections(turn.text):
             statement = make_statement(text, source=ref, decided_on=turn.day)
             line = turn.line + offset if spans_lines else turn.line
@@ -184,19 +189,14 @@ def _plain_lines(lines: Iterable[tuple[int, str]], ref: str) -> list[tuple[int, 
 def _json_turns(lines: Iterable[tuple[int, str]], ref: str, unread: list[Unread]) -> Iterator[Turn]:
     """Yield the user's turns from JSON lines. Raises Unreadable if the lines are not a transcript's."""
     known, count = False, 0
-    damaged = None
     for number, line in lines:
         if not (line := line.strip()):
             continue
         count += 1
-        # Only a line that has another after it is damaged. The agent may still be writing the last.
-        if damaged:
-            unread.append(Unread(damaged, f"it is not valid JSON; mend it, or {_ADD_IT}"))
-            damaged = None
-        if known and not _may_be_typed(line) and line.startswith("{") and line.endswith("}"):
+        if known and _is_assistants(line):
             continue
         if (row := _row(line)) is None:
-            damaged = None if _is_machines(line) else number
+            unread += [] if _is_machines(line) else [Unread(number, _DAMAGED)]
             continue
         known = known or "type" in row or "role" in row
         if turn := _turn("\n\n".join(_typed(row)), number, _day(row.get("timestamp"))):
@@ -218,15 +218,20 @@ def _is_machines(line: str) -> bool:
     typed = line.count('"user"')
     if '"tool_result"' in line and _REJECTED not in line:
         return typed <= 2  # A row names its role twice, so any more belong to a row that ran into it.
+    return _is_assistants(line)
+
+
+def _is_assistants(line: str) -> bool:
     return not _may_be_typed(line) and any(mark in line for mark in ('"assistant"', '"response_item"'))
 
 
 def _row(line: str) -> dict[str, Any] | None:
     """Return the object on a JSON line, or None if the line is malformed."""
     try:
-        return _object(json.loads(line, strict=False))
+        row = json.loads(line, strict=False)
     except (ValueError, RecursionError):
         return None
+    return row if isinstance(row, dict) else None
 
 
 def _object(value: object) -> dict[str, Any]:
@@ -265,7 +270,7 @@ def _texts(content: object) -> list[str]:
 
 def _reason_for_rejecting(result: str) -> str:
     """Return what the user typed when rejecting a tool use, or "" for any other tool result."""
-    reason = _REASON.search(result, 0, 600) if result.startswith(_REJECTED) else None
+    reason = _REASON.search(result) if result.startswith(_REJECTED) else None
     return _AFTER_REASON.split(result[reason.end() :])[0] if reason else ""
 
 
@@ -309,6 +314,6 @@ def _plain_turns(lines: list[tuple[int, str]], unread: list[Unread]) -> Iterator
 def _turn(text: str, line: int, day: date | None) -> Turn | None:
     """Return a turn with secrets masked and pastes removed, or None if no words are left."""
     text = _UNPRINTABLE.sub("", _SURROGATE.sub("\ufffd", plain_spaces(text)))
-    words = own_words(mask(text)).rstrip()
+    words, fenced = map(str.rstrip, split_turn(mask(text)))
     blank = words[: len(words) - len(words.lstrip())].count("\n")
-    return Turn(words.lstrip(), line + blank, day) if words else None
+    return Turn(words.lstrip(), line + blank, day, fenced) if words or fenced else None

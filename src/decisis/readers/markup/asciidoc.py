@@ -14,7 +14,7 @@ from decisis.readers.markup.blocks import (
     make_block,
     marked_link,
 )
-from decisis.readers.markup.unread import Unread, holds_prose, unclosed
+from decisis.readers.markup.unread import Unread, holds_prose, unclosed, unpaired
 from decisis.records.limits import MAX_TEXT_CHARS
 
 _HEADING = re.compile(r"(={1,6}|#{1,6}) +(\S.*)")
@@ -66,6 +66,7 @@ class _AsciiDocScanner:
         self.blocks: list[Block] = []
         self.fields: list[Field] = []
         self.unread: list[Unread] = []
+        self.with_prose: dict[str, int] = {}  # For each delimiter, the first line where it opens prose.
         self.attributes = {"nbsp": " ", "empty": ""}
         # How many characters attributes may still expand to, so that a small file cannot grow huge.
         self.room = 5 * MAX_TEXT_CHARS + len(text)
@@ -130,15 +131,21 @@ class _AsciiDocScanner:
         """Return the index of the line that ends the block here. One without an end runs to the file's."""
         last = len(self.lines) - 1
         end = next((i for i in range(self.at + 1, last) if self.lines[i] == delimiter), last)
-        if end == last and holds_prose("\n".join(self.lines[self.at + 1 :])):
+        prose = holds_prose("\n".join(self.lines[self.at + 1 : end]))
+        if end == last and prose:
             self.unread.append(unclosed(self.at + 1, "block", delimiter[:20]))
+        elif end == last and delimiter in self.with_prose:
+            self.unread.append(unpaired(self.with_prose[delimiter]))
+        elif prose:
+            self.with_prose.setdefault(delimiter, self.at + 1)
         return end
 
     def _verbatim(self) -> None:
         line = self.lines[self.at]
+        end = self._closing("```" if line.startswith("`") else line)
         if not line.startswith("/"):
-            self.blocks.append(Block("code", self.at + 1, ""))
-        self.at = self._closing("```" if line.startswith("`") else line) + 1
+            self.blocks.append(Block("code", self.at + 1, "\n".join(self.lines[self.at + 1 : end])))
+        self.at = end + 1
 
     def _table(self) -> None:
         """Read a table.

@@ -111,6 +111,8 @@ class ScannedFile:
     fields: tuple[Field, ...] = ()
     labels: tuple[str, ...] = ()
     unread: tuple[Unread, ...] = ()
+    source: str = ""
+    """The text that was scanned, with all that the blocks leave out."""
 
 
 def marked_link(label: str, target: str) -> str:

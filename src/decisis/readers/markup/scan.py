@@ -13,6 +13,8 @@ from decisis.readers.markup.markdown import scan_markdown
 from decisis.readers.markup.rst import scan_rst
 
 _SCANNERS = {"markdown": scan_markdown, "rst": scan_rst, "asciidoc": scan_asciidoc}
+# A bare row of these marks may underline a heading, so only git's own length counts without a label.
+_MERGE_MARKER = re.compile(r"^(?:<{7,}+ ++\S|>{7,}+ ++\S|(?:<{7}|>{7}) *+$)", re.M)
 
 
 def scan_file(path: Path, ref: str) -> ScannedFile:
@@ -34,18 +36,22 @@ def scan_text(text: str, name: str, ref: str) -> ScannedFile:
     scanned = _SCANNERS[markup_of(name) or "markdown"](body)
     _refuse_merge_markers(text, scanned, ref)
     blocks = tuple(block for block in scanned.blocks if block.kind == "code" or block.text.strip())
-    return replace(scanned, blocks=blocks, fields=(*fields, *scanned.fields))
+    return replace(scanned, blocks=blocks, fields=(*fields, *scanned.fields), source=text)
 
 
 def _refuse_merge_markers(text: str, scanned: ScannedFile, ref: str) -> None:
-    """Raise Unreadable if the text has git's conflict markers.
+    """Raise Unreadable if the text has one of git's conflict markers, even if the other was deleted.
 
     Markers in a code block count too, unless the block holds both ends and so is an example.
     """
-    opening = re.search(r"^<{7} ", text, re.M)
-    if not opening or not re.search(r"^>{7} ", text, re.M):
+    if not _MERGE_MARKER.search(text):
         return
-    shown = sum(b.text.count("<<<<<<< ") for b in scanned.blocks if b.kind == "code" and ">>>>>>> " in b.text)
-    if text.count("<<<<<<< ") > shown:
-        line = text.count("\n", 0, opening.start()) + 1
-        raise Unreadable(ref, f"it has an unresolved merge conflict at line {line}")
+    shown = {
+        line
+        for block in scanned.blocks
+        if block.kind == "code" and "<" * 7 in block.text and ">" * 7 in block.text
+        for line in range(block.line, block.line + block.text.count("\n") + 2)
+    }
+    for line, written in enumerate(text.split("\n"), 1):
+        if _MERGE_MARKER.match(written) and line not in shown:
+            raise Unreadable(ref, f"it has an unresolved merge conflict at line {line}")

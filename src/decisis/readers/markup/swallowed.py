@@ -5,51 +5,79 @@ from collections.abc import Iterator, Sequence
 
 from markdown_it.token import Token
 
-from decisis.readers.markup.unread import Unread, holds_prose, unclosed
+from decisis.readers.markup.unread import Unread, holds_prose, unclosed, unpaired
 
 MAX_NESTING = 20
 """The depth at which the parser gives up. A list in a list takes two levels."""
 
-# Each of these opens a block of HTML that goes on over blank lines, up to its own end.
+# Each of these opens a piece of HTML that is not shown, up to its own end.
 _HTML_ENDS = {
     "<!--": "-->",
     "<?": "?>",
     "<![cdata[": "]]>",
-    **{f"<{tag}": f"</{tag}>" for tag in ("script", "style", "pre", "textarea")},
+    **{f"<{tag}": f"</{tag}>" for tag in ("script", "style", "pre", "textarea", "svg")},
 }
-_HEADING = re.compile(r"^#{1,6} +\w", re.M)
+_HTML_OPENING = re.compile(
+    r"<!--|\A\s*+(?:<\?|<!\[cdata\[)|<(?:script|style|pre|textarea|svg)(?![\w-])", re.I | re.A
+)
 
 
 def swallowed(tokens: Sequence[Token]) -> Iterator[Unread]:
     """Yield each place where the tokens of a parsed file hide some of its prose."""
+    yield from _in_fences([token for token in tokens if token.type == "fence"])
     for token in tokens:
-        start, end = token.map or (0, 0)
-        if token.type == "fence" and _fence_swallows(token, end - start):
-            yield unclosed(start + 1, "code block", token.markup[:10])
-        elif token.type == "html_block" and (closing := _missing_end(token.content)):
-            yield unclosed(start + 1, "comment" if closing == "-->" else "tag", closing)
+        if token.type == "html_block":
+            yield from _in_html(token.content, _line(token))
         elif token.tag in ("li", "blockquote") and token.nesting == 1 and token.level + 1 >= MAX_NESTING:
-            yield Unread(start + 1, "lists or quotes are nested too deeply to read on; indent this less")
+            yield Unread(_line(token), "lists or quotes are nested too deeply to read on; indent this less")
 
 
-def _fence_swallows(token: Token, lines: int) -> bool:
+def _line(token: Token) -> int:
+    return token.map[0] + 1 if token.map else 1
+
+
+def _in_fences(fences: Sequence[Token]) -> Iterator[Unread]:
+    """Yield the code blocks that hold prose because a fence is missing."""
+    found = [unclosed(_line(each), "code block", each.markup[:10]) for each in fences if _swallows(each)]
+    # After a missing fence, each opening closes and each closing opens, so the last block may be empty.
+    if not found and fences and _is_open(fences[-1]) and not fences[-1].info:
+        found = [unpaired(_line(each)) for each in fences if _ends_in_prose(each.content)][:1]
+    yield from found
+
+
+def _is_open(fence: Token) -> bool:
+    start, end = fence.map or (0, 0)
+    inside = fence.content.removesuffix("\n").count("\n") + bool(fence.content)
+    return end - start < inside + 2
+
+
+def _ends_in_prose(code: str) -> bool:
+    """Return whether code ends as the text before a fence does: in a paragraph at the margin."""
+    _, blank, last = code.rstrip().rpartition("\n\n")
+    return bool(blank) and not last[0].isspace() and holds_prose(last)
+
+
+def _swallows(fence: Token) -> bool:
     """Return whether a code block holds prose because it has no end, or ends with the next block."""
-    if len(token.content.removesuffix("\n").split("\n")) >= lines - 1:
-        return holds_prose(token.content)
-    if token.info.strip().lower() in ("markdown", "md", "mdx", "mdc"):
+    if _is_open(fence):
+        return holds_prose(fence.content)
+    if fence.info.strip().lower() in ("markdown", "md", "mdx", "mdc"):
         return False  # An example of Markdown may show prose and the start of a block.
-    following = re.search(rf"^ {{0,3}}{token.markup[0]}{{{len(token.markup)},}}+ ?\w", token.content, re.M)
-    return bool(following and holds_prose(token.content[: following.start()]))
+    following = re.search(rf"^ {{0,3}}{fence.markup[0]}{{{len(fence.markup)},}}+ ?\w", fence.content, re.M)
+    return bool(following and holds_prose(fence.content[: following.start()]))
 
 
-def _missing_end(source: str) -> str | None:
-    """Return the end that a block of HTML lacks, if it hides prose for that reason."""
-    lowered = source.lstrip().lower()
-    for opening, closing in _HTML_ENDS.items():
-        if re.match(re.escape(opening) + (r"\b(?!-)" if opening[-1].isalpha() else ""), lowered):
-            if closing not in lowered:
-                return closing if holds_prose(source) else None
-            # The end of the next comment also ends one that was left open.
-            inside, reopened, _ = lowered[len(opening) :].partition(closing)[0].partition("<!--")
-            return closing if opening == "<!--" and reopened and _HEADING.search(inside) else None
-    return None
+def _in_html(source: str, line: int) -> Iterator[Unread]:
+    """Yield the first comment or tag in a block of HTML that hides prose for want of its own end."""
+    at = 0
+    while opening := _HTML_OPENING.search(source, at):
+        closing = _HTML_ENDS[opening.group().lstrip().lower()]
+        end = re.compile(re.escape(closing), re.I).search(source, opening.end())
+        inside = source[opening.end() : end.start() if end else None]
+        if end:  # The end of the next comment also ends one that was left open.
+            inside = inside.rpartition("<!--")[0] if closing == "-->" else ""
+        if holds_prose(inside):
+            start = line + source.count("\n", 0, opening.start())
+            yield unclosed(start, "comment" if closing == "-->" else "tag", closing)
+            return
+        at = end.end() if end else len(source)

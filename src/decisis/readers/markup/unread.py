@@ -8,7 +8,8 @@ _MOST_NAMED = 5
 # A heading below the title, a status, a bullet or a sentence. A lone `#` is as often a comment in code.
 _PROSE = re.compile(
     r"^[ \t>]*+(?:(?:#{2,6}|={2,6}) +\w|\W{0,4}Status\W{1,4}[A-Z]|(?:[-*+]|\d+\.) \W{0,3}\w+\W{0,3} \W?\w"
-    r"|[*_]{0,2}[A-ZÀ-ÞА-Я][\w'’]*+[*_,:]{0,3} [^\s=]++(?: [^\s=]|[.!]$|(?<=[.!])$))|^[^\n#/。]*+。",
+    r"|[*_]{0,2}[A-ZÀ-ÞА-Я][\w'’]*+[*_,:]{0,3} [^\s=]++(?: [^\s=]|[.!]$|(?<=[.!])$))|^[^\n#/。]*+。"
+    r"|\n\n[^\W\d_]++(?: [\w'’,-]++){2,}+[.!]?$",
     re.M,
 )
 
@@ -35,3 +36,8 @@ def holds_prose(text: str) -> bool:
 def unclosed(line: int, what: str, closing: str) -> Unread:
     """Return the place of a block that hides the text after it, because its end is missing."""
     return Unread(line, f"this {what} is not closed and hides the text after it; end it with {closing}")
+
+
+def unpaired(line: int) -> Unread:
+    """Return the place of a block that seems to have taken the start of the next one for its end."""
+    return Unread(line, "this block or a later one is not closed, so text is taken for code; close it")

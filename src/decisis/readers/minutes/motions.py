@@ -9,7 +9,7 @@ from decisis.text.sentences import sentences
 
 _NAME = r"[A-Z][\w.'’-]{0,25}(?: [A-Z][\w.'’-]{0,25}){0,3}"
 _MOVED = re.compile(
-    rf"(?i:motion|proposal|proposed(?: resolution)?|vote)(?: #?\d[\d.-]{{0,12}})?(?: \([^()]{{1,60}}\))?: "
+    rf"(?i:motion|proposal|proposed(?: resolution)?|vote)(?: #?\d[\d.-]{{0,12}})?(?: \([^()]++\))?: "
     rf"|(?:(?i:(?:a |the )?motion(?: was made| made)?|(?:it was )?moved(?: and seconded)?)(?: by {_NAME})?"
     rf"|{_NAME} (?:moved|motioned|made a motion))"
     rf"(?:,? (?:and )?(?:seconded by {_NAME}|{_NAME} seconded))?[,:]? (?:to|that) "

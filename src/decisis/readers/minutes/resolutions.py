@@ -13,7 +13,7 @@ from decisis.text.sentences import sentences
 _LINES_BEFORE_A_LIST = 50
 
 _NUMBER = r"(?: (?:#|no\.? ?)?\d[\w./-]{0,12})?"
-_ASIDE = r"(?: \([^()]{1,60}\))?"
+_ASIDE = r"(?: \([^()]++\))?"
 _COLON = r"(?: ?:| [-–—]+(?= ))"
 _SETTLED = (
     r"(?:(?:rough|final|key|meeting|group|team|general) )?"
@@ -251,7 +251,9 @@ def _narrated(remark: Remark) -> Iterator[Point]:
 def _has_substance(point: Point) -> bool:
     """Return whether a point is no procedure, chore, rejection, question or placeholder."""
     text = point.text
-    if not text or _PROCEDURE.search(text[:300]) or _CHORE.match(text) or _TURNED_DOWN.search(text):
+    if not text or _CHORE.match(text) or _TURNED_DOWN.search(text):
+        return False
+    if any(_PROCEDURE.search(first) for first in sentences(text[:300])[:1]):
         return False
     if point.open:
         return bool(_NOT_AGREED.match(text)) or not _NOTHING.match(text)
