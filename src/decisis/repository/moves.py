@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from decisis.readers.file_names import parse_name
@@ -13,6 +14,7 @@ from decisis.text.rewording import likeness
 _WITH_SAME_NAME, _WITH_SAME_NUMBER_OR_SLUG, _OTHERWISE = 0.3, 0.6, 0.9
 
 
+@lru_cache(maxsize=4096)
 def slug_of(ref: str) -> str:
     """Return a record's file name without its number and extension."""
     return re.sub(r"^(?:adr)?[\W\d_]*", "", _name_of(ref).lower())
@@ -26,11 +28,15 @@ def pair_moves(gone: Mapping[str, Sequence[Document]], fresh: Iterable[Document]
     arrived: dict[str, list[Document]] = {}
     for document in fresh if gone else ():
         arrived.setdefault(document.ref, []).append(document)
-    scored = [(_score(old, gone[old], new, arrived[new]), old, new) for old in gone for new in arrived]
     moved: dict[str, str] = {}
-    for score, old, new in sorted(scored, key=lambda each: (-each[0], each[1:])):
-        if score and new not in moved and old not in moved.values():
-            moved[new] = old
+    # Most files keep their names, and comparing every text with every other is slow.
+    for by_name in (True, False):
+        olds, news = gone.keys() - set(moved.values()), arrived.keys() - moved.keys()
+        pairs = ((old, new) for old in olds for new in news if not by_name or slug_of(old) == slug_of(new))
+        scored = [(_score(old, gone[old], new, arrived[new]), old, new) for old, new in pairs]
+        for score, old, new in sorted(scored, key=lambda each: (-each[0], each[1:])):
+            if score and new not in moved and old not in moved.values():
+                moved[new] = old
     return moved
 
 

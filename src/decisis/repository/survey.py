@@ -1,7 +1,7 @@
 """Finds and reads every file that a ledger tracks or follows, as the repository has it now."""
 
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path, PurePosixPath
 
 from decisis.readers.decoding import NotARecord, Unreadable
@@ -118,45 +118,47 @@ class Surveyor:
         """Mark the files that continue vanished ones, and add those that lie outside the followed folders."""
         gone = {ref: self._files[ref].documents for ref in tracked if self._files[ref].stamp == ABSENT}
         fresh = {ref: file for ref, file in self._files.items() if ref not in tracked}
-        moved = {}
-        if gone:
-            for ref in self._candidates(gone) - self._files.keys():
-                fresh[ref] = self._read(ref, named=True)
-            # A move that was recognised holds, however the file has been edited since.
-            earlier = {each.ref: each.moved_from for each in present_documents(self._known)}
-            moved = {
-                new: old for new, old in earlier.items() if old and old in gone and _holds_any(fresh, new)
-            }
-            moved |= moves.pair_moves(
-                {ref: last for ref, last in gone.items() if ref not in moved.values()},
-                (each for each in present_documents(fresh) if each.ref not in moved),
-            )
+        # A move that was recognised holds, however the file has been edited since.
+        earlier = {each.ref: each.moved_from or "" for each in present_documents(self._known)}
+        earlier = {new: old for new, old in earlier.items() if old in gone and new not in tracked}
+        self._read_candidates(earlier, fresh)
+        moved = {new: old for new, old in earlier.items() if new in fresh and fresh[new].documents}
+        # History is slow to search, so it comes last.
+        for look_for in (self._nearby, self._renamed_in_history):
+            if lost := {ref: last for ref, last in gone.items() if ref not in moved.values()}:
+                self._read_candidates(look_for(lost), fresh)
+                moved |= moves.pair_moves(lost, (d for d in present_documents(fresh) if d.ref not in moved))
         self._files |= {ref: fresh[ref] for ref in moved}
         for ref, file in self._files.items():
             self._files[ref] = file._replace(documents=moves.marked(file.documents, moved))
 
-    def _candidates(self, gone: Collection[str]) -> set[str]:
-        """Return the files outside the followed folders that a vanished one may have become."""
-        found = {each.ref for each in present_documents(self._known) if each.moved_from in gone}
-        settled = {ref for ref in gone if ref in self._known and self._known[ref].stamp == ABSENT}
-        # History is slow to search, and has nothing new on a file that was already known to be gone.
-        for ref in set(gone) - settled | {each.moved_from or "" for each in self._lost_again(gone)}:
-            found.update(filter(None, [checkout.renamed_to(self._root, ref)]))
+    def _read_candidates(self, refs: Iterable[str], fresh: dict[str, TrackedFile]) -> None:
+        """Add to `fresh` those of the files that exist and were not read yet."""
+        for ref in set(refs) - self._files.keys() - fresh.keys():
+            if is_found_below(ref) and ref == printable_ref(ref) and self._exists(ref):
+                fresh[ref] = self._read(ref, named=True)
+
+    def _nearby(self, gone: Collection[str]) -> list[str]:
+        """Return the files that a vanished one may have become: uncommitted, or alike in name or folder."""
         everything = checkout.all_files(self._root) or self._walk_root()
         uncommitted = set(checkout.changed_since(self._root, "HEAD"))
         slugs, parents = set(map(moves.slug_of, gone)), {PurePosixPath(ref).parent for ref in gone}
         lost_rules = any(map(is_agent_file, gone))
-        found.update(
+        return [
             ref
             for ref in filter(may_be_tracked, everything)
             if ref in uncommitted
             or moves.slug_of(ref) in slugs
             or PurePosixPath(ref).parent in parents
             or (lost_rules and is_agent_file(ref))
-        )
-        return {
-            ref for ref in found if is_found_below(ref) and ref == printable_ref(ref) and self._exists(ref)
-        }
+        ]
+
+    def _renamed_in_history(self, gone: Collection[str]) -> list[str]:
+        """Return the files that commits have renamed the vanished ones to."""
+        # History has nothing new on a file that was already known to be gone.
+        settled = {ref for ref in gone if ref in self._known and self._known[ref].stamp == ABSENT}
+        refs = set(gone) - settled | {each.moved_from or "" for each in self._lost_again(gone)}
+        return [new for ref in refs if (new := checkout.renamed_to(self._root, ref))]
 
     def _lost_again(self, gone: Collection[str]) -> list[Document]:
         """Return the documents that had continued a vanished file, and are now gone themselves."""
@@ -174,10 +176,6 @@ class Surveyor:
             reason = f"a tracked file is gone, and could not be looked for ({str(error).rstrip('.')})"
             self._files["."] = TrackedFile(LISTED, [], reason)
             return []
-
-
-def _holds_any(files: Mapping[str, TrackedFile], ref: str) -> bool:
-    return ref in files and bool(files[ref].documents)
 
 
 def is_expected(ref: str, folder: str) -> bool:
