@@ -35,6 +35,8 @@ class Pair(NamedTuple):
     new: str
     prior_context: str = ""
     new_context: str = ""
+    english: bool = False
+    """Whether both are known to be in English. If not, their own words must show it."""
 
     @property
     def in_context(self) -> tuple[str, str]:
@@ -66,8 +68,8 @@ class Pair(NamedTuple):
 
         texts = [(each, closest(each, news)) for each in priors]
         texts += [(closest(each, priors), each) for each in news]
-        contexts = [opening(each, _CONTEXT_SIZE) for each in (self.prior_context, self.new_context)]
-        return [Pair(prior, new, *contexts) for prior, new in dict.fromkeys(texts)]
+        before, after = (opening(each, _CONTEXT_SIZE) for each in (self.prior_context, self.new_context))
+        return [Pair(prior, new, before, after, english=True) for prior, new in dict.fromkeys(texts)]
 
 
 class Cascade:
@@ -109,7 +111,7 @@ class Cascade:
         readable = [
             i
             for i, pair in enumerate(pairs)
-            if not settled[i] and is_english(pair.prior) and is_english(pair.new)
+            if not settled[i] and (pair.english or (is_english(pair.prior) and is_english(pair.new)))
         ]
         chances = dict(zip(readable, self._chances_with_rereading([pairs[i] for i in readable]), strict=True))
         return [self._verdict(pair, by_rule[i], chances.get(i)) for i, pair in enumerate(pairs)]

@@ -12,6 +12,7 @@ from decisis.judge import rules
 from decisis.judge.cascade import Cascade, Pair
 from decisis.judge.judgement import Judgement, Tier, Unsettled, grouped
 from decisis.judge.likeness import Likeness
+from decisis.judge.readable import is_readable
 from decisis.judge.shortlists import pages, rounds
 from decisis.models.calibration import JUDGE, SEARCH
 from decisis.records.documents import Claim
@@ -42,7 +43,8 @@ def in_context(prior: EntryState, new: EntryState, prior_claim: Claim, new_claim
             "" if _adds_no_words(each, claim) else each
             for each, claim in zip(contexts, (prior_claim, new_claim), strict=True)
         ]
-    return Pair(prior_claim.text, new_claim.text, *contexts)
+    english = is_readable(prior, prior_claim) and is_readable(new, new_claim)
+    return Pair(prior_claim.text, new_claim.text, contexts[0], contexts[1], english)
 
 
 def _adds_no_words(context: str, claim: Claim) -> bool:

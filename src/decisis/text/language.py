@@ -42,13 +42,23 @@ _ENGLISH = STOP_WORDS - {
 
 def is_english(text: str) -> bool:
     """Return whether a text is in English. Names, code and a borrowed word or two do not make it foreign."""
-    found = _WORD.findall(text)
+    return not _foreign_signs(text)
+
+
+def is_plainly_foreign(text: str) -> bool:
+    """Return whether a text would be foreign even amid English, where one odd word is a name or a term."""
+    return _foreign_signs(text) > 1
+
+
+def _foreign_signs(text: str) -> float:
+    """Return how many signs of another language a text has, or 0 if it is English."""
     if not text.isascii():
         letters = [letter for letter in text if letter.isalpha()]
         other = sum(not unicodedata.name(letter, "").startswith("LATIN") for letter in letters)
         if other > 0.15 * len(letters):
-            return False
+            return other
+    found = _WORD.findall(text)
     plain = [word.lower() for i, word in enumerate(found) if word.islower() or (i == 0 and word.istitle())]
     foreign = sum(1 if word in _FOREIGN else 0 if word.isascii() else 0.5 for word in plain)
     english = sum(word in _ENGLISH for word in plain)
-    return foreign <= english or (foreign <= 1 and len(plain) > 6)
+    return 0 if foreign <= english or (foreign <= 1 and len(plain) > 6) else foreign

@@ -56,7 +56,7 @@ def statement(name, *claims):
 
 @pytest.fixture
 def core(ledger):
-    return ledger.internal
+    return ledger.internal.core
 
 
 @pytest.mark.contract
@@ -162,6 +162,7 @@ def test_a_ruling_settles_the_pairs_that_it_shows(core, ruled):
         kind="supersession",
         entries=(old.id, new.id),
         claims=first,
+        incoming=new.id,
         more=tuple(ClaimPair(claims=each) for each in more),
     )
     ruling = QuestionState(ask=ask, phase="answered", order=(0, 0), key="keep_both")
@@ -176,12 +177,26 @@ def test_a_ruling_on_two_records_does_not_hide_a_later_conflict(repository, ledg
     judge.says("365 days", " 7 days", "parallel")
     adr("adr/0001-a.md", "Sessions", f"{LIMITS[0].format(30)} {LIMITS[2].format(365)}", date="2024-01-01")
     adr("adr/0002-b.md", "Checkout", f"{LIMITS[0].format(90)} {LIMITS[2].format(365)}", date="2024-02-01")
-    ledger.answer(ledger.ingest("adr").questions[0].id, key)
     commit()
+    ledger.answer(ledger.ingest("adr").questions[0].id, key)
     assert not ledger.audit().conflicts
     adr("adr/0002-b.md", "Checkout", f"{LIMITS[0].format(90)} {LIMITS[2].format(7)}", date="2024-02-01")
     [conflict] = ledger.audit().conflicts
     assert shown(conflict) == {(LIMITS[2].format(365), LIMITS[2].format(7))}
+
+
+@pytest.mark.contract
+def test_a_ruling_on_a_detail_does_not_hide_a_later_removal(ledger, judge):
+    removal = "To cut our hosting bill, the platform team will decommission Redis before the winter sale."
+    judge.says("Redis", "decommission")
+    adr("adr/0001-a.md", "Use Redis", f"We will use Redis. {LIMITS[0].format(30)}", date="2024-01-01")
+    adr("adr/0002-b.md", "Session costs", LIMITS[0].format(90), date="2024-02-01")
+    ledger.answer(ledger.ingest("adr").questions[0].id, "keep_both")
+    adr("adr/0002-b.md", "Session costs", f"{LIMITS[0].format(90)} {removal}", date="2024-02-01")
+    [question] = ledger.ingest("adr").questions
+    assert shown(question.conflict) == {("We will use Redis.", removal)}
+    assert not ledger.answer(question.id, "keep_both").questions
+    assert not ledger.audit().conflicts
 
 
 def test_possible_pairs_beyond_the_list_are_counted(ledger, core, judge):
@@ -210,6 +225,17 @@ def test_a_stored_entry_in_another_language_is_named_until_it_ends(ledger, core)
     assert [each.ref for each in find_conflicts(core, [new], Against(ledger=True)).skipped] == [GERMAN]
     ledger.retire(foreign.id)
     assert not ledger.check(new.entry.text).unchecked
+
+
+def test_a_foreign_name_in_an_english_record_is_read(ledger, judge):
+    judge.says("stores drafts", "stores nothing")
+    adr("adr/0001-a.md", "Drafts", bullets([*FILLER[:3], "Künye stores drafts."]))
+    adr("adr/0002-b.md", "Privacy", bullets([*FILLER[3:6], "Künye stores nothing."]))
+    audit = ledger.audit("adr")
+    assert not audit.unchecked
+    assert ("Künye stores drafts.", "Künye stores nothing.") in shown(audit.conflicts[0])
+    ledger.ingest("adr", check=False)
+    assert not ledger.check("Lunch is catered on Fridays.").unchecked
 
 
 def test_a_rule_is_named_by_its_file_and_line(ledger):

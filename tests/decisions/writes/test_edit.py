@@ -178,11 +178,12 @@ def test_what_an_undo_brings_back_is_checked(offline):
     assert len(offline.undo(retired.id).questions) == 1
 
 
-def test_an_amendment_brings_up_the_next_conflict_of_the_pair(offline):
+def test_one_amendment_settles_all_the_conflicts_that_were_shown(offline):
     add(offline, f"{QUOTAS[0].format(10)} {QUOTAS[1].format(10)} Lunch is free.")
     [first] = offline.add(f"{QUOTAS[0].format(20)} {QUOTAS[1].format(20)}").questions
-    [second] = offline.answer(first.id, "amend").questions
-    assert {first.conflict.reason, second.conflict.reason} == {"10 MB ≠ 20 MB", "10 days ≠ 20 days"}
+    shown = (first.conflict, *first.conflict.more)
+    assert {each.reason for each in shown} == {"10 MB ≠ 20 MB", "10 days ≠ 20 days"}
+    assert not offline.answer(first.id, "amend").questions
 
 
 def test_saying_it_again_fills_blanks_and_tells_what_it_does_not_change(offline):

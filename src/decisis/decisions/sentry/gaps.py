@@ -4,22 +4,12 @@ from collections.abc import Iterable
 
 from decisis.judge.cascade import NOT_ENGLISH, TOO_LONG
 from decisis.judge.judgement import Judgement
+from decisis.judge.readable import is_foreign, is_readable
 from decisis.records.documents import Skipped
 from decisis.records.states import EntryState
 from decisis.text.display import shorten
-from decisis.text.language import is_english
 
 _NO_MODEL = "a model was unavailable"
-# In fewer words, one abbreviation such as `en` or `de` makes English look foreign.
-_TELLING_WORDS = 5
-
-
-def is_foreign(state: EntryState) -> bool:
-    """Return whether an entry, or any of its binding claims, is plainly in a language other than English."""
-    texts = [" ".join(claim.text for claim in state.claims), *(claim.text for claim in state.binding)]
-    return any(
-        not is_english(text) and (not text.isascii() or len(text.split()) >= _TELLING_WORDS) for text in texts
-    )
 
 
 class Gaps:
@@ -44,12 +34,12 @@ class Gaps:
         """Note the entry that kept a pair from being judged, or else the pair's incoming entries."""
         if not (reason := judgement.comparison.unchecked):
             return
-        sides = [(judgement.prior, judgement.prior_claim.text), (judgement.new, judgement.new_claim.text)]
+        sides = [(judgement.prior, judgement.prior_claim), (judgement.new, judgement.new_claim)]
         blamed = []
         if reason == NOT_ENGLISH:
-            blamed = [state for state, claim in sides if not is_english(claim) or is_foreign(state)]
+            blamed = [state for state, claim in sides if not is_readable(state, claim) or is_foreign(state)]
         elif reason == TOO_LONG:
-            blamed = [max(sides, key=lambda side: len(side[1]))[0]]
+            blamed = [max(sides, key=lambda side: len(side[1].text))[0]]
         self.add(blamed or [state for state, _ in sides if state.id in self._incoming], reason)
 
     @property

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from decisis.decisions.sentry.gaps import Gaps, is_foreign
-from decisis.decisions.sentry.neighbours import Neighbours
-from decisis.decisions.sentry.neighbours import is_judged as is_judged
+from decisis.decisions.sentry.gaps import Gaps
+from decisis.decisions.sentry.neighbours import Neighbours, is_judged
 from decisis.decisions.sentry.settled import Settled
 from decisis.judge.cascade import NOT_ENGLISH
 from decisis.judge.claims import combined
 from decisis.judge.judge import Judge
 from decisis.judge.judgement import Judgement, grouped
+from decisis.judge.readable import is_foreign
 from decisis.judge.shortlists import rounds
 from decisis.records.progress import Progress
 from decisis.records.states import EntryState, by_decision_date
@@ -75,13 +75,13 @@ class PairFinder:
         adrs.sort(key=lambda state: (state.order, state.id))
         positions = {state.id: position for position, state in enumerate(adrs)}
         focus = sorted(positions[entry] for entry in wanted)
-        ruled = [
-            (positions[min(pair)], positions[max(pair)])
-            for pair in self._settled.ruled
+        ruled = {
+            frozenset(positions[entry] for entry in pair): {claim for each in seen for _, claim in each}
+            for pair, seen in self._settled.ruled.items()
             if pair <= positions.keys() and not pair.isdisjoint(wanted)
-        ]
+        }
         for claims in self._judge.for_adrs(adrs).judge_pairs(
-            focus, self._settled.untouched, self._settled.leaves, ruled, self._progress
+            focus, lambda *pair: not self._settled.covers(*pair), self._settled.leaves, ruled, self._progress
         ):
             judgement = self._record(claims, grouped, result)
             for one, other in ((judgement.new, judgement.prior), (judgement.prior, judgement.new)):

@@ -30,7 +30,7 @@ class Settled:
         return frozenset((one.id, other.id)) in self._whole
 
     def untouched(self, one: EntryState, other: EntryState) -> bool:
-        """Return whether nothing about the two entries is settled, so that they may be judged as wholes."""
+        """Return whether nothing about the two entries is settled."""
         return not self.covers(one, other) and frozenset((one.id, other.id)) not in self.ruled
 
     def leaves(self, one: EntryState, other: EntryState, claim: Claim, counterpart: Claim) -> bool:

@@ -11,12 +11,12 @@ import numpy as np
 from decisis.judge import rules
 from decisis.judge.judgement import Unsettled
 from decisis.judge.likeness import Likeness
+from decisis.judge.readable import is_readable
 from decisis.judge.shortlists import pages
 from decisis.models.calibration import SEARCH
 from decisis.records.documents import Claim
 from decisis.records.states import EntryState, by_decision_date
 from decisis.search.vectors import Vectors
-from decisis.text.language import is_english
 from decisis.text.words import terms
 
 SHORT = 8
@@ -44,6 +44,7 @@ class CloseClaims:
         self._owners = [position for position, claims in enumerate(own) for _ in claims]
         self._starts = [0, *accumulate(map(len, own))]
         self._likeness = Likeness([claim.text for claim in self._claims], vectors)
+        self._terms = [_terms(claim.text) for claim in self._claims]
         self._stand_alone = np.array([_stands_alone(claim) for claim in self._claims], bool)
         self._skeletons = [rules.skeleton(claim.text) for claim in self._claims]
         self._worded_alike: dict[tuple[str, ...], list[int]] = defaultdict(list)
@@ -59,7 +60,7 @@ class CloseClaims:
         close = self._close(position)
         by_claim: dict[int, list[_Cell]] = defaultdict(list)
         for cell, likeness in close.items():
-            if likeness >= SEARCH.twin_claims:
+            if likeness >= SEARCH.twin_claims or self._share_half_their_terms(cell):
                 by_claim[cell[0]].append(cell)
         return [
             iter([list(self._pairs(self._against_the_rules(position)))]),
@@ -96,10 +97,16 @@ class CloseClaims:
                 if self._owners[other] != position and rules.surely_conflict(*texts):
                     yield own, other
 
+    def _share_half_their_terms(self, cell: _Cell) -> bool:
+        """Return whether two claims are worded alike. One changed name pulls their vectors far apart."""
+        ours, theirs = (self._terms[number] for number in cell)
+        return 2 * len(ours & theirs) >= max(len(ours), len(theirs))
+
     def _can_conflict(self, cell: _Cell) -> bool:
         """Return whether the model's word on two claims would be taken for a conflict."""
-        claims = self._claims[cell[0]], self._claims[cell[1]]
-        return are_short_or_alike(*claims) and all(is_english(claim.text) for claim in claims)
+        return are_short_or_alike(self._claims[cell[0]], self._claims[cell[1]]) and all(
+            is_readable(self.adrs[self._owners[number]], self._claims[number]) for number in cell
+        )
 
     def _pairs(self, cells: Iterable[_Cell]) -> Iterator[ClaimPair]:
         """Yield the cells as pairs, without those whose claims are identical or settled."""

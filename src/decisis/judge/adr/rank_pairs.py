@@ -7,7 +7,7 @@ ranker, combines its view with how close the two are among their neighbours.
 
 import json
 import math
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, islice, takewhile
@@ -51,6 +51,11 @@ class Candidate:
     key_claims: KeyClaims
     features: dict[str, float]
 
+    @property
+    def removes(self) -> bool:
+        """Whether the new ADR says, in its `mention`, that it does away with what the prior chose."""
+        return self.features["ended"] >= 0.5
+
 
 @cache
 def _weights() -> dict[str, float]:
@@ -69,6 +74,15 @@ def _verdict(score: float, model_odds: float) -> Verdict:
     if score >= JUDGE.adr_ranker.possible and model_odds > log_odds(JUDGE.adr_agreement.possible):
         return "unsure"
     return "related"
+
+
+def _is_open(candidate: Candidate, ruled: Mapping[frozenset[int], Collection[str]]) -> bool:
+    """Return whether two ADRs are still to be judged as wholes.
+
+    After a ruling, their likeness as wholes is no news. A removal that the ruling did not see is.
+    """
+    seen = ruled.get(frozenset((candidate.prior, candidate.new)))
+    return seen is None or (candidate.removes and candidate.key_claims.mention.hash not in seen)
 
 
 class AdrJudge:
@@ -91,26 +105,28 @@ class AdrJudge:
         focus: Collection[int],
         eligible: Eligible,
         unsettled: Unsettled,
-        ruled: Iterable[tuple[int, int]],
+        ruled: Mapping[frozenset[int], Collection[str]],
         progress: Progress,
     ) -> Iterator[list[Judgement]]:
         """Yield, once for each pair of an ADR in focus and one close to it, the judgements on the pair.
 
-        Only `eligible` pairs are ranked as wholes, and only `unsettled` claims are compared. The ADRs of a
-        `ruled` pair have disagreed before, so all their close claims are. Conflicts between single claims
-        come first, since they show best where two ADRs disagree.
+        Only `eligible` pairs are ranked as wholes, and only `unsettled` claims are compared. `ruled` gives,
+        for two ADRs with a ruling, the hashes of the claims that it saw. Such ADRs have disagreed before,
+        so all their close claims are compared. Conflicts between single claims come first, since they show
+        best where two ADRs disagree.
         """
         claims = ClaimPairJudge(CloseClaims(self._adrs, self._vectors, unsettled), self._cascade)
-        for pair in ruled:
-            claims.judge_all_between(*pair)
+        for adrs in ruled:
+            claims.judge_all_between(*adrs)
         conflicting, told = set(), set()
         for pair in claims.conflicts(focus, progress):
             conflicting.add(pair)
             told.add(pair)
             yield claims.judgements[pair]
         done = total = 0
-        for pairs in rounds(self._shortlists(focus, eligible), conflicting.__contains__):
-            candidates = self._candidates(set(pairs) - told)
+        shortlists = self._shortlists(focus, eligible)
+        for pairs in rounds(shortlists, lambda pair: pair in conflicting or frozenset(pair) in ruled):
+            candidates = [each for each in self._candidates(set(pairs) - told) if _is_open(each, ruled)]
             total += len(candidates)
             for start in range(0, len(candidates), _CHUNK):
                 chunk = candidates[start : start + _CHUNK]
@@ -175,7 +191,7 @@ class AdrJudge:
         """Return the judgement of the ranker and the model, or of the LLM if they are unsure."""
         prior, new, key_claims = self._adrs[candidate.prior], self._adrs[candidate.new], candidate.key_claims
         subjects = self._corpus.subjects
-        shown = key_claims.mention if candidate.features["ended"] >= 0.5 else key_claims.new
+        shown = key_claims.mention if candidate.removes else key_claims.new
         reason = explain_adr_pair(
             subjects[candidate.prior], subjects[candidate.new], key_claims.prior.text, shown.text
         )
