@@ -56,12 +56,21 @@ HARMLESS: dict[str, Generator] = {
         " TLSv1.3 UUIDv7"
     ),
     "flag": _one_of("true false True FALSE yes no on off enabled disabled null None required optional auto"),
+    "path": _one_of(
+        "/run/secrets/db_password ./secrets/db.txt ~/.ssh/id_ed25519 config/keys/v2/signing.pem ../certs/tls"
+        " /srv/app/shared/v2 /account/reset?step=2 vault:kv/data/app s3://acme-keys/2024/app"
+    ),
     "placeholder": _one_of(
         "${DB_PASSWORD} $API_TOKEN $token ${S3_KEY_V2} {{vault_password}} <password> <your-api-key> %DB_PASS%"
         " YOUR_API_KEY STRIPE_SECRET_KEY your-token-here **** xxxxxxxx ... [secret] [REDACTED] {password}"
         " process.env.API_KEY settings.db_password dbPassword"
     ),
 }
+# A setting for a password may hold any word, so these are safe only where a key or a sentence has them.
+IDENTIFIERS = (
+    "tenant_id checkout_v2_rollout order-service-v2 app.kubernetes.io/part-of getAccessToken X-Request-Id"
+    " ADR-0012 PLAT-4821 color.primary.500 HttpOnlyCookieStore user:profile:v3 eu-west-2"
+)
 
 PASSWORD_FORMS = [
     "Staging uses postgres://app:@@@db.internal:5432/app",
@@ -96,6 +105,10 @@ PASSWORD_FORMS = [
     "The password for the staging database is @@.",
     "Log in as admin with password @@ for now.",
     "Use @@ as the admin password.",
+    "requirepass @@",
+    '<property name="db.password">@@</property>',
+    'aws ssm put-parameter --name /prod/db/password --value "@@"',
+    "smbclient //files/share -U 'svc%@@'",
 ]
 KEY_FORMS = [
     "Always export AZURE_OPENAI_KEY=@@",

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from text.secret_samples import HARMLESS, KEY_FORMS, KEYS, PASSWORD_FORMS, PASSWORDS, filled
+from text.secret_samples import HARMLESS, IDENTIFIERS, KEY_FORMS, KEYS, PASSWORD_FORMS, PASSWORDS, filled
 
 from decisis.text.secrets import mask, masked_lines
 
@@ -39,6 +39,25 @@ SECRETS = [
     ("The password is '{}'.", "correct horse"),
     ("The password for the staging database is {}.", WEAK),
     ("The API key is {}, for now.", RANDOM),
+    ("Anna rotated the auth token; the new one is {}.", COMMIT[:32]),
+    ("We changed the root password from the default to {} yesterday.", "Winter" + "2024!"),
+    ("Keep the shared login for now (viewer:{}) until May.", RANDOM[:12]),
+    ("Staging creds: reporting / {}", RANDOM[:12]),
+    ('requests.get(url, auth=("billing", "{}"))', RANDOM[:12]),
+    ("echo {} | docker login -u ci --password-stdin", RANDOM),
+    ("The token:\n\n```\n{}\n```", RANDOM),
+    ("| Deploy token | Used by CI | {} |", RANDOM),
+    ('"secrets": ["{}"]', RANDOM),
+    ("https://api.example.test/ping?code={}", RANDOM),
+    ("Das Passwort für die Tests ist {}.", RANDOM[:12]),
+    ("パスワードは {} です", RANDOM[:12]),
+    ("no, use this key instead: {}", RANDOM),
+    ('source.setPassword("{}");', WEAK),
+    ('smtp.login("alerts@example.test", "{}")', RANDOM[:12]),
+    ("curl -u {}: https://api.example.test", RANDOM),
+    ("The recovery code for the root account is {}.", RANDOM),
+    ("curl -u admin:{} https://api.example.test", "//" + RANDOM),
+    ("İİİ DB_PASSWORD={}", WEAK),
 ]
 
 
@@ -90,11 +109,33 @@ def test_only_the_secret_is_masked(template, secret):
         f"git log -p {COMMIT}",
         f"KMS_KEY_ID={COMMIT} PUBLIC_KEY={RANDOM}",
         "Idempotency-Key: 8e03978e-40d5-43e8-bc93-6894a57f9324",
+        f"The token is checked for client id {RANDOM}.",
+        f"Tokens expire. The build is {RANDOM}.",
+        f"issuer: {RANDOM}\nauth_users: []",
+        f"checksum/secret: {COMMIT}",
+        f"The governance token is 0x{COMMIT}.",
+        '{"key": "output_tokens", "value": {"intValue": 13}}',
+        "We held that `makeDataLayer(db, auth)` takes handles.",
+        "password: z.string().min(8)",
+        "The password is PBKDF2-hashed.",
+        "The password for Office365 is managed in KeePassXC.",
+        "secret = base64.b64decode(raw)",
+        "imagePullSecrets: [regcred-eu1]",
+        '"forgotPassword": "Forgot your password?"',
+        "date -u +%Y-%m-%dT%H:%M:%SZ",
+        "git push -u https://example.test/acme/app2.git",
+        "two-pass: x264",
+        "Token: --spacing-2xl",
         "所有内部接口都必须经过网关鉴权。",
     ],
 )
 def test_ordinary_text_is_untouched(text):
     assert mask(text) == text
+
+
+def unbracketed(text):
+    """A bracket at the edge of a credential may belong to the sentence, and so may stay."""
+    return re.sub(r"\(*\[secret\]\)*", "[secret]", text)
 
 
 @pytest.mark.parametrize(
@@ -107,8 +148,7 @@ def test_no_generated_credential_survives(form, generators):
     for generate in list(generators.values()) * 15:
         text = filled(form, generate(random))
         masked = mask(text)
-        # A closing bracket may belong to the sentence, and so may stay.
-        assert re.sub(r"(?<=\[secret\])\)+", "", masked) == re.sub(r"@@\)*", "[secret]", form, count=1), text
+        assert unbracketed(masked) == unbracketed(filled(form, "[secret]")), text
         assert mask(masked) == masked
 
 
@@ -118,6 +158,22 @@ def test_no_harmless_value_is_masked(form):
     for generate in list(HARMLESS.values()) * 15:
         text = filled(form, generate(random))
         assert mask(text) == text
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "The key is @@.",
+        "The token is `@@`.",
+        "key: @@",
+        "CACHE_KEY=@@",
+        "| Token | @@ |",
+        "The password is kept by @@.",
+    ],
+)
+def test_no_identifier_is_masked(form):
+    texts = [filled(form, each) for each in IDENTIFIERS.split()]
+    assert list(map(mask, texts)) == texts
 
 
 def test_the_lines_that_were_masked_are_not_those_that_said_so_before():
@@ -149,6 +205,7 @@ PIECES = [
     "Bearer ",
     " | ",
     " -p ",
+    " ",
     "curl -u ",
     '"',
     "[secret]",

@@ -34,3 +34,15 @@ def test_an_entry_that_ended_on_an_unknown_day_is_shown_as_uncertain(served, led
     assert ">uncertain<" in page and "or may have held" in page
     [entry] = served.client("reader").get("/api/entries?as_of=2021-01-01").json()["entries"]
     assert entry["uncertain"]
+
+
+def test_the_api_and_the_inbox_tell_of_a_secret_and_do_not_repeat_it(served, monkeypatch):
+    secret = "hunter" + "22"
+    text = f"Jobs run with DB_PASSWORD={secret}"
+    answer = served.client("writer").post("/api/entries", json={"text": text})
+    assert "A secret in the text" in answer.json()["warnings"][0] and secret not in answer.text
+    monkeypatch.setattr(Ledger, "answer", lambda *_, **__: Written("w"))
+    client, csrf = served.signed_in("reviewer")
+    form = {"csrf": csrf, "key": "other", "text": text}
+    page = client.post("/questions/q/answer", data=form, follow_redirects=True).text
+    assert "DB_PASSWORD=[secret]" in page and secret not in page

@@ -59,7 +59,9 @@ def _read_minutes(path: Path, ref: str, named: bool) -> Contents | None:
     if not minutes:
         return None
     lines = read_masked(path, ref)[1] if MASK in minutes.text else []
-    return Contents(statements=with_line_warnings(minutes.statements, ref, lines), minutes=minutes)
+    late = _masked_later(minutes.text, ((each.line, each.text) for each in minutes.statements))
+    statements = with_line_warnings(minutes.statements, ref, sorted({*lines, *late}))
+    return Contents(statements=statements, minutes=minutes)
 
 
 def _read_agent_rules(path: Path, ref: str, named: bool) -> Contents | None:
@@ -81,9 +83,19 @@ def _read_markup(path: Path, ref: str, read: Callable[["ScannedFile"], list[Docu
 
     text, lines = read_masked(path, ref)
     scanned = scan_text(text, path.name, ref)
-    if MASK not in text:  # Some secrets show only once their markup is gone.
-        lines = list(dict.fromkeys(block.line for block in scanned.blocks if MASK in block.text))
-    return Contents(with_line_warnings(read(scanned), ref, lines))
+    late = _masked_later(text, ((block.line, block.text) for block in scanned.blocks))
+    return Contents(with_line_warnings(read(scanned), ref, sorted({*lines, *late})))
+
+
+def _masked_later(text: str, parts: Iterable[tuple[int | None, str]]) -> list[int]:
+    """Return the first line of each part of a file in which a secret showed only once its markup was gone."""
+    masked = [(line, part) for line, part in parts if line and MASK in part]
+    lines = text.split("\n") if masked else []
+    return [
+        line
+        for line, part in masked
+        if not any(MASK in each for each in lines[line - 1 : line + part.count("\n") + 1])
+    ]
 
 
 def _is_minutes_in_plain_text(path: Path) -> bool:

@@ -11,12 +11,14 @@ from decisis.text.secrets import MASK, mask
 Read = TypeVar("Read", Document, Statement)
 
 
-def field_warnings(**fields: str | None) -> list[str]:
+def field_warnings(**fields: str | Iterable[str] | None) -> list[str]:
     """Return a warning for each field, as the writer gave it, in which a secret gets masked."""
     return [
         f"A secret in the {name} was replaced by {MASK}."
-        for name, text in fields.items()
-        if text and mask(text.strip()) != text.strip()
+        for name, given in fields.items()
+        if any(
+            mask(text) != text for text in map(str.strip, [given] if isinstance(given, str) else given or ())
+        )
     ]
 
 

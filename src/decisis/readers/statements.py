@@ -77,9 +77,7 @@ def make_statement(
         paths=tuple(clean_label(path, "path") for path in paths),
         open=open,
     )
-    told = field_warnings(
-        text=text, name=name, group=group, driver=driver, source=source, paths="\n".join(paths)
-    )
+    told = field_warnings(text=text, name=name, group=group, driver=driver, source=source, paths=paths)
     return replace(statement, warnings=tuple(told))
 
 

@@ -4,11 +4,11 @@ from binascii import Error, a2b_base64
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from decisis.text.secret_labels import Span, Test, value_at
+from decisis.text.secret_spans import Span, Test, value_at
 from decisis.text.secret_values import compiled, is_generated, is_literal, is_mixed, may_be_an_id
 
 
-class Form(NamedTuple):
+class _Form(NamedTuple):
     """One way in which a credential is written."""
 
     hints: tuple[str, ...]
@@ -16,16 +16,24 @@ class Form(NamedTuple):
     find: Callable[[str], Iterator[Span]]
 
 
-def _matching(hints: str, regex: str, test: Test = bool) -> Form:
+def in_known_forms(text: str) -> Iterator[Span]:
+    """Yield each credential that needs no label."""
+    folded = text.lower()
+    for form in _FORMS:
+        if any(hint in folded for hint in form.hints):
+            yield from form.find(text)
+
+
+def _matching(hints: str, regex: str, test: Test = bool) -> _Form:
     """Return the form in which the group `secret` of a pattern is a credential if it passes the test."""
 
     def find(text: str) -> Iterator[Span]:
         return (each.span("secret") for each in compiled(regex).finditer(text) if test(each["secret"][:200]))
 
-    return Form(tuple(hints.split()), find)
+    return _Form(tuple(hints.split()), find)
 
 
-def _issued(hints: str, regex: str, test: Test = lambda token: "xxxxxx" not in token.lower()) -> Form:
+def _issued(hints: str, regex: str, test: Test = lambda token: "xxxxxx" not in token.lower()) -> _Form:
     """Return the form of a token that a service issues with a prefix of its own."""
     return _matching(hints, rf"(?<![A-Za-z0-9_-])(?P<secret>{regex})", test)
 
@@ -53,7 +61,7 @@ def _after_users(text: str) -> Iterator[Span]:
     """Yield the password in `curl -u user:password` and its like."""
     regex = (
         r"(?<![\w-])(?:-[a-zA-Z]{0,4}[uU] ?|-a |--(?:proxy-)?(?:user|auth|creds)[ =])"
-        r"""(?P<quote>["']?)[^\s:"'/]{0,100}:(?!//)"""
+        r"""(?P<quote>["']?)(?![%+-])[^\s:%"'/]{0,100}[:%](?!//[a-z\d.-]*+(?![\w+=]))"""
     )
     done = 0
     for flag in compiled(regex).finditer(text):
@@ -79,12 +87,13 @@ _PASSWORD_FLAGS = {
     "P": r"sqlcmd|bcp|mosquitto_\w+|zip|unzip|ipmitool",
     "a": r"redis-cli|valkey-cli",
     "w": r"ldap\w+",
+    "N": r"ssh-keygen",
 }
 
 
 def _after_short_flags(text: str) -> Iterator[Span]:
     done = 0
-    for flag in compiled(r"(?<!\S)-(?P<letter>[pPaw])[ =]?(?=[^\s-]|-\S{7})").finditer(text):
+    for flag in compiled(r"(?<!\S)-(?P<letter>[pPawN])[ =]?(?=[^\s-]|-\S{7})").finditer(text):
         if flag.start() < done:
             continue
         command = _command_before(text, flag.start())
@@ -124,11 +133,11 @@ def _is_user_and_password(encoded: str) -> bool:
     return b":" in decoded and all(32 <= byte < 127 for byte in decoded)
 
 
-FORMS = (
-    Form(("private key",), _private_keys),
-    Form(("://",), _in_urls),
-    Form((" -", "--user", "-u"), _after_users),
-    Form((" -p", " -a", " -w"), _after_short_flags),
+_FORMS = (
+    _Form(("private key",), _private_keys),
+    _Form(("://",), _in_urls),
+    _Form((" -", "--user", "-u"), _after_users),
+    _Form((" -p", " -a", " -w", " -n"), _after_short_flags),
     _matching("://", r"://(?P<secret>[\w-]{16,500}+)(?::|:x-oauth-basic)?@", is_generated),
     _matching("@tcp(", r"(?<![\w.-])[\w.-]{1,60}+:(?P<secret>\S{1,200}?)@tcp\(", is_literal),
     _matching(
@@ -139,7 +148,9 @@ FORMS = (
     _matching("bearer", r"(?i)\bbearer[ \t]{1,9}(?P<secret>[\w.~+/-]*[\w~+/-]=*)", is_generated),
     _matching("basic", r"(?i)\bbasic (?P<secret>[A-Za-z0-9+/]{8,}+={0,2})", _is_user_and_password),
     _matching("cookie:", r"(?i)cookie: ?[\w.-]{1,60}=(?P<secret>[\w%+/.=-]*[\w%+/=-])", is_generated),
-    _matching("sig= signature=", r"(?i)[?&;](?:sig|x-(?:amz|goog)-signature)=(?P<secret>[\w%+/=]{16,})"),
+    _matching("sig= signature=", r"(?i)[?&;](?:sig|x-(?:amz|goog)-signature)=(?P<secret>[\w%+/=-]{16,})"),
+    _matching(" -u", r" -u [\"']?(?P<secret>[\w-]{16,500}+):(?![^\s\"'])", is_generated),
+    _matching("code=", r"[?&]code=(?P<secret>[\w%+/=-]{20,})", is_generated),
     _matching("hooks.slack", r"hooks\.slack\.com/(?:services|workflows)/(?P<secret>[\w/]{20,})"),
     _matching("/api/webhooks/", r"/api/webhooks/\d+/(?P<secret>[\w-]{30,})"),
     _matching(":aa", r"(?<!\d)\d{8,10}:(?P<secret>AA[\w-]{32,})"),

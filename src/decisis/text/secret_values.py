@@ -1,11 +1,11 @@
 """Tells by its shape whether a value can be a credential.
 
-The tests run from the most willing to the least: `is_literal`, `is_mixed`, `is_generated` and
-`is_long_and_generated`. The surer a value's label is, the more willing a test it gets.
+The tests run from the most willing to the least: `is_literal`, `is_mixed`, `is_generated`,
+`is_key` and `is_surely_a_key`. The surer a value's label is, the more willing a test it gets.
 """
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 MASK = "[secret]"
@@ -17,7 +17,7 @@ _FOLLOWERS = (
     "n:acdefgiklmnopstuvy o:abcdfgiklmnoprstuvw p:aehiloprstuy q:u r:abcdefgiklmnoprstuvy "
     "s:acefhiklmopstuwy t:acehilmoprstuy u:abcdefgilmnoprst v:aeiov w:aehinors x:ceipt y:ilnpst z:aeiu "
 )
-_SEPARATORS = "-_./:, "
+_SEPARATORS = frozenset("-_./:,= ")
 
 _UNIT = (
     r"(?:[kmgtp]i?b?|b|[nuµm]?s|h|d|w|y|x|%|st|nd|rd|th|[rqt]p[smd]|fa"
@@ -38,15 +38,16 @@ _ALGORITHM_NAME = (
     r"argon|pbkdf|[bs]crypt|yescrypt|sha(?:ke)?|aes|rsa(?:ssa|es)?|hmac|ec(?:dsa|dhe?|ies|c)?|eddsa|oauth|base"
     r"|utf|uuid|ulid|fido|x?chacha|x?salsa|poly|blake|keccak|ripemd|sec[pt]|prime|curve|brainpool|nist|bls|hkdf"
     r"|m?tls|ssl|ssh|saml|oidc|jw[tkse]|paseto|pkcs|fips|rfc|ml-?(?:kem|dsa)|kyber|dilithium|ristretto|crc|murmur"
-    r"|xxh(?:ash)?|u?int|float|3?des|totp|hotp|scram|ntlm|kerberos|webauthn|sig|dhe|camellia|fernet|auth(?=0)"
+    r"|xxh(?:ash)?|u?int|float|3?des|totp|hotp|scram|ntlm|kerberos|webauthn|sig|dhe|wpa|camellia|fernet|auth(?=0)"
     r"|(?:[hrep]s|ed|sr|md|sm|bn|x|p|a|u|i)(?=[-.]?(?:[2-5]|32|64|128|192|25[46]|384|448|509|512|521|25519)(?!\d))"
 )
 _ALGORITHM_PART = (
-    r"gcm|cbc|ctr|ccm|siv|xts|ecb|kw|oaep|pss|with|and|padding|mgf|bits?|pem|der|id|url|hex|plus"
+    r"gcm|cbc|ctr|ccm|siv|xts|ecb|kw|oaep|pss|with|and|padding|mgf|bits?|pem|der|id|url|hex|plus|pkce|sae|psk"
 )
 _ALGORITHM = (
     rf"(?i)(?:{_ALGORITHM_NAME})"
     rf"(?:{_ALGORITHM_NAME}|{_ALGORITHM_PART}|\d{{1,5}}+(?!\d)[bsdik]?|[-_/+. ]|[prtv](?=\d)){{0,20}}"
+    r"(?:(?<=-)[a-z]{3,10}ed)?"
     r"|1password|k8s|s3|ec2"
 )
 _KEYWORD = (
@@ -59,25 +60,30 @@ _KEYWORD = (
 _BLANKED = (
     r"\W*|.*(?:\*{5}|x{5}|X{5}|\.{3}|…|•{3}).*|(?:[\w-]{1,12}[-_])?([xyzXYZ*])\1{2,}|%[sdv]|\$\d|\{\d?\}?"
 )
-_VARIABLE = r"\$\{?[A-Z][A-Z\d]*(?:_[A-Z\d]+)+\}?|\$\{\{.*|\{\{[ .].*|\$\([a-z]{2,12} .*"
+# Variables, templates, calls and lists, in forms that chance does not produce.
+_SURE_REFERENCE = (
+    r"ENC\[.*|\[[a-z]{3,}(?:[-_][a-z\d]+)+|[a-z]{3,}\d*(?:\.[a-z]\w+)+\(.*|id=[a-z]+,.*"
+    r"|\$\{?[A-Z][A-Z\d]*(?:_[A-Z\d]+)+\}?|\$\{\{.*|\{\{[ .].*|\$\([a-z]{2,12} .*"
+)
 _BRACKETED = r"(?:\\?[$#%]?[{(\[<]{1,2}|[$%@:!*&])[A-Za-z_. ][\w .:/|'\"?$-]*[})\]>%]{0,2}s?(?:[-:/$].*)?"
 _ADDRESS = (
     r"(?i)(?:[a-z][a-z\d+]{1,15}://|(?:arn|vault|ssm|op|file|env|secret|urn|sha256|kms):|projects/).*"
     r"|(?:~|\.\.?|\$\w+)/[\w./-]*|/(?:etc|run|var|home|users|opt|tmp|mnt)/.*"
-    r"|[\w./-]+\.(?:pem|key|crt|pub|json|ya?ml|txt|env|p12|jks|md|sk|vk)"
+    r"|[\w./-]+\.(?:pem|key|crt|pub|json|ya?ml|txt|env|p12|jks|md|sk|vk)|0x[\da-f]{40}"
 )
 _CODE = (
     r"(?:[A-Za-z_][A-Za-z_]+(?:\.|::|->|\?\.))*[A-Za-z_][A-Za-z_]+(?:[(\[<].*|(?:\.|::|->)[A-Za-z_]{2}\w*)"
+    r"|[a-z]\.[a-z]{3,}\(.*"
 )
 _NAMES_A_SECRET = (
     r"(?i)(?:your|my|the|some|insert|replace|example|dummy|sample)[-_ ].*|.*[-_ ]here"
-    r"|[a-z_. -]*(?:pass(?:word|wd)?|pwd|secret|token|key|cred(?:ential)?)s?"
-    r"(?:[-_ ]?(?:name|ref|hash|id|file))?"
+    r"|[a-z_. -]*(?:pass(?:wor[dt]|wd)?|pwd|secret|token|key|cred(?:ential)?)s?"
+    r"(?:[-_ ]?(?:name|ref|hash|id|file))?[?:]?"
 )
 # A word of any language, a name in camel case, words joined by signs, or a reference such as `ADR-12`.
 _NAME = (
     r"\W{0,2}(?:[A-Z]{0,4}[a-z]{3,15}(?:[A-Z][a-z]{2,12})*[A-Z]{0,4}|[A-Z]{1,15}"
-    r"|(?:ADR|RFC|[A-Z]{2,8}-|#)\d{1,6}"
+    r"|(?:ADR|RFC|[A-Z]{2,8}-|#)\d{1,6}|GHSA(?:-\w{4}){3}"
     r"|(?!(?:[a-z]{4}-){3})[a-z]{1,12}(?:[-_./][a-z]{1,12})+|[A-Z]{1,12}(?:[_./][A-Z]{1,12})+)"
     r"(?:'s|'t)?\W{0,2}"
     r"|<?[a-z][a-z\d.+_-]*@[a-z\d-]+(?:\.[a-z]{2,12})+>?"
@@ -120,6 +126,27 @@ def is_long_and_generated(value: str) -> bool:
     return len(value) >= 16 and is_generated(value)
 
 
+def is_key(value: str) -> bool:
+    """Return whether a value is one long generated word. A UUID is none, since rows have such keys."""
+    return _has(r"[\w+/=:%-]{16,}", value) and not _has(_UUID, value) and is_generated(value)
+
+
+def is_surely_a_key(value: str) -> bool:
+    """Return whether a value is a key, and has no shape that is usual for a commit or an id."""
+    if may_be_an_id(value):
+        return _has(r"[\da-f]{32}", value)
+    is_of_one_case = value.islower() or value.isupper()
+    return (not is_of_one_case or _has(r"[a-z\d]{24,}|[A-Z\d]{24,}", value)) and is_key(value)
+
+
+def is_surely_a_password(value: str) -> bool:
+    """Return whether a value is a key, is generated in both cases, or is built as `Summer24!` is."""
+    if _has(r"[A-Z][A-Za-z\d@$]{3,20}\d\d[!#$@]{1,3}", value):
+        return is_literal(value)
+    is_of_both_cases = not value.islower() and not value.isupper()
+    return (len(value) >= 11 and is_of_both_cases and is_generated(value)) or is_surely_a_key(value)
+
+
 def may_be_an_id(value: str) -> bool:
     """Return whether a value has a shape that hashes and ids share with some credentials."""
     return _has(_UUID, value) or _has(r"(?i)(?:0x)?[\da-f]+|[0-7][\dA-HJKMNP-TV-Z]{25}", value)
@@ -136,54 +163,51 @@ def _is_plain(value: str) -> bool:
 
 def _stands_for_another(value: str) -> bool:
     """Return whether a value is a placeholder, a variable, code, or the place where a secret is kept."""
-    if MASK[:-1] in value or any(_has(shape, value) for shape in (_BLANKED, _VARIABLE, _ADDRESS)):
+    if MASK[:-1] in value or any(_has(shape, value) for shape in (_BLANKED, _SURE_REFERENCE, _ADDRESS)):
         return True
     # A generated password may start with `$` or hold a bracket by chance, so these must be made of words.
     shapes = (
         _BRACKETED,
         _CODE,
         _NAMES_A_SECRET,
-        r"(?:/[\w.-]+){2,}/?",
+        r"(?:/[\w.-]+){2,}/?(?:\?\w+=.*)?",
         r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+",
-        r"--?[a-z][a-z-]*(?:=.*)?",
+        r"-[a-z][a-z-]*(?:=.*)?|--[a-z][a-z\d-]*(?:=.*)?",
     )
     return any(_has(shape, value) for shape in shapes) and not _is_noise(value)
 
 
 def _is_noise(value: str) -> bool:
     """Return whether a value's characters follow each other as they would by chance, and not as in words."""
-    if not _has(r"[!-~]+", value):
+    # Chance would have put a digit or a capital among small letters and signs.
+    if not _has(r"[a-z-]+|(?=[^A-Z\d]*+.)[!-~]+", value):
         return False
-    if _has(_UUID, value) or _has(r"(?i).*[\da-f]{16}.*", value):
+    if _has(_UUID, value) or compiled(r"[\da-fA-F]{16}").search(value):
         return True
     if _has(_NAME, value):
         return False
     if _has(r"[a-z\d]{20,}|[A-Z\d]{20,}", value) and len(compiled(r"\d+").findall(value)) > 1:
         return True
+    pairs = list(filter(_SEPARATORS.isdisjoint, pairwise(value)))
+    odd = len(pairs) - sum(map(_common_pairs().__contains__, pairs))
+    if odd < max(3, 0.3 * len(pairs)):
+        return False
     words = compiled(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])").findall(value)
     in_words = sum(len(word) for word in words if _is_word(word.lower()))
-    letters = sum(map(str.isalpha, value))
-    if in_words >= 0.95 * letters:
-        return False
-    pairs = [pair for pair in pairwise(value) if pair[0] not in _SEPARATORS and pair[1] not in _SEPARATORS]
-    odd = sum(_is_odd(*pair) for pair in pairs)
-    if odd >= 16 and odd >= 0.45 * len(pairs):
-        return True
-    return odd >= 3 and odd >= 0.3 * len(pairs) and in_words < 0.6 * letters
+    # The longer the evidence, the more words may turn up in it by chance.
+    most = 0.95 if odd >= max(16, 0.45 * len(pairs)) else 0.6
+    return in_words < most * sum(map(str.isalpha, value))
 
 
+@lru_cache(maxsize=512)
 def _is_word(letters: str) -> bool:
-    odd = sum(_is_odd(*pair) for pair in pairwise(letters))
+    odd = sum(pair not in _common_pairs() for pair in pairwise(letters))
     return odd <= len(letters) // 8 and any(vowel in letters for vowel in "aeiouy")
 
 
-def _is_odd(first: str, second: str) -> bool:
-    """Return whether two characters seldom follow each other in a word or a number."""
-    if first.isdigit() and second.isdigit():
-        return False
-    return (first.islower() and second.isupper()) or (first + second).lower() not in _common_pairs()
-
-
 @cache
-def _common_pairs() -> frozenset[str]:
-    return frozenset(each[0] + follower for each in _FOLLOWERS.split() for follower in each[2:])
+def _common_pairs() -> frozenset[tuple[str, str]]:
+    """Return the characters that often follow each other in a word or a number."""
+    pairs = [each[0] + follower for each in _FOLLOWERS.split() for follower in each[2:]]
+    cased = [*pairs, *map(str.upper, pairs), *map(str.title, pairs), *(f"{n:02}" for n in range(100))]
+    return frozenset((pair[0], pair[1]) for pair in cased)

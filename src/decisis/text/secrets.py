@@ -1,16 +1,20 @@
 """Masks credentials before a text is stored, logged or shown to a model.
 
-A value is judged by both its label and its shape. `secret_forms` and `secret_labels` find the places where a
-credential may stand, and `secret_values` says whether what stands there can be one.
+A value is judged by both its place and its shape. `secret_forms`, `secret_settings` and `secret_prose` find
+the places where a credential may stand, and `secret_values` says whether what stands there can be one.
 """
 
-from decisis.text.secret_forms import FORMS, Form
-from decisis.text.secret_labels import HINTS, in_tables, key_words, labelled
+from collections.abc import Iterator
+
+from decisis.text.secret_forms import in_known_forms
+from decisis.text.secret_labels import find_labels, key_words
+from decisis.text.secret_prose import after_label, before_label, near_labels
+from decisis.text.secret_settings import in_setting, in_tables
+from decisis.text.secret_spans import Span
 from decisis.text.secret_values import MASK, compiled
 
 __all__ = ["MASK", "is_secret_key", "key_words", "mask", "masked_lines", "without_secrets"]
 
-_FORMS = (*FORMS, Form(HINTS, labelled), Form(HINTS, in_tables))
 _SECRET_KEY = (
     r"(?:pass(?:word|wd|phrase)?|pwd?|secrets?|tokens?|credentials?|creds|key|salt|auth|authorization|cookie)$"
     r"|(?:password|secret|token|key) (?:id|base|hash|value|data|b64|base64|\d+)$"
@@ -34,15 +38,27 @@ def masked_lines(text: str, masked: str) -> list[int]:
 
 
 def _mask_once(text: str) -> str:
-    folded = text.lower()
-    forms = (form for form in _FORMS if any(hint in folded for hint in form.hints))
     parts, done = [], 0
-    for start, end in sorted(span for form in forms for span in form.find(text)):
+    for start, end in sorted([*in_known_forms(text), *_labelled(text)]):
         if start >= done:
             parts += [text[done:start], MASK]
         parts.append("\n" * text.count("\n", max(start, done), end))
         done = max(done, end)
     return "".join([*parts, text[done:]])
+
+
+def _labelled(text: str) -> Iterator[Span]:
+    """Yield each credential that a label such as `DB_PASSWORD`, `--token` or "API key" gives away."""
+    labels, done = find_labels(text), 0
+    for label in labels:
+        if label.end > done and (span := in_setting(text, label) or after_label(text, label)):
+            done = span[1]
+            yield span
+        elif span := before_label(text, label):
+            yield span
+    yield from near_labels(text, labels)
+    if labels and "|" in text:
+        yield from in_tables(text)
 
 
 def is_secret_key(key: str) -> bool:

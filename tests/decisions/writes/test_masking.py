@@ -2,6 +2,7 @@
 
 import pytest
 from helpers import add, adr, jsonl, texts, write
+from systems import TRESPASS, deploy, shop
 
 pytestmark = [pytest.mark.contract, pytest.mark.scripted_judge]
 
@@ -67,3 +68,45 @@ def test_ingest_names_the_file_and_the_line(ledger):
         "minutes.md:5",
     ]
     assert SECRET not in repr(ledger.entries())
+
+
+def test_a_secret_that_markup_hid_is_told_beside_another(ledger):
+    rules = f"- Always test with DB_PASSWORD={SECRET}\n\n\n- Always deploy with pass<b>word</b> {OTHER}\n"
+    assert places(ledger.ingest(write("AGENTS.md", rules))) == ["AGENTS.md:1", "AGENTS.md:4"]
+
+
+@pytest.mark.folder_only
+def test_a_followed_file_is_told_by_the_write_that_records_it(ledger):
+    ledger.ingest(write("AGENTS.md", "- Never push to main.\n"))
+    write("AGENTS.md", f"- Never push to main.\n- Always test with DB_PASSWORD={SECRET}\n")
+    assert places(ledger.add("Logs are kept for a week")) == ["AGENTS.md:2"]
+    assert places(ledger.add("Invoices are sent on Mondays")) == []
+
+
+def test_corrections_tell(ledger):
+    result = ledger.corrections(
+        write("chat.txt", f"User: No, always run the tests with DB_PASSWORD={SECRET}\n")
+    )
+    assert places(result) == ["chat.txt:1"]
+
+
+def test_a_topic_and_an_answer_tell(ledger):
+    for text in ("Logs are kept for a week", "Audits happen in March", "Laptops are encrypted"):
+        add(ledger, text, driver="SOC2", group="Audit")
+    [question] = ledger.add("Visitors sign in at the desk", group="Audit").questions
+    result = ledger.answer(question.id, "other", text=f"DB_PASSWORD={SECRET}")
+    assert result.warnings == [IN_THE_TEXT] and SECRET not in repr(result)
+    assert places(ledger.add("Invoices are sent on Mondays", topic=f"DB_PASSWORD={SECRET}")) == [
+        "A secret in the topic was replaced by [secret]."
+    ]
+
+
+def test_a_guard_and_an_acknowledgement_tell(ledger):
+    entry = add(ledger, "Only the cart talks to its Redis")
+    guarded = ledger.guard(entry.id, not_public=f"DB_PASSWORD={SECRET}")
+    assert places(guarded)[0] == "A secret in the names was replaced by [secret]."
+    deploy(ledger, shop(TRESPASS))
+    [finding] = ledger.guard(entry.id, no_call=("web", "cart-redis")).findings
+    assert places(ledger.acknowledge(finding.id, STAGING.format(SECRET))) == [
+        "A secret in the reason was replaced by [secret]."
+    ]

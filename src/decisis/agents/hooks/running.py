@@ -139,13 +139,16 @@ def _capture(event: Event, location: Location, memory: Memory, agent: str | None
         return ""
     start = int(next((each for each in memory.recall("read")[-1:] if each.isdigit()), 0))
     found, end = has_corrections(path, start)
-    proposed = 0
+    notice = ""
     if found:
         with _open_ledger(location, None if location.url else _files_behind(location)) as ledger:
             ledger.internal.sign("hook", agent=agent)
-            proposed = len(ledger.corrections(path).entries)
+            result = ledger.corrections(path)
+        if result.entries:
+            noted = f"decisis noted {counted(len(result.entries), 'possible rule')} for `decisis review`."
+            notice = " ".join([noted, *result.warnings])
     memory.add("read", (str(end),))
-    return f"decisis noted {counted(proposed, 'possible rule')} for `decisis review`." if proposed else ""
+    return notice
 
 
 def _files_behind(location: Location) -> int:

@@ -8,9 +8,9 @@ from pathlib import PurePosixPath
 from decisis.core import Core
 from decisis.decisions.export.status_patch import status_patch
 from decisis.decisions.sentry import drivers, word_questions
-from decisis.readers.secret_warnings import field_warnings
+from decisis.readers.secret_warnings import field_warnings, line_warning
 from decisis.records.entries import Outcome, WrittenEntry
-from decisis.records.events import Add, Ask, Write
+from decisis.records.events import Add, Ask, Propose, Track, Write
 from decisis.records.results import Written
 from decisis.records.states import EntryState
 from decisis.text.display import shorten
@@ -40,8 +40,27 @@ def written(
         notes=[] if core.settings.guided_mode else [word_questions.note(question) for question in worded],
         group=groups.pop() if len(groups) == 1 else None,
         dropped=[entry.id for entry in entries if entry.id and entry.status == "dropped"],
-        warnings=_joined_by_masking(write, outcomes) if write else [],
+        warnings=[*_masked_in_files(core, write), *_joined_by_masking(write, outcomes)] if write else [],
     )
+
+
+def _masked_in_files(core: Core, write: Write) -> list[str]:
+    """Return a warning for each secret in the files that the ledger read by itself, and in a transcript."""
+    warnings = [
+        line_warning(event.source or "", event.line)
+        for event in write.events
+        if isinstance(event, Propose) and write.command == "corrections" and MASK in event.text
+    ]
+    if write.command == "follow":
+        tracked = {event.entry for event in write.events if isinstance(event, Track)}
+        documents = core.index.tracked_files.by_entry()
+        warnings += [
+            warning
+            for entry in sorted(tracked & documents.keys())
+            for warning in documents[entry].warnings
+            if MASK in warning
+        ]
+    return list(dict.fromkeys(warnings))
 
 
 def _joined_by_masking(write: Write, outcomes: Mapping[str, Outcome]) -> list[str]:
@@ -55,7 +74,7 @@ def _joined_by_masking(write: Write, outcomes: Mapping[str, Outcome]) -> list[st
     ]
 
 
-def with_secret_warnings(result: Written, **fields: str | None) -> Written:
+def with_secret_warnings(result: Written, **fields: str | Iterable[str] | None) -> Written:
     """Add a warning for each field, as the writer gave it, in which a secret was masked."""
     return replace(result, warnings=list(dict.fromkeys([*field_warnings(**fields), *result.warnings])))
 

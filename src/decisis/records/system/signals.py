@@ -273,6 +273,7 @@ class Acknowledged(Struct, frozen=True):
     id: str
     """The id of the write, which `undo` takes."""
     finding: Finding
+    warnings: list[str] = []
 
 
 class SystemGraph(Struct, frozen=True):

@@ -10,6 +10,7 @@ from decisis.calls.system import AcknowledgeFinding, ListFindings
 from decisis.calls.writes import ListWrites, UndoWrite
 from decisis.records.errors import Changed, InputError
 from decisis.records.results import Written
+from decisis.text.secrets import mask
 from decisis.web.pages.visit import View, Visit, form_route, page_route
 from decisis.web.site import Confirmation
 
@@ -70,7 +71,7 @@ def _answer(visit: Visit) -> Confirmation:
     key = visit["key"]
     text = (visit["text"] or None) if key == "other" else None
     written = visit.run(AnswerQuestion(question=visit["id"], key=key, text=text, version=visit["version"]))
-    return Confirmation(f"Answered: {text or key.replace('_', ' ')}.", written)
+    return Confirmation(f"Answered: {mask(text) if text else key.replace('_', ' ')}.", written)
 
 
 def _accept(visit: Visit) -> Confirmation:
@@ -84,7 +85,7 @@ def _retire(visit: Visit) -> Confirmation:
 
 def _acknowledge(visit: Visit) -> Confirmation:
     acknowledged = visit.run(AcknowledgeFinding(id=visit["id"], reason=visit["reason"]))
-    return Confirmation("Acknowledged.", Written(acknowledged.id))
+    return Confirmation("Acknowledged.", Written(acknowledged.id, warnings=acknowledged.warnings))
 
 
 def _undo(visit: Visit) -> Confirmation:
