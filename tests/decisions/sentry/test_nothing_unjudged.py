@@ -187,14 +187,16 @@ def test_a_ruling_on_two_records_does_not_hide_a_later_conflict(repository, ledg
 
 @pytest.mark.contract
 def test_a_ruling_on_a_detail_does_not_hide_a_later_removal(ledger, judge):
+    choice = "We will use Redis to hold product pages, baskets, prices and search results."
     removal = "To cut our hosting bill, the platform team will decommission Redis before the winter sale."
+    judge.says("Use Redis", "Redis costs")
     judge.says("Redis", "decommission")
-    adr("adr/0001-a.md", "Use Redis", f"We will use Redis. {LIMITS[0].format(30)}", date="2024-01-01")
-    adr("adr/0002-b.md", "Session costs", LIMITS[0].format(90), date="2024-02-01")
+    adr("adr/0001-a.md", "Use Redis", f"{choice} {LIMITS[0].format(30)}", date="2024-01-01")
+    adr("adr/0002-b.md", "Redis costs", LIMITS[0].format(90), date="2024-02-01")
     ledger.answer(ledger.ingest("adr").questions[0].id, "keep_both")
-    adr("adr/0002-b.md", "Session costs", f"{LIMITS[0].format(90)} {removal}", date="2024-02-01")
+    adr("adr/0002-b.md", "Redis costs", f"{LIMITS[0].format(90)} {removal}", date="2024-02-01")
     [question] = ledger.ingest("adr").questions
-    assert shown(question.conflict) == {("We will use Redis.", removal)}
+    assert shown(question.conflict) == {(choice, removal)}
     assert not ledger.answer(question.id, "keep_both").questions
     assert not ledger.audit().conflicts
 
