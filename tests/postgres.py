@@ -6,8 +6,6 @@ import shutil
 import socket
 import subprocess
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 
 import psycopg
@@ -75,39 +73,3 @@ def sql(url, statement):
     with psycopg.connect(url, autocommit=True) as connection:
         cursor = connection.execute(statement)
         return cursor.fetchall() if cursor.description else []
-
-
-def pgbouncer():
-    """The path of PgBouncer, or None. PGBOUNCER may name it."""
-    return shutil.which(os.environ.get("PGBOUNCER", "pgbouncer"), path=f"{os.environ['PATH']}:/usr/sbin")
-
-
-class Pooler:
-    """PgBouncer in front of a Server. It hands out its sessions in turn, which shows up any state on them."""
-
-    def __init__(self, server, mode):
-        self._folder = Path(tempfile.mkdtemp(prefix="decisis-pgbouncer-"))
-        self._folder.chmod(0o755)
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
-        (settings := self._folder / "pgbouncer.ini").write_text(
-            f"[databases]\n* = host=127.0.0.1 port={server.port} user=postgres\n"
-            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
-            f"auth_type = any\npool_mode = {mode}\nserver_round_robin = 1\n"
-            f"default_pool_size = {3 if mode == 'transaction' else 20}\nmin_pool_size = 3\n"
-        )
-        user = "nobody" if os.geteuid() == 0 else None
-        self._process = subprocess.Popen([pgbouncer(), "-q", settings], user=user)
-        while True:
-            assert self._process.poll() is None, "PgBouncer did not start"
-            with suppress(ConnectionRefusedError), socket.create_connection(("127.0.0.1", self.port)):
-                return
-            time.sleep(0.01)
-
-    def url(self, direct):
-        return f"postgresql://postgres@127.0.0.1:{self.port}/{direct.rpartition('/')[2]}"
-
-    def close(self):
-        self._process.kill()
-        self._process.wait()
-        shutil.rmtree(self._folder)

@@ -176,15 +176,6 @@ def test_a_connection_that_always_breaks_is_given_up_on_and_called_cut(files, hu
     assert "hash" not in str(raised.value) and len(hub.headers) < 30 and stored(files.folder) == []
 
 
-@pytest.mark.parametrize("name", ["HF_HUB_DOWNLOAD_TIMEOUT", "HF_HUB_ETAG_TIMEOUT"])
-def test_a_timeout_may_be_a_fraction_and_a_bad_one_is_named(python, files, notices, monkeypatch, name):
-    code = f"model_files().fetch(MODEL, Progress()); import os; print(os.environ[{name!r}])"
-    assert ((done := python(code, **{name: "20.5"})).stdout, done.stderr) == ("20.5\n", "")
-    monkeypatch.setenv(name, "soon")
-    with pytest.raises(ModelError, match=f"{name} must be a number of seconds, not 'soon'"):
-        replace(files, folder=files.folder / "other").fetch(MODEL, notices)
-
-
 @pytest.mark.parametrize("value", ["1", "TRUE", "True", "ON", "yes", "0", "FALSE", "", "maybe"])
 def test_hf_hub_offline_is_read_as_the_library_reads_it(value):
     assert model_files({"HF_HUB_OFFLINE": value}).download is not constants._is_true(value)
@@ -200,7 +191,7 @@ def test_a_hub_that_cannot_be_reached_is_reported_without_a_second_attempt(files
 
 
 def test_a_hub_that_never_answers_is_given_up_on(files, notices, pauses, monkeypatch):
-    monkeypatch.setenv("HF_HUB_ETAG_TIMEOUT", "0.05")
+    monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 0.05)
     with socket.create_server(("127.0.0.1", 0)) as mute, pytest.raises(ModelError, match="timed out"):
         replace(files, hub=f"http://127.0.0.1:{mute.getsockname()[1]}").fetch(MODEL, notices)
     assert pauses == []

@@ -41,7 +41,7 @@ def test_a_write_is_one_readable_file(offline):
     written = offline.add("Café menus are in €.", date="2025-01-01")
     [path] = files()
     assert json.loads(path.read_text("utf-8")) == {
-        "format": 1,
+        "format": 2,
         "id": written.id,
         "seq": 1,
         "at": written.entries[0].recorded_at.isoformat().replace("+00:00", "Z"),
@@ -68,7 +68,7 @@ def test_a_write_is_one_readable_file(offline):
         (lambda data: data.replace(b'"text"', b'"txet"'), "is damaged"),
         (lambda data: data.replace(b'"event": "add"', b'"event": "shout"'), "is damaged"),
         (lambda data: b"<<<<<<< ours\n" + data + b"=======\n>>>>>>> theirs\n", "merge markers"),
-        (lambda data: b'{"format": 2, "other": true}', "format 2.*upgrade"),
+        (lambda data: b'{"format": 3, "other": true}', "format 3.*upgrade"),
     ],
 )
 def test_a_bad_file_is_named_and_nothing_is_touched(offline, damage, message):

@@ -14,6 +14,7 @@ from decisis.location import Location
 from decisis.records.access import ServerToken
 from decisis.records.events import Author
 from decisis.records.progress import Progress
+from decisis.store.receipts import telling_what_was_saved
 from decisis.text.display import printable
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ class Pool:
         """Run `work` on a borrowed ledger in a thread, once its lane has room, and return its result."""
 
         def borrow_and_work() -> T:
-            with self.lend(author) as ledger:
+            with self.lend(author) as ledger, telling_what_was_saved():
                 return work(ledger)
 
         return await to_thread.run_sync(borrow_and_work, limiter=self._lanes[lane])

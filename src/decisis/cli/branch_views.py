@@ -7,7 +7,6 @@ import click
 from decisis.cli.app import Invocation
 from decisis.cli.output import print_json
 from decisis.records.results import BranchChecked
-from decisis.reports.encoding import encodable
 
 FORMS = ("text", "json", "sarif", "github", "markdown")
 
@@ -17,9 +16,9 @@ def show(invocation: Invocation, result: BranchChecked, form: str, summary: Path
     from decisis.reports import pull_request, sarif
 
     if form == "json":
-        invocation.print_json(encodable(result))
+        invocation.print_json(result)
     elif form == "sarif":
-        print_json(encodable(sarif.branch_sarif(result)))
+        print_json(sarif.branch_sarif(result))
     elif form == "github":
         click.echo(f"{pull_request.annotations(result)}{pull_request.closing(result)}".encode())
     elif form == "markdown":

@@ -5,19 +5,17 @@ import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import PurePosixPath
 from typing import Literal
 
 from decisis import config
 from decisis.agents import setup
+from decisis.cli.losses import Loss, find_losses
 from decisis.ledger.ledger import Ledger, open_without_models
 from decisis.llm.client import Llm
 from decisis.location import Location, project_of
 from decisis.models.loader import load_models
 from decisis.records.errors import DecisisError
 from decisis.records.progress import Progress
-from decisis.repository import git
-from decisis.store.holdings import GIVE_UP, Holdings, Loss
 from decisis.text.display import counted
 
 
@@ -74,52 +72,28 @@ _REMEDIES = {
 
 def _ledger(location: Location, accept_loss: bool) -> Diagnosis:
     collector = _NoticeCollector()
-    holdings = None if location.url else Holdings(location.folder, collector.notice)
-    if holdings and accept_loss:
-        holdings.accept_losses()
     with open_without_models(location, collector) as ledger:
         ledger.internal.verify()
-        if holdings and (losses := [*_lost_writes(ledger, holdings), *holdings.losses()]):
-            lost = f"this clone has lost {', and '.join(each.what for each in losses)}, as after `git clean`"
-            remedies = [each.remedy for each in losses]
-            return Diagnosis(
-                "", "fault", " ".join([*collector.notices, lost]), "; ".join([*remedies, f"or run {GIVE_UP}"])
-            )
+        problems, place = collector.notices, ledger.internal.place
+        if not location.url and (losses := _losses(ledger, accept_loss)):
+            lost = f"This clone has lost {'; '.join(each.what for each in losses)}, as after `git clean`"
+            remedies = [*(each.remedy for each in losses), "`decisis doctor --accept-loss` ends this notice"]
+            return Diagnosis("", "fault", " ".join([*problems, lost]), "; ".join(remedies))
         if not ledger.log(1):
-            return Diagnosis(
-                "",
-                "absent",
-                f"nothing is recorded in {ledger.internal.place}",
-                "`decisis ingest docs/adr` begins",
-            )
-        sizes = (
-            counted(len(ledger.entries()), "entry", "entries"),
-            counted(len(ledger.questions()), "question"),
-        )
-        problems = list(collector.notices)
+            return Diagnosis("", "absent", f"nothing is recorded in {place}, and checks need no ledger")
+        entries, questions = len(ledger.entries()), len(ledger.questions())
         if not location.url and not os.access(location.folder, os.W_OK):
             problems.append(f"{location.folder} is read-only")
         if problems:
             return Diagnosis("", "fault", " ".join(problems), "mend or restore what is named here")
-        return Diagnosis("", "ok", f"{' and '.join(sizes)} in {ledger.internal.place}")
+        sizes = f"{counted(entries, 'entry', 'entries')} and {counted(questions, 'question')}"
+        return Diagnosis("", "ok", f"{sizes} in {place}")
 
 
-def _lost_writes(ledger: Ledger, holdings: Holdings) -> list[Loss]:
-    """Return the loss of the writes that were made in this clone, and are in no file, commit or stash."""
-    absent = {_write_id(name) for name in holdings.absent_writes()}
-    if absent := absent - ledger.internal.core.index.log.effects(absent).keys():
-        everywhere = ("--all", "--reflog", "--full-history", "--root", "--no-renames")
-        folder = ledger.folder
-        start = next(each for each in folder.parents if each.exists())
-        pattern = f":(literal){folder.relative_to(start).as_posix()}"
-        names = git.listed(start, "log", *everywhere, "--format=", "--name-only", "-z", "--", pattern)
-        absent -= set(map(_write_id, names))
-    lost = Loss(f"{counted(len(absent), 'write')} that no commit holds", "record again what is missing")
-    return [lost] if absent else []
-
-
-def _write_id(name: str) -> str:
-    return PurePosixPath(name).stem.rpartition("-")[2]
+def _losses(ledger: Ledger, accept: bool) -> list[Loss]:
+    for loss in find_losses(ledger) if accept else ():
+        ledger.internal.core.store.holdings.remove(loss.kind, *loss.names)
+    return find_losses(ledger)
 
 
 def _search_model() -> Diagnosis:

@@ -17,9 +17,9 @@ def warn(message: str) -> None:
 
 def print_json(result: Any) -> None:
     """Print a value as one line of JSON, in UTF-8."""
-    import msgspec
+    from decisis.reports.encoding import json_of
 
-    click.echo(escaped(msgspec.json.encode(result).decode()).encode())
+    click.echo(escaped(json_of(result).decode()).encode())
 
 
 def escaped(json: str) -> str:

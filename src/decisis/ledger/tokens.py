@@ -30,13 +30,17 @@ class Access:
             raise InputError(f"A token's name is one line of at most {_LONGEST_NAME} characters.")
         with self._store.writing(), self._tokens(create=True) as tokens:
             assert tokens is not None
-            return tokens.create(name, role, self._store.now())
+            secret = tokens.create(name, role, self._store.now())
+        self._store.holdings.add("token", name)
+        return secret
 
     def revoke(self, name: str) -> None:
         """Delete the token with this name. Raises InputError if there is none."""
+        name = clean_text(name, "name")
         with self._tokens() as tokens:
-            if tokens is None or not tokens.revoke(clean_text(name, "name")):
+            if tokens is None or not tokens.revoke(name):
                 raise NotFound(f"No token is named {name!r}", remedy="`decisis token list` shows them.")
+        self._store.holdings.remove("token", name)
 
     def tokens(self) -> list[ServerToken]:
         """Return the name, role and date of every token."""

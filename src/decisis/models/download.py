@@ -2,18 +2,16 @@
 
 import errno
 import logging
-import math
-import os
 import threading
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 # The library copies its environment variables into these constants when it is imported, which the
-# caller's program may have done already. So the constants are set, and not the environment.
+# caller's program may have done already. So the constants are set, and the environment is left alone.
 _LIBRARY_SETTINGS = {
     # With telemetry, it asks the hub for a list of coding agents and reports the one that it runs under.
     "HF_HUB_DISABLE_TELEMETRY": True,
@@ -24,7 +22,6 @@ _LIBRARY_SETTINGS = {
     # Progress is reported once a chunk, and the default of 10 MB would look stuck on a slow line.
     "DOWNLOAD_CHUNK_SIZE": 1 << 20,
 }
-_TIMEOUTS = ("HF_HUB_DOWNLOAD_TIMEOUT", "HF_HUB_ETAG_TIMEOUT")
 _MOST_RESTARTS = 3
 # The settings belong to the whole process, so threads take turns to change and restore them.
 _SETTINGS_LOCK = threading.Lock()
@@ -72,32 +69,16 @@ def _library_settings() -> Iterator[None]:
     """Apply our settings to huggingface_hub and silence it, then put back what the caller's program had."""
     with _SETTINGS_LOCK, warnings.catch_warnings(), ExitStack() as restore:
         warnings.filterwarnings("ignore", module="huggingface_hub")
-        timeouts = {name: _seconds(name) for name in _TIMEOUTS if os.environ.get(name, "").strip()}
-        # The library cannot even be imported if one of these is not a whole number.
-        hidden = {
-            name: os.environ.pop(name) for name in _TIMEOUTS if not os.environ.get(name, "0").isdecimal()
-        }
-        try:
-            from huggingface_hub import constants
-            from huggingface_hub.utils import logging as hub_logging
-        finally:
-            os.environ.update(hidden)
+        from huggingface_hub import constants
+        from huggingface_hub.utils import logging as hub_logging
 
-        for name, value in (_LIBRARY_SETTINGS | {k: v for k, v in timeouts.items() if v}).items():
+        for name, value in _LIBRARY_SETTINGS.items():
             restore.callback(setattr, constants, name, getattr(constants, name))
             setattr(constants, name, value)
         logger = hub_logging.get_logger()
         restore.callback(logger.setLevel, logger.level)
         logger.setLevel(logging.CRITICAL)
         yield
-
-
-def _seconds(name: str) -> float:
-    """Return the seconds that a variable gives. To the library, 0 means its default."""
-    with suppress(ValueError):
-        if 0 <= (seconds := float(os.environ[name])) < math.inf:
-            return seconds
-    raise DownloadFailed(f"{name} must be a number of seconds, not {os.environ[name]!r}")
 
 
 class _ByteCounter:

@@ -20,9 +20,12 @@ def one_line(text: str) -> str:
     return " ".join(displayable(text).splitlines())
 
 
-def encodable(result: object) -> Any:
-    """Return a result as the plain values of its JSON, with what UTF-8 cannot encode replaced."""
-    return _mended(msgspec.to_builtins(result))
+def json_of(result: object) -> bytes:
+    """Return a result as JSON, with what UTF-8 cannot encode replaced."""
+    try:
+        return msgspec.json.encode(result)
+    except UnicodeEncodeError:  # Mending is too slow to do every time.
+        return msgspec.json.encode(_mended(msgspec.to_builtins(result)))
 
 
 def _mended(value: Any) -> Any:

@@ -13,9 +13,7 @@ from decisis.text.display import counted, shorten
 from decisis.text.ids import short_id
 
 _MAX_IN_SUMMARY = 50
-TO_RULE = (
-    "To rule: merge the base, `decisis ingest` any new files, then `decisis audit` and `decisis review`."
-)
+TO_RULE = "To rule: merge the base, then run `decisis audit` and `decisis review`."
 
 
 class Side(NamedTuple):

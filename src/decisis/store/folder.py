@@ -18,6 +18,7 @@ from decisis.store.index import schema
 from decisis.store.index.index import Index
 from decisis.store.index.tracked_files import TrackedFile
 from decisis.store.journal import Journal
+from decisis.store.receipts import telling_what_was_saved
 from decisis.store.sqlite import Sqlite
 from decisis.store.store import FileReader, Store
 
@@ -106,10 +107,12 @@ class FolderStore(Store):
         """Save each write as a file, and catch up. It reads the files itself, and ignores `tracked`."""
         if self.index.log.effects(write.id for write in writes.values()):
             self._scanned_at = -math.inf
-        for name, write in writes.items():
-            self._journal.put(name, write)
-        self._seen = None
-        self.catch_up()
+        with telling_what_was_saved():
+            for name, write in writes.items():
+                self._journal.put(name, write, self._warn)
+                self.holdings.add("write", name)
+            self._seen = None
+            self.catch_up()
 
     def look_for_moves(self) -> None:
         """Survey the files again if a tracked one is gone."""

@@ -56,7 +56,7 @@ class Journal:
         except OSError as error:
             raise StoreError(f"Cannot read {path}: {cause(error)}.") from error
 
-    def put(self, name: str, write: Write, warn: Callable[[str], None] = print) -> None:
+    def put(self, name: str, write: Write, warn: Callable[[str], None]) -> None:
         """Save a write so that its file is whole or absent, whatever happens. Raises StoreError if absent.
 
         `warn` is told if the file is in place, but might not outlast a power cut. The caller must hold the
@@ -94,7 +94,7 @@ class Journal:
             raise
         finally:  # Even if an interrupt comes right after the rename.
             if is_new and path.exists():
-                receipts.note(write)
+                receipts.note_write(write)
 
 
 def _sync_folder(folder: Path) -> None:

@@ -10,7 +10,7 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 
 from decisis.records.errors import Changed, DecisisError, Forbidden, InputError, NotFound
-from decisis.reports.encoding import encodable
+from decisis.reports.encoding import json_of
 from decisis.text.display import printable
 
 _STATUSES = {NotFound: 404, Forbidden: 403, Changed: 409, InputError: 400, DecisisError: 503}
@@ -64,8 +64,4 @@ def error_response(refused: Refused) -> Response:
 
 def json_response(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
     """Return a response whose body is the value, encoded by msgspec."""
-    try:
-        body = msgspec.json.encode(value)
-    except UnicodeEncodeError:  # Mending is too slow for every response.
-        body = msgspec.json.encode(encodable(value))
-    return Response(body, status, headers, "application/json")
+    return Response(json_of(value), status, headers, "application/json")

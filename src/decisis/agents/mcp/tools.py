@@ -11,7 +11,7 @@ from decisis.calls.base import Call, WriterCall
 from decisis.calls.checks import CheckPlan, RunPreflight
 from decisis.calls.entries import RecordStatement, SearchEntries
 from decisis.calls.questions import AnswerQuestion, FlagConflict
-from decisis.reports.encoding import displayable, encodable
+from decisis.reports.encoding import displayable, json_of
 from decisis.text.display import counted, shorten
 from decisis.text.ids import short_id
 
@@ -108,7 +108,7 @@ def success(name: str, result: object, *, was_asked: bool = False) -> types.Call
 
     `was_asked` means that the client was asked for a ruling. One with no user declines by itself.
     """
-    fields = encodable(result)
+    fields = msgspec.json.decode(json_of(result))
     advice = [*_advice(name, fields, was_asked), *_cut_lists(fields)]
     fields = _trimmed(fields) | ({"next": advice} if advice else {})
     text = msgspec.json.encode(fields).decode()

@@ -13,7 +13,7 @@ from decisis.records.entries import Conflict
 from decisis.records.errors import InputError
 from decisis.records.results import Audit
 from decisis.reports.claims import claim_pairs
-from decisis.reports.encoding import encodable, one_line
+from decisis.reports.encoding import one_line
 
 
 def _finish_check(invocation: Invocation, found: object, unchecked: str | None) -> int:
@@ -34,7 +34,7 @@ def audit(invocation: Invocation, paths: tuple[str, ...]) -> int:
     """
     if invocation.as_json:
         result = invocation.ledger.audit(*paths)
-        invocation.print_json(encodable(result))
+        invocation.print_json(result)
     else:
         result = _audit_and_print(invocation, paths)
     for warning in result.warnings[: None if invocation.as_json else 3]:
@@ -48,6 +48,7 @@ def _audit_and_print(invocation: Invocation, paths: tuple[str, ...]) -> Audit:
     """Run an audit, and print each result as soon as it is known."""
     from decisis.cli import screen, views
 
+    ids = not paths and bool(invocation.ledger.log(1))  # Only a ledger's ids can be given to other commands.
     shown: dict[frozenset[str | None], set[frozenset[str]]] = defaultdict(set)
 
     def show(conflict: Conflict) -> None:
@@ -55,10 +56,10 @@ def _audit_and_print(invocation: Invocation, paths: tuple[str, ...]) -> Audit:
         known = shown[frozenset((conflict.prior.id, conflict.new.id))]
         pairs = claim_pairs(conflict)
         if not known:
-            screen.conflict(conflict, ids=not paths)
+            screen.conflict(conflict, ids=ids)
         for pair in pairs if known else ():
             if frozenset((pair.prior_claim, pair.new_claim)) not in known:
-                screen.conflict(pair, "Conflict, between two already shown", ids=not paths)
+                screen.conflict(pair, "Conflict, between two already shown", ids=ids)
         known.update(frozenset((pair.prior_claim, pair.new_claim)) for pair in pairs)
 
     invocation.progress.on_surveyed, invocation.progress.on_found = views.audit_overview, show
@@ -66,11 +67,12 @@ def _audit_and_print(invocation: Invocation, paths: tuple[str, ...]) -> Audit:
     for conflict in result.conflicts:
         show(conflict)
     for conflict in result.possible:
-        screen.conflict(conflict, "Possible", ids=not paths)
-    views.audit_summary(result)
+        screen.conflict(conflict, "Possible", ids=ids)
     if not result.records and not paths and not result.unchecked:
         screen.say("No records were found. Name the files to check, as in `decisis audit docs/adr`.")
-    elif result.conflicts:
+    else:
+        views.audit_summary(result)
+    if result.conflicts:
         # Conflicts without questions are in files that no ledger holds.
         ingest = "`decisis ingest` these files, then " if paths else "`decisis ingest .`, then "
         screen.say(f"To rule on them: {'' if result.questions else ingest}`decisis review`.")
@@ -115,7 +117,7 @@ def check(
     result = invocation.ledger.check(texts, topic=topic)
     conflicts = result.report.conflicts if result.report else []
     if invocation.as_json:
-        invocation.print_json(encodable(result))
+        invocation.print_json(result)
     else:
         from decisis.cli import screen, views
 
@@ -138,7 +140,7 @@ def preflight(invocation: Invocation, topic: str, paths: tuple[str, ...]) -> int
     if result.unchecked:
         warn(f"Not fully checked: {one_line(result.unchecked)}.")
     if invocation.as_json:
-        invocation.print_json(encodable(result))
+        invocation.print_json(result)
     else:
         from decisis.cli import screen, views
 

@@ -8,7 +8,6 @@ from decisis.cli.app import Invocation, command, entry_ids
 from decisis.cli.output import DONE, escaped, warn
 from decisis.records.errors import InputError
 from decisis.records.limits import MIN_CONFIDENCE, TOP_K
-from decisis.reports.encoding import encodable
 from decisis.text.display import printable
 
 _as_of = click.option("--as-of", metavar="YYYY-MM-DD", help="What held on that day.")
@@ -23,7 +22,7 @@ def search(invocation: Invocation, query: str, top_k: int, min_confidence: float
     """Search by words and by meaning."""
     hits = invocation.ledger.search(query, top_k=top_k, min_confidence=min_confidence, as_of=as_of)
     if invocation.as_json:
-        invocation.print_json(encodable({"entries": hits}))
+        invocation.print_json({"entries": hits})
         return DONE
     from decisis.cli import screen
 
@@ -42,7 +41,7 @@ def list_entries(invocation: Invocation, everything: bool, as_of: str | None) ->
     """List the entries that stand."""
     entries = invocation.ledger.entries(all=everything, as_of=as_of)
     if invocation.as_json:
-        invocation.print_json(encodable({"entries": entries}))
+        invocation.print_json({"entries": entries})
         return DONE
     from decisis.cli import screen
 
@@ -58,7 +57,7 @@ def show(invocation: Invocation, id: str) -> int:
     """Show an entry and its history."""
     result = invocation.ledger.show(id)
     if invocation.as_json:
-        invocation.print_json(encodable(result))
+        invocation.print_json(result)
     else:
         from decisis.cli import views
 
@@ -83,7 +82,7 @@ def export(
         text = invocation.ledger.export(form)
         result, text = {"text": text}, escaped(text) if form == "jsonl" else printable(text)
     if invocation.as_json:
-        invocation.print_json(encodable(result))
+        invocation.print_json(result)
     else:
         click.echo(text.encode(), nl=False)
     return DONE
@@ -97,7 +96,7 @@ def log(invocation: Invocation, count: int) -> int:
     """List the latest writes, with the ids that undo takes."""
     steps = invocation.ledger.log(count)
     if invocation.as_json:
-        invocation.print_json(encodable({"writes": steps}))
+        invocation.print_json({"writes": steps})
     else:
         from decisis.cli import views
 

@@ -9,6 +9,7 @@ from decisis.cli.app import Invocation, app, command, example, json_option, ledg
 from decisis.cli.output import DONE, FOUND, print_json
 from decisis.cli.progress import TerminalProgress
 from decisis.records.errors import InputError, ModelError
+from decisis.store import receipts
 from decisis.text.display import printable
 
 
@@ -78,6 +79,7 @@ def migrate(source: str, target: str, as_json: bool) -> int:
         Ledger.open(target, progress=progress) as new,
     ):
         result = old.migrate_to(new)
+        receipts.note("the whole copy")
         if as_json:
             print_json(result)
         else:
@@ -91,13 +93,14 @@ def migrate(source: str, target: str, as_json: bool) -> int:
 
 
 @app.command(epilog=example("decisis doctor"))
+@click.option("--accept-loss", is_flag=True, help="Stop reporting what this clone has lost.")
 @ledger_option
 @json_option
-def doctor(ledger: str | None, as_json: bool) -> int:
+def doctor(accept_loss: bool, ledger: str | None, as_json: bool) -> int:
     """Check the ledger, models, LLM and agents' set-up."""
     from decisis.cli.doctor import examine
 
-    found = list(examine(located(ledger)))
+    found = list(examine(located(ledger), accept_loss=accept_loss))
     if as_json:
         print_json({"checks": found})
     else:

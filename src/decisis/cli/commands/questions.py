@@ -6,13 +6,12 @@ from decisis.cli.app import Invocation, command, entry_ids, question_ids
 from decisis.cli.commands.recording import finish_write
 from decisis.cli.output import DONE, is_terminal, print_json
 from decisis.records.errors import InputError
-from decisis.reports.encoding import encodable
 
 
 def _list_questions(invocation: Invocation) -> int:
     found = invocation.ledger.questions()
     if invocation.as_json:
-        print_json(encodable({"questions": found}))
+        print_json({"questions": found})
     elif found:
         from decisis.cli import views
 
@@ -38,7 +37,7 @@ def review(invocation: Invocation) -> int:
 
     proposals = invocation.ledger.proposals()
     if invocation.as_json:
-        print_json(encodable({"questions": invocation.ledger.questions(), "proposals": proposals}))
+        print_json({"questions": invocation.ledger.questions(), "proposals": proposals})
     elif not is_terminal() or not (proposals or invocation.ledger.questions()):
         _list_questions(invocation)
         views.section("Proposals (`decisis accept ID` or `decisis retire ID`)", proposals)

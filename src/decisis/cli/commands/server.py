@@ -5,6 +5,7 @@ import click
 from decisis.cli.app import Invocation, app, command, example, ledger_option, located
 from decisis.cli.output import DONE, warn
 from decisis.records.access import ROLES, Role
+from decisis.store import receipts
 from decisis.text.display import printable
 
 
@@ -46,7 +47,8 @@ def token() -> None:
 @click.option("--role", required=True, type=click.Choice(ROLES), help="Writers add; only reviewers rule.")
 def create(invocation: Invocation, name: str, role: Role) -> int:
     """Make a token. It is shown once."""
-    secret = invocation.ledger.access.create(name, role)
+    with receipts.saving("the token, which you must revoke unless you saw it,"):
+        secret = invocation.ledger.access.create(name, role)
     if invocation.as_json:
         invocation.print_json({"token": secret, "name": name.strip(), "role": role})
     else:
@@ -71,7 +73,8 @@ def list_tokens(invocation: Invocation) -> int:
 @click.argument("name")
 def revoke(invocation: Invocation, name: str) -> int:
     """End a token, and the sessions that it opened."""
-    invocation.ledger.access.revoke(name)
+    with receipts.saving("the token's revocation"):
+        invocation.ledger.access.revoke(name)
     if invocation.as_json:
         invocation.print_json({"revoked": name})
     else:

@@ -11,6 +11,7 @@ from decisis.cli.app import Invocation, command, entry_ids
 from decisis.cli.output import DONE, FAILED, FOUND, print_json, warn
 from decisis.records.errors import InputError
 from decisis.records.system.graph import RISKS, Risk, at_least
+from decisis.store import receipts
 from decisis.text.display import counted, printable
 from decisis.text.ids import short_id
 
@@ -65,14 +66,18 @@ def observe(invocation: Invocation, paths: tuple[str, ...], source: str, **optio
 
     A path is a file, a folder, or - for standard input. Several Compose files are layers, as with -f.
     """
-    return _print_observed(invocation, invocation.ledger.observe(*paths, source=source, **options))
+    with receipts.saving("the observation"):
+        result = invocation.ledger.observe(*paths, source=source, **options)
+    return _print_observed(invocation, result)
 
 
 @command("forget staging")
 @click.argument("source")
 def forget(invocation: Invocation, source: str) -> int:
     """Remove a source's share of the graph."""
-    return _print_observed(invocation, invocation.ledger.forget(source))
+    with receipts.saving("the source's removal"):
+        result = invocation.ledger.forget(source)
+    return _print_observed(invocation, result)
 
 
 def _print_observed(invocation: Invocation, result: "Observed") -> int:
@@ -257,6 +262,8 @@ def signals(invocation: Invocation) -> int:
 def acknowledge(invocation: Invocation, finding: str, reason: str) -> int:
     """Accept a finding, with the reason. The team's clones see it too."""
     result = invocation.ledger.acknowledge(finding, reason)
+    for warning in result.warnings:
+        warn(f"Warning: {warning}")
     if invocation.as_json:
         invocation.print_json(result)
     else:

@@ -10,6 +10,8 @@ import msgspec
 from decisis.records.errors import Unreachable
 from decisis.records.events import Write
 from decisis.records.progress import Progress
+from decisis.store import receipts
+from decisis.store.database import Unusable
 from decisis.store.hook_view import open_findings
 from decisis.store.index.index import Index
 from decisis.store.index.tracked_files import TrackedFile
@@ -60,7 +62,7 @@ class PostgresStore(Store):
     def put(self, writes: Mapping[str, Write], tracked: Mapping[str, TrackedFile] | None = None) -> None:
         """Save and index the writes and the files in one transaction.
 
-        Raises Unreachable, saying whether the write may have been saved.
+        Raises StoreError, saying whether the write may have been saved.
         """
         sql = "INSERT INTO journal VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET body = excluded.body"
         committing = False
@@ -76,6 +78,11 @@ class PostgresStore(Store):
         except Unreachable as error:
             fate = "`decisis log` shows whether the write was saved." if committing else "Nothing was saved."
             raise Unreachable(f"{error} {fate}") from error
+        except Unusable as error:
+            raise Unusable(f"{error} Nothing was saved.") from error
+        for write in writes.values():
+            if write.id not in rewritten:
+                receipts.note_write(write)
 
     def read(self, name: str) -> Write:
         """Return the write that is stored under `name`."""
