@@ -73,7 +73,7 @@ def annotations_of(result: BranchChecked) -> Iterator[Annotation]:
 def loss(lost: LostGuard) -> str:
     """Return which guard would stop working with which entry, and how to confirm that."""
     entry = f"“{shorten(lost.entry.label, 200)}” ({lost.entry.origin(with_id=True)})"
-    return one_line(f"{lost.rule} would stop working, since this branch ends {entry}. {_to_confirm(lost)}")
+    return one_line(f"This branch ends {entry}, and with it the guard “{lost.rule}”. {_to_confirm(lost)}")
 
 
 def _to_confirm(lost: LostGuard) -> str:
@@ -154,7 +154,7 @@ def summary(result: BranchChecked) -> str:
     for lost in result.lost_guards:
         entry = f"{_code(lost.entry.label)} in {_code(lost.entry.origin(with_id=True))}"
         lines += [
-            f"**Guard lost:** {_code(lost.rule)} would stop working with {entry}.",
+            f"**Guard lost:** This branch ends {entry}, and with it the guard {_code(lost.rule)}.",
             _to_confirm(lost),
             "",
         ]
