@@ -9,6 +9,7 @@ from decisis.readers.statements import clean_label, clean_text, make_statement, 
 from decisis.records.errors import InputError
 from decisis.records.results import Written
 from decisis.repository.material import Material
+from decisis.store.receipts import telling_what_was_saved
 
 
 class WriteMethods:
@@ -90,6 +91,7 @@ class WriteMethods:
         statements, missed = corrections(core, Path(transcript))
         return propose(core, statements, missed)
 
+    @telling_what_was_saved()
     def answer(
         self,
         question: str,
@@ -113,7 +115,7 @@ class WriteMethods:
         groups = {entry: clean_label(group, "group") for entry, group in (overrides or {}).items()}
         cleaned = None if text is None else clean_text(text)
         result = answer(self.internal.fresh_core(), question, key, cleaned, groups, version)
-        return with_secret_warnings(result, text=text, group="\n".join((overrides or {}).values()))
+        return with_secret_warnings(result, text=text, group=(overrides or {}).values())
 
     def flag(self, prior: str, new: str) -> Written:
         """Raise the usual question for two entries that the judge let pass.
@@ -124,6 +126,7 @@ class WriteMethods:
 
         return flag(self.internal.fresh_core(), prior, new)
 
+    @telling_what_was_saved()
     def undo(self, id: str) -> Written:
         """Undo a write, or a question's last answer.
 
@@ -188,8 +191,7 @@ class WriteMethods:
             raise InputError("There is nothing to change", remedy="give a text, date, group, driver or path.")
         cleaned = None if text is None else clean_text(text)
         result = edit(self.internal.fresh_core(), id, cleaned, details, version)
-        globs = "\n".join(listed(paths or ()))
-        return with_secret_warnings(result, text=text, group=group, driver=driver, paths=globs)
+        return with_secret_warnings(result, text=text, group=group, driver=driver, paths=paths)
 
     def supersede(self, old: str, new: str) -> Written:
         """Record that the entry `new` replaces the entry `old`.
@@ -200,6 +202,7 @@ class WriteMethods:
 
         return supersede(self.internal.fresh_core(), old, new)
 
+    @telling_what_was_saved()
     def purge(self, id: str) -> Written:
         """Erase an entry's texts for good, leaving a tombstone. This cannot be undone.
 

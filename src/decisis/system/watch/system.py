@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from decisis.core import Core, resolve
+from decisis.readers.secret_warnings import field_warnings
 from decisis.readers.statements import clean_label, clean_text
 from decisis.records.errors import InputError
 from decisis.records.events import Acknowledge, Event, SetGuard, Unguard
@@ -122,7 +123,9 @@ class System:
         state = self._open_or_create_state()
         # The ledger's changes go first, so that a guard sees every change that came after it.
         self._follow_ledger(state)
-        return observe(state, source, reading, self.core.store.now())
+        observed = observe(state, source, reading, self.core.store.now())
+        self.core.store.holdings.add("source", *state.shares.sources())
+        return observed
 
     def _open_or_create_state(self) -> State:
         if self.state is None:
@@ -138,7 +141,9 @@ class System:
         if (state := self.state) is None:
             raise InputError("Nothing has been observed yet.")
         self._follow_ledger(state)
-        return forget(state, source, self.core.store.now())
+        observed = forget(state, source, self.core.store.now())
+        self.core.store.holdings.remove("source", source)
+        return observed
 
     def detect(self, *, retry: bool = False) -> State | None:
         """Catch up with the ledger and the outbox, and return the state, or None if nothing is observed.
@@ -278,9 +283,10 @@ class System:
             entry=state.id, guard=key, kind=kind, arguments=given, severity=severity, shadow=shadow
         )
         write = None if self.decisions.guards.get(key) == guard else self._write("guard", event)
+        told = field_warnings(names=arguments)
         if (seen := self.detect()) is None:
             return Guarded(
-                write, guard, warnings=["Nothing has been observed yet, so the guard was not checked."]
+                write, guard, warnings=[*told, "Nothing has been observed yet, so the guard was not checked."]
             )
         findings = self._up_to_date(
             seen, (each for each in seen.findings.all(open_only=True) if each.guard == key)
@@ -296,7 +302,7 @@ class System:
             findings,
             list(signals.values()),
             failures,
-            guards.unmatched_glob_warnings(guard, seen.graph),
+            [*told, *guards.unmatched_glob_warnings(guard, seen.graph)],
         )
 
     def unguard(self, prefix: str) -> Guarded:
@@ -310,15 +316,16 @@ class System:
 
         Raises InputError if the finding is unknown, resolved or invalidated.
         """
-        finding, reason = self.finding(prefix), clean_text(reason, "reason")
+        finding, note = self.finding(prefix), clean_text(reason, "reason")
         if finding.status not in ("open", "acknowledged"):
             raise InputError(
                 f"Finding {short_hash(finding.id)} is {finding.status}, so there is nothing to acknowledge."
             )
         write = self._write(
-            "acknowledge", Acknowledge(cause=finding.cause, reason=reason, entries=finding.entries)
+            "acknowledge", Acknowledge(cause=finding.cause, reason=note, entries=finding.entries)
         )
-        return Acknowledged(write, replace(finding, status="acknowledged", note=reason))
+        accepted = replace(finding, status="acknowledged", note=note)
+        return Acknowledged(write, accepted, field_warnings(reason=reason))
 
     def _write(self, command: str, event: Event) -> str:
         """Commit one event to the journal, and return the write's id."""
