@@ -56,6 +56,9 @@ HIDDEN = {
     "a fence before another": ("md", f"```\nx\n\n{BAN}\n\n```sh\ny\n```", "line 7: this code block is not"),
     "a fence before a bare one": ("md", f"```\nx\n\n{BAN}\n\n```\ny\n```", "line 7: this block or a later"),
     "a fence above lower case": ("md", "```\nx\n\nnever log tokens", "line 7: this code block is not closed"),
+    "a fence above a name": ("md", "```\nx\n`id` is never logged by us.\n```sh\n```", "line 7: this code"),
+    "a comment above a title": ("md", "<!-- a\n\n# Logs\n\n<!-- b -->", "line 7: this comment is"),
+    "a fence that shows later": ("md", f"```\nx\n\n{BAN}\n```\ny\n```\n```sh\n```", "line 7: this block or"),
     "a comment in a tag": ("md", f"<div>\n<!-- a\n{BAN}\n</div>", "line 8: this comment is not closed"),
     "a comment above a sentence": ("md", f"<!-- a\n\n{BAN}\n\n<!-- b -->", "line 7: this comment is"),
     "a listing before another": (

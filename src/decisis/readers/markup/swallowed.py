@@ -36,35 +36,37 @@ def _line(token: Token) -> int:
     return token.map[0] + 1 if token.map else 1
 
 
-def _in_fences(fences: Sequence[Token]) -> Iterator[Unread]:
-    """Yield the code blocks that hold prose because a fence is missing."""
-    found = [unclosed(_line(each), "code block", each.markup[:10]) for each in fences if _swallows(each)]
-    # After a missing fence, each opening closes and each closing opens, so the last block may be empty.
-    if not found and fences and _is_open(fences[-1]) and not fences[-1].info:
-        found = [unpaired(_line(each)) for each in fences if _ends_in_prose(each.content)][:1]
-    yield from found
+def _in_fences(fences: Sequence[Token]) -> list[Unread]:
+    """Return the code blocks that hold prose because a fence is missing."""
+    found = [
+        unclosed(_line(each), "code block", each.markup[:10])
+        for each in fences
+        if holds_prose(_overrun(each) or "")
+    ]
+    # After a missing fence, each opening closes and each closing opens, so the fault may show only later.
+    last = max((_line(each) for each in fences if not each.info and _overrun(each) is not None), default=0)
+    earlier = [
+        unpaired(_line(each)) for each in fences if _line(each) < last and _ends_in_prose(each.content)
+    ]
+    return found or earlier[:1]
 
 
-def _is_open(fence: Token) -> bool:
+def _overrun(fence: Token) -> str | None:
+    """Return the text of a code block that runs into the next one or has no end, or None for a sound one."""
     start, end = fence.map or (0, 0)
     inside = fence.content.removesuffix("\n").count("\n") + bool(fence.content)
-    return end - start < inside + 2
+    if end - start < inside + 2:
+        return fence.content
+    if fence.info.strip().lower() in ("markdown", "md", "mdx", "mdc"):
+        return None  # An example of Markdown may show prose and the start of a block.
+    following = re.search(rf"^ {{0,3}}{fence.markup[0]}{{{len(fence.markup)},}}+ ?\w", fence.content, re.M)
+    return fence.content[: following.start()] if following else None
 
 
 def _ends_in_prose(code: str) -> bool:
     """Return whether code ends as the text before a fence does: in a paragraph at the margin."""
     _, blank, last = code.rstrip().rpartition("\n\n")
     return bool(blank) and not last[0].isspace() and holds_prose(last)
-
-
-def _swallows(fence: Token) -> bool:
-    """Return whether a code block holds prose because it has no end, or ends with the next block."""
-    if _is_open(fence):
-        return holds_prose(fence.content)
-    if fence.info.strip().lower() in ("markdown", "md", "mdx", "mdc"):
-        return False  # An example of Markdown may show prose and the start of a block.
-    following = re.search(rf"^ {{0,3}}{fence.markup[0]}{{{len(fence.markup)},}}+ ?\w", fence.content, re.M)
-    return bool(following and holds_prose(fence.content[: following.start()]))
 
 
 def _in_html(source: str, line: int) -> Iterator[Unread]:

@@ -5,13 +5,18 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 _MOST_NAMED = 5
-# A heading below the title, a status, a bullet or a sentence. A lone `#` is as often a comment in code.
-_PROSE = re.compile(
-    r"^[ \t>]*+(?:(?:#{2,6}|={2,6}) +\w|\W{0,4}Status\W{1,4}[A-Z]|(?:[-*+]|\d+\.) \W{0,3}\w+\W{0,3} \W?\w"
-    r"|[*_]{0,2}[A-ZÀ-ÞА-Я][\w'’]*+[*_,:]{0,3} [^\s=]++(?: [^\s=]|[.!]$|(?<=[.!])$))|^[^\n#/。]*+。"
-    r"|\n\n[^\W\d_]++(?: [\w'’,-]++){2,}+[.!]?$",
-    re.M,
+_SIGNS_OF_PROSE = (
+    r"^[ \t>]*+(?:#{2,6}|={2,6}) +\w",  # A heading below the title.
+    r"\n\n# \w.*+\n\n",  # The title, which only its blank lines tell from a comment in code.
+    r"^[ \t>]*+\W{0,4}Status\W{1,4}[A-Z]",
+    r"^[ \t>]*+(?:[-*+]|\d+\.) \W{0,3}\w+\W{0,3} \W?\w",  # A bullet of two words or more.
+    # A sentence that opens with a capital, with a name in backticks, or in lower case after a blank line.
+    r"^[ \t>]*+[*_]{0,2}[A-ZÀ-ÞА-Я][\w'’]*+[*_,:]{0,3} [^\s=]++(?: [^\s=]|[.!]$|(?<=[.!])$)",
+    r"^[ \t]*+`[^`\n]++` (?:\S++ ){4}",
+    r"\n\n[^\W\d_]++(?: [\w'’,-]++){2,}+[.!]?$",
+    r"^[^\n#/。]*+。",
 )
+_PROSE = re.compile("|".join(_SIGNS_OF_PROSE), re.M)
 
 
 class Unread(NamedTuple):
