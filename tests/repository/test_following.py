@@ -51,6 +51,15 @@ def test_a_new_record_is_judged_by_the_next_command_that_can(ledger, followed, c
     assert not ledger.add(QUOTAS[2].format(5)).questions
 
 
+def test_the_list_of_questions_says_what_is_unjudged_and_review_judges_it(cli, installed_models, followed):
+    adr(SECOND, "Larger exports", LARGE, date="2025-06-01")
+    commit()
+    listed = cli("questions", "--json")
+    assert listed.json == {"questions": [], "unjudged": 1} and "Not judged yet" in listed.err
+    assert len(cli("review", "--json").json["questions"]) == 1
+    assert cli("questions", "--json").json["unjudged"] == 0
+
+
 def test_an_edited_record_is_judged_again(ledger, followed):
     ledger.add(SHORT)
     adr(FIRST, "Export size", f"{SMALL} {LONG}", date="2025-01-01")
@@ -97,11 +106,15 @@ def test_with_no_ledger_the_records_and_rules_are_found(ledger, project):
 
 def test_a_first_statement_meets_the_records_that_were_never_ingested(ledger, cli, installed_models):
     adr(FIRST, "Export size", SMALL)
+    write("AGENTS.md", f"- {SHORT}\n")
     commit()
     written = ledger.add(LARGE)
     assert priors(written) == [SMALL] and f"{FIRST}:9" in written.notes[0] and not written.questions
-    assert cli("add", QUOTAS[0].format(10) + " Always.", "--date", "2020-01-01").code == 1
-    assert ledger.ingest("docs/adr").questions
+    result = cli("add", LARGE)
+    assert result.code == 1 and f"{FIRST}:9" in result.out
+    written = ledger.ingest("docs/adr", "AGENTS.md")
+    assert written.coverage.summary == "Checked 1 record and 1 rule against each other and 1 statement."
+    assert len(written.questions) == 1
 
 
 def test_a_file_that_git_ignores_stays_out_until_it_no_longer_does(ledger, followed):

@@ -4,12 +4,12 @@ import re
 from typing import NamedTuple
 
 import pytest
-from helpers import QUOTAS, add, conflict, write
+from helpers import QUOTAS, add, adr, conflict, write
 from systems import TRESPASS, manifests, shop
 
 from decisis.calls.checks import CheckPlan
 from decisis.calls.entries import AcceptEntry, ListEntries, RetireEntry, ShowEntry
-from decisis.calls.questions import AnswerQuestion
+from decisis.calls.questions import AnswerQuestion, JudgeChanges
 from decisis.calls.system import AcknowledgeFinding, ExplainFinding, ShowGraph
 from decisis.calls.writes import UndoWrite
 from decisis.records.system.signals import short_hash
@@ -22,6 +22,7 @@ FORM_ROUTES = {
     AcknowledgeFinding: "/findings/{id}/acknowledge",
     UndoWrite: "/writes/{id}/undo",
     CheckPlan: "/check",
+    JudgeChanges: "/changes/judge",
 }
 
 
@@ -41,14 +42,18 @@ def forms(ledger):
     ledger.observe(manifests(shop(TRESPASS)), source="shop")
     finding = short_hash(ledger.guard(guarded.id, only_caller=("cart", "cart-redis")).findings[0].id)
     proposal_pages = ["/", f"/decisions/{proposal.id}"]
-    return {
+    ledger.ingest(adr("adr/0001-fonts.md", "Fonts", "Fonts are self-hosted.").parent)
+    found = {
         AnswerQuestion: Form(question.id, {"key": "drop", "version": question.version}, "Supersede", ["/"]),
         AcceptEntry: Form(proposal.id, {}, "Accept", proposal_pages),
         RetireEntry: Form(proposal.id, {}, "Reject", proposal_pages),
         AcknowledgeFinding: Form(finding, {"reason": "Agreed"}, "Acknowledge", ["/", f"/findings/{finding}"]),
         UndoWrite: Form(ledger.retire(ended.id).id, {}, "Undo", [f"/decisions/{ended.id}"]),
         CheckPlan: Form("", {"plan": QUOTAS[0].format(30)}, "Check", ["/check"]),
+        JudgeChanges: Form("", {}, "Judge now", ["/"]),
     }
+    adr("adr/0002-icons.md", "Icons", "Icons are inline SVG.")
+    return found
 
 
 def shows_button(client, path, label):

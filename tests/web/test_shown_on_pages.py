@@ -1,7 +1,7 @@
 """What the pages and the API show of coverage, further claims, warnings and uncertain entries."""
 
 import pytest
-from helpers import adr
+from helpers import QUOTAS, adr
 from results import BATCH, CONFLICT, COVERAGE, GAP, PAIR, SUMMARY, UNCHECKED
 
 from decisis import Ledger
@@ -46,3 +46,15 @@ def test_the_api_and_the_inbox_tell_of_a_secret_and_do_not_repeat_it(served, mon
     form = {"csrf": csrf, "key": "other", "text": text}
     page = client.post("/questions/q/answer", data=form, follow_redirects=True).text
     assert "DB_PASSWORD=[secret]" in page and secret not in page
+
+
+@pytest.mark.folder_only
+def test_the_inbox_is_not_clear_while_a_new_record_is_unjudged(served, ledger):
+    adr("adr/0001-exports.md", "Exports", QUOTAS[0].format(10))
+    ledger.ingest("adr")
+    adr("adr/0002-exports.md", "Exports", QUOTAS[0].format(20))
+    page = served.signed_in("reader")[0].get("/").text
+    assert "1 new or edited decision" in page and "Nothing waits" not in page and "Judge now" not in page
+    client, csrf = served.signed_in("writer")
+    page = client.post("/changes/judge", data={"csrf": csrf}, follow_redirects=True).text
+    assert "10 MB ≠ 20 MB" in page and "Not judged yet" not in page

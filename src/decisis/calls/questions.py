@@ -18,6 +18,8 @@ class QuestionPage(Paged):
     """One page of questions."""
 
     questions: list[Question]
+    unjudged: int = 0
+    """The number of new or edited records and rules that have not been judged, and may bring more."""
 
 
 class ListQuestions(PagedCall, kw_only=True):
@@ -27,8 +29,16 @@ class ListQuestions(PagedCall, kw_only=True):
 
     def run(self, ledger: "Ledger") -> QuestionPage:
         """Return one page of the questions, in the order to ask them."""
-        found = ledger.questions()
-        return QuestionPage(found[self.page], next_offset=self.next_offset(len(found)))
+        found, unjudged = ledger.questions(), ledger.internal.count_unjudged()
+        return QuestionPage(found[self.page], unjudged, next_offset=self.next_offset(len(found)))
+
+
+class JudgeChanges(WriterCall, kw_only=True):
+    """Judge the records and rules that are new or edited."""
+
+    def run(self, ledger: "Ledger") -> Written:
+        """Check them against the rest, and raise their questions."""
+        return ledger.internal.judge_changes()
 
 
 class FlagConflict(WriterCall, kw_only=True):

@@ -9,7 +9,7 @@ from decisis.ledger.arguments import optional_day
 from decisis.readers.statements import clean_text
 from decisis.records.entries import Entry
 from decisis.records.events import Author
-from decisis.records.results import Lag, Page
+from decisis.records.results import Lag, Page, Written
 from decisis.text.display import shorten
 
 if TYPE_CHECKING:
@@ -71,6 +71,18 @@ class Internals:
         """
         self.core.store.author = Author(channel, _author_name(agent), _author_name(who))
         self.core.working_tree.is_remote = bool(who)
+
+    def count_unjudged(self) -> int:
+        """Return how many records and rules are new or edited, and have not been judged against the rest."""
+        from decisis.decisions.writes.follow import count_unjudged
+
+        return count_unjudged(self.fresh_core())
+
+    def judge_changes(self) -> Written:
+        """Judge the records and rules that are new or edited, and raise their questions."""
+        from decisis.decisions.writes.record import record_changes
+
+        return record_changes(self.fresh_core(), check=True) or Written(None)
 
     def verify(self) -> None:
         """Read every file of the ledger through. Raises StoreError if one is damaged."""

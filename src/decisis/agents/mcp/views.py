@@ -22,6 +22,7 @@ class Questions(Struct):
     """Every question that waits."""
 
     questions: list[Question]
+    unjudged: int = 0
 
 
 class QuestionsView(Call, kw_only=True):
@@ -31,7 +32,8 @@ class QuestionsView(Call, kw_only=True):
 
     def run(self, ledger: "Ledger") -> Questions:
         """Return the questions of all pages."""
-        return Questions(ListQuestions.unpaged().run(ledger).questions)
+        page = ListQuestions.unpaged().run(ledger)
+        return Questions(page.questions, page.unjudged)
 
 
 class FindingsView(Call, kw_only=True):

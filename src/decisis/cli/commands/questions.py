@@ -4,14 +4,17 @@ import click
 
 from decisis.cli.app import Invocation, command, entry_ids, question_ids
 from decisis.cli.commands.recording import finish_write
-from decisis.cli.output import DONE, is_terminal, print_json
+from decisis.cli.output import DONE, is_terminal, print_json, warn
 from decisis.records.errors import InputError
+from decisis.text.display import counted
 
 
 def _list_questions(invocation: Invocation) -> int:
-    found = invocation.ledger.questions()
+    found, unjudged = invocation.ledger.questions(), invocation.ledger.internal.count_unjudged()
+    if unjudged:
+        warn(f"Not judged yet: {counted(unjudged, 'new or edited decision')}. `decisis review` does that.")
     if invocation.as_json:
-        print_json({"questions": found})
+        print_json({"questions": found, "unjudged": unjudged})
     elif found:
         from decisis.cli import views
 
@@ -31,10 +34,15 @@ def questions(invocation: Invocation) -> int:
 def review(invocation: Invocation) -> int:
     """Go through proposals and questions, one key for each.
 
-    Away from a terminal, it lists them.
+    It first judges the records and rules that are new or edited. Away from a terminal, it lists what waits.
     """
     from decisis.cli import prompts, views
 
+    judged = invocation.ledger.internal.judge_changes()
+    for warning in judged.warnings:
+        warn(f"Warning: {warning}")
+    if judged.unchecked:
+        warn(f"The new and edited decisions were not fully checked: {judged.unchecked}.")
     proposals = invocation.ledger.proposals()
     if invocation.as_json:
         print_json({"questions": invocation.ledger.questions(), "proposals": proposals})

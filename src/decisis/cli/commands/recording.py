@@ -10,7 +10,7 @@ topic_option = click.option("--topic", help="A few words on the subject, from wh
 
 
 def finish_write(invocation: Invocation, result: Written, verb: str) -> int:
-    """Print a write, ask its questions on a terminal, and return FOUND if any still wait, else DONE."""
+    """Print a write, ask its questions on a terminal, and return FOUND if anything needs a person."""
     invocation.report_usage()
     for warning in result.warnings:
         warn(f"Warning: {warning}")
@@ -18,9 +18,12 @@ def finish_write(invocation: Invocation, result: Written, verb: str) -> int:
         warn(
             f"Saved, but not fully checked: {result.unchecked}. The next `decisis audit` looks for conflicts."
         )
+    # A conflict with a file that the ledger lacks has no question.
+    has_conflict = result.report and result.report.conflicts and invocation.ledger.internal.guided
+    status = FOUND if result.questions or has_conflict else DONE
     if invocation.as_json:
         invocation.print_json(result)
-        return FOUND if result.questions else DONE
+        return status
     from decisis.cli import prompts, screen, views
 
     views.written(result, verb)
@@ -29,7 +32,7 @@ def finish_write(invocation: Invocation, result: Written, verb: str) -> int:
     if result.questions and invocation.may_prompt:
         return FOUND if prompts.ask_questions(invocation.ledger, result.questions) else DONE
     views.waiting_questions(result.questions)
-    return FOUND if result.questions else DONE
+    return status
 
 
 @command('add "Sessions expire after 30 minutes of inactivity" --date 2025-03-02')

@@ -9,8 +9,8 @@ from decisis.decisions.checks.problems import file_problems, untracked_adrs
 from decisis.decisions.sentry import raise_questions, word_questions
 from decisis.decisions.sentry.conflicts import Against, FoundPairs, find_conflicts
 from decisis.decisions.sentry.coverage import coverage_of, kinds_of, why_incomplete
+from decisis.decisions.sentry.neighbours import is_judged
 from decisis.decisions.sentry.open_points import likely_answers
-from decisis.decisions.sentry.pairs import is_judged
 from decisis.decisions.writes import follow, purge
 from decisis.decisions.writes.outside import look_outside
 from decisis.decisions.writes.plan import Plan, plan_for, preview

@@ -9,7 +9,7 @@ from decisis.decisions.checks.sides import Sides, both_sides
 from decisis.decisions.sentry import word_questions
 from decisis.decisions.sentry.conflicts import Against, FoundPairs, find_conflicts
 from decisis.decisions.sentry.coverage import coverage_of, kinds_of, why_incomplete
-from decisis.decisions.sentry.pairs import is_judged
+from decisis.decisions.sentry.neighbours import is_judged
 from decisis.judge.judgement import Judgement
 from decisis.records.documents import Claim
 from decisis.records.entries import Conflict
@@ -34,7 +34,7 @@ def check_base(core: Core, base: str, paths: Sequence[Path], untracked: bool) ->
     return BranchChecked(
         report if report.conflicts or report.possible else None,
         why_incomplete(found, sides.unread),
-        coverage_of(checked, others if others or len(places) < 2 else None, found, sides.unread),
+        coverage_of(checked, others, found, sides.unread),
         changed=places,
         lost_guards=_lost_guards(sides),
     )

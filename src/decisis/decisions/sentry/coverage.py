@@ -40,7 +40,7 @@ def coverage_of(
 ) -> Coverage:
     """Return the coverage of a check, given how many entries of each kind were on either side.
 
-    With no `against`, the entries were checked against each other. With no `checked`, they were searched.
+    Several `checked` entries also meet each other. With no `checked`, those in `against` were searched.
     """
     if checked is None:
         summary = f"Searched {_in_words(against or {})}."
@@ -51,8 +51,9 @@ def coverage_of(
             else "Found no decision to check."
         )
     else:
-        others = "each other" if against is None else _in_words(against)
-        summary = f"Checked {_in_words(checked)} against {others}."
+        summary = (
+            f"Checked {_in_words(checked)} against {_in_words(against or {}, sum(checked.values()) > 1)}."
+        )
     unread = list({each.ref: each for each in unread}.values())
     unjudged = found.skipped if found else []
     missed = [f"{counted(len(unread), 'file')} not read"] if unread else []
@@ -69,8 +70,8 @@ def coverage_of(
     )
 
 
-def _in_words(kinds: Mapping[str, int]) -> str:
-    *first, last = [counted(kinds[kind], noun) for kind, noun in _NOUNS.items() if kinds.get(kind)] or [
-        "no entries"
-    ]
+def _in_words(kinds: Mapping[str, int], each_other: bool = False) -> str:
+    parts = ["each other"] if each_other else []
+    parts += [counted(kinds[kind], noun) for kind, noun in _NOUNS.items() if kinds.get(kind)]
+    *first, last = parts or ["no other entry"]
     return f"{', '.join(first)} and {last}" if first else last

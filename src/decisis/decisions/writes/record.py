@@ -149,7 +149,7 @@ def commit_plan(
     unread = list(dict.fromkeys([*outside.unread, *unread_files(core)]))
     checked = kinds_of(state for state in core.index.get(plan.incoming).values() if state.stands)
     others = outside.standing_kinds(core) - checked
-    coverage = coverage_of(checked, others if others or checked.total() < 2 else None, pairs, unread)
+    coverage = coverage_of(checked, others, pairs, unread)
     return replace(
         result,
         report=report,

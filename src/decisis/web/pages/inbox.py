@@ -1,11 +1,12 @@
 """Shows all that waits for a person, and takes the forms that settle it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from starlette.responses import RedirectResponse, Response
 
 from decisis.calls.entries import AcceptEntry, ListProposals, LookUpEntries, RetireEntry, ShowEntry
-from decisis.calls.questions import AnswerQuestion, ListQuestions
+from decisis.calls.questions import AnswerQuestion, JudgeChanges, ListQuestions
 from decisis.calls.system import AcknowledgeFinding, ListFindings
 from decisis.calls.writes import ListWrites, UndoWrite
 from decisis.records.errors import Changed, InputError
@@ -22,7 +23,8 @@ _EARLIER_UNDOS = 50
 def inbox(visit: Visit, problem: InputError | None = None) -> Response:
     """Render the questions, proposals and open findings. `problem` is why a form was just refused."""
     refused_ids = visit["entries"].split()[:_ENTRIES_OF_A_QUESTION]
-    questions = visit.run(ListQuestions.unpaged()).questions
+    waiting = visit.run(ListQuestions.unpaged())
+    questions = waiting.questions
     # After a refusal, the question about the same entries comes first.
     questions.sort(key=lambda each: not set(refused_ids).intersection(each.entries))
     questions = questions[:_CARDS_OF_A_KIND]
@@ -41,6 +43,7 @@ def inbox(visit: Visit, problem: InputError | None = None) -> Response:
         "inbox.html",
         status,
         questions=questions,
+        unjudged=waiting.unjudged,
         proposals=proposals,
         findings=findings,
         failures=[each for each in found.failures if each.is_fault],
@@ -74,6 +77,11 @@ def _answer(visit: Visit) -> Confirmation:
     return Confirmation(f"Answered: {mask(text) if text else key.replace('_', ' ')}.", written)
 
 
+def _judge(visit: Visit) -> Confirmation:
+    # It is no ruling, so it offers no Undo.
+    return Confirmation("Judged.", replace(visit.run(JudgeChanges()), id=None))
+
+
 def _accept(visit: Visit) -> Confirmation:
     return Confirmation("Accepted.", visit.run(AcceptEntry(id=visit["id"])))
 
@@ -96,6 +104,7 @@ def _undo(visit: Visit) -> Confirmation:
 ROUTES = [
     page_route("/", inbox),
     form_route("/questions/{id}/answer", AnswerQuestion, _then_inbox(_answer)),
+    form_route("/changes/judge", JudgeChanges, _then_inbox(_judge)),
     form_route("/decisions/{id}/accept", AcceptEntry, _then_inbox(_accept)),
     form_route("/decisions/{id}/retire", RetireEntry, _then_inbox(_retire)),
     form_route("/findings/{id}/acknowledge", AcknowledgeFinding, _then_inbox(_acknowledge)),

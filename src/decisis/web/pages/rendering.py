@@ -9,7 +9,7 @@ from starlette.responses import HTMLResponse, Response
 
 from decisis.calls.checks import CheckPlan
 from decisis.calls.entries import AcceptEntry, RetireEntry
-from decisis.calls.questions import AnswerQuestion
+from decisis.calls.questions import AnswerQuestion, JudgeChanges
 from decisis.calls.system import AcknowledgeFinding
 from decisis.calls.writes import UndoWrite
 from decisis.records.entries import Conflict
@@ -22,7 +22,15 @@ from decisis.text.display import counted, shorten
 from decisis.text.ids import short_id
 from decisis.web.errors import Refused
 
-_CALLS_WITH_BUTTONS = (AcceptEntry, AcknowledgeFinding, AnswerQuestion, CheckPlan, RetireEntry, UndoWrite)
+_CALLS_WITH_BUTTONS = (
+    AcceptEntry,
+    AcknowledgeFinding,
+    AnswerQuestion,
+    CheckPlan,
+    JudgeChanges,
+    RetireEntry,
+    UndoWrite,
+)
 """The calls that a template can name, as in `{% if visit.may(AcceptEntry) %}`."""
 
 
