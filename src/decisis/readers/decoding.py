@@ -3,6 +3,7 @@
 import math
 import re
 import stat
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -45,7 +46,12 @@ def read_text(path: Path, ref: str) -> str:
 
 def read_masked(path: Path, ref: str) -> tuple[str, list[int]]:
     """Return what `read_text` does, and the numbers of the lines that held a secret. Raises Unreadable."""
-    text = plain_spaces(decode(read_bytes(path, ref, MAX_DOCUMENT_BYTES), ref))
+    return _masked(read_bytes(path, ref, MAX_DOCUMENT_BYTES), ref)
+
+
+@lru_cache(maxsize=1)  # Each format looks at a file in turn.
+def _masked(raw: bytes, ref: str) -> tuple[str, list[int]]:
+    text = plain_spaces(decode(raw, ref))
     masked = mask(text)
     return masked, masked_lines(text, masked)
 
