@@ -18,6 +18,26 @@ def _one_of(values: str) -> Generator:
     return lambda random: random.choice(values.split())
 
 
+_WORDS = (
+    "summer hunter dog rex my the super secret secretkey monkey token pass admin quick fox blake tr0ub4dor"
+)
+
+
+def _chosen(random: Random, number: int | str) -> str:
+    """Return a password as people make them up: words in some case, joined by a sign, and a number."""
+    case = random.choice([str.lower, str.title, str.upper])
+    words = [case(word) for word in random.sample(_WORDS.split(), random.randint(2, 4))]
+    joint = random.choice(["", "", "_", "-", ".", "@"])
+    # With a dollar sign, capitals are a variable.
+    first = random.choice(["", "", "", "!", "@", "*", "%", "" if case is str.upper else "$"])
+    return f"{first}{joint.join(words)}{random.choice(['', '_'])}{number}{random.choice(['', '', '!', '#'])}"
+
+
+def words_alone(random: Random) -> str:
+    """Return a password that may have no digit, so that only its place gives it away."""
+    return _chosen(random, "")
+
+
 KEYS: dict[str, Generator] = {
     "hex": _drawn("0123456789abcdef", 32, 64),
     "alphanumeric": _drawn(ALPHANUMERIC, 20, 48),
@@ -30,11 +50,7 @@ KEYS: dict[str, Generator] = {
 PASSWORDS: dict[str, Generator] = KEYS | {
     "short": lambda random: _drawn(ALPHANUMERIC, 9, 14)(random) + random.choice(string.digits),
     "with signs": _drawn(ALPHANUMERIC + "!@#$%^&*()-_=+?/", 16, 32),
-    "chosen": lambda random: (
-        _one_of("Summer hunter Tr0ub4dor letmein Acme P@ssw0rd")(random)
-        + str(random.randint(10, 2030))
-        + random.choice(["", "!", "#"])
-    ),
+    "chosen": lambda random: _chosen(random, random.choice([7, 42, 123, 2019, 2024])),
 }
 HARMLESS: dict[str, Generator] = {
     "small number": lambda random: str(random.randint(0, 999)),
@@ -62,17 +78,19 @@ HARMLESS: dict[str, Generator] = {
     ),
     "placeholder": _one_of(
         "${DB_PASSWORD} $API_TOKEN $token ${S3_KEY_V2} {{vault_password}} <password> <your-api-key> %DB_PASS%"
-        " YOUR_API_KEY STRIPE_SECRET_KEY your-token-here **** xxxxxxxx ... [secret] [REDACTED] {password}"
-        " process.env.API_KEY settings.db_password dbPassword"
+        " YOUR_API_KEY your-token-here **** xxxxxxxx ... [secret] [REDACTED] {password}"
+        " process.env.API_KEY settings.db_password"
     ),
 }
 # A setting for a password may hold any word, so these are safe only where a key or a sentence has them.
 IDENTIFIERS = (
     "tenant_id checkout_v2_rollout order-service-v2 app.kubernetes.io/part-of getAccessToken X-Request-Id"
     " ADR-0012 PLAT-4821 color.primary.500 HttpOnlyCookieStore user:profile:v3 eu-west-2"
+    " STRIPE_SECRET_KEY dbPassword SozlukAdmin/PanoAdmin/PasaportAdmin"
 )
 
-PASSWORD_FORMS = [
+# In these, nothing but a password can stand.
+SURE_FORMS = [
     "Staging uses postgres://app:@@@db.internal:5432/app",
     "smtp://noreply@acme.com:@@@smtp.acme.com:587",
     "Jobs use postgres://${DB_USER}:@@@${DB_HOST}/app.",
@@ -82,9 +100,6 @@ PASSWORD_FORMS = [
     "Probe with curl -u admin:@@ https://api.acme.com",
     "curl -s --user 'me@acme.com:@@' https://api.acme.com",
     "mysql -u root -p@@ app",
-    "docker login -u ci -p @@ registry.acme.com",
-    "redis-cli -h cache -a @@ ping",
-    "Run it with --password @@ and wait.",
     "tool --db-password=@@ --verbose",
     "DB_PASSWORD=@@",
     "Run with PGPASSWORD='@@' psql",
@@ -98,17 +113,30 @@ PASSWORD_FORMS = [
     "<password>@@</password>",
     "env:\n  - name: DB_PASSWORD\n    value: @@\n  - name: PORT",
     '{"name": "DB_PASSWORD", "value": "@@"}',
+    "CREATE USER app WITH PASSWORD '@@';",
+    '<property name="db.password">@@</property>',
+    'aws ssm put-parameter --name /prod/db/password --value "@@"',
+    "smbclient //files/share -U 'svc%@@'",
+    "JWT_SECRET=@@",
+    "Server=db;Pwd=@@;",
+    "client_secret: @@",
+    "API_TOKEN=@@",
+    "http POST api.acme.com -a admin:@@",
+    "CREATE USER 'app'@'%' IDENTIFIED BY '@@';",
+    "grant select on app.* to app identified by '@@'",
+]
+PASSWORD_FORMS = [
+    *SURE_FORMS,
+    "docker login -u ci -p @@ registry.acme.com",
+    "redis-cli -h cache -a @@ ping",
+    "Run it with --password @@ and wait.",
     "| Password | @@ |",
     "| User | Password | Host |\n|---|---|---|\n| app | `@@` | db |",
-    "CREATE USER app WITH PASSWORD '@@';",
     "**Password:** @@",
     "The password for the staging database is @@.",
     "Log in as admin with password @@ for now.",
     "Use @@ as the admin password.",
     "requirepass @@",
-    '<property name="db.password">@@</property>',
-    'aws ssm put-parameter --name /prod/db/password --value "@@"',
-    "smbclient //files/share -U 'svc%@@'",
 ]
 KEY_FORMS = [
     "Always export AZURE_OPENAI_KEY=@@",
@@ -122,7 +150,6 @@ KEY_FORMS = [
     "PRIVATE-TOKEN: @@",
     "Cookie: sessionid=@@; theme=dark",
     "https://api.acme.com/v1?access_token=@@&page=2",
-    "client_secret: @@",
     '{"apiKey": "@@"}',
     "auth_token = '@@'",
     "Endpoint=sb://bus/;SharedAccessKey=@@;EntityPath=jobs",

@@ -6,7 +6,17 @@ from random import Random
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from text.secret_samples import HARMLESS, IDENTIFIERS, KEY_FORMS, KEYS, PASSWORD_FORMS, PASSWORDS, filled
+from text.secret_samples import (
+    HARMLESS,
+    IDENTIFIERS,
+    KEY_FORMS,
+    KEYS,
+    PASSWORD_FORMS,
+    PASSWORDS,
+    SURE_FORMS,
+    filled,
+    words_alone,
+)
 
 from decisis.text.secrets import mask, masked_lines
 
@@ -57,6 +67,23 @@ SECRETS = [
     ("curl -u {}: https://api.example.test", RANDOM),
     ("The recovery code for the root account is {}.", RANDOM),
     ("curl -u admin:{} https://api.example.test", "//" + RANDOM),
+    ("postgres://app:{}@db:5432/x", "monkey"),
+    ("nats://i:{}@localhost", "i"),
+    ("JWT_SECRET={}", "supersecretkey"),
+    ("The password is {}.", "summer_2024"),
+    ("The secret is {}.", WEAK),
+    ("token={}", "s3cr3t"),
+    ("The access token is {}.", WEAK),
+    ("api_key: {}", "summer_2024"),
+    ("auth_token={}", "12345678"),
+    ("Password: {}", "SUMMER-2024"),
+    *[
+        ("DB_PASSWORD={}", chosen)
+        for chosen in (
+            *("SuperSecret", "!Welcome1", "my_dog_rex_2019", "The-Quick-Fox-42", "Winter.Coming1"),
+            *("$ummer2024", "ADMIN_2024", "Blake2019", "99-red-balloons", "!@#$%^&*"),
+        )
+    ],
     ("İİİ DB_PASSWORD={}", WEAK),
 ]
 
@@ -125,6 +152,22 @@ def test_only_the_secret_is_masked(template, secret):
         "date -u +%Y-%m-%dT%H:%M:%SZ",
         "git push -u https://example.test/acme/app2.git",
         "two-pass: x264",
+        "Users are identified by 'email'.",
+        "We grant access to users identified by 'email'.",
+        "Design token: blue500",
+        "COLOR_TOKEN=blue500",
+        "token=ERC1155",
+        "| password | varchar(255) |",
+        "The password is `bcrypt(cost=12)`.",
+        "password = user.password",
+        """clientSecret: '{"type":"environment"}'""",
+        "OUTPUT_TOKEN=8192",
+        "docker run -u node:node18",
+        "curl -O example.test/app.tar && docker run --user node:node18 app",
+        "rsync -a host:/data1 .",
+        f"We gave up https and run rsync -a host:builds/{COMMIT} .",
+        "The AdminAuth gate guards the SozlukAdmin/PanoAdmin/PasaportAdmin services.",
+        "DB_PASSWORD={{ db_password }} PGPASSWORD=$(cat file) JWT_SECRET=$SECRET password=getpass()",
         "Token: --spacing-2xl",
         "所有内部接口都必须经过网关鉴权。",
     ],
@@ -150,6 +193,14 @@ def test_no_generated_credential_survives(form, generators):
         masked = mask(text)
         assert unbracketed(masked) == unbracketed(filled(form, "[secret]")), text
         assert mask(masked) == masked
+
+
+@pytest.mark.parametrize("form", SURE_FORMS)
+def test_any_words_are_masked_where_only_a_password_can_stand(form):
+    random = Random(form)
+    for _ in range(100):
+        text = filled(form, words_alone(random))
+        assert mask(text) == filled(form, "[secret]"), text
 
 
 @pytest.mark.parametrize("form", [*PASSWORD_FORMS, *KEY_FORMS])

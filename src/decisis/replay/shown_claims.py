@@ -40,7 +40,7 @@ class ShownClaims:
         return self.remaining(entries, ask.pairs if ask.entries == entries else map(_turned, ask.pairs))
 
     def ruled(self, ask: Ask, ruling: Ruling, asked: Sequence[ClaimPair]) -> list[ClaimPair]:
-        """Return the pairs that a ruling saw. Its first has no verdict, so it takes that in `asked`."""
+        """Return the pairs that a ruling saw. The first takes its score and reason from the question."""
         prior, new = ruling.claims if len(ruling.claims) == 2 else ask.claims
         pairs = [ClaimPair(claims=(prior, new), texts=ruling.texts), *ruling.more]
         first, *more = pairs if ruling.entries == ask.entries else map(_turned, pairs)
@@ -76,10 +76,10 @@ class ShownClaims:
         return distinct(found)
 
     def _outlasts_purge(self, entries: tuple[str, ...], pair: ClaimPair) -> bool:
-        """Return whether neither claim is known to have changed.
+        """Return whether a pair still counts after one of its entries was purged.
 
-        Purging a successor must not bring back what it replaced. But it erases the pair's texts, without
-        which a typo that was fixed in a record cannot be told from a change.
+        It does unless a claim is known to have changed, since purging a successor must not bring back what it
+        replaced. With the pair's texts erased, a record's new wording may only fix a typo, so it counts.
         """
         drafts = (self._drafts[entry] for entry in entries)
         return all(

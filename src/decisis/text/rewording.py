@@ -25,9 +25,11 @@ def same_meaning(old: str, new: str) -> bool:
     before, after = _significant(old), _significant(new)
     if not before or _SYMBOL.findall(old) != _SYMBOL.findall(new):
         return old == new
+    if "(" in old and "(" in new and _between_brackets(old) != _between_brackets(new):
+        return False
     if len(before) != len(after):
         return _lost_a_space(before, after) or _lost_a_space(after, before)
-    changed = [(one, other) for one, other in zip(before, after, strict=True) if one.key != other.key]
+    changed = [(one, other) for one, other in zip(before, after, strict=True) if _differ(one, other)]
     return len(changed) <= _MOST_TYPOS and all(_is_typo(one, other) for one, other in changed)
 
 
@@ -52,6 +54,17 @@ def _significant(text: str) -> list[Token]:
         if not is_repeat and not is_article:
             tokens.append(token)
     return tokens
+
+
+def _between_brackets(text: str) -> list[int]:
+    """Return the number of tokens in each stretch that brackets set apart."""
+    return [len(_significant(part)) for part in re.split("[()]", text)]
+
+
+def _differ(one: Token, other: Token) -> bool:
+    """Return whether two tokens differ. A hyphen counts in a name, as in `user-id` and `userId`."""
+    is_name = "name" in (one.kind, other.kind)
+    return one.key != other.key or (is_name and ("-" in one.text) != ("-" in other.text))
 
 
 def _lost_a_space(apart: list[Token], joined: list[Token]) -> bool:

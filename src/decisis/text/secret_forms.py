@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from decisis.text.secret_spans import Span, Test, value_at
-from decisis.text.secret_values import compiled, is_generated, is_literal, is_mixed, may_be_an_id
+from decisis.text.secret_values import compiled, is_chosen, is_generated, is_literal, may_be_an_id
 
 
 class _Form(NamedTuple):
@@ -57,6 +57,9 @@ def _in_urls(text: str) -> Iterator[Span]:
             yield url.start("rest"), url.start("rest") + at.start()
 
 
+_TAKES_A_LOGIN = r"\b(?:curl(?:\.exe)?|wget|smb\w+|rpcclient) |\b(?:https?|xh) (?:(?![a-z]+ )\S+ )*?-a |--(?:auth|creds)[ =]"
+
+
 def _after_users(text: str) -> Iterator[Span]:
     """Yield the password in `curl -u user:password` and its like."""
     regex = (
@@ -67,9 +70,11 @@ def _after_users(text: str) -> Iterator[Span]:
     for flag in compiled(regex).finditer(text):
         if flag.start() < done:
             continue
-        # `docker run -u app:staff` gives a group.
-        is_sure = compiled(r"\b(?:curl|https?|wget) ").search(_command_before(text, flag.start()))
-        test = is_literal if is_sure else is_mixed
+        # To other programs, `-u app:staff` gives a group and `-a host:/data` a path.
+        is_sure = compiled(_TAKES_A_LOGIN).search(_command_before(text, flag.start()) + flag.group())
+        if not is_sure and flag.group().startswith("-a "):
+            continue
+        test = is_literal if is_sure else is_generated
         quoted = flag["quote"] and compiled(rf"[^\n{flag['quote']}]{{1,200}}(?={flag['quote']})").match(
             text, flag.end()
         )
@@ -102,7 +107,7 @@ def _after_short_flags(text: str) -> Iterator[Span]:
             # After a space, MySQL takes the name of a database.
             is_joined = flag.group() == "-p" and program.group().startswith(("mysql", "mariadb"))
             is_sure = is_joined or program.group() == "sshpass " or text.startswith(("'", '"'), flag.end())
-            span = value_at(text, flag.end(), is_literal if is_sure else is_mixed)
+            span = value_at(text, flag.end(), is_literal if is_sure else is_chosen)
         elif flag.group() == "-p " and not compiled(r"\b(?:mkdir|git|cargo|cp) ").search(command):
             span = value_at(text, flag.end(), lambda value: is_generated(value) and not may_be_an_id(value))
         if span:
@@ -111,7 +116,7 @@ def _after_short_flags(text: str) -> Iterator[Span]:
 
 
 def _command_before(text: str, flag: int) -> str:
-    return text[max(0, flag - 200) : flag].replace("\\\n", " ").rpartition("\n")[2]
+    return compiled(r"\n| \| | && ").split(text[max(0, flag - 200) : flag].replace("\\\n", " "))[-1]
 
 
 def _private_keys(text: str) -> Iterator[Span]:
@@ -143,7 +148,12 @@ _FORMS = (
     _matching(
         "jdbc:oracle sqlplus", r"(?:jdbc:oracle:\w+:|sqlplus )\w{1,60}/(?P<secret>\S{1,200})@", is_literal
     ),
-    _matching("identified", r"(?i)identified (?:with \w+ )?by ['\"](?P<secret>[^\n'\"]{1,200})", is_literal),
+    _matching(
+        "identified",
+        r"(?i)(?:\b(?:(?:create|alter) user(?: if (?:not )?exists)?|grant\s[^;]{1,200}?\son\s\S{1,80}\sto)\s+|'@')"
+        r"""\S{1,200}+\s+identified (?:with \w+ )?by (['"])(?P<secret>[^\n]{1,200}?)\1""",
+        is_literal,
+    ),
     _matching("password", r"\bPASSWORD '(?P<secret>[^\n']{1,200})'", is_literal),
     _matching("bearer", r"(?i)\bbearer[ \t]{1,9}(?P<secret>[\w.~+/-]*[\w~+/-]=*)", is_generated),
     _matching("basic", r"(?i)\bbasic (?P<secret>[A-Za-z0-9+/]{8,}+={0,2})", _is_user_and_password),

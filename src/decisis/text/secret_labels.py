@@ -22,13 +22,15 @@ _KINDS: tuple[tuple[str, Kind | None], ...] = (
     (r"(?:^| )(?:max|min|maximum|minimum|num|total)(?: \w+)* \w+$", "key"),
     (r"(?:^| )(?:one|two|single|multi|first|second|by|render|shadow) pass$", None),
     (
-        r"(?:pass(?:word|wd|phrase|code)|(?<=\w )pwd?|^pw|(?:\w |db|pg|ssh|store|key|require)pass"
+        r"(?:pass(?:word|wd|phrase|code)|(?:^| )pwd?|(?:\w |db|pg|ssh|store|key|require)pass"
         r"|psk|to secure)$",
         "password",
     ),
-    (r"(?:^| )(?:pass|pwd|passwords)$", "token"),
-    (r"(?:secret|(?:api|access|secret|master|encryption) ?key)$", "secret"),
+    (r"(?:jwt|client|app|api|session|cookie|webhook|signing|shared) secret$|secret ?key$", "password"),
+    (r"(?:^| )(?:pass|passwords)$", "token"),
+    (r"(?:secret|(?:api|access|auth|admin|master|encryption|signing|private) ?(?:key|token))$", "secret"),
     (r"(?:^| )(?:page|next|continuation|pagination|cancellation|sync|resume|idempotency) token$", None),
+    (r"(?:^| )(?:design|colou?r|theme|spacing) tokens?$", "key"),
     (
         r"(?:token|secret|(?:^| )cred(?:ential)?|api ?key|masterauth"
         r"|(?:recovery|backup) code|(?:otp|mfa|wallet) seed)s?$",
@@ -41,7 +43,7 @@ _KINDS: tuple[tuple[str, Kind | None], ...] = (
         r"|kms|gpg|pgp) ?keys?$",
         None,
     ),
-    (r"(?:private|signing|account|license|licence|auth|app|application|subscription|client) ?key$", "token"),
+    (r"(?:account|license|licence|app|application|subscription|client) ?key$", "token"),
     (
         r"(?:^| |\w{3})keys?$|(?:^| )(?:auth|authorization|salt|pepper|pat|login|jwt)$"
         r"|sess(?:ion ?id|id)$|\w session$",

@@ -8,10 +8,10 @@ from decisis.text.secret_settings import CLOSED, TEST_OF_KIND
 from decisis.text.secret_spans import Span, value_at
 from decisis.text.secret_values import (
     compiled,
+    is_chosen,
     is_key,
     is_literal,
     is_long_and_generated,
-    is_mixed,
     is_surely_a_key,
     is_surely_a_password,
 )
@@ -54,7 +54,7 @@ def after_label(text: str, label: Label) -> Span | None:
         )
         span = value_at(text, said.end(), is_literal if is_sure else TEST_OF_KIND[kind])
     if not span and (beside := compiled(_BESIDE).match(text, label.end)):
-        test = is_mixed if kind == "password" else is_key if kind == "key" else is_long_and_generated
+        test = is_chosen if kind == "password" else is_key if kind == "key" else is_long_and_generated
         span = value_at(text, beside.end(), test)
     return span if span and not compiled(_OF_SOMETHING_ELSE).search(label.before) else None
 
@@ -67,7 +67,9 @@ def before_label(text: str, label: Label) -> Span | None:
         return None
     end = label.start - len(link.group())
     word = compiled(r"\s").split(text[max(0, end - 200) : end])[-1]
-    return value_at(text, end - len(word), is_mixed if label.kind == "password" else is_key) if word else None
+    return (
+        value_at(text, end - len(word), is_chosen if label.kind == "password" else is_key) if word else None
+    )
 
 
 def near_labels(text: str, labels: Sequence[Label]) -> Iterator[Span]:

@@ -6,6 +6,7 @@ from decisis.text.secret_labels import Kind, Label, find_labels
 from decisis.text.secret_spans import JUDGED, Span, Test, value_at
 from decisis.text.secret_values import (
     compiled,
+    is_chosen,
     is_generated,
     is_key,
     is_literal,
@@ -27,8 +28,8 @@ _PAIRED = (
 )
 
 TEST_OF_KIND: dict[Kind, Test] = {
-    "password": is_mixed,
-    "secret": is_generated,
+    "password": is_chosen,
+    "secret": is_mixed,
     "token": is_generated,
     "key": is_key,
 }
@@ -42,13 +43,33 @@ def in_setting(text: str, label: Label) -> Span | None:
     start, is_sure = found
     if scheme := compiled(r"""(?i)["']?(?:bearer|token|basic|api-?key|bot) (?=\S)""").match(text, start):
         return value_at(text, scheme.end(), is_generated)
-    if is_sure and (label.kind == "password" or (label.kind == "secret" and _is_variable(label))):
-        return value_at(text, start, is_literal)
-    if label.kind != "key":
-        return value_at(text, start, is_mixed)
-    if label.name.lower() in ("key", "keys"):
-        return value_at(text, start, is_key)
-    return value_at(text, start, is_generated if _is_variable(label) else is_long_and_generated)
+    return value_at(text, start, _test_of_setting(label, is_sure))
+
+
+def _test_of_setting(label: Label, is_sure: bool) -> Test:
+    name = label.name.lower()
+    if label.kind == "password":
+        return is_literal if is_sure else is_chosen
+    if label.kind == "key":
+        return (
+            is_key
+            if name in ("key", "keys")
+            else is_generated
+            if _is_variable(label)
+            else is_long_and_generated
+        )
+    if label.kind == "token" and name in ("token", "tokens"):
+        # Coins, parsers and style sheets have tokens too, such as `ERC1155` or `blue500`.
+        return lambda value: is_mixed(value) and not compiled(r"[A-Za-z]{1,12}\d{1,4}").fullmatch(value)
+    if is_sure and _is_variable(label) and not name.endswith("s"):
+        # The tokens of a language model are counted.
+        return lambda value: (
+            is_literal(value) and not (name.endswith("token") and value.isdigit() and len(value) < 8)
+        )
+    # `existingSecret: db-creds-v2` names the place where one is kept.
+    if name.endswith(("secret", "s")):
+        return is_mixed
+    return lambda value: is_chosen(value) or (is_sure and value.isdigit() and len(value) >= 8)
 
 
 def _is_variable(label: Label) -> bool:
@@ -73,7 +94,7 @@ def _value_start(text: str, label: Label) -> tuple[int, bool] | None:
     if (is_flag or is_set) and (gap := compiled(r"[ \t]{1,9}(?:\\\n[ \t]{0,40})?").match(text, label.end)):
         # "Pass --password when asked" names the flag, and gives it no value.
         is_given = compiled(r"""["']|[^\s.]+(?: +-|`|$)""").match(text[gap.end() : gap.end() + JUDGED])
-        return gap.end(), bool(is_given)
+        return gap.end(), is_set or bool(is_given)
     return None
 
 

@@ -1,6 +1,6 @@
 """Tells by its shape whether a value can be a credential.
 
-The tests run from the most willing to the least: `is_literal`, `is_mixed`, `is_generated`,
+The tests run from the most willing to the least: `is_literal`, `is_chosen`, `is_mixed`, `is_generated`,
 `is_key` and `is_surely_a_key`. The surer a value's label is, the more willing a test it gets.
 """
 
@@ -26,7 +26,7 @@ _UNIT = (
 _NUMBER = r"(?:\d{1,3}(?:[,_ ]\d{3})++|\d{1,15}+)(?:\.\d++)?"
 _AMOUNT = (
     rf"(?i)[~<>≤≥=+$€£-]{{0,2}}{_NUMBER}(?:{_UNIT}(?:\d{{1,2}}[hms]){{0,2}})?\+?"
-    rf"(?:(?:[-–/*^e:]|\.\.){_NUMBER}{_UNIT}?){{0,4}}(?:[-/ ][a-z]{{1,12}}){{0,4}}"
+    rf"(?:(?:[-–/*^e:]|\.\.){_NUMBER}{_UNIT}?){{0,4}}(?:-(?:per-)?[a-z]{{1,12}})?(?:[/ ][a-z]{{1,12}}){{0,4}}"
     r"|pt?(?:\d{1,4}[ymwdhs]t?){1,4}"
 )
 _VERSION = (
@@ -37,52 +37,60 @@ _VERSION = (
 _ALGORITHM_NAME = (
     r"argon|pbkdf|[bs]crypt|yescrypt|sha(?:ke)?|aes|rsa(?:ssa|es)?|hmac|ec(?:dsa|dhe?|ies|c)?|eddsa|oauth|base"
     r"|utf|uuid|ulid|fido|x?chacha|x?salsa|poly|blake|keccak|ripemd|sec[pt]|prime|curve|brainpool|nist|bls|hkdf"
-    r"|m?tls|ssl|ssh|saml|oidc|jw[tkse]|paseto|pkcs|fips|rfc|ml-?(?:kem|dsa)|kyber|dilithium|ristretto|crc|murmur"
+    r"|m?tls|ssl|ssh|saml|oidc|jw[tkse]|paseto|pkcs|ml-?(?:kem|dsa)|kyber|dilithium|ristretto|crc|murmur"
     r"|xxh(?:ash)?|u?int|float|3?des|totp|hotp|scram|ntlm|kerberos|webauthn|sig|dhe|wpa|camellia|fernet|auth(?=0)"
     r"|(?:[hrep]s|ed|sr|md|sm|bn|x|p|a|u|i)(?=[-.]?(?:[2-5]|32|64|128|192|25[46]|384|448|509|512|521|25519)(?!\d))"
 )
 _ALGORITHM_PART = (
     r"gcm|cbc|ctr|ccm|siv|xts|ecb|kw|oaep|pss|with|and|padding|mgf|bits?|pem|der|id|url|hex|plus|pkce|sae|psk"
+    # Only the usual sizes, since `Blake2019` is a password.
+    r"|crypt|(?:\d|1[0-6]|20|32|64|96|128|160|192|224|25[456]|38[14]|448|509|512|521|768|1024|1305|2048|3072"
+    r"|4096|8192|25519)(?!\d)[bsdik]?"
 )
 _ALGORITHM = (
     rf"(?i)(?:{_ALGORITHM_NAME})"
-    rf"(?:{_ALGORITHM_NAME}|{_ALGORITHM_PART}|\d{{1,5}}+(?!\d)[bsdik]?|[-_/+. ]|[prtv](?=\d)){{0,20}}"
+    rf"(?:{_ALGORITHM_NAME}|{_ALGORITHM_PART}|[-_/+.# ]|[prtv](?=\d)){{0,20}}"
     r"(?:(?<=-)[a-z]{3,10}ed)?"
-    r"|1password|k8s|s3|ec2"
+    r"|(?:rfc|fips)[- ]?\d[\d-]*|1password|k8s|s3|ec2"
 )
 _KEYWORD = (
     r"(?i)true|false|yes|no|on|off|null|none|nil|undefined|empty|blank|unset|default|auto|always|never|any|n/a"
     r"|(?:en|dis)abled?|required|optional|mandatory|forbidden|allowed|hidden|masked|redacted|hashed|encrypted"
     r"|str(?:ing)?|text|bytes|bool(?:ean)?|number|integer|varchar|object|secretstr(?:ing)?|value|tbd|todo"
     r"|change[-_]?(?:me|it)|example|placeholder|random|generated|prompt|stdin|env|file|vault|bearer|basic"
-    r"|pass(?:word|wd|phrase)?|pwd?|secret|token|(?:api)?key|credentials?|user(?:name)?"
+    r"|user(?:name)?|n?(?:var)?(?:char|binary)\(\d+\)?"
 )
-_BLANKED = (
-    r"\W*|.*(?:\*{5}|x{5}|X{5}|\.{3}|…|•{3}).*|(?:[\w-]{1,12}[-_])?([xyzXYZ*])\1{2,}|%[sdv]|\$\d|\{\d?\}?"
+_ITS_OWN_NAME = r"(?:pass(?:word|wd|phrase)?|pwd?|secret|token|(?:api)?key|credentials?)"
+_PLACEHOLDER = (
+    r"\W{0,3}|[*•.#_?-]+|.*(?:\*{5}|x{5}|X{5}|\.{3}|…|•{3}).*|(?:[a-z-]{1,12}[-_])?([xyzXYZ*])\1{2,}"
+    rf"|(?i:(?:[:$]|(?:[a-z]+[-_ ])?your[a-z_ -]*)?{_ITS_OWN_NAME}(?:[-_ ]here|\?)?)"
 )
-# Variables, templates, calls and lists, in forms that chance does not produce.
-_SURE_REFERENCE = (
-    r"ENC\[.*|\[[a-z]{3,}(?:[-_][a-z\d]+)+|[a-z]{3,}\d*(?:\.[a-z]\w+)+\(.*|id=[a-z]+,.*"
-    r"|\$\{?[A-Z][A-Z\d]*(?:_[A-Z\d]+)+\}?|\$\{\{.*|\{\{[ .].*|\$\([a-z]{2,12} .*"
+# Variables, templates and lists. A closing bracket is optional, since it is cut from a value as a sentence's would be.
+_VARIABLE = (
+    r"\\?\$(?:[A-Z_][A-Z\d_]*(?:[/:$].*)?|\d|\{.*|\((?:[A-Z\d_]+\)?|[a-z]{2,12}(?: .*|\))?)|env:\w+)"
+    r"|#?\{\{.*|\{\d?\}?|%(?:[sdv]|[A-Z][A-Z\d_]*%|\([a-z_]+\)s)|ENC\[.*|id=[a-z]+,.*"
+    r'|\[[a-z]{3,}(?:[-_][a-z\d]+)+|\{".*'
 )
-_BRACKETED = r"(?:\\?[$#%]?[{(\[<]{1,2}|[$%@:!*&])[A-Za-z_. ][\w .:/|'\"?$-]*[})\]>%]{0,2}s?(?:[-:/$].*)?"
+_LOOKUP = (
+    r"(?:os|process|import\.meta|env|secrets|vars?|local|module|data|settings|config|cfg|self|this|args|user"
+    r"|req(?:uest)?)\.[A-Za-z_]{2}[\w.]*(?:[(\[].*)?"
+    r"|(?:[a-z_][a-z\d_]*|ENV|[A-Z][a-z]{2,}(?=\.))(?:\.[a-z_]\w*)*[(\[](?:(?:[\"']|[a-z]{3,}=).*|\)(?:\..*)?|[a-z_.]*[)\]]?)"
+    r"|(?:Option(?:al)?|Secret)[<\[]\w+[>\]]?"
+)
+# Chance can produce these, so they count only if they are made of words.
+_WORDED = (
+    r"#?[<{\[](?:[A-Za-z_ .:/|'-]++\d?+)++[>}\]]?|(?:/[\w.-]+){2,}/?(?:\?\w+=.*)?"
+    r"|-[a-z][a-z-]*(?:=.*)?|--[a-z][a-z\d-]*(?:=.*)?"
+)
 _ADDRESS = (
-    r"(?i)(?:[a-z][a-z\d+]{1,15}://|(?:arn|vault|ssm|op|file|env|secret|urn|sha256|kms):|projects/).*"
-    r"|(?:~|\.\.?|\$\w+)/[\w./-]*|/(?:etc|run|var|home|users|opt|tmp|mnt)/.*"
-    r"|[\w./-]+\.(?:pem|key|crt|pub|json|ya?ml|txt|env|p12|jks|md|sk|vk)|0x[\da-f]{40}"
+    r"(?i)(?:[a-z][a-z\d+]{1,15}://|(?:arn|vault|ssm|op|file|env|secret|urn|sha256|kms):(?!\d+$)|projects/).*"
+    r"|(?:~|\.\.?|\$\w+)/[\w./-]*|/(?:etc|run|var|home|users|opt|tmp|mnt|app)(?:/.*)?"
+    r"|(?:[\w./-]*/[\w.-]+|[\w-]+)\.(?:pem|key|crt|pub|json|ya?ml|txt|env|p12|jks|md|sk|vk)|0x[\da-f]{40}"
 )
-_CODE = (
-    r"(?:[A-Za-z_][A-Za-z_]+(?:\.|::|->|\?\.))*[A-Za-z_][A-Za-z_]+(?:[(\[<].*|(?:\.|::|->)[A-Za-z_]{2}\w*)"
-    r"|[a-z]\.[a-z]{3,}\(.*"
-)
-_NAMES_A_SECRET = (
-    r"(?i)(?:your|my|the|some|insert|replace|example|dummy|sample)[-_ ].*|.*[-_ ]here"
-    r"|[a-z_. -]*(?:pass(?:wor[dt]|wd)?|pwd|secret|token|key|cred(?:ential)?)s?"
-    r"(?:[-_ ]?(?:name|ref|hash|id|file))?[?:]?"
-)
+_CAMEL_CASE = r"[A-Z]{0,4}[a-z]{3,15}(?:[A-Z][a-z]{2,12})*[A-Z]{0,4}"
 # A word of any language, a name in camel case, words joined by signs, or a reference such as `ADR-12`.
 _NAME = (
-    r"\W{0,2}(?:[A-Z]{0,4}[a-z]{3,15}(?:[A-Z][a-z]{2,12})*[A-Z]{0,4}|[A-Z]{1,15}"
+    rf"\W{{0,2}}(?:{_CAMEL_CASE}(?:[./]{_CAMEL_CASE})*|[A-Z]{{1,15}}"
     r"|(?:ADR|RFC|[A-Z]{2,8}-|#)\d{1,6}|GHSA(?:-\w{4}){3}"
     r"|(?!(?:[a-z]{4}-){3})[a-z]{1,12}(?:[-_./][a-z]{1,12})+|[A-Z]{1,12}(?:[_./][A-Z]{1,12})+)"
     r"(?:'s|'t)?\W{0,2}"
@@ -101,17 +109,21 @@ def is_literal(value: str) -> bool:
     """Return whether a value could be a password, even a weak one such as a word or a PIN."""
     if value.isdigit():
         return len(value) >= 4
-    return len(value) >= 3 and not _is_plain(value) and not _stands_for_another(value)
+    return not _is_plain(value) and not _stands_for_another(value)
+
+
+def is_chosen(value: str) -> bool:
+    """Return whether a value is generated, or mixes letters with digits or signs as `summer_24` does."""
+    is_mixture = _has(r"(?=.*[A-Za-z])(?=.*(?:\d|\w[!@#$%^&]+\w))[!-~]{6,}", value)
+    # `ADR-12` and `S3-backed` are terms, and `SUMMER-2024` is none.
+    is_term = _has(rf"(?!.*-20\d\d$)(?:{_NAME})|[A-Z\d]{{2,6}}(?:-[a-z]{{3,12}})+", value)
+    return is_generated(value) or (is_mixture and not is_term and is_literal(value))
 
 
 def is_mixed(value: str) -> bool:
-    """Return whether a value is generated, or mixes letters with digits or signs as `Summer24!` does."""
-    if is_generated(value):
-        return True
-    if len(value) < 6 or not _has(r"[!-~]+", value) or not _has(r".*[A-Za-z].*", value):
-        return False
-    is_name = _has(_NAME, value) or _has(r"[a-z\d]+(?:[-_./:][a-z\d]+)+|[A-Z\d]{2,6}(?:-[a-z]{3,12})+", value)
-    return not is_name and _has(r".*(?:\d|\w[!@#$%^&]+\w).*", value) and is_literal(value)
+    """Return whether a value is chosen, and is not built as names such as `db-creds-v2` are."""
+    name = r"\$?[a-z\d]+(?:[-_./:][a-z\d]+)+|[A-Z\d]+(?:_[A-Z\d]+)+|[a-z_]{2,}\..*|\w{2,}(?:[(\[<]|::)[A-Za-z_].*"
+    return is_generated(value) if _has(name, value) else is_chosen(value)
 
 
 def is_generated(value: str) -> bool:
@@ -163,18 +175,11 @@ def _is_plain(value: str) -> bool:
 
 def _stands_for_another(value: str) -> bool:
     """Return whether a value is a placeholder, a variable, code, or the place where a secret is kept."""
-    if MASK[:-1] in value or any(_has(shape, value) for shape in (_BLANKED, _SURE_REFERENCE, _ADDRESS)):
+    if MASK[:-1] in value or any(
+        _has(shape, value) for shape in (_PLACEHOLDER, _VARIABLE, _LOOKUP, _ADDRESS)
+    ):
         return True
-    # A generated password may start with `$` or hold a bracket by chance, so these must be made of words.
-    shapes = (
-        _BRACKETED,
-        _CODE,
-        _NAMES_A_SECRET,
-        r"(?:/[\w.-]+){2,}/?(?:\?\w+=.*)?",
-        r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+",
-        r"-[a-z][a-z-]*(?:=.*)?|--[a-z][a-z\d-]*(?:=.*)?",
-    )
-    return any(_has(shape, value) for shape in shapes) and not _is_noise(value)
+    return _has(_WORDED, value) and not _is_noise(value)
 
 
 def _is_noise(value: str) -> bool:

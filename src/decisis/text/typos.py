@@ -1,54 +1,49 @@
-"""Tells a slip of the fingers from another word, with no dictionary."""
+"""Tells a slip of the fingers from another word."""
 
+from collections.abc import Container
+from functools import cache
 from itertools import takewhile
+
+from decisis.text.words import stem
 
 _KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _SOUND_ALIKE = ("aeiouy", "csz")
-# Each of these looks like a slip for another of them, and is not.
-_WORDS = """
-adapting adopting adaptive adoptive alter later latter arise raise arises raises arising raising asserted
-assorted backing baking beat beta best bets blacking blocking bonded bounded braking breaking caches catches
-caching catching casing casting causing casual causal choose chose collision collusion commands commends
-compete complete competed completed computed competing computing compiled complied compiles complies complaint
-compliant confirms conforms contact contract contacts contracts convert covert coping copying crafted crated
-created crates creates crashing crushing deciding decoding defied defined defies defines ensues ensures exist
-exits existing exiting expanded expended expanding expending field filed files flies flashing flushing form
-from fraction friction handed handled handing handling hosing hosting indicated indicted leaning learning
-liking linking lining linting looser loser lose loose lost lots makers markers making marking masking nothing
-noting perfect prefect picked pickled picking pickling polices policies poling polling pooling precious
-previous presents presets probably provably promoting prompting protected protested quiet quite refuses reuses
-relaying replaying repaying replying relies replies remainder reminder restarting restating retired retried
-retires retries servers severs spanning spinning spelling spilling staring starting stating started stated
-stands strands statues statuses stepping stopping storing string though through throughout throughput tier
-tire tiers tires tired tried tries traced tracked tracer tracker tracers trackers tracing tracking trail trial
-trails trials trailing trialing united untied waking walking warp wrap warps wraps
-"""
-_REAL_WORDS = frozenset(_WORDS.split())
+_ENDINGS = ("s", "ed", "er", "ers", "ing")
+_SHORTEST_WORD, _SHORTEST_JARGON = 3, 8
 
 
 def is_slip(one: str, other: str) -> bool:
-    """Return whether one lower-case English word is a slip for the other.
+    """Return whether one lower-case word is a slip for the other.
 
-    Each kind of slip counts only in words so long that it seldom gives another word.
+    They must differ by one letter or one swap, and not both be English words.
     """
-    if not ((one + other).isascii() and (one + other).isalpha()) or {one, other} <= _REAL_WORDS:
-        return False
     start = _shared_start(one, other)
     end = _shared_start(one[start:][::-1], other[start:][::-1])
     lost, gained = one[start : len(one) - end], other[start : len(other) - end]
-    shortest = min(len(one), len(other))
-    if len(lost) == 2 and lost == gained[::-1]:
-        return shortest >= (3 if start else 5)
-    if start and lost + gained == one[start - 1]:  # A doubled letter.
-        return shortest >= 4 and (end > 0 or lost + gained != "e")
-    # A prefix turns a word round (sync, async), and an ending changes its part (employer, employee).
-    if start < 2 or end < 2:
+    is_swap = len(lost) == 2 and lost == gained[::-1]
+    is_mistyped = len(lost) == len(gained) == 1 and _easily_confused(lost, gained)
+    is_close = is_swap or is_mistyped or len(lost + gained) == 1 or lost + gained == "al"  # "publically"
+    if not (is_close and (one + other).isascii() and (one + other).isalpha()):
         return False
-    if len(lost + gained) == 1:
-        return shortest >= 6
-    if len(lost) == len(gained) == 1:
-        return shortest >= 8 and _easily_confused(lost, gained)
-    return shortest >= 8 and one.replace("ally", "ly") == other.replace("ally", "ly")
+    is_doubled = start > 0 and lost + gained == one[start - 1]
+    # A prefix turns a word round (sync, async), and a final s makes it several.
+    if not is_doubled and ((start == 0 and not is_swap) or (end == 0 and lost + gained == "s")):
+        return False
+    unknown = [word for word in (one, other) if word not in _dictionary()]
+    if len(unknown) != 1:
+        return bool(unknown) and min(len(one), len(other)) >= _SHORTEST_JARGON
+    # The dictionary has "shard" and "sharing", but not "sharding".
+    is_derived = any(unknown[0].removesuffix(ending) in _dictionary() for ending in _ENDINGS)
+    if is_derived and not is_doubled and stem(one) != stem(other):
+        return False
+    return min(len(one), len(other)) >= _SHORTEST_WORD
+
+
+@cache
+def _dictionary() -> Container[str]:
+    from spellchecker import SpellChecker  # It takes a moment to load, and few commands meet a typo.
+
+    return SpellChecker().word_frequency.dictionary
 
 
 def _easily_confused(one: str, other: str) -> bool:

@@ -44,3 +44,18 @@ def test_a_title_that_repeats_its_claim_does_not_hide_a_swap(ledger):
     )
     [question] = ledger.add("Background jobs run on Solid Queue").questions
     assert question.conflict.prior.kind == "adr"
+
+
+@pytest.mark.parametrize("ruled_first", [False, True])
+def test_a_conflict_on_a_detail_does_not_hide_the_main_one(ledger, ruled_first):
+    hosting = "We will deploy our applications as containers on Kubernetes, managed by the platform team."
+    old, new = "Logs are kept for 30 days.", "Logs are kept for 90 days."
+    adr("adr/0001-a.md", "Host the application on Heroku", f"We will run all services on Heroku.\n\n{old}")
+    if ruled_first:
+        adr("adr/0002-b.md", "Logs", new)
+        ledger.answer(ledger.ingest("adr").questions[0].id, "keep_both")
+    adr("adr/0002-b.md", "Host the application on Kubernetes", f"{hosting}\n\n{new}")
+    [question] = ledger.ingest("adr").questions
+    shown = [each.new_claim for each in (question.conflict, *question.conflict.more)]
+    assert any("Kubernetes" in claim for claim in shown) and (new in shown) != ruled_first
+    assert not ledger.answer(question.id, "keep_both").questions and not ledger.audit().conflicts

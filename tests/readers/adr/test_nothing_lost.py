@@ -25,6 +25,7 @@ KEPT = {
     "template marks in code": ("md", f"Open with `<%`. {BAN} Close with `%>`."),
     "an admonition's title": ("md", f":::warning {BAN}\n:::"),
     "words after a prompt": ("md", f"What is the change that we're proposing?\n{BAN}"),
+    "words after a remark on the section": ("md", f"This section contains our rules. You know why. {BAN}"),
     "words after a quoted prompt": ("md", f"> Describe the plan. {BAN}"),
     "a heading alone": ("md", f"### {BAN}\n\n## Consequences\n\nNone."),
     "a section on resources": ("md", f"### Resources\n\n{BAN}"),
@@ -209,3 +210,19 @@ def test_a_link_finds_the_nearest_of_many_records_with_its_number():
         [*olds, record("s299/adr/0002-b.md", 2, RecordLink("supersedes", 1, "ADR 1", None, 1))]
     )
     assert [edge.target for edge in edges] == ["s299/adr/eu/0001-a.md"]
+
+
+@pytest.mark.parametrize(
+    ("written", "claim"),
+    [
+        ("> List endpoints return at most 100 items.", "List endpoints return at most 100 items."),
+        ("This section contains our rules. You must never log tokens.", "You must never log tokens."),
+        (
+            "These are banned:\n\n- Calling the billing database from any service other than billing",
+            "These are banned: Calling the billing database from any service other than billing",
+        ),
+    ],
+)
+def test_a_decision_that_looks_like_a_prompt_or_needs_its_lead_in_is_kept(read, written, claim):
+    claims = read(f"{CONTEXT}## Decision\n\n{written}\n").claims
+    assert [each.text for each in claims if each.role == "decision"] == [claim]

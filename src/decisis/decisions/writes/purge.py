@@ -90,7 +90,10 @@ def _purge_old_wordings(core: Core, entry: str, document: Document) -> Written:
     place = f"Entry {short_id(entry)} is read from {document.ref}"
     remedy = f"remove the text from that file{'' if store.has_branches else ', ingest it'}, and purge again."
     if not rewritten and not was_analysed:
-        raise InputError(place, remedy=remedy)
+        raise InputError(
+            f"{place}, and the ledger holds no earlier wording of it, though git history may",
+            remedy=f"to erase what it says now, {remedy}",
+        )
     note = f"{place}, so only its earlier wordings were erased. To erase the rest, {remedy}"
     notes = [note, *notes_on_copies(core, list(rewritten), history)]
     return replace(written(core, None, {entry: "same"}), notes=notes)

@@ -79,10 +79,11 @@ def _verdict(score: float, model_odds: float) -> Verdict:
 def _is_open(candidate: Candidate, ruled: Mapping[frozenset[int], Collection[str]]) -> bool:
     """Return whether two ADRs are still to be judged as wholes.
 
-    After a ruling, their likeness as wholes is no news. A removal that the ruling did not see is.
+    They are not if a ruling saw either of their key claims, unless it missed a removal.
     """
-    seen = ruled.get(frozenset((candidate.prior, candidate.new)))
-    return seen is None or (candidate.removes and candidate.key_claims.mention.hash not in seen)
+    seen, claims = ruled.get(frozenset((candidate.prior, candidate.new)), ()), candidate.key_claims
+    is_unseen = claims.prior.hash not in seen and claims.new.hash not in seen
+    return is_unseen or (candidate.removes and claims.mention.hash not in seen)
 
 
 class AdrJudge:
@@ -97,7 +98,7 @@ class AdrJudge:
         self._rows: dict[int, Floats] = {}
 
     def candidates(self, focus: Iterable[int], eligible: Eligible) -> list[Candidate]:
-        """Pair each ADR in focus with its closest eligible neighbours, the likeliest conflicts first."""
+        """Pair each ADR in focus with its closest eligible neighbours, for training the ranker."""
         return self._candidates({pair for each in self._shortlists(focus, eligible) for pair in next(each)})
 
     def judge_pairs(
@@ -112,17 +113,13 @@ class AdrJudge:
 
         Only `eligible` pairs are ranked as wholes, and only `unsettled` claims are compared. `ruled` gives,
         for two ADRs with a ruling, the hashes of the claims that it saw. Such ADRs have disagreed before,
-        so all their close claims are compared. Conflicts between single claims come first, since they show
-        best where two ADRs disagree.
+        so all their close claims are compared. Two ADRs whose single claims conflict are ranked as wholes
+        too, since their main decisions may be a second conflict.
         """
         claims = ClaimPairJudge(CloseClaims(self._adrs, self._vectors, unsettled), self._cascade)
         for adrs in ruled:
             claims.judge_all_between(*adrs)
-        conflicting, told = set(), set()
-        for pair in claims.conflicts(focus, progress):
-            conflicting.add(pair)
-            told.add(pair)
-            yield claims.judgements[pair]
+        conflicting, told = set(claims.conflicts(focus, progress)), set[tuple[int, int]]()
         done = total = 0
         shortlists = self._shortlists(focus, eligible)
         for pairs in rounds(shortlists, lambda pair: pair in conflicting or frozenset(pair) in ruled):

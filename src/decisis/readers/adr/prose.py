@@ -30,7 +30,9 @@ _PROMPT = re.compile(
     re.I,
 )
 _QUOTED_PROMPT = re.compile(
-    r"(?:this section|describe|explain|list|are there any|what (?:the|is|are)|if applicable)\b", re.I
+    r"(?:this section|(?:describe|explain|list)(?: (?:the|any|all|your|what|why|how|here|in|briefly)\b|[:,.])"
+    r"|are there any|what (?:the|is|are)|if applicable)",
+    re.I,
 )
 # How a prompt goes on after its first sentence.
 _ABOUT_WRITING = re.compile(
@@ -38,8 +40,14 @@ _ABOUT_WRITING = re.compile(
     r"|\b(?:here|section|please|you|describe|explain|consequences)\b",
     re.I,
 )
+_ORDERS = re.compile(r"\b(?:must|shall|never|always)\b", re.I)
+_WRITING = re.compile(
+    r"\b(?:here|section|describe|explain|list(?:ed)?|stated?|written|record|consequences)\b", re.I
+)
 _COMMITS = re.compile(r"\b(?:we (?:will|use|chose|decided)|must|shall|never|always)\b", re.I)
-_NEGATED_LEAD_IN = re.compile(r"\b(?:not|never|avoid|don.t)\b[^.,]{0,30}:$", re.I)
+_NEGATED_LEAD_IN = re.compile(
+    r"\b(?:not|never|avoid|don.t|banned|forbidden|prohibited|disallowed)\b[^.,]{0,30}:$", re.I
+)
 _ONLY_A_LINK = re.compile(
     r"(?:this (?:\w+ )?)?(?:(?:super[sc]ede|replace|amend)s|(?:is |was )?(?:super[sc]eded|replaced"
     r"|amended) by):? adr\W{0,2}\d+\W*|(?:see(?: also)?|refer to|links?|source|more (?:info|details))\W*",
@@ -190,7 +198,11 @@ def _without_prompt(block: Block) -> list[Block]:
 
 def _is_own(sentence: str) -> bool:
     """Return whether a sentence beside a prompt is the author's, and not more advice on what to write."""
-    return not (_PROMPT.match(sentence) or _ABOUT_WRITING.search(sentence))
+    if _PROMPT.match(sentence):
+        return False
+    return not _ABOUT_WRITING.search(sentence) or bool(
+        _ORDERS.search(sentence) and not _WRITING.search(sentence)
+    )
 
 
 def _with_rows_as_prose(placed: Sequence[PlacedBlock]) -> Iterator[PlacedBlock]:
