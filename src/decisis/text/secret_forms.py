@@ -57,7 +57,10 @@ def _in_urls(text: str) -> Iterator[Span]:
             yield url.start("rest"), url.start("rest") + at.start()
 
 
-_TAKES_A_LOGIN = r"\b(?:curl(?:\.exe)?|wget|smb\w+|rpcclient) |\b(?:https?|xh) (?:(?![a-z]+ )\S+ )*?-a |--(?:auth|creds)[ =]"
+_TAKES_A_LOGIN = (
+    r"\b(?:curl(?:\.exe)?|wget|smb\w+|rpcclient) "
+    r"|\b(?:https?|xh) (?:(?![a-z]+ )\S+ )*?-a |--(?:auth|creds)[ =]"
+)
 
 
 def _after_users(text: str) -> Iterator[Span]:
@@ -105,9 +108,10 @@ def _after_short_flags(text: str) -> Iterator[Span]:
         span = None
         if program := compiled(rf"(?<![\w/:-])(?:{_PASSWORD_FLAGS[flag['letter']]}) ").search(command):
             # After a space, MySQL takes the name of a database.
-            is_joined = flag.group() == "-p" and program.group().startswith(("mysql", "mariadb"))
+            is_joined = flag.group() in ("-p", "-p=") and program.group().startswith(("mysql", "mariadb"))
             is_sure = is_joined or program.group() == "sshpass " or text.startswith(("'", '"'), flag.end())
-            span = value_at(text, flag.end(), is_literal if is_sure else is_chosen)
+            start = flag.end("letter") if is_joined else flag.end()
+            span = value_at(text, start, is_literal if is_sure else is_chosen)
         elif flag.group() == "-p " and not compiled(r"\b(?:mkdir|git|cargo|cp) ").search(command):
             span = value_at(text, flag.end(), lambda value: is_generated(value) and not may_be_an_id(value))
         if span:
@@ -150,7 +154,8 @@ _FORMS = (
     ),
     _matching(
         "identified",
-        r"(?i)(?:\b(?:(?:create|alter) user(?: if (?:not )?exists)?|grant\s[^;]{1,200}?\son\s\S{1,80}\sto)\s+|'@')"
+        r"(?i)(?:\b(?:(?:create|alter) user(?: if (?:not )?exists)?"
+        r"|grant\s[^;]{1,200}?\son\s\S{1,80}\sto)\s+|'@')"
         r"""\S{1,200}+\s+identified (?:with \w+ )?by (['"])(?P<secret>[^\n]{1,200}?)\1""",
         is_literal,
     ),

@@ -43,7 +43,9 @@ def in_setting(text: str, label: Label) -> Span | None:
     start, is_sure = found
     if scheme := compiled(r"""(?i)["']?(?:bearer|token|basic|api-?key|bot) (?=\S)""").match(text, start):
         return value_at(text, scheme.end(), is_generated)
-    return value_at(text, start, _test_of_setting(label, is_sure))
+    # In `["password", "address_line1"]`, the next string is another name.
+    is_listed = not is_sure and label.kind != "key" and "," in text[label.end : start]
+    return value_at(text, start, is_mixed if is_listed else _test_of_setting(label, is_sure))
 
 
 def _test_of_setting(label: Label, is_sure: bool) -> Test:
@@ -60,7 +62,7 @@ def _test_of_setting(label: Label, is_sure: bool) -> Test:
         )
     if label.kind == "token" and name in ("token", "tokens"):
         # Coins, parsers and style sheets have tokens too, such as `ERC1155` or `blue500`.
-        return lambda value: is_mixed(value) and not compiled(r"[A-Za-z]{1,12}\d{1,4}").fullmatch(value)
+        return lambda value: (is_generated if compiled(r"[A-Za-z]+\d+").fullmatch(value) else is_mixed)(value)
     if is_sure and _is_variable(label) and not name.endswith("s"):
         # The tokens of a language model are counted.
         return lambda value: (

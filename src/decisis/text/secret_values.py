@@ -65,7 +65,7 @@ _PLACEHOLDER = (
     r"\W{0,3}|[*•.#_?-]+|.*(?:\*{5}|x{5}|X{5}|\.{3}|…|•{3}).*|(?:[a-z-]{1,12}[-_])?([xyzXYZ*])\1{2,}"
     rf"|(?i:(?:[:$]|(?:[a-z]+[-_ ])?your[a-z_ -]*)?{_ITS_OWN_NAME}(?:[-_ ]here|\?)?)"
 )
-# Variables, templates and lists. A closing bracket is optional, since it is cut from a value as a sentence's would be.
+# Variables, templates and lists. A closing bracket is optional, since `value_at` cuts it off.
 _VARIABLE = (
     r"\\?\$(?:[A-Z_][A-Z\d_]*(?:[/:$].*)?|\d|\{.*|\((?:[A-Z\d_]+\)?|[a-z]{2,12}(?: .*|\))?)|env:\w+)"
     r"|#?\{\{.*|\{\d?\}?|%(?:[sdv]|[A-Z][A-Z\d_]*%|\([a-z_]+\)s)|ENC\[.*|id=[a-z]+,.*"
@@ -73,8 +73,9 @@ _VARIABLE = (
 )
 _LOOKUP = (
     r"(?:os|process|import\.meta|env|secrets|vars?|local|module|data|settings|config|cfg|self|this|args|user"
-    r"|req(?:uest)?)\.[A-Za-z_]{2}[\w.]*(?:[(\[].*)?"
-    r"|(?:[a-z_][a-z\d_]*|ENV|[A-Z][a-z]{2,}(?=\.))(?:\.[a-z_]\w*)*[(\[](?:(?:[\"']|[a-z]{3,}=).*|\)(?:\..*)?|[a-z_.]*[)\]]?)"
+    r"|req(?:uest)?)\.[A-Za-z_]{2}(?:(?!\d\d)[\w.])*(?:[(\[].*)?"
+    r"|(?:[a-z_][a-z\d_]*|ENV|[A-Z][a-z]{2,}(?=\.))(?:\.[a-z_]\w*)*"
+    r"[(\[](?:(?:[\"']|[a-z]{3,}=).*|\)(?:\..*)?|[a-z_.]*[)\]]?)"
     r"|(?:Option(?:al)?|Secret)[<\[]\w+[>\]]?"
 )
 # Chance can produce these, so they count only if they are made of words.
@@ -84,7 +85,7 @@ _WORDED = (
 )
 _ADDRESS = (
     r"(?i)(?:[a-z][a-z\d+]{1,15}://|(?:arn|vault|ssm|op|file|env|secret|urn|sha256|kms):(?!\d+$)|projects/).*"
-    r"|(?:~|\.\.?|\$\w+)/[\w./-]*|/(?:etc|run|var|home|users|opt|tmp|mnt|app)(?:/.*)?"
+    r"|(?:~|\.\.?)/[\w./-]*|/(?:etc|run|var|home|users|opt|tmp|mnt|app)(?:/.*)?"
     r"|(?:[\w./-]*/[\w.-]+|[\w-]+)\.(?:pem|key|crt|pub|json|ya?ml|txt|env|p12|jks|md|sk|vk)|0x[\da-f]{40}"
 )
 _CAMEL_CASE = r"[A-Z]{0,4}[a-z]{3,15}(?:[A-Z][a-z]{2,12})*[A-Z]{0,4}"
@@ -122,8 +123,9 @@ def is_chosen(value: str) -> bool:
 
 def is_mixed(value: str) -> bool:
     """Return whether a value is chosen, and is not built as names such as `db-creds-v2` are."""
-    name = r"\$?[a-z\d]+(?:[-_./:][a-z\d]+)+|[A-Z\d]+(?:_[A-Z\d]+)+|[a-z_]{2,}\..*|\w{2,}(?:[(\[<]|::)[A-Za-z_].*"
-    return is_generated(value) if _has(name, value) else is_chosen(value)
+    name = r"\$?[a-z\d]+(?:[-_./:][a-z\d]+)+|[A-Z\d]+(?:_[A-Z\d]+)+"
+    code = r"[a-z_]{2,}\..*|\w{2,}(?:[(\[<]|::)[A-Za-z_].*"
+    return is_generated(value) if _has(f"{name}|{code}", value) else is_chosen(value)
 
 
 def is_generated(value: str) -> bool:

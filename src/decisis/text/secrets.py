@@ -7,7 +7,7 @@ the places where a credential may stand, and `secret_values` says whether what s
 from collections.abc import Iterator
 
 from decisis.text.secret_forms import in_known_forms
-from decisis.text.secret_labels import find_labels, key_words
+from decisis.text.secret_labels import Label, find_labels, key_words
 from decisis.text.secret_prose import after_label, before_label, near_labels
 from decisis.text.secret_settings import in_setting, in_tables
 from decisis.text.secret_spans import Span
@@ -38,8 +38,12 @@ def masked_lines(text: str, masked: str) -> list[int]:
 
 
 def _mask_once(text: str) -> str:
+    known = list(in_known_forms(text))
+    # A password may itself end in "key", which labels nothing.
+    ends = {end for _, end in known}
+    labels = [label for label in find_labels(text) if label.end not in ends]
     parts, done = [], 0
-    for start, end in sorted([*in_known_forms(text), *_labelled(text)]):
+    for start, end in sorted([*known, *_labelled(text, labels)]):
         if start >= done:
             parts += [text[done:start], MASK]
         parts.append("\n" * text.count("\n", max(start, done), end))
@@ -47,9 +51,9 @@ def _mask_once(text: str) -> str:
     return "".join([*parts, text[done:]])
 
 
-def _labelled(text: str) -> Iterator[Span]:
+def _labelled(text: str, labels: list[Label]) -> Iterator[Span]:
     """Yield each credential that a label such as `DB_PASSWORD`, `--token` or "API key" gives away."""
-    labels, done = find_labels(text), 0
+    done = 0
     for label in labels:
         if label.end > done and (span := in_setting(text, label) or after_label(text, label)):
             done = span[1]
