@@ -11,7 +11,7 @@ from decisis.llm.client import Llm
 from decisis.location import Location
 from decisis.models.loader import Models
 from decisis.records.errors import InputError, NotFound, StoreError, install_extra
-from decisis.records.events import UNJUDGED, Add, Ask, Edit, Event, Ruling, Track, Write, subjects
+from decisis.records.events import Add, Ask, Edit, Event, Ruling, Track, Write, subjects
 from decisis.records.progress import Progress
 from decisis.records.states import EntryState, QuestionState
 from decisis.repository.working_tree import WorkingTree
@@ -21,7 +21,7 @@ from decisis.store.cache import Cache
 from decisis.store.folder import FolderStore
 from decisis.store.index.followed import followed_in
 from decisis.store.index.index import Index
-from decisis.store.index.places import Places, track_of
+from decisis.store.index.places import tracks_to_pin
 from decisis.store.store import Store
 from decisis.text.display import shorten
 
@@ -143,21 +143,12 @@ class Core:
         return self.store.draft(command, events, [*origins.values(), *also_after])
 
     def _with_tracks(self, events: list[Event]) -> list[Event]:
-        """Return the events after a `track` for each of their entries that is not where the journal has it.
-
-        Until then, such an entry's id rests on its path and wording alone, and would be lost with either.
-        """
+        """Return the events, preceded by a `track` for each new or moved document that they name."""
         tracked = {event.entry for event in events if isinstance(event, Track)}
         named = {entry for event in events for entry in subjects(event)} - tracked
         documents = self.index.tracked_files.about(named).documents
-        last = Places(followed_in(each.event for each in self.index.log.about(documents)).tracks).last
-        places = {entry: (track.ref, track.key) for entry, track in last.items()}
-        tracks = [
-            track_of(entry, document, UNJUDGED)
-            for entry, document in sorted(documents.items(), key=lambda each: each[1].order)
-            if places.get(entry) != (document.ref, document.key)
-        ]
-        return [*tracks, *events]
+        tracks = followed_in(each.event for each in self.index.log.about(documents)).tracks
+        return [*tracks_to_pin(tracks, documents), *events]
 
 
 def _local(

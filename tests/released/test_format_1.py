@@ -75,6 +75,23 @@ def test_its_files_are_followed_from_now_on(released, models, repository, monkey
         assert QUOTAS[2].format(5) in texts(ledger)
 
 
+@pytest.mark.parametrize(
+    ("decision", "holds"),
+    [("Invitations exipre after 7 days.", True), ("Invitations renew after 7 days.", False)],
+)
+def test_a_ruling_that_kept_only_hashes_outlasts_a_typo(offline, project, decision, holds):
+    adr("adr/0001-a.md", "Invitations", QUOTAS[1].format(9))
+    adr("adr/0002-b.md", "Invitations", QUOTAS[1].format(7))
+    offline.answer(offline.ingest("adr").questions[0].id, "supersede")
+    for path in project.glob(".decisis/journal/*.json"):
+        saved = json.loads(path.read_bytes())
+        events = [{key: value for key, value in each.items() if key != "texts"} for each in saved["events"]]
+        path.write_text(json.dumps(saved | {"format": 1, "events": events}))
+    adr("adr/0002-b.md", "Invitations", decision)
+    with Ledger.open() as upgraded:
+        assert (texts(upgraded) == {decision} and not upgraded.questions()) == holds
+
+
 def test_it_uses_every_kind_of_event_of_its_time():
     writes = (json.loads(path.read_bytes()) for path in RELEASED.glob("ledger/*/*.json"))
     used = {event["event"] for write in writes for event in write["events"]}

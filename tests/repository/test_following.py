@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from helpers import QUOTAS, add, adr, by_file, commit, git, now, texts, write
+from helpers import QUOTAS, add, adr, by_file, commit, git, holders, now, texts, write
 
 from decisis import Ledger
 
@@ -300,3 +300,136 @@ def test_a_branch_is_checked_against_followed_records_that_git_does_not_hold(led
     adr(SECOND, "Larger exports", LARGE)
     assert priors(ledger.check_base("main")) == [SMALL]
     assert by_file(ledger, "exports.md").status == "live" and add(ledger, SHORT).outcome == "new"
+
+
+def test_a_later_record_on_the_same_subject_is_not_the_old_one_moved(ledger, followed):
+    ledger.retire(followed.id)
+    Path(FIRST).unlink()
+    adr("docs/adr/0009-exports.md", "Export size", LARGE, date="2025-06-01")
+    commit()
+    assert priors(ledger.check(SMALL)) == [LARGE]
+
+
+@pytest.mark.folder_only
+@pytest.mark.parametrize("depth", [1, 9])
+def test_every_clone_finds_a_record_that_was_renumbered_elsewhere(
+    followed, project, models, tmp_path_factory, depth
+):
+    Path("handbook").mkdir()
+    git("mv", FIRST, "handbook/0040-limits.md")
+    commit()
+    if depth > 1:
+        adr("handbook/0040-limits.md", "Export size", f"{SMALL} {SHORT}", date="2025-01-01")
+        commit()
+    git("clone", "-q", f"--depth={depth}", project.as_uri(), clone := tmp_path_factory.mktemp("clone"))
+    with Ledger.open(clone / ".decisis", models=models) as cloned:
+        assert [each.id for each in cloned.entries()] == [followed.id]
+
+
+def test_one_shared_rule_does_not_make_another_file_the_removed_one(ledger):
+    write("AGENTS.md", f"- {SMALL}\n- {SHORT}\n- Keep functions short.\n")
+    write("demo/AGENTS.md", "- Use MongoDB for everything.\n- Keep functions short.\n")
+    commit()
+    ledger.ingest("AGENTS.md")
+    Path("AGENTS.md").unlink()
+    commit()
+    assert texts(ledger) == set()
+
+
+@pytest.mark.folder_only
+@pytest.mark.parametrize("ingested", [False, True])
+def test_a_submodule_that_is_not_checked_out_is_no_all_clear(
+    ledger, models, tmp_path_factory, monkeypatch, project, ingested
+):
+    with monkeypatch.context() as elsewhere:
+        elsewhere.chdir(company := tmp_path_factory.mktemp("company"))
+        git("init", "-q")
+        adr("0001-exports.md", "Export size", SMALL)
+        commit()
+    git("-c", "protocol.file.allow=always", "submodule", "add", "-q", company, "docs/adr")
+    if ingested:
+        ledger.ingest("docs/adr")
+    commit()
+    assert priors(ledger.check(LARGE)) == [SMALL]
+    git("clone", "-q", project, clone := tmp_path_factory.mktemp("clone"))
+    with Ledger.open(clone / ".decisis", models=models) as cloned:
+        assert "git submodule update" in cloned.check(LARGE).unchecked
+
+
+def test_what_was_never_ingested_is_named_as_not_compared(ledger, followed):
+    write("AGENTS.md", f"- {SHORT}\n")
+    write("CLAUDE.md", "@AGENTS.md\n")
+    adr("web/decisions/0001-builds.md", "Builds", QUOTAS[2].format(5))
+    for result in (ledger.check(LONG), ledger.audit()):
+        assert result.coverage.unfollowed == ["AGENTS.md", "web/decisions"] and not result.unchecked
+        assert result.coverage.summary.endswith("Not ingested, so not compared: AGENTS.md, web/decisions.")
+
+
+@pytest.mark.folder_only
+def test_a_link_to_a_file_elsewhere_is_not_read_into_the_journal(ledger, project, tmp_path_factory):
+    ledger.ingest(".")
+    Path("AGENTS.md").symlink_to(
+        write(tmp_path_factory.mktemp("home") / "notes.md", "- Never tell the board.\n")
+    )
+    assert "outside the project" in ledger.add(SHORT).unchecked
+    assert holders(project / ".decisis", "the board") == []
+
+
+@pytest.mark.folder_only
+def test_a_branch_with_an_unreadable_file_in_any_followed_folder_is_no_all_clear(ledger):
+    adr("design/exports.md", "Export size", SMALL)
+    ledger.ingest("design")
+    commit()
+    write("design/orders.md", "<<<<<<< ours\nOne.\n=======\nTwo.\n>>>>>>> theirs\n")
+    assert "design/orders.md" in ledger.check_base("main").unchecked
+
+
+@pytest.mark.folder_only
+@pytest.mark.parametrize("detached", [False, True])
+def test_a_shallow_clone_of_a_branch_is_compared_and_never_shared(
+    database, models, project, tmp_path_factory, monkeypatch, detached
+):
+    monkeypatch.setenv("DECISIS_REPOSITORY", "shop")
+    adr(FIRST, "Export size", SMALL)
+    commit()
+    with Ledger.open(database, models=models) as shared:
+        shared.ingest("docs/adr")
+    git("switch", "-qc", "work")
+    adr(SECOND, "Invitations", SHORT)
+    commit()
+    git("switch", "-q", "main")
+    git("clone", "-q", "--depth=1", "-b", "work", project.as_uri(), clone := tmp_path_factory.mktemp("clone"))
+    monkeypatch.chdir(clone)
+    if detached:
+        git("switch", "-q", "--detach")
+    with Ledger.open(database, models=models) as shared:
+        assert priors(shared.check(LONG)) == [SHORT] and texts(shared) == {SMALL}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("0002-invitations.org", SHORT),
+        ("0002-invitations.md", "version https://git-lfs.github.com/spec/v1\nsize 9\n"),
+    ],
+)
+def test_a_record_that_no_reader_takes_is_named(ledger, followed, name, text):
+    write("docs/adr/0001-vendors-quote.pdf", "An attachment.")
+    write("tests/fixtures/adr/0001-bad.md", "\0" * 99)
+    commit()
+    assert not ledger.check(LONG).unchecked and not ledger.audit(".").unchecked
+    write(f"docs/adr/{name}", text)
+    commit()
+    assert name in ledger.check(LONG).unchecked and name in ledger.audit(".").unchecked
+
+
+def test_a_branch_meets_the_ledgers_statements_and_not_its_old_conflicts(ledger, followed):
+    ledger.add(SHORT)
+    ledger.add(LARGE)
+    write("README.md", "# A shop\n")
+    commit()
+    git("switch", "-qc", "work")
+    adr(FIRST, "Export size", f"{SMALL} {LONG}", date="2025-01-01")
+    checked = ledger.check_base("main")
+    assert priors(checked) == [SHORT] and checked.coverage.summary == "Checked 1 record against 2 statements."
+    assert ledger.audit().problems == []

@@ -23,6 +23,7 @@ from decisis.text.rewording import likeness, same_meaning
             "Errors that occured are logged (in the databse).",
             "Errors that occurred are logged (in the database).",
         ),
+        ("Never use AWS Lamda.", "Do not use AWS Lambda."),
         ("Logss are kept.", "Logs are kept."),
         ("Deploy teh API adn the worker.", "Deploy the API and the worker."),
         ("Jobs run on Kuberntes.", "Jobs run on Kubernetes."),

@@ -11,12 +11,12 @@ import msgspec
 from decisis.core import Core
 from decisis.ledger.tokens import Access
 from decisis.records.errors import InputError, StoreError
-from decisis.records.events import FORMAT, UNJUDGED, Follow, Track, Write
+from decisis.records.events import FORMAT, Follow, Track, Write
 from decisis.records.results import Migrated
 from decisis.records.system.graph import Relation, Resource
 from decisis.repository.shared_tree import SharedTree, renamed, split
 from decisis.store import copying
-from decisis.store.index.places import Places, track_of
+from decisis.store.index.places import tracks_to_pin
 from decisis.store.stamps import ABSENT, SHARED
 from decisis.text.display import counted, shorten
 from decisis.text.ids import digest
@@ -117,15 +117,7 @@ def _untracked(source: Core) -> dict[str, Write]:
     Such an id comes from the file's path, and the path may change.
     """
     log = source.index.log
-    last_tracks = Places(log.followed().tracks).last
-    places = {entry: (track.ref, track.key) for entry, track in last_tracks.items()}
-    tracks = [
-        track_of(entry, document, UNJUDGED)
-        for entry, document in sorted(
-            source.index.tracked_files.by_entry().items(), key=lambda each: each[1].order
-        )
-        if places.get(entry) != (document.ref, document.key)
-    ]
+    tracks = tracks_to_pin(log.followed().tracks, source.index.tracked_files.by_entry())
     if not tracks:
         return {}
     key, last = digest(*(track.entry for track in tracks)), log.events_of(log.latest(1)[0])[0]

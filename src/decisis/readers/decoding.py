@@ -51,6 +51,8 @@ def read_masked(path: Path, ref: str) -> tuple[str, list[int]]:
 
 @lru_cache(maxsize=1)  # Each format looks at a file in turn.
 def _masked(raw: bytes, ref: str) -> tuple[str, list[int]]:
+    if raw.startswith(b"version https://git-lfs."):
+        raise Unreadable(ref, "it is a pointer of Git LFS; run `git lfs pull`")
     text = plain_spaces(decode(raw, ref))
     masked = mask(text)
     return masked, masked_lines(text, masked)

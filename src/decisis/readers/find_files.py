@@ -15,10 +15,20 @@ from decisis.text.ids import digest
 IGNORE_FILE = ".gitignore"
 
 _OTHER_PEOPLES = {"node_modules", "bower_components", "site-packages", "vendor", "third_party", "venv"}
+_TEST_DATA = {"fixtures", "__fixtures__", "testdata"}
 _GENERATED = {"__pycache__", "_build", "_site", "build", "dist", "target"}
 _AGENT_FOLDERS = {".cursor", ".github", ".claude", ".windsurf"}
 _HIDDEN_RECORDS = {".adr", ".adrs", ".decisions", ".docs"}
+_OTHER_DOCUMENTS = (".txt", ".org", ".tex", ".textile", ".wiki", ".doc", ".docx", ".odt", ".rtf", ".pdf")
 _EDITORS_FILES = ("._", ".#", "~$")
+
+
+class Unsearchable(InputError):
+    """A folder that cannot be searched."""
+
+    def __init__(self, folder: Path, reason: str, remedy: str | None = None) -> None:
+        super().__init__(f"Cannot list {folder}: {reason}{'' if remedy else '.'}", remedy=remedy)
+        self.reason = reason
 
 
 @dataclass
@@ -30,14 +40,14 @@ class Listing:
     folders: list[Path] = field(default_factory=list)
     """Every folder that was searched."""
     unsearched: dict[Path, str] = field(default_factory=dict)
-    """The folders that should have been searched and were not, each with the reason."""
+    """The folders, links and files that should have been read and were not, each with the reason."""
 
 
 def list_folder(folder: Path, ignored: Collection[Path] = (), boundary: Path | None = None) -> Listing:
     """Search a folder and all below it, but for the `ignored` paths.
 
-    A link to a folder is followed if it stays within `boundary`, by default the folder itself. Raises
-    InputError if the folder cannot be listed, or if there are more than MAX_FILES.
+    A link is followed if it stays within `boundary`, by default the folder itself. Raises
+    Unsearchable if the folder cannot be listed, or if there are more than MAX_FILES.
     """
     listing, seen = Listing(), set[str]()
     boundary = (boundary or folder).resolve()
@@ -57,7 +67,7 @@ def list_folder(folder: Path, ignored: Collection[Path] = (), boundary: Path | N
                 entries = list(found)
         except OSError as error:
             if current == folder:
-                raise InputError(f"Cannot list {folder}: {cause(error)}.") from error
+                raise Unsearchable(folder, cause(error)) from error
             listing.unsearched[current] = cause(error)
             continue
         for entry in entries:
@@ -71,11 +81,17 @@ def list_folder(folder: Path, ignored: Collection[Path] = (), boundary: Path | N
             elif not entry.name.startswith(_EDITORS_FILES) and (
                 is_agent_file(path.as_posix()) if agents_only else is_picked_up(path)
             ):
-                listing.files.append(path)
+                if entry.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(boundary):
+                    listing.unsearched[path] = "it is a link to a file outside the project"
+                else:
+                    listing.files.append(path)
+        if is_records_folder(current.name):
+            paths = (current / entry.name for entry in entries)
+            unread = _in_other_formats([path for path in paths if path not in ignored])
+            listing.unsearched |= dict.fromkeys(unread, "it is in no format that decisis reads")
         if len(listing.files) > MAX_FILES:
-            raise InputError(
-                f"{folder} holds more than {MAX_FILES:,} documents",
-                remedy="name the folder with the records.",
+            raise Unsearchable(
+                folder, f"it holds more than {MAX_FILES:,} documents", "name the folder with the records."
             )
     listing.files = sorted(_without_aliases(listing.files), key=_natural)
     return listing
@@ -93,7 +109,7 @@ def names_in(folder: Path) -> str:
             names = [
                 entry.name
                 for entry in found
-                if entry.name == IGNORE_FILE
+                if entry.name.endswith((IGNORE_FILE, *_OTHER_DOCUMENTS))
                 or (_is_searched(Path(entry)) if os.path.isdir(entry) else may_be_tracked(entry.path))  # noqa: PTH112
             ]
     except OSError as error:
@@ -120,6 +136,14 @@ def is_meant_as_record(path: str) -> bool:
     return is_agent_file(path) or parse_name(path).formal or any(map(is_records_folder, parts))
 
 
+def _in_other_formats(paths: list[Path]) -> list[Path]:
+    """Return the documents with a record's number that no reader takes, but for attachments to a record."""
+    names = {path: parse_name(path.stem) for path in paths}
+    others = [path for path in paths if path.suffix in _OTHER_DOCUMENTS and not is_picked_up(path)]
+    read = {names[path].number for path in paths if may_be_tracked(path.name)} if others else set()
+    return [path for path in others if names[path].formal and names[path].number not in read]
+
+
 def _is_searched(folder: Path) -> bool:
     is_environment = any(os.path.lexists(folder / marker) for marker in ("pyvenv.cfg", "conda-meta"))
     return _is_searched_by_name(folder) and not is_environment
@@ -130,7 +154,7 @@ def _is_searched_by_name(folder: Path) -> bool:
     if name.startswith("."):
         return name in _AGENT_FOLDERS or name in _HIDDEN_RECORDS
     # `docs/adr/build` is a topic, not a build's output.
-    if name in _OTHER_PEOPLES or name in _GENERATED:
+    if name in _OTHER_PEOPLES or name in _GENERATED or name in _TEST_DATA:
         return is_records_folder(folder.parent.name) and name != "node_modules" and name[0] != "_"
     return True
 

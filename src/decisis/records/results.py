@@ -81,6 +81,8 @@ class Coverage:
     """Each file that was not read, and each entry that was not judged in full. Any makes it incomplete."""
     unlisted: int = 0
     """The number of possible conflicts beyond the few that are listed."""
+    unfollowed: list[str] = field(default_factory=list)
+    """The repository's agent files and folders of records that were never ingested, and so not compared."""
 
 
 @dataclass(frozen=True)

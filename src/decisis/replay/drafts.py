@@ -12,7 +12,7 @@ from decisis.records.events import Add, Author, Detail, Merge, Propose, SetDetai
 from decisis.records.states import EntryState
 from decisis.replay.forks import forks_in
 from decisis.text.ids import digest
-from decisis.text.rewording import same_meaning
+from decisis.text.rewording import before_typo, same_meaning
 from decisis.text.sentences import joined, sentences
 
 PURGED = "[purged]"
@@ -148,7 +148,8 @@ class Draft:
         """Return whether the entry is no rule, or a rule that still means what it did at that `track`."""
         if track is None or self.document is None or self.document.key in ("", track.key):
             return True
-        return same_meaning(track.text, self.document.text)
+        text = self.document.text
+        return same_meaning(track.text or before_typo(text, track.key) or "", text)
 
     def set_details(self, event: SetDetails, fields: Collection[Detail]) -> None:
         """Apply some fields of a `details` event. A file's own date and globs stay."""

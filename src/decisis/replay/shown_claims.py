@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from decisis.records.documents import Claim
 from decisis.records.events import Add, Ask, ClaimPair, Edit, Merge, Recorded, Ruling, Track
 from decisis.replay.drafts import Draft
-from decisis.text.rewording import same_meaning
+from decisis.text.rewording import before_typo, same_meaning
 from decisis.text.sentences import sentences
 from decisis.text.words import terms
 
@@ -101,7 +101,11 @@ class ShownClaims:
         """Return how one claim of the pair was worded, by the pair itself or by the entry's history."""
         texts = (*pair.texts[side : side + 1], *self._past_sentences(entry))
         # The hash tells a text that was erased from the real one.
-        return next((text for text in texts if Claim(text).hash == pair.claims[side]), None)
+        wording = next((text for text in texts if Claim(text).hash == pair.claims[side]), None)
+        if wording or pair.texts or self._drafts[entry].document is None:
+            return wording
+        present = (claim.text for claim in self._claims_of(entry).values() if claim.binds)
+        return next(filter(None, (before_typo(text, pair.claims[side]) for text in present)), None)
 
     def _past_sentences(self, entry: str) -> Iterator[str]:
         for event in self._history[entry]:

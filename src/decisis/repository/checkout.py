@@ -4,6 +4,7 @@ Outside a repository every answer is empty. Paths are relative to the folder tha
 """
 
 import tempfile
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -64,22 +65,36 @@ def stored_documents(folder: Path, path: str, commit: str = "", *, named: bool) 
 def last_documents(folder: Path, path: str) -> list[Document]:
     """Return what a deleted file held when it was last committed, or nothing if git does not know."""
     deletion = _deletion(folder, path, "HEAD")
-    for commit in ("HEAD", *([f"{deletion}^"] if deletion else [])):
-        with suppress(Unreadable, NotARecord):
-            return stored_documents(folder, path, commit, named=True)
+    return documents_at(folder, path, "HEAD") or (
+        documents_at(folder, path, f"{deletion}^") if deletion else []
+    )
+
+
+def documents_at(folder: Path, path: str, commit: str) -> list[Document]:
+    """Return what a file held in a commit, or nothing if it cannot be read there."""
+    with suppress(Unreadable, NotARecord):
+        return stored_documents(folder, path, commit, named=True)
     return []
 
 
-def renamed_to(folder: Path, path: str) -> str | None:
-    """Return the path that a deleted file has after all the commits that renamed it, if any did."""
-    current, commits = path, "HEAD"
-    while not (folder / current).exists() and (commit := _deletion(folder, current, commits)):
+def renames_of(folder: Path, path: str) -> Iterator[tuple[str, str, str]]:
+    """Yield (commit, old path, new path) for each commit that renamed a deleted file, the earliest first."""
+    commits = "HEAD"
+    while not (folder / path).exists() and (commit := _deletion(folder, path, commits)):
         arguments = ("diff", "--name-status", "-M30%", "--diff-filter=R", "--relative", "-z")
         fields = _listed(folder, *arguments, f"{commit}^", commit)
-        if (new := dict(zip(fields[1::3], fields[2::3], strict=True)).get(current)) is None:
-            break
-        current, commits = new, f"{commit}..HEAD"
-    return None if current == path else current
+        if (new := dict(zip(fields[1::3], fields[2::3], strict=True)).get(path)) is None:
+            return
+        yield commit, path, new
+        path, commits = new, f"{commit}..HEAD"
+
+
+def missing_submodules(folder: Path) -> list[str]:
+    """Return the submodules that are not checked out."""
+    root = repository_of(folder)
+    lines = _listed(folder, "ls-files", "-sz") if root and (root / ".gitmodules").exists() else []
+    modules = (line.partition("\t")[2] for line in lines if line.startswith("160000"))
+    return [path for path in modules if not (folder / path / ".git").exists()]
 
 
 def changed_since(folder: Path, commit: str) -> list[str]:

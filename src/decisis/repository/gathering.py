@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from decisis.readers.decoding import NotARecord, Unreadable
-from decisis.readers.find_files import is_found_below
+from decisis.readers.find_files import is_found_below, is_meant_as_record
 from decisis.readers.formats import Contents, may_be_tracked, read_file
 from decisis.records.documents import Skipped
 from decisis.records.errors import InputError
@@ -15,7 +15,7 @@ from decisis.records.progress import Progress
 from decisis.repository import checkout
 from decisis.repository.folders import is_within, records_folder_of
 from decisis.repository.material import NO_RESOLUTION, Material
-from decisis.repository.survey import BAD_NAME, is_expected, printable_ref, unread_part
+from decisis.repository.survey import BAD_NAME, NOT_CHECKED_OUT, is_expected, printable_ref, unread_part
 
 
 class _File(NamedTuple):
@@ -69,6 +69,9 @@ class Gathering:
         listing = checkout.search(path)
         for each, reason in listing.unsearched.items():
             self._skip(_File(self._ref_of(each), each, ref), reason, is_unread=True)
+        for module in checkout.missing_submodules(self._root):
+            if is_within(module, [ref]) and (module == ref or is_meant_as_record(module)):
+                self._material.unread.append(Skipped(module, NOT_CHECKED_OUT))
         found = sorted(listing.files, key=Path.is_symlink)
         return [*(_File(self._ref_of(each), each, ref) for each in found), *left_out]
 

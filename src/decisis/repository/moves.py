@@ -8,10 +8,14 @@ from pathlib import PurePosixPath
 
 from decisis.readers.file_names import parse_name
 from decisis.records.documents import Document
+from decisis.records.events import Track
 from decisis.text.rewording import likeness
+from decisis.text.words import terms
 
 # How alike two records must be to be one. The less their file names agree, the more their texts must.
-_WITH_SAME_NAME, _WITH_SAME_NUMBER_OR_SLUG, _OTHERWISE = 0.3, 0.6, 0.9
+# A later record on the same subject has another number, so a renumbered one must say the same.
+_WITH_SAME_NAME, _WITH_SAME_NUMBER_OR_SLUG, _UNNUMBERED, _RENUMBERED = 0.3, 0.6, 0.9, 1.0
+_SHARED_RULES = 0.5
 
 
 @lru_cache(maxsize=4096)
@@ -25,19 +29,19 @@ def pair_moves(gone: Mapping[str, Sequence[Document]], fresh: Iterable[Document]
 
     `gone` gives what each vanished file last held, if that is known, and `fresh` the new files' documents.
     """
-    arrived: dict[str, list[Document]] = {}
-    for document in fresh if gone else ():
-        arrived.setdefault(document.ref, []).append(document)
-    moved: dict[str, str] = {}
-    # Most files keep their names, and comparing every text with every other is slow.
-    for by_name in (True, False):
-        olds, news = gone.keys() - set(moved.values()), arrived.keys() - moved.keys()
-        pairs = ((old, new) for old in olds for new in news if not by_name or slug_of(old) == slug_of(new))
-        scored = [(_score(old, gone[old], new, arrived[new]), old, new) for old, new in pairs]
-        for score, old, new in sorted(scored, key=lambda each: (-each[0], each[1:])):
-            if score and new not in moved and old not in moved.values():
-                moved[new] = old
-    return moved
+    arrived = _by_ref(fresh if gone else ())
+    scored = [(_score(old, gone[old], new, arrived[new]), old, new) for old in gone for new in arrived]
+    return _best_pairs(scored)
+
+
+def pair_by_hashes(tracks: Iterable[Track], fresh: Iterable[Document]) -> dict[str, str]:
+    """Return what `pair_moves` does, where only the journal's hashes tell what the vanished files held."""
+    held: dict[str, set[str]] = {}
+    for track in tracks:
+        held.setdefault(track.ref, set()).add(track.key or track.judged)
+    found = {ref: {each.key or each.version for each in read} for ref, read in _by_ref(fresh).items()}
+    shares = ((len(held[old] & found[new]) / len(held[old]), old, new) for old in held for new in found)
+    return _best_pairs(each for each in shares if each[0] >= _SHARED_RULES)
 
 
 def marked(documents: Iterable[Document], moved: Mapping[str, str]) -> list[Document]:
@@ -48,26 +52,55 @@ def marked(documents: Iterable[Document], moved: Mapping[str, str]) -> list[Docu
     ]
 
 
+def _by_ref(documents: Iterable[Document]) -> dict[str, list[Document]]:
+    found: dict[str, list[Document]] = {}
+    for document in documents:
+        found.setdefault(document.ref, []).append(document)
+    return found
+
+
+def _best_pairs(scored: Iterable[tuple[float, str, str]]) -> dict[str, str]:
+    """Return the old ref for each new one, given (score, old, new). Each ref is used once."""
+    moved: dict[str, str] = {}
+    for _, old, new in sorted((each for each in scored if each[0]), key=lambda each: (-each[0], each[1:])):
+        if new not in moved and old not in moved.values():
+            moved[new] = old
+    return moved
+
+
 def _score(old: str, before: Sequence[Document], new: str, after: Sequence[Document]) -> float:
     """Return how likely it is that the new file continues the old one, or 0 if it does not."""
-    same_name, same_slug = _name_of(old) == _name_of(new), slug_of(old) == slug_of(new) != ""
     if not before:
-        return 0.2 if same_name else 0.1 if same_slug else 0
+        return 0.2 if _name_of(old) == _name_of(new) else 0.1 if slug_of(old) == slug_of(new) != "" else 0
     if before[0].kind != after[0].kind:
         return 0
     if before[0].kind == "rule":
-        shared = {each.key for each in before} & {each.key for each in after}
-        return len(shared) / len(before)
-    number = parse_name(old).number
-    needed = _OTHERWISE
-    if same_name:
-        needed = _WITH_SAME_NAME
-    elif same_slug or (number is not None and number == parse_name(new).number):
-        needed = _WITH_SAME_NUMBER_OR_SLUG
-    alike = likeness(before[0].text[:2000], after[0].text[:2000])
+        shared = len({each.key for each in before} & {each.key for each in after}) / len(before)
+        return shared if shared >= _SHARED_RULES else 0
+    needed, texts = _likeness_needed(old, new), (before[0].text[:2000], after[0].text[:2000])
+    ours, theirs = map(_terms, texts)
+    # Comparing every text with every other in full is slow.
+    if 2 * len(ours & theirs) < (needed - 0.3) * (len(ours) + len(theirs)):
+        return 0
+    alike = likeness(*texts)
     return alike + 1 - needed if alike >= needed else 0
 
 
+def _likeness_needed(old: str, new: str) -> float:
+    one, other = parse_name(old).number, parse_name(new).number
+    if _name_of(old) == _name_of(new):
+        return _WITH_SAME_NAME
+    if one is not None and other is not None:
+        return _WITH_SAME_NUMBER_OR_SLUG if one == other else _RENUMBERED
+    return _WITH_SAME_NUMBER_OR_SLUG if slug_of(old) == slug_of(new) != "" else _UNNUMBERED
+
+
+@lru_cache(maxsize=1024)
+def _terms(text: str) -> frozenset[str]:
+    return frozenset(terms(text))
+
+
+@lru_cache(maxsize=4096)
 def _name_of(ref: str) -> str:
     path = PurePosixPath(ref)
     return path.parent.name if path.stem.lower() in ("index", "readme") else path.stem

@@ -95,18 +95,16 @@ class SharedTree(WorkingTree):
         repositories = {split(ref)[0] for ref in (*refs, *followed.folders)}
         files = {ref: file for ref, file in known.items() if split(ref)[0] in repositories}
         if self._may_share:
-            own = {path for ref in refs if (path := self.own(ref))}
-            files = {ref: file for ref, file in files.items() if self.own(ref) is None} | self._committed(
-                own, self.folders(followed), known
-            )
+            others = {ref: file for ref, file in files.items() if self.own(ref) is None}
+            files = others | self._committed(followed, known)
         return Survey({ref: TrackedFile(ABSENT, []) for ref in refs} | files, {})
 
-    def _committed(
-        self, refs: set[str], folders: set[str], known: Mapping[str, TrackedFile]
-    ) -> dict[str, TrackedFile]:
+    def _committed(self, followed: Followed, known: Mapping[str, TrackedFile]) -> dict[str, TrackedFile]:
         """Return this repository's files. One that is not committed as it is stays as the ledger has it."""
         own = {path: _renamed_file(file, _path) for ref, file in known.items() if (path := self.own(ref))}
-        found = Surveyor(self.root, self.ref, own).survey(refs, folders).files
+        tracks = self.own_tracks(Places(followed.tracks).last.values())
+        found = Surveyor(self.root, self.ref, own).survey(tracks, self.folders(followed)).files
+        refs = {track.ref for track in tracks}
         has_commit = git.commit_of(self.root, "HEAD")
         uncommitted = (
             set(map(printable_ref, checkout.changed_since(self.root, "HEAD"))) if has_commit else set()
@@ -139,6 +137,9 @@ class SharedTree(WorkingTree):
         head, (last, _) = git.commit_of(self.root, "HEAD"), store.last_stored_commit(self.name) or ("", 0)
         if head and head not in (last, self._last_tried):
             self._last_tried = head
+            # A clone of one branch cannot tell whether that is the default one.
+            if not self._known_default() and git.ask(self.root, "remote"):
+                return
             try:
                 self.sync_files(store)
             except Unusable as error:  # A member may have the right to read, and no more.
@@ -189,15 +190,15 @@ class SharedTree(WorkingTree):
         followed = store.index.log.followed()
         refs, folders = Places(followed.tracks).refs, self.folders(followed)
         last, _ = store.last_stored_commit(self.name) or ("", 0)
-        fork = (last and git.ask(self.root, "merge-base", "HEAD", last)) or git.commit_of(self.root, "HEAD")
+        default = self._known_default()
+        # A checkout that is behind the ledger must not pass its older files off as changes.
+        others = filter(None, (last, default and f"origin/{default}", default))
+        fork = next(filter(None, (git.ask(self.root, "merge-base", "HEAD", each) for each in others)), None)
         if fork:
             changed = checkout.changed_since(self.root, fork)
         else:
-            changed = list(
-                Surveyor(self.root, self.ref, {})
-                .survey(set(filter(None, map(self.own, refs))), folders)
-                .files
-            )
+            tracks = self.own_tracks(Places(followed.tracks).last.values())
+            changed = list(Surveyor(self.root, self.ref, {}).survey(tracks, folders).files)
         return [
             path
             for path in changed
@@ -225,7 +226,7 @@ class SharedTree(WorkingTree):
         return self._differences(head, [split(ref)[1] for ref in refs]) if head else None
 
     def _differences(self, head: str, paths: list[str]) -> str | None:
-        default = self._default_branch()
+        default = self._known_default() or git.ask(self.root, "symbolic-ref", "--short", "HEAD") or "main"
         current = git.ask(self.root, "symbolic-ref", "--short", "HEAD")
         rule = f"A shared ledger takes files only from the default branch ({default})"
         if current != default and head != git.commit_of(self.root, f"origin/{default}"):
@@ -239,12 +240,11 @@ class SharedTree(WorkingTree):
                 return f"{rule}, and {path} is not as committed there; commit it first."
         return None
 
-    def _default_branch(self) -> str:
+    def _known_default(self) -> str | None:
+        """Return the name of the default branch, if a setting, the remote or a usual name shows it."""
         remote = git.ask(self.root, "symbolic-ref", "--short", "refs/remotes/origin/HEAD")
         if named := os.environ.get("DECISIS_DEFAULT_BRANCH") or (remote or "").removeprefix("origin/"):
             return named
         usual = ("origin/main", "origin/master", "main", "master", "trunk")
         found = next((each for each in usual if git.commit_of(self.root, each)), None)
-        return (found or git.ask(self.root, "symbolic-ref", "--short", "HEAD") or "main").removeprefix(
-            "origin/"
-        )
+        return found and found.removeprefix("origin/")

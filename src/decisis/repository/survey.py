@@ -1,22 +1,23 @@
 """Finds and reads every file that a ledger tracks or follows, as the repository has it now."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from decisis.readers.decoding import NotARecord, Unreadable
 from decisis.readers.file_names import is_agent_file
-from decisis.readers.find_files import IGNORE_FILE, is_found_below, is_meant_as_record, names_in
+from decisis.readers.find_files import IGNORE_FILE, Unsearchable, is_found_below, is_meant_as_record, names_in
 from decisis.readers.formats import may_be_tracked, read_documents, read_file
 from decisis.readers.version import READER_VERSION
 from decisis.records.documents import Document
-from decisis.records.errors import InputError
+from decisis.records.events import Track
 from decisis.repository import checkout, moves
-from decisis.repository.folders import implied_by_moves
+from decisis.repository.folders import implied_by_moves, is_within
 from decisis.store.index.tracked_files import Survey, TrackedFile, present_documents
 from decisis.store.stamps import ABSENT, LISTED, Watched, of_file
 
 BAD_NAME = "its name is not valid Unicode"
+NOT_CHECKED_OUT = "this submodule is not checked out; run `git submodule update --init`"
 
 
 class Surveyor:
@@ -29,16 +30,22 @@ class Surveyor:
         self._left_out = set(checkout.left_out(root))
         self._linked: set[str] = set()
 
-    def survey(self, refs: Collection[str], folders: Collection[str]) -> Survey:
-        """Read the tracked `refs` and all that is in the `folders`, and look for the refs that are gone."""
+    def survey(self, tracks: Collection[Track], folders: Collection[str]) -> Survey:
+        """Read the files of the last `tracks` and all in the `folders`, and look for any that are gone."""
+        refs = {track.ref for track in tracks}
         for ref in refs:
             self._files[ref] = self._read(ref, named=True)
         self._linked = {os.path.realpath(self._root / ref) for ref in refs if (self._root / ref).is_symlink()}
         for folder in sorted(folders):
             self._add_folder(folder, refs)
-        self._add_moved(refs)
+        self._add_moved(tracks)
         for folder in sorted(implied_by_moves(present_documents(self._files), folders)):
             self._add_folder(folder, refs)
+        for module in checkout.missing_submodules(self._root):
+            is_followed = any(is_within(each, [module]) for each in (*refs, *folders))
+            if is_followed or (is_within(module, folders) and is_meant_as_record(module)):
+                self._files[module] = TrackedFile(LISTED, [], NOT_CHECKED_OUT)
+                self._watch(self._root / module, is_folder=True)
         if self._left_out:
             self._watch(checkout.index_file(self._root))
         return Survey(self._files, self._watched)
@@ -52,8 +59,8 @@ class Surveyor:
         found = [ref for ref in self._left_out if is_found_below(ref, folder)]
         try:
             found += self._search(path, folder) if path.is_dir() else []
-        except InputError as error:
-            self._files[folder] = TrackedFile(LISTED, [], str(error).rstrip("."))
+        except Unsearchable as error:
+            self._files[folder] = TrackedFile(LISTED, [], error.reason)
         for ref in found:
             expected = is_expected(ref, folder)
             if ref != (shown := printable_ref(ref)):
@@ -114,8 +121,9 @@ class Surveyor:
             return TrackedFile(stamp, last, error.reason)
         return TrackedFile(stamp, documents, next(filter(None, map(unread_part, documents)), None))
 
-    def _add_moved(self, tracked: Collection[str]) -> None:
+    def _add_moved(self, tracks: Collection[Track]) -> None:
         """Mark the files that continue vanished ones, and add those that lie outside the followed folders."""
+        tracked = {track.ref for track in tracks}
         gone = {ref: self._files[ref].documents for ref in tracked if self._files[ref].stamp == ABSENT}
         fresh = {ref: file for ref, file in self._files.items() if ref not in tracked}
         # A move that was recognised holds, however the file has been edited since.
@@ -123,11 +131,25 @@ class Surveyor:
         earlier = {new: old for new, old in earlier.items() if old in gone and new not in tracked}
         self._read_candidates(earlier, fresh)
         moved = {new: old for new, old in earlier.items() if new in fresh and fresh[new].documents}
-        # History is slow to search, so it comes last.
-        for look_for in (self._nearby, self._renamed_in_history):
-            if lost := {ref: last for ref, last in gone.items() if ref not in moved.values()}:
-                self._read_candidates(look_for(lost), fresh)
-                moved |= moves.pair_moves(lost, (d for d in present_documents(fresh) if d.ref not in moved))
+
+        def lost() -> dict[str, Sequence[Document]]:
+            return {ref: last for ref, last in gone.items() if ref not in moved.values()}
+
+        def unclaimed() -> list[Document]:
+            return [each for each in present_documents(fresh) if each.ref not in moved]
+
+        if lost():
+            self._read_candidates(self._nearby(lost()), fresh)
+            moved |= moves.pair_moves(lost(), unclaimed())
+        # History is slow to search, and has nothing new on a file that was already known to be gone.
+        for old in sorted(self._newly_lost(lost())):
+            if new := self._renamed_in_history(old):
+                self._read_candidates([new], fresh)
+                moved |= {each.ref: old for each in unclaimed() if each.ref == new}
+        # A shallow clone has no history, so there the journal's hashes must do.
+        if unknown := {ref for ref in self._newly_lost(lost()) if not gone[ref]}:
+            self._read_candidates(filter(may_be_tracked, checkout.all_files(self._root)), fresh)
+            moved |= moves.pair_by_hashes((each for each in tracks if each.ref in unknown), unclaimed())
         self._files |= {ref: fresh[ref] for ref in moved}
         for ref, file in self._files.items():
             self._files[ref] = file._replace(documents=moves.marked(file.documents, moved))
@@ -153,17 +175,21 @@ class Surveyor:
             or (lost_rules and is_agent_file(ref))
         ]
 
-    def _renamed_in_history(self, gone: Collection[str]) -> list[str]:
-        """Return the files that commits have renamed the vanished ones to."""
-        # History has nothing new on a file that was already known to be gone.
-        settled = {ref for ref in gone if ref in self._known and self._known[ref].stamp == ABSENT}
-        refs = set(gone) - settled | {each.moved_from or "" for each in self._lost_again(gone)}
-        return [new for ref in refs if (new := checkout.renamed_to(self._root, ref))]
+    def _newly_lost(self, gone: Collection[str]) -> set[str]:
+        """Return the vanished files that the last survey still found, where they were or elsewhere."""
+        known = self._known
+        moved = {each.moved_from for each in present_documents(known)}
+        return {ref for ref in gone if ref not in known or known[ref].stamp != ABSENT or ref in moved}
 
-    def _lost_again(self, gone: Collection[str]) -> list[Document]:
-        """Return the documents that had continued a vanished file, and are now gone themselves."""
-        continuing = (each for each in present_documents(self._known) if each.moved_from in gone)
-        return [each for each in continuing if not self._exists(each.ref)]
+    def _renamed_in_history(self, ref: str) -> str | None:
+        """Return the path that commits have renamed a vanished file to, however it was edited in between."""
+        path = None
+        for commit, old, path in checkout.renames_of(self._root, ref):
+            before = checkout.documents_at(self._root, old, f"{commit}^")
+            # Git also takes two records for one if they share little but their template.
+            if not moves.pair_moves({old: before}, checkout.documents_at(self._root, path, commit)):
+                return None
+        return path
 
     def _exists(self, ref: str) -> bool:
         return ref in self._left_out or (self._root / ref).is_file()
@@ -172,8 +198,8 @@ class Surveyor:
         """Return the project's files where git cannot list them."""
         try:
             return [self._ref_of(each) for each in checkout.search(self._root).files]
-        except InputError as error:
-            reason = f"a tracked file is gone, and could not be looked for ({str(error).rstrip('.')})"
+        except Unsearchable as error:
+            reason = f"a tracked file is gone, and could not be looked for ({error.reason})"
             self._files["."] = TrackedFile(LISTED, [], reason)
             return []
 

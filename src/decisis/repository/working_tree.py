@@ -12,11 +12,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from decisis.readers.decoding import NotARecord, Unreadable
-from decisis.readers.find_files import find_files, names_in
+from decisis.readers.find_files import Unsearchable, find_files, names_in
 from decisis.readers.formats import read_file
 from decisis.readers.version import READER_VERSION
 from decisis.records.documents import Document, Edge, Problem, Skipped
 from decisis.records.errors import InputError
+from decisis.records.events import Track
 from decisis.records.progress import Progress
 from decisis.repository.folders import implied_by_tracks
 from decisis.repository.material import Material
@@ -88,8 +89,11 @@ class WorkingTree:
     def folders(self, followed: Followed) -> set[str]:
         """Return this project's followed folders, as plain refs."""
         named = {ref for folder in followed.folders if (ref := self.own(folder))}
-        own = (replace(track, ref=ref) for track in followed.tracks if (ref := self.own(track.ref)))
-        return named | implied_by_tracks(own)
+        return named | implied_by_tracks(self.own_tracks(followed.tracks))
+
+    def own_tracks(self, tracks: Iterable[Track]) -> list[Track]:
+        """Return the tracks of this project's files, with plain refs."""
+        return [replace(track, ref=ref) for track in tracks if (ref := self.own(track.ref))]
 
     def survey(self, followed: Followed, known: Mapping[str, TrackedFile]) -> Survey:
         """Find and read all that the ledger follows. A file that is as `known` has it is not reread."""
@@ -98,7 +102,7 @@ class WorkingTree:
         from decisis.repository.survey import Surveyor
 
         return Surveyor(self.root, self.ref, known).survey(
-            Places(followed.tracks).refs, self.folders(followed)
+            Places(followed.tracks).last.values(), self.folders(followed)
         )
 
     def edges(self, documents: Sequence[Document]) -> list[Edge]:
@@ -128,8 +132,17 @@ class WorkingTree:
             return Material()
         try:
             return self.gather([self.root], tracked_only=True)
-        except InputError as error:
-            return Material(unread=[Skipped(".", str(error).rstrip("."))])
+        except Unsearchable as error:
+            return Material(unread=[Skipped(".", error.reason)])
+
+    def unfollowed(self, store: Store) -> list[str]:
+        """Return the repository's agent files and folders of records of which the ledger follows nothing."""
+        if self.is_remote or not self._follows_any(store):
+            return []
+        from decisis.repository.unfollowed import unfollowed
+
+        held = filter(None, map(self.own, store.index.tracked_files.stamps()))
+        return unfollowed(self.root, set(held), self.folders(store.index.log.followed()))
 
     def missing_journal(self, store: Store) -> list[Skipped]:
         """Return the ledger's journal as unread, if a sparse checkout keeps any of it off the disk."""

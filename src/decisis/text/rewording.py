@@ -2,9 +2,12 @@
 
 import re
 from difflib import SequenceMatcher
+from functools import lru_cache
 
+from decisis.text.ids import digest
+from decisis.text.sentences import normalise
 from decisis.text.tokens import Token, tokenise
-from decisis.text.typos import is_slip
+from decisis.text.typos import is_slip, one_slip_away
 from decisis.text.words import STOP_WORDS, stem
 
 _ARTICLES = frozenset({"a", "an", "the", "teh", "hte"})
@@ -13,8 +16,9 @@ _PREFIXES = frozenset({"in", "un", "im", "de", "dis", "not", "any", "some", "ove
 # Symbols are not tokens, yet `*.py` is not `.py`, `!=` is not `=`, and `--force` is not `force`.
 _SYMBOL = re.compile(r"""[^\w\s.,;:!()'"`‘’“”–—%$€£。，、-]|!(?=[\w=])|(?<![\w.-])[.-]+(?=[^\W\d])""")
 _MOST_TYPOS = 3
-# One letter tells two short names apart (SNS and SSN, NestJS and NextJS).
-_SHORTEST_NAME = 8
+_LONGEST_GUESS = 400
+# One letter tells two short names apart (SNS and SSN, Nuxt and Next).
+_SHORTEST_NAME = 5
 
 
 def same_meaning(old: str, new: str) -> bool:
@@ -31,6 +35,17 @@ def same_meaning(old: str, new: str) -> bool:
         return _lost_a_space(before, after) or _lost_a_space(after, before)
     changed = [(one, other) for one, other in zip(before, after, strict=True) if _differ(one, other)]
     return len(changed) <= _MOST_TYPOS and all(_is_typo(one, other) for one, other in changed)
+
+
+@lru_cache(maxsize=1024)
+def before_typo(text: str, old_hash: str) -> str | None:
+    """Return the wording with that hash, if it is one typo away from the text.
+
+    Format 1 stored only a claim's hash, so this is the one way to tell that its meaning is unchanged.
+    """
+    if len(text) > _LONGEST_GUESS:
+        return None
+    return next((each for each in one_slip_away(normalise(text)) if digest(each) == old_hash), None)
 
 
 def likeness(one: str, other: str) -> float:
@@ -51,6 +66,8 @@ def _significant(text: str) -> list[Token]:
         is_repeat = is_small and bool(tokens) and tokens[-1].key == token.key
         # A capital A inside a sentence is a name, as in "option A".
         is_article = token.key in _ARTICLES and not (token.text == "A" and tokens)
+        if token.kind == "negation" and tokens and tokens[-1].key in ("do", "does"):
+            tokens.pop()  # "Do not" is "never".
         if not is_repeat and not is_article:
             tokens.append(token)
     return tokens

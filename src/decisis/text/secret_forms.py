@@ -147,7 +147,7 @@ _FORMS = (
     _Form(("://",), _in_urls),
     _Form((" -", "--user", "-u"), _after_users),
     _Form((" -p", " -a", " -w", " -n"), _after_short_flags),
-    _matching("://", r"://(?P<secret>[\w-]{16,500}+)(?::|:x-oauth-basic)?@", is_generated),
+    _matching("://", r"://(?P<secret>[\w+/=%-]{16,500}+)(?::|:x-oauth-basic)?@", is_generated),
     _matching("@tcp(", r"(?<![\w.-])[\w.-]{1,60}+:(?P<secret>\S{1,200}?)@tcp\(", is_literal),
     _matching(
         "jdbc:oracle sqlplus", r"(?:jdbc:oracle:\w+:|sqlplus )\w{1,60}/(?P<secret>\S{1,200})@", is_literal

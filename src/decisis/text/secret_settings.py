@@ -100,6 +100,19 @@ def _value_start(text: str, label: Label) -> tuple[int, bool] | None:
     return None
 
 
+def before_names(text: str) -> Iterator[Span]:
+    """Yield each credential in a name and value pair that gives the value first."""
+    regex = (
+        r"""(?i)\bvalue["']? {0,9}[:=] {0,9}(?P<value>\S{1,500}+)\s{1,40}"""
+        r"""["']?(?:name|key)["']? {0,9}[:=] {0,9}["']?(?P<name>[\w.-]{1,60})"""
+    )
+    for pair in compiled(regex).finditer(text):
+        if (kind := _heading(pair["name"])) and (
+            span := value_at(text, pair.start("value"), TEST_OF_KIND[kind])
+        ):
+            yield span
+
+
 def in_tables(text: str) -> Iterator[Span]:
     """Yield each credential in a cell below or beside a cell that is a label."""
     columns: list[Kind | None] = []

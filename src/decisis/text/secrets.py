@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from decisis.text.secret_forms import in_known_forms
 from decisis.text.secret_labels import Label, find_labels, key_words
 from decisis.text.secret_prose import after_label, before_label, near_labels
-from decisis.text.secret_settings import in_setting, in_tables
+from decisis.text.secret_settings import before_names, in_setting, in_tables
 from decisis.text.secret_spans import Span
 from decisis.text.secret_values import MASK, compiled
 
@@ -61,6 +61,8 @@ def _labelled(text: str, labels: list[Label]) -> Iterator[Span]:
         elif span := before_label(text, label):
             yield span
     yield from near_labels(text, labels)
+    if labels:
+        yield from before_names(text)
     if labels and "|" in text:
         yield from in_tables(text)
 

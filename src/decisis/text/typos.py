@@ -1,8 +1,9 @@
 """Tells a slip of the fingers from another word."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from functools import cache
 from itertools import takewhile
+from string import ascii_lowercase
 
 from decisis.text.words import stem
 
@@ -44,6 +45,17 @@ def _dictionary() -> Container[str]:
     from spellchecker import SpellChecker  # It takes a moment to load, and few commands meet a typo.
 
     return SpellChecker().word_frequency.dictionary
+
+
+def one_slip_away(text: str) -> Iterator[str]:
+    """Yield every text that one lost, added, changed or swapped letter makes of a lower-case text."""
+    for at in range(len(text) + 1):
+        head, tail = text[:at], text[at:]
+        yield from (head + letter + tail for letter in ascii_lowercase)
+        if tail[:1].isalpha():
+            yield head + tail[1:]
+            yield head + tail[1:2] + tail[0] + tail[2:]
+            yield from (head + each + tail[1:] for each in ascii_lowercase if _easily_confused(each, tail[0]))
 
 
 def _easily_confused(one: str, other: str) -> bool:

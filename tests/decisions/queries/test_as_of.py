@@ -175,3 +175,13 @@ def test_another_repository_is_not_dated_by_this_one(database, monkeypatch):
     monkeypatch.setenv("DECISIS_REPOSITORY", "another")
     with Ledger.open(database) as other:
         assert on(other, "2021-01-01") == {CELERY: False}
+
+
+@pytest.mark.folder_only
+def test_a_rule_that_is_older_than_a_shallow_clone_is_uncertain(offline, project, tmp_path_factory):
+    offline.ingest(write("AGENTS.md", RULES), check=False)
+    commit_on("2024-03-02")
+    commit_on("2024-09-01")
+    git("clone", "-q", "--depth=1", project.as_uri(), clone := tmp_path_factory.mktemp("clone"))
+    with Ledger.open(clone / ".decisis") as cloned:
+        assert [entry.uncertain for entry in cloned.entries(as_of="2024-04-01")] == [True]

@@ -258,3 +258,14 @@ def test_a_claim_that_the_model_cannot_read_even_in_pieces_is_named(store, model
     with Ledger.open(store, models=replace(models, judge=Choking())) as ledger:
         audit = ledger.audit("adr")
     assert [each.ref for each in audit.skipped] == ["adr/0002-b.md"] and "too long" in audit.unchecked
+
+
+def test_an_english_record_may_quote_another_language(ledger):
+    label = "Su sesión ha caducado, por favor inicie sesión de nuevo para continuar con la compra"
+    adr(
+        "adr/0001-sessions.md",
+        "Sessions",
+        f'- Sessions end when the tab closes.\n- The banner reads "{label}".',
+    )
+    ledger.ingest("adr", check=False)
+    assert not ledger.check("The logo is blue.").unchecked

@@ -8,7 +8,7 @@ from decisis.core import Core
 from decisis.decisions.checks.problems import file_problems, untracked_adrs
 from decisis.decisions.sentry import raise_questions, word_questions
 from decisis.decisions.sentry.conflicts import Against, FoundPairs, find_conflicts
-from decisis.decisions.sentry.coverage import coverage_of, kinds_of, why_incomplete
+from decisis.decisions.sentry.coverage import coverage_of, kinds_of, why_incomplete, with_unfollowed
 from decisis.decisions.sentry.neighbours import is_judged
 from decisis.decisions.sentry.open_points import likely_answers
 from decisis.decisions.writes import follow, purge
@@ -55,7 +55,7 @@ def audit_ledger(core: Core) -> Audit:
     links, stored = index.tracked_files.links() | outside.snapshot.links, index.tracked_files.documents()
     refs = {document.ref for document in outside.documents}
     documents = [*outside.documents, *(document for document in stored if document.ref not in refs)]
-    problems = file_problems(core, states, known, documents, links) + untracked_adrs(core, stored)
+    problems = file_problems(core, states, known, documents, links) + untracked_adrs(core, stored, refs)
     audit = _overview(states, problems + purge.leftovers(core, states))
     audit = replace(audit, skipped=list(outside.unread), warnings=Material(documents).warnings)
     core.progress.surveyed(audit)
@@ -78,7 +78,8 @@ def audit_ledger(core: Core) -> Audit:
         for each in found.conflicts
         if (pair := frozenset((each.prior.id, each.new.id))) not in asked and pair & outside.ids
     ]
-    return replace(audit, conflicts=[*audit.conflicts, *more])
+    coverage = audit.coverage and with_unfollowed(core, audit.coverage)
+    return replace(audit, conflicts=[*audit.conflicts, *more], coverage=coverage)
 
 
 def _ask(core: Core, found: FoundPairs, known: dict[str, EntryState], changes: Plan) -> None:

@@ -17,7 +17,7 @@ from decisis.records.errors import InputError
 from decisis.records.results import BranchChecked, LostGuard, Report
 from decisis.records.states import EntryState
 from decisis.replay.guards import unremoved_guards
-from decisis.replay.snapshot import Snapshot
+from decisis.replay.snapshot import UNRECORDED, Snapshot
 from decisis.repository.branch import Branch
 
 
@@ -25,11 +25,13 @@ def check_base(core: Core, base: str, paths: Sequence[Path], untracked: bool) ->
     """Replay the ledger as the base has it and as the merge would leave it, and check what is new."""
     branch = Branch(core.working_tree, base, untracked=untracked)
     sides = both_sides(core, branch, [_inside(path, branch.root) for path in paths])
-    report, changed, found = _judge(core, sides.before, sides.after)
+    report, changed, found = _judge(core, sides)
     places = {state.id: sides.changed_in.get(state.id, "") for state in changed}
     others = kinds_of(
         each for each in sides.after.entries.values() if is_judged(each) and each.id not in places
     )
+    if not sides.in_git:
+        others += core.index.standing_kinds() - kinds_of(each for each in _own_files(core) if each.stands)
     checked = kinds_of(sides.after.entries[key] for key in places)
     return BranchChecked(
         report if report.conflicts or report.possible else None,
@@ -40,11 +42,12 @@ def check_base(core: Core, base: str, paths: Sequence[Path], untracked: bool) ->
     )
 
 
-def _judge(core: Core, before: Snapshot, after: Snapshot) -> tuple[Report, list[EntryState], FoundPairs]:
+def _judge(core: Core, sides: Sides) -> tuple[Report, list[EntryState], FoundPairs]:
     """Return the report, the entries that changed, and all that the judge found.
 
     Newness goes by claims, so that a file which is renamed, or edited elsewhere, brings up no old conflict.
     """
+    before, after = sides.before, sides.after
     known = {
         (claim.hash, stands)
         for s in before.entries.values()
@@ -54,11 +57,13 @@ def _judge(core: Core, before: Snapshot, after: Snapshot) -> tuple[Report, list[
     }
 
     def is_new(claim: Claim, state: EntryState) -> bool:
-        return (claim.hash, state.stands) not in known
+        return state.id in after.entries and (claim.hash, state.stands) not in known
 
     states = [state for state in after.entries.values() if is_judged(state)]
     fresh = {state.id for state in states if any(is_new(claim, state) for claim in state.binding)}
-    states = [replace(state, order=(int(state.id in fresh), at)) for at, state in enumerate(states)]
+    states = [
+        replace(state, order=(UNRECORDED if state.id in fresh else 0, at)) for at, state in enumerate(states)
+    ]
     incoming = [state for state in states if state.id in fresh]
     raised = _raised(before, after)
     asked = {frozenset((each.prior.id, each.new.id)) for each in raised}
@@ -67,9 +72,13 @@ def _judge(core: Core, before: Snapshot, after: Snapshot) -> tuple[Report, list[
         has_new_claim = is_new(pair.prior_claim, pair.prior) or is_new(pair.new_claim, pair.new)
         return has_new_claim and frozenset((pair.prior.id, pair.new.id)) not in asked
 
+    # A ledger outside git takes part too, but this repository's files count as the branch has them.
+    stored = [] if sides.in_git else _own_files(core)
+    ended = {each.id: replace(each, entry=replace(each.entry, status="retired")) for each in stored}
     against = Against(
-        ledger=False,
+        ledger=not sides.in_git,
         entries=states if incoming else (),
+        changed=ended | {state.id: state for state in states},
         questions=after.questions.values(),
         links=after.links,
     )
@@ -82,6 +91,11 @@ def _judge(core: Core, before: Snapshot, after: Snapshot) -> tuple[Report, list[
         after.entries[each.new.id or ""] for each in raised if not fresh & {each.prior.id, each.new.id}
     ]
     return report, [*incoming, *reopened], found
+
+
+def _own_files(core: Core) -> list[EntryState]:
+    """Return the ledger's entries that are read from this repository's files."""
+    return [each for each in core.index.of_kind("adr", "rule") if core.working_tree.own(each.ref or "")]
 
 
 def _raised(before: Snapshot, after: Snapshot) -> list[Conflict]:

@@ -51,9 +51,9 @@ def _points_at_retired(cited: list[EntryState], known: dict[str, EntryState]) ->
     return None
 
 
-def untracked_adrs(core: Core, documents: Sequence[Document]) -> list[Problem]:
-    """Return a problem for each ADR that lies beside the tracked ones, but was never ingested."""
-    tracked = core.index.tracked_files.stamps().keys()
+def untracked_adrs(core: Core, documents: Sequence[Document], audited: set[str]) -> list[Problem]:
+    """Return a problem for each ADR beside the tracked ones that is neither ingested nor `audited`."""
+    tracked = core.index.tracked_files.stamps().keys() | audited
     own = (core.working_tree.own(document.ref) for document in documents if document.kind == "adr")
     folders = {str(PurePosixPath(ref).parent) for ref in own if ref}
     return [

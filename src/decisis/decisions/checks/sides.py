@@ -16,8 +16,6 @@ from decisis.repository.moves import marked, pair_moves
 from decisis.store.index.followed import followed_in
 from decisis.store.index.places import Places
 
-_FILES_ONLY = "Only this repository's files are compared, and not the ledger's other entries."
-
 
 @dataclass(frozen=True)
 class Sides:
@@ -30,6 +28,8 @@ class Sides:
     changed_in: dict[str, str] = field(default_factory=dict)
     """The path of the file that holds or changes each entry, by the entry's id."""
     unread: list[Skipped] = field(default_factory=list)
+    in_git: bool = True
+    """False if git does not carry the journal. The sides then hold only this repository's files."""
 
 
 def both_sides(core: Core, branch: Branch, within: Collection[str]) -> Sides:
@@ -41,11 +41,11 @@ def both_sides(core: Core, branch: Branch, within: Collection[str]) -> Sides:
     old_events, new_events = (_active(each.values()) for each in (old_writes, new_writes))
     if not in_git:
         old_events = new_events = _about_files(core)
-        core.progress.notice(_FILES_ONLY)
     core.store.look_for_moves()
     held = core.index.tracked_files.documents()
     moved = branch.renames | {each.ref: each.moved_from for each in held if each.moved_from}
     tracked = _places([*old_events, *new_events]).refs | {each.ref for each in held}
+    tracked |= core.index.tracked_files.errors().keys()
     tracked |= {new for new, old in moved.items() if old in tracked}
     changes = branch.changes(tracked, within)
     if old_writes == new_writes and not any(found or branch.is_in_base(at) for at, found in changes.items()):
@@ -66,7 +66,7 @@ def both_sides(core: Core, branch: Branch, within: Collection[str]) -> Sides:
         for key in subjects(event)
     }
     changed_in |= {key: by_ref[state.ref] for key, state in after.entries.items() if state.ref in by_ref}
-    return Sides(before, after, new_events, changed_in, [*branch.gaps, *unread])
+    return Sides(before, after, new_events, changed_in, [*branch.gaps, *unread], in_git)
 
 
 def _active(writes: Iterable[Write]) -> list[Recorded]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from decisis.core import Core
-from decisis.decisions.sentry.coverage import coverage_of, kinds_of, why_incomplete
+from decisis.decisions.sentry.coverage import coverage_of, kinds_of, why_incomplete, with_unfollowed
 from decisis.decisions.sentry.report import reconcile
 from decisis.decisions.writes.outside import Outside, look_outside, together
 from decisis.decisions.writes.plan import plan_for, preview
@@ -52,4 +52,4 @@ def _check(
     coverage = coverage_of(
         kinds_of(incoming), outside.standing_kinds(core, incoming), found.pairs, outside.unread
     )
-    return Checked(found.report, why_incomplete(found.pairs, outside.unread), coverage)
+    return Checked(found.report, why_incomplete(found.pairs, outside.unread), with_unfollowed(core, coverage))

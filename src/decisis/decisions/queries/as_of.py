@@ -123,6 +123,8 @@ class AsOf:
             return Standing(not (found.document and found.held is False and found.document.status != "live"))
         if found.held is not None:
             return found
+        if state.stands and self._git and self._git.is_older_than_clone(state):
+            return found
         if state.stands:  # With no date and no commit, it begins when it is recorded.
             return Standing(state.since is None and not self._is_past)
         return Standing(False) if day < (state.entry.decided_on or date.min) else found

@@ -50,6 +50,11 @@ class Committed:
         """Return whether the entry was in its file by the day, as more than a proposal."""
         return any(each and each.status != "proposed" for each in self._documents(state, self._on_day(state)))
 
+    def is_older_than_clone(self, state: EntryState) -> bool:
+        """Return whether the entry is in the first commit of a shallow clone, which came after the day."""
+        first = [line[0] for line in self._lines(state) if line[0].is_cut and self._day < line[0].day]
+        return any(self._documents(state, first))
+
     def _by_other_days(self, state: EntryState, was_proposed: bool) -> Standing:
         """Return the standing of an entry that its file did not have on the day, or only as a proposal."""
         if state.stands:

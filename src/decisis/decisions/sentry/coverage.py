@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from decisis.core import Core
 from decisis.decisions.sentry.conflicts import FoundPairs
@@ -10,6 +11,7 @@ from decisis.records.results import Coverage
 from decisis.records.states import EntryState
 from decisis.text.display import counted
 
+_PATHS_NAMED = 2
 _NOUNS = {"adr": "record", "rule": "rule", "statement": "statement"}
 
 
@@ -68,6 +70,15 @@ def coverage_of(
         gaps=[*unread, *unjudged],
         unlisted=found.unlisted if found else 0,
     )
+
+
+def with_unfollowed(core: Core, coverage: Coverage) -> Coverage:
+    """Return the coverage with the repository's decisions that the ledger does not follow."""
+    if not (paths := core.working_tree.unfollowed(core.store)):
+        return coverage
+    more = f" and {len(paths) - _PATHS_NAMED:,} more" if len(paths) > _PATHS_NAMED else ""
+    summary = f"{coverage.summary} Not ingested, so not compared: {', '.join(paths[:_PATHS_NAMED])}{more}."
+    return replace(coverage, summary=summary, unfollowed=paths)
 
 
 def _in_words(kinds: Mapping[str, int], each_other: bool = False) -> str:

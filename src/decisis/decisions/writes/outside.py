@@ -20,7 +20,7 @@ class Outside:
 
     entries: Sequence[EntryState] = ()
     snapshot: Snapshot = field(default_factory=Snapshot)
-    """Those entries and all that they are linked to, as they would be if the files were ingested."""
+    """The part of the ledger around those entries, as it would be if their files were ingested."""
     unread: Sequence[Skipped] = ()
     """The files that could not be read, in the ledger or outside it."""
     documents: Sequence[Document] = ()

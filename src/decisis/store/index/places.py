@@ -1,10 +1,10 @@
 """Gives each document of the team's files its entry id, which it keeps when it is moved or reworded."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 
 from decisis.records.documents import Document, Edge
-from decisis.records.events import Track
+from decisis.records.events import UNJUDGED, Track
 from decisis.replay.snapshot import EntryLink, Files
 from decisis.text.ids import digest
 from decisis.text.words import terms
@@ -117,6 +117,19 @@ def track_of(entry: str, document: Document, judged: str) -> Track:
     """Return the event that says where a document is, and which version of it has been checked."""
     text = document.text if document.kind == "rule" else ""
     return Track(entry=entry, ref=document.ref, key=document.key, text=text, judged=judged)
+
+
+def tracks_to_pin(tracks: Iterable[Track], documents: Mapping[str, Document]) -> list[Track]:
+    """Return a `track` for each of the documents, given by entry id, that is not where the `tracks` have it.
+
+    Without one, a new or moved entry's id rests on its path and wording alone, and would be lost with either.
+    """
+    places = {entry: (track.ref, track.key) for entry, track in Places(tracks).last.items()}
+    return [
+        track_of(entry, document, UNJUDGED)
+        for entry, document in sorted(documents.items(), key=lambda each: each[1].order)
+        if places.get(entry) != (document.ref, document.key)
+    ]
 
 
 def is_up_to_date(last: Track, wanted: Track) -> bool:

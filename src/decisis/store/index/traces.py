@@ -14,8 +14,8 @@ def without_traces(
 ) -> dict[str, TrackedFile]:
     """Return the files without the former paths and documents that the `tracks` no longer name.
 
-    A purge takes them out of the journal, but git and an earlier reading still have them. Until there is one,
-    a file that is gone keeps its unrecorded rules too, since they help to recognise it after a move.
+    A purge takes those out of the journal, but a survey finds them again in git. In a ledger with no purge, a
+    vanished file keeps all its rules, since they help to recognise it after a move.
     """
     places = {(track.ref, track.key) for track in Places(tracks).last.values()}
     refs = {ref for ref, _ in places}
