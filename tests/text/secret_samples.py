@@ -157,7 +157,6 @@ KEY_FORMS = [
     '- name: STRIPE_KEY\n  value: "@@"',
     '{"value": "@@", "name": "API_TOKEN"}',
     "- value: @@\n  name: STRIPE_KEY",
-    "Clone https://@@@git.acme.com/shop.git",
     '<add key="ApiToken" value="@@" />',
     "| `SENTRY_TOKEN` | @@ | Used by CI |",
     "| Service | API key |\n| :-- | :-- |\n| Maps | @@ |",

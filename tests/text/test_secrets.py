@@ -291,3 +291,9 @@ def test_a_secret_is_found_after_a_long_line_of_near_misses(piece):
 def test_a_long_line_of_assignments_is_masked_to_its_end():
     masked = mask("password=" * 55_000 + WEAK)
     assert masked.startswith("password=[secret]") and masked.endswith("[secret]")
+
+
+def test_a_token_in_the_place_of_a_urls_user_is_masked():
+    random = Random(0)
+    for generate in (KEYS["base64"], KEYS["alphanumeric"]) * 50:
+        assert mask(f"https://{generate(random)}@git.acme.com/a.git") == "https://[secret]@git.acme.com/a.git"

@@ -107,10 +107,9 @@ def before_names(text: str) -> Iterator[Span]:
         r"""["']?(?:name|key)["']? {0,9}[:=] {0,9}["']?(?P<name>[\w.-]{1,60})"""
     )
     for pair in compiled(regex).finditer(text):
-        if (kind := _heading(pair["name"])) and (
-            span := value_at(text, pair.start("value"), TEST_OF_KIND[kind])
-        ):
-            yield span
+        labels = (label for label in find_labels(pair["name"]) if label.end == len(pair["name"]))
+        spans = (value_at(text, pair.start("value"), _test_of_setting(each, True)) for each in labels)
+        yield from filter(None, spans)
 
 
 def in_tables(text: str) -> Iterator[Span]:

@@ -98,8 +98,9 @@ def test_each_form_keeps_users_text_as_text(cli, installed_models):
     commit()
     adr("docs/adr/0002-a,b.md", "Onboarding", LONG)
     result = cli("check", "--base", "main", "--format", "github", "--summary", "summary.txt")
-    command, tally = result.out.splitlines()
+    command, tally, coverage = result.out.splitlines()
     assert result.code == 1 and tally == "1 conflict in 1 new or changed decision."
+    assert coverage == "Checked 1 record against 1 statement."
     assert command.startswith("::error file=docs/adr/0002-a%2Cb.md,line=9,title=Conflict%3A 14 days")
     assert "%250A::stop" in command and "\x1b" not in command
     html = MarkdownIt("commonmark").render(Path("summary.txt").read_text("utf-8"))
