@@ -19,6 +19,7 @@ WRITERS = {
     "POST /api/questions",
     "POST /api/observe",
     "POST /v1/traces",
+    "POST /changes/judge",
 }
 READERS = {"POST /api/check", "POST /api/preflight", "POST /api/compare", "POST /check"}
 
@@ -60,9 +61,8 @@ def test_every_page_against_every_role(served):
                 method, filled(route.path), data={"csrf": csrf} if method == "POST" else None
             )
             refusal = 403 if role else 303 if method == "GET" else 401
-            assert reply.status_code in (
-                (200, 400, 404) if role in allowed(method, route.path) else (refusal,)
-            )
+            succeeded = (303,) if route.path == "/changes/judge" else (200, 400, 404)
+            assert reply.status_code in (succeeded if role in allowed(method, route.path) else (refusal,))
             assert "default-src 'none'" in reply.headers["content-security-policy"]
 
 
