@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from typing import Literal
 
 from decisis.text.ids import digest
@@ -95,7 +96,12 @@ class Document:
     @property
     def key(self) -> str:
         """The hash that tells a rule from the others in its file. It is empty for an ADR."""
-        return digest(normalise(self.text)) if self.kind == "rule" else ""
+        return _rule_key(self.text) if self.kind == "rule" else ""
+
+
+@lru_cache(maxsize=2**15)  # Placing the rules of a changed file asks for every rule's key, several times.
+def _rule_key(text: str) -> str:
+    return digest(normalise(text))
 
 
 @dataclass(frozen=True, slots=True)

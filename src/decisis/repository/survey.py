@@ -81,11 +81,10 @@ class Surveyor:
         for each, reason in listing.unsearched.items():
             if is_expected(ref := printable_ref(self._ref_of(each)), folder):
                 self._files[ref] = TrackedFile(LISTED, [], reason)
-        return [
-            self._ref_of(each)
-            for each in listing.files
-            if may_be_tracked(each.as_posix()) and not self._is_alias(each)
-        ]
+        # Resolving each file's folder anew is slow.
+        homes = {each: self._ref_of(each / "_").removesuffix("_") for each in listing.folders}
+        files = {homes[each.parent] + each.name: each for each in listing.files if not self._is_alias(each)}
+        return [ref for ref, each in files.items() if ref in self._known or may_be_tracked(each.as_posix())]
 
     def _is_alias(self, path: Path) -> bool:
         """Return whether the file is read already under another name, as CLAUDE.md is for AGENTS.md."""
