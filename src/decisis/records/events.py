@@ -295,7 +295,6 @@ class Recorded(Struct, frozen=True):
     command: str
     event: Event
     by: Author | None = None
-    format: int = 1
 
     @property
     def order(self) -> tuple[int, datetime, str, int]:
@@ -306,7 +305,7 @@ class Recorded(Struct, frozen=True):
 def recorded(write: Write) -> list[Recorded]:
     """Return the write's events, each with its place in the order of replay."""
     return [
-        Recorded(write.seq, write.at, write.id, position, write.command, event, write.by, write.format)
+        Recorded(write.seq, write.at, write.id, position, write.command, event, write.by)
         for position, event in enumerate(write.events)
     ]
 

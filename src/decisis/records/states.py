@@ -36,8 +36,6 @@ class EntryState:
     """The number of the line that gives that status."""
     began: date | None = None
     """For an entry that held once and ended on an unknown day, the day on which it began, or `date.min`."""
-    unread: tuple[str, ...] = ()
-    """The parts of its file that could not be read."""
 
     @property
     def stands(self) -> bool:

@@ -236,7 +236,6 @@ class Draft:
             file_status=document.status if document else None,
             status_line=document.status_line if document else None,
             began=(self.since or date.min) if since is None and self._held_once() else None,
-            unread=document.unread if document else (),
         )
 
     def _confidence(self) -> float:
