@@ -8,7 +8,7 @@ demo: .venv/.installed
 
 test: .venv/.installed-dev tests/node_modules
 	$(BIN)/decisis models --download
-	$(BIN)/pytest --numprocesses 2
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 # Without Node.js, the tests that need these packages skip.
 tests/node_modules: tests/package.json

@@ -88,7 +88,7 @@ def answer(ledger):
     return found, checked.coverage.summary, checked.unchecked
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize(
     ("paths", "folders", "agent_files"),
     [

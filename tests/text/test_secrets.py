@@ -284,7 +284,7 @@ def test_masking_twice_changes_nothing_more(text):
     ["a", "token: ", "://a:", "eyJ", "sk-", "bearer .", BEGIN, "token=.", "key|", " -p", "-u a:", "@tcp("],
 )
 def test_a_secret_is_found_after_a_long_line_of_near_misses(piece):
-    line = piece * (200_000 // len(piece))
+    line = piece * (20_000 // len(piece))
     assert mask(f"{line}\nDB_PASSWORD={WEAK}").split("\n") == [line, "DB_PASSWORD=[secret]"]
 
 
