@@ -199,7 +199,7 @@ class Branch:
                 try:
                     if (documents := _documents(copy / path, path, self._ref(path) in tracked)) is not None:
                         found[path] = [replace(each, ref=self._ref(path)) for each in documents]
-                        faults[path] = next(filter(None, map(unread_part, documents)), None)
+                        faults[path] = unread_part(documents)
                 except NotARecord:
                     continue
                 except Unreadable as error:

@@ -64,10 +64,10 @@ def stored_documents(folder: Path, path: str, commit: str = "", *, named: bool) 
 
 def last_documents(folder: Path, path: str) -> list[Document]:
     """Return what a deleted file held when it was last committed, or nothing if git does not know."""
+    if documents := documents_at(folder, path, "HEAD"):
+        return documents
     deletion = _deletion(folder, path, "HEAD")
-    return documents_at(folder, path, "HEAD") or (
-        documents_at(folder, path, f"{deletion}^") if deletion else []
-    )
+    return documents_at(folder, path, f"{deletion}^") if deletion else []
 
 
 def documents_at(folder: Path, path: str, commit: str) -> list[Document]:

@@ -87,7 +87,7 @@ class Gathering:
             return
         material.documents += contents.documents
         material.statements += contents.statements
-        if part := next(filter(None, map(unread_part, contents.documents)), None):
+        if part := unread_part(contents.documents):
             material.unread.append(Skipped(file.ref, part))
         if contents.minutes:
             material.minutes[file.ref] = contents.minutes

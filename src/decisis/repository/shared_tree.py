@@ -122,7 +122,7 @@ class SharedTree(WorkingTree):
         """Resolve each repository's links by themselves, since each has its own ADR 7."""
         by_repository, edges, problems = defaultdict(list), [], []
         for document in documents:
-            by_repository[split(document.ref)[0]].append(renamed(document, lambda ref: split(ref)[1]))
+            by_repository[split(document.ref)[0]].append(renamed(document, _path))
         for repository, own in by_repository.items():
             (found, wrong), key = super().links(own), repository + _MARK
             edges += [replace(each, source=key + each.source, target=key + each.target) for each in found]
@@ -181,7 +181,7 @@ class SharedTree(WorkingTree):
                 material.unread.append(Skipped(self.keyed(printable_ref(path)), BAD_NAME))
             elif known is None or known.stamp == ABSENT or marked(known.documents, {}) != documents:
                 material.documents += documents
-                if part := next(filter(None, map(unread_part, documents)), None):
+                if part := unread_part(documents):
                     material.unread.append(Skipped(self.keyed(path), part))
         return material
 
@@ -226,8 +226,8 @@ class SharedTree(WorkingTree):
         return self._differences(head, [split(ref)[1] for ref in refs]) if head else None
 
     def _differences(self, head: str, paths: list[str]) -> str | None:
-        default = self._known_default() or git.ask(self.root, "symbolic-ref", "--short", "HEAD") or "main"
         current = git.ask(self.root, "symbolic-ref", "--short", "HEAD")
+        default = self._known_default() or current or "main"
         rule = f"A shared ledger takes files only from the default branch ({default})"
         if current != default and head != git.commit_of(self.root, f"origin/{default}"):
             return f"{rule}; on a branch, use `decisis check --base {default}`."

@@ -37,10 +37,10 @@ class Surveyor:
             self._files[ref] = self._read(ref, named=True)
         self._linked = {os.path.realpath(self._root / ref) for ref in refs if (self._root / ref).is_symlink()}
         for folder in sorted(folders):
-            self._add_folder(folder, refs)
+            self._add_folder(folder)
         self._add_moved(tracks)
         for folder in sorted(implied_by_moves(present_documents(self._files), folders)):
-            self._add_folder(folder, refs)
+            self._add_folder(folder)
         for module in checkout.missing_submodules(self._root):
             is_followed = any(is_within(each, [module]) for each in (*refs, *folders))
             if is_followed or (is_within(module, folders) and is_meant_as_record(module)):
@@ -50,7 +50,7 @@ class Surveyor:
             self._watch(checkout.index_file(self._root))
         return Survey(self._files, self._watched)
 
-    def _add_folder(self, folder: str, tracked: Collection[str]) -> None:
+    def _add_folder(self, folder: str) -> None:
         if folder in self._watched:
             return
         path = self._root / folder
@@ -118,7 +118,7 @@ class Surveyor:
             return TrackedFile(stamp, [])  # If it was one, it has been emptied, which is as good as removed.
         except Unreadable as error:
             return TrackedFile(stamp, last, error.reason)
-        return TrackedFile(stamp, documents, next(filter(None, map(unread_part, documents)), None))
+        return TrackedFile(stamp, documents, unread_part(documents))
 
     def _add_moved(self, tracks: Collection[Track]) -> None:
         """Mark the files that continue vanished ones, and add those that lie outside the followed folders."""
@@ -208,9 +208,10 @@ def is_expected(ref: str, folder: str) -> bool:
     return is_meant_as_record(ref) or (folder != "." and PurePosixPath(ref).parent == PurePosixPath(folder))
 
 
-def unread_part(document: Document) -> str | None:
-    """Return what could not be read of a document that may bind, if anything."""
-    return "; ".join(document.unread) if document.status in ("live", "proposed") else None
+def unread_part(documents: Iterable[Document]) -> str | None:
+    """Return what could not be read of the first document that may bind and was not read in full."""
+    parts = ("; ".join(each.unread) for each in documents if each.status in ("live", "proposed"))
+    return next(filter(None, parts), None)
 
 
 def printable_ref(ref: str) -> str:

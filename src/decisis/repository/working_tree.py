@@ -119,8 +119,7 @@ class WorkingTree:
         """Give the store any newer files that this checkout may. A ledger in a folder reads them itself."""
 
     def sync_files(self, store: Store, documents: Sequence[Document] | None = None) -> str | None:
-        """Give the store the files as they are, or return why it may not have them or the `documents`."""
-        store.look_for_moves()
+        """Give the store the files, or return why it may not have them. A folder reads them itself."""
         return None
 
     def outside_ledger(self, store: Store) -> Material:
