@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -25,8 +25,6 @@ class Sqlite(Database):
 
     DIFFERS = "IS NOT"
     HOLDS = "instr({}, ?)"
-    _on_change: Callable[[], None] | None = None
-    _changes_seen = 0
 
     def __init__(self, path: Path | None, schema: str, version: int, *, loss: str | None = None) -> None:
         """Open the file, or with no path a database in memory, and create the schema. Raises StoreError.
@@ -91,18 +89,9 @@ class Sqlite(Database):
             sql = sql.replace(AMONG, "IN (SELECT value FROM json_each(?))")
             arguments = tuple(json.dumps(each) if type(each) is list else each for each in arguments)
         try:
-            found = self._connection.execute(sql, arguments).fetchall()
+            return self._connection.execute(sql, arguments).fetchall()
         except sqlite3.Error as error:
             raise self._translated(error) from error
-        if self._on_change and not self._connection.in_transaction:
-            changes, self._changes_seen = self._changes_seen, self._connection.total_changes
-            if changes != self._changes_seen:
-                self._on_change()
-        return found
-
-    def after_changes(self, callback: Callable[[], None]) -> None:
-        """Have `callback` called whenever this connection has committed a change."""
-        self._on_change, self._changes_seen = callback, self._connection.total_changes
 
     def many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         """Run one statement once for each row of arguments."""
