@@ -10,9 +10,13 @@ from decisis.text.sentences import normalise
 
 FileStatus = Literal["live", "proposed", "rejected", "retired", "superseded"]
 """The status that a file gives itself, before any ruling is applied."""
-Role = Literal["title", "decision", "context", "consequence", "option"]
-"""The part that a claim plays in its document."""
-LinkKind = Literal["supersedes", "superseded_by", "amends", "amended_by", "mentions"]
+Role = Literal["title", "decision", "overturned", "context", "consequence", "option"]
+"""The part that a claim plays in its document. An `overturned` one was a decision, and the file withdraws it."""
+LinkKind = Literal[
+    "supersedes", "superseded_by", "partly_supersedes", "partly_superseded_by", "amends", "amended_by",
+    "supersedes_all", "mentions",
+]  # fmt: skip
+"""What a record says of another. `supersedes_all` names none: its label is the subject that it replaces."""
 ProblemKind = Literal[
     "outdated_status", "broken_link", "repeated_number", "stale_rule", "untracked", "purged_text"
 ]
@@ -25,6 +29,8 @@ class Claim:
     text: str
     line: int | None = None
     role: Role = "decision"
+    frame: str = ""
+    """The words at the start of `text` that come from the heading, label or column above the claim."""
 
     @property
     def binds(self) -> bool:
@@ -65,6 +71,8 @@ class Document:
     status: FileStatus = "live"
     status_line: int | None = None
     """The number of the line that gives the status."""
+    unknown_status: str | None = None
+    """The status as written, if its words are not known. The record then counts as live."""
     decided_on: date | None = None
     number: int | None = None
     """The ADR's number."""
@@ -108,7 +116,7 @@ def _rule_key(text: str) -> str:
 class Edge:
     """A resolved link: the document at `source` supersedes, amends or mentions the ADR at `target`."""
 
-    relation: Literal["supersedes", "amends", "mentions"]
+    relation: Literal["supersedes", "partly_supersedes", "amends", "mentions"]
     source: str
     target: str
     source_key: str = ""

@@ -107,12 +107,10 @@ def test_a_status_that_is_not_the_records(read, decoy):
     assert read("# Queue\n" + BODY + decoy).status == "live"
 
 
-def test_an_unknown_status_is_live_with_a_warning(read):
+def test_an_unknown_status_is_live_and_kept_as_written(read):
     document = read("# Queue\n\nStatus: simmering\n" + BODY)
     assert document.status == "live"
-    assert document.warnings == (
-        'adr/0007-queue.md:3: the status "simmering" is unknown, and counts as live',
-    )
+    assert document.unknown_status == "simmering"
 
 
 @pytest.mark.parametrize(

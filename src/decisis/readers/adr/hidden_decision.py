@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from decisis.readers.adr.prose import Sentence, read_sentences
-from decisis.readers.adr.sections import PlacedBlock, part_named
+from decisis.readers.adr.section_names import part_named
+from decisis.readers.adr.sections import PlacedBlock
 from decisis.readers.markup.blocks import Block, ScannedFile, bounded_parts
 from decisis.readers.markup.unread import Unread, holds_prose
 

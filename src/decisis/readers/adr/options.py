@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from decisis.readers.adr.prose import Sentence, plain_line
-from decisis.readers.adr.sections import MARKED_CHOSEN, PlacedBlock, part_named
+from decisis.readers.adr.section_names import part_named
+from decisis.readers.adr.sections import MARKED_CHOSEN, PlacedBlock
 from decisis.readers.file_names import words_of
 from decisis.text.display import shorten
 

@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from decisis.readers.adr.sections import Part, PlacedBlock, part_named
+from decisis.readers.adr.section_names import Part, part_named
+from decisis.readers.adr.sections import PlacedBlock
 from decisis.readers.markup.blocks import CELL, Block
 from decisis.records.limits import MAX_LABEL_CHARS
 

@@ -34,8 +34,9 @@ def _edge(document: Document, link: RecordLink, other: Document) -> Edge:
             return Edge("supersedes", other.ref, document.ref)
         case "amended_by":
             return Edge("amends", other.ref, document.ref)
-        case relation:
+        case "supersedes" | "amends" as relation:
             return Edge(relation, document.ref, other.ref, document.key)
+    return Edge("mentions", document.ref, other.ref, document.key)
 
 
 def _reconciled(edges: list[Edge], targets: LinkTargets) -> list[Edge]:

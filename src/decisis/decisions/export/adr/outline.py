@@ -10,7 +10,7 @@ from typing import NamedTuple
 from decisis.decisions.export.adr.numbering import Numbering, numbering_in
 from decisis.decisions.export.adr.samples import Sample, commonest, is_usual
 from decisis.decisions.export.markup import Heading
-from decisis.readers.adr.sections import part_named
+from decisis.readers.adr.section_names import part_named
 from decisis.readers.file_names import Markup
 from decisis.readers.markup.blocks import Block
 

@@ -1,0 +1,79 @@
+"""Finds what a record decides: its text, its claims, and whether it still stands."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import zip_longest
+
+from decisis.readers.adr.metadata import Status
+from decisis.readers.adr.prose import Sentence, is_bare_heading, read_sentences
+from decisis.readers.adr.section_names import Part, part_named
+from decisis.readers.adr.sections import PlacedBlock
+from decisis.records.documents import Claim, FileStatus, RecordLink, Role
+
+_DECIDES = re.compile(
+    r"\bwe(?: will|['’]ll| shall| have decided| decided?| chose| choose| agreed?| are going to)\b", re.I
+)
+_PARTS_WITHOUT_CLAIMS: tuple[Part, ...] = ("status", "metadata", "changelog", "references")
+_ROLES: dict[Part, Role] = {"consequence": "consequence", "option": "option"}
+
+
+def sentences_in(placed: Sequence[PlacedBlock]) -> list[Sentence]:
+    """Return the sentences of a record that can be claims."""
+    sentences = read_sentences(list(_with_headings_as_prose(placed)))
+    return [sentence for sentence in sentences if sentence.part not in _PARTS_WITHOUT_CLAIMS]
+
+
+def _with_headings_as_prose(placed: Sequence[PlacedBlock]) -> Iterator[PlacedBlock]:
+    """Yield the blocks, and once more as a paragraph each heading that is all of a point of the decision."""
+    for item, following in zip_longest(placed, (each.block for each in placed[1:])):
+        yield item
+        block = item.block
+        bare = item.part == "decision" and is_bare_heading(block, following)
+        if bare and len(block.text.split()) > 1 and not part_named(block.text):
+            yield replace(item, block=replace(block, kind="paragraph", level=0))
+
+
+def decision_in(sentences: Sequence[Sentence]) -> tuple[list[Sentence], list[Sentence]]:
+    """Return the sentences that bind the team, and those of them that make the record's text."""
+
+    def within(*parts: Part) -> list[Sentence]:
+        found = [sentence for sentence in sentences if sentence.part in parts]
+        return found if any(sentence.text for sentence in found) else []
+
+    if decided := within("decision"):
+        return decided, decided
+    if proposed := within("proposal"):
+        return within("proposal", "summary"), proposed
+    if body := within("summary", "body", "header"):
+        return body, within("summary") or body
+    said = [sentence for sentence in within("context", "consequence") if _DECIDES.search(sentence.text)]
+    rest = said or within("context") or within("consequence", "option")
+    return rest, rest
+
+
+def claims_of(sentences: Sequence[Sentence], decided: Sequence[Sentence]) -> list[Claim]:
+    """Return a claim for each sentence, with the role that its place gives it."""
+    stated = [sentence for sentence in decided if sentence.text and not sentence.text.endswith("?")]
+    binding = {id(sentence) for sentence in stated or decided}
+    return [
+        Claim(s.text, s.source.line, "decision" if id(s) in binding else _ROLES.get(s.part, "context"))
+        for s in sentences
+        if s.text
+    ]
+
+
+def final_status(status: Status, links: Sequence[RecordLink]) -> FileStatus:
+    """Return the stated status, or else `superseded` if a successor is named, or else `live`.
+
+    A stated status is kept even beside a successor, so that it can be reported as outdated. A record that is
+    superseded only in part stays live.
+    """
+    named = any(
+        link.relation == "superseded_by" and (link.target or link.number is not None) for link in links
+    )
+    lines = {field.value.line for field in status.fields}
+    limited = any(link.relation == "amended_by" and link.line in lines for link in links)
+    if status.value == "superseded" and limited and not named:
+        return "live"
+    return status.value or ("superseded" if named else "live")

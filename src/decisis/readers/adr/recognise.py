@@ -1,0 +1,85 @@
+"""Tells a decision record from a template, an index or any other document."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+
+from decisis.readers.adr.metadata import Status
+from decisis.readers.adr.sections import PlacedBlock
+from decisis.readers.file_names import (
+    is_index,
+    is_records_folder,
+    parse_name,
+    without_extension,
+    words_of,
+)
+from decisis.readers.markup.blocks import Block, Field
+from decisis.records.documents import RecordLink
+
+_TEMPLATE_WORDS = re.compile(
+    r"(?:m?adrs?)?(?:x+|n+)?|y{4}(?:mmdd)?|mm|dd|templates?|architectur(?:e|al)|decisions?|records?|\d+|bare"
+    r"|minimal|short|long|full|new|blank"
+)
+_INDEX_OR_GUIDE = re.compile(
+    r"(?:adrs?[-_ ])?(?:index|readme|intro(?:duction)?|toc|summary|contents|overview|log|list)|contributing"
+    r"|changelog|licen[cs]e|code[-_]of[-_]conduct|decision[-_]log|(?:\w+[-_])?glossary|_sidebar|_footer",
+    re.I,
+)
+_A_FEW_SENTENCES = 6
+
+
+def names_a_template(text: str) -> bool:
+    """Return True for "0000-adr-template", but not for "0002-use-pull-request-templates"."""
+    words = words_of(text)
+    return "template" in words and all(_TEMPLATE_WORDS.fullmatch(word) for word in words)
+
+
+def why_not_a_record(ref: str, folder: str, links: Sequence[RecordLink], *, named: bool) -> str | None:
+    """Return why a file among records is not one, as a README is not, or None if it may be one.
+
+    A file that the user named may be refused too, because a shell's `*.md` names every file.
+    """
+    name = parse_name(ref)
+    if name.day or (name.number is not None and not (name.number == 0 and is_index(name.slug))):
+        return None
+    if not named and posixpath.basename(folder).lower().strip("_.") in ("template", "templates"):
+        return "it is a template"
+    if _INDEX_OR_GUIDE.fullmatch(name.slug) and (not named or is_records_folder(folder) or len(links) > 1):
+        return "it is a README" if "readme" in name.stem.lower() else "it is an index or a guide"
+    return None
+
+
+def is_record(
+    ref: str,
+    folder: str,
+    heading: Block | None,
+    fields: Sequence[Field],
+    placed: Sequence[PlacedBlock],
+    status: Status,
+    length: int,
+) -> bool:
+    """Return whether a file looks like a record, by its name, its folder, its status and its sections."""
+    name, parts = parse_name(ref), {item.part for item in placed}
+    labelled = name.number is not None or name.day is not None
+    structured = bool(parts & {"context", "consequence", "option", "proposal"})
+    if is_index(without_extension(posixpath.basename(ref))):
+        titled = any(field.name == "title" for field in fields) or (name.formal and bool(name.slug))
+        brief = titled and length <= _A_FEW_SENTENCES
+        return bool(status.value) or "decision" in parts or structured or brief
+    if (
+        name.formal
+        or is_records_folder(folder)
+        or (heading and re.match(r"(?i)\W?adr\b|\W?adr\d", heading.text))
+    ):
+        return True
+    if any(field.name in ("attendees", "present") for field in fields) and not status.value:
+        return False  # Minutes have a "Decisions" section too.
+    if "decision" in parts:
+        own = any(
+            i.part == "decision" and i.heading and "decision" in words_of(i.heading.text[:200])
+            for i in placed
+        )
+        return own or labelled or bool(status.value) or {"context", "consequence"} <= parts
+    if status.value:
+        return labelled or structured or length <= _A_FEW_SENTENCES
+    return labelled and length <= _A_FEW_SENTENCES

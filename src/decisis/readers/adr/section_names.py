@@ -1,0 +1,72 @@
+"""Recognises the headings that teams give to the parts of a record."""
+
+import re
+from typing import Literal
+
+Part = Literal[
+    "header", "status", "metadata", "changelog", "references", "decision", "proposal", "summary", "context",
+    "consequence", "tradeoffs", "option", "body",
+]  # fmt: skip
+"""A part of a record. `header` is all above the first section, and `body` a section of no known kind."""
+
+_ALTERNATIVE = r"(?:options?|alternatives?|alternative \w+|alternate \w+)"
+_HEADINGS: dict[Part, str] = {
+    "status": r"(?:(?:adr|decision|current|document) )?status|estado|statut|状态|ステータス",
+    "metadata": (
+        r"meta ?data|(?:decision )?date|authors?|deciders?|decision makers?|reviewers?|stakeholders"
+        r"|participants|attendees|owners?|approv(?:ers?|als?)|tags|(?:table of )?contents|copyright"
+        r"|licen[cs]e|areas of impact|acknowledge?ments|super[sc]ede[sd](?: by)?|replace[sd](?: by)?"
+        r"|amend(?:s|ed by)|title|consulted|informed"
+    ),
+    "changelog": r"change ?log|(?:(?:change|revision|release|version|document|status) )?history|revisions?",
+    "references": (
+        r"(?:(?:external|useful|other|further) )?(?:references?|links?|resources|reading)(?: and \w+)?"
+        r"|see also|related(?: \w+){0,3}|sources|footnotes|deprecation not(?:ic)?e"
+    ),
+    "decision": (
+        r"(?:(?:the|our|final|architecture|architectural|key|design|proposed) )?decisions?"
+        r"(?: (?:outcomes?|made|taken|statement|summary|details?|and \w+))?|outcome|resolution"
+        r"|what we decided|(?:chosen|selected|preferred|accepted) (?:option|solution|approach|alternative)"
+        r"|entscheidung|d[eé]cisi[oó]n|decisão|besluit|决策|决定|決定(?:事項)?|решение"
+    ),
+    "proposal": (
+        r"(?:the )?(?:proposals?|solution|recommendations?|conclusions?|specification|approach)"
+        r"|(?:proposed|recommended|suggested) \w+|what.{0,2}s proposed|(?:(?:detailed|high level"
+        r"|technical) )?design"
+    ),
+    "summary": r"(?:executive )?summary|abstract|overview|tl ?dr|bottom line(?: up front)?",
+    "context": (
+        r"(?:the )?(?:context|background|problem(?: statement| description)?|motivation|introduction"
+        r"|rationale)(?: and [\w ]+)?|(?:decision )?(?:drivers|criteria|forces)|(?:non )?goals|requirements"
+        r"|assumptions|issue|(?:current|existing|previous) \w+|prior (?:art|work)|reason(?:s|ing)"
+        r"|justification|why|discussion|notes?|(?:open|unresolved) (?:questions|issues)|out of scope"
+        r"|definitions|glossary|terminology|appendix.*|faq|(?:more|additional|further) information|examples?"
+        r"|future \w+|considerations|constraints|kontext|context[eo]|背景|上下文|コンテキスト|контекст"
+    ),
+    "consequence": (
+        r"(?:\w+ )?(?:consequences?|implications?)(?: [\w ]+)?|impacts?|risks?(?: [\w ]+)?|confirmation"
+        r"|results?|backwards? compatibility|next steps|follow ups?(?: work)?"
+        r"|konsequenzen|consecuencias|conséquences|consequências|后果|影响|結果|последствия"
+    ),
+    "tradeoffs": (
+        r"pros|cons|pros (?:and )?cons|(?:dis)?advantages|benefits|drawbacks|downsides|upsides|positives?"
+        r"|negatives?|neutral|trade ?offs?|good|bad|strengths|weaknesses"
+    ),
+    "option": (
+        r"(?:(?:considered|rejected|other|possible|available|evaluated|discarded|back ?up|decision"
+        r"|solution) )?"
+        rf"{_ALTERNATIVE}(?: (?:considered|rejected|evaluated|explored|analysis|comparison|and)\b.*)?"
+        r"|pros (?:and )?cons of .*|(?:option|alternative) (?:\d+[a-z]?|[a-z]|one|two|three|four|five)\b.*"
+        r"|(?:rejected|considered|possible|other|potential) (?:approaches|solutions|ideas|designs)"
+        r"|why not\b.*|comparison(?: matrix)?|evaluation|candidates|positions|alternativen|备选方案"
+    ),
+}
+_HEADING = re.compile("|".join(f"(?P<{part}>{pattern})" for part, pattern in _HEADINGS.items()))
+_NUMBERING = re.compile(r"^(?:\d+ )+")
+
+
+def part_named(heading: str) -> Part | None:
+    """Return the part of a record that a heading's words name, or None if they name no known part."""
+    name = re.sub(r"\([^()]*\)|\{#[^{}]*\}", "", heading[:200].lower()).replace("&", " and ")
+    match = _HEADING.fullmatch(_NUMBERING.sub("", " ".join(re.findall(r"[^\W_]+", name))))
+    return next((part for part in _HEADINGS if match[part]), None) if match else None
