@@ -33,13 +33,21 @@ def split_front_matter(text: str) -> tuple[list[Field], str]:
     entries = _yaml_entries(header)
     if not entries and _PARAGRAPH.search(header):
         return [], text  # The header was never closed, and a horizontal rule comes later.
-    offset = text.count("\n", 0, opening.end()) + 1
-    fields = [
-        Field(field_name(key), make_block("paragraph", offset + line, _with_marked_links(part)), "front")
-        for key, line, value in entries or _line_entries(header)
+    fields = _fields(entries or _line_entries(header), text.count("\n", 0, opening.end()) + 1)
+    return fields, "\n" * text.count("\n", 0, closing.end()) + text[closing.end() :]
+
+
+def fields_of_yaml(text: str) -> list[Field]:
+    """Return the fields of a YAML file that holds a record's metadata, as `kep.yaml` does."""
+    return _fields(_yaml_entries(text) or _line_entries(text), 1)
+
+
+def _fields(entries: list[_Entry], first_line: int) -> list[Field]:
+    return [
+        Field(field_name(key), make_block("paragraph", first_line + line, _with_marked_links(part)), "front")
+        for key, line, value in entries
         for _, part in bounded_parts(line, value)
     ]
-    return fields, "\n" * text.count("\n", 0, closing.end()) + text[closing.end() :]
 
 
 def _with_marked_links(value: str) -> str:
