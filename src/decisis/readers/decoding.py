@@ -21,6 +21,10 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 _COLOUR = re.compile(r"\x1b\[[\d;]{0,30}m")
 _INVISIBLE = re.compile("[\ufeff\u200b\u2060\xad]")
 _ODD_SPACE = re.compile("[\xa0\u2007\u2009\u202f\u2028\u2029\x85]")
+_WHAT_IS_READ = (
+    "decisis reads decision records (Markdown, reStructuredText, AsciiDoc, Org, HTML, .docx or plain text),"
+    " agent files, meeting notes, chats saved as text, and JSON Lines."
+)
 
 
 class Unreadable(InputError):
@@ -39,6 +43,16 @@ class NotARecord(InputError):
         self.reason = reason
 
 
+class Refused(NotARecord):
+    """A file of a kind from which no decisions can be read."""
+
+    def __init__(
+        self, ref: str, reason: str, advice: str = "To record one decision, use `decisis add`."
+    ) -> None:
+        InputError.__init__(self, f"Cannot read {ref} as decisions: {reason}. {_WHAT_IS_READ} {advice}")
+        self.reason = reason
+
+
 def read_text(path: Path, ref: str) -> str:
     """Return a document's text, with secrets masked. Raises Unreadable."""
     return read_masked(path, ref)[0]
@@ -51,11 +65,16 @@ def read_masked(path: Path, ref: str) -> tuple[str, list[int]]:
 
 @lru_cache(maxsize=1)  # Each format looks at a file in turn.
 def _masked(raw: bytes, ref: str) -> tuple[str, list[int]]:
-    if raw.startswith(b"version https://git-lfs."):
-        raise Unreadable(ref, "it is a pointer of Git LFS; run `git lfs pull`")
+    refuse_pointer(raw, ref)
     text = plain_spaces(decode(raw, ref))
     masked = mask(text)
     return masked, masked_lines(text, masked)
+
+
+def refuse_pointer(raw: bytes, ref: str) -> None:
+    """Raise Unreadable if the bytes only stand in for a file that Git LFS has not fetched."""
+    if raw.startswith(b"version https://git-lfs."):
+        raise Unreadable(ref, "it is a pointer of Git LFS; run `git lfs pull`")
 
 
 def read_bytes(path: Path, ref: str, limit: int, *, pipes: bool = False) -> bytes:

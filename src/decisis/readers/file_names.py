@@ -1,4 +1,4 @@
-"""Reads what a file's name says: its markup, its record number or date, and whether it is an agent file."""
+"""Reads what a file's name says: its markup, and its record number or date."""
 
 import posixpath
 import re
@@ -10,16 +10,18 @@ from typing import Literal
 from decisis.text.dates import calendar_day
 
 Markup = Literal["markdown", "rst", "asciidoc"]
+"""A markup that decisis both reads and writes."""
 
 SERIES = "adr|madr|pdr|adl|dr|oep|kep|pep|rfc|rfd"
 
-_EXTENSION = re.compile(r"(?:\.html?)?(?:\.(md|markdown|mdx|mdown|mkd|rst|adoc|asciidoc)(?:\.erb)?)?$", re.I)
+_EXTENSION = re.compile(
+    r"(?:\.(?:x?html?|docx))?(?:\.(md|markdown|mdx|mdown|mkd|rst|adoc|asciidoc|org)(?:\.erb)?)?$", re.I
+)
+# What follows the last dot in `notes.2025-03-04` or `ADR 1.2 Queue` is no extension.
+_ANY_EXTENSION = re.compile(r"\.(?=\d*+[a-z])[a-z\d_]{1,12}$", re.I)
 _DATED = re.compile(r"(?:adr[-_ ]?)?((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)(?:T?\d{4,6})?(?!\d)[-_. ]*", re.I)
 _NUMBERED = re.compile(r"((?:[A-Za-z]{1,12}[-_ ]?){0,3}?)(\d{1,6})(?:[-_. ]+|$)")
 _INDEX = re.compile(r"_?(?:index|readme)(?:[._-][a-z]{2})?", re.I)
-_AGENT_NAMES = ("agents.md", "agent.md", "claude.md", "claude.local.md", "gemini.md", "agents.override.md")
-_AGENT_ENDINGS = (".mdc", ".cursorrules", ".windsurfrules", "copilot-instructions.md", ".instructions.md")
-_RULES_FOLDER = re.compile(r"(?:^|/)\.(?:cursor|claude|windsurf)/rules/")
 _RECORDS_FOLDER = re.compile(r"(?:^|[-_. ])(?:m?adrs?|decisions?(?:[-_ ]?(?:records?|logs?))?)$", re.I)
 # A subfolder in which a team keeps the records that have one status.
 _STATUS_FOLDER = re.compile(
@@ -76,36 +78,51 @@ def _parse_stem(folder: str, stem: str) -> FileName:
 
 
 def without_extension(name: str) -> str:
-    """Return the name without the extension of a markup or of HTML. Any other extension stays."""
+    """Return the name without the extension of a markup, of HTML or of Word. Any other extension stays."""
     extension = _EXTENSION.search(name, max(0, len(name) - 20))
     return name[: extension.start()] if extension else name
 
 
-def markup_of(name: str) -> Markup | None:
+def markup_of(name: str) -> Markup | Literal["org"] | None:
     """Return the markup that a file's extension stands for, or None if it is no known markup."""
     extension = _EXTENSION.search(name, max(0, len(name) - 20))
     if not extension or not extension[1]:
         return None
-    known: dict[str, Markup] = {"rst": "rst", "adoc": "asciidoc", "asciidoc": "asciidoc"}
+    known: dict[str, Markup | Literal["org"]] = {
+        "rst": "rst",
+        "adoc": "asciidoc",
+        "asciidoc": "asciidoc",
+        "org": "org",
+    }
     return known.get(extension[1].lower(), "markdown")
+
+
+def written_markup_of(name: str) -> Markup | None:
+    """Return a file's markup if decisis can also write it."""
+    markup = markup_of(name)
+    return None if markup == "org" else markup
+
+
+def extension_of(name: str) -> str:
+    """Return a file's last extension in lower case, with its dot, or an empty text if it has none."""
+    extension = _ANY_EXTENSION.search(name, max(0, len(name) - 20))
+    return extension.group().lower() if extension else ""
+
+
+def saved_as(name: str) -> Literal["html", "word"] | None:
+    """Return which kind of saved page or document a file is, or None if people type it as text."""
+    extension = extension_of(name)
+    return "word" if extension == ".docx" else "html" if extension in (".html", ".htm", ".xhtml") else None
+
+
+def is_document(name: str) -> bool:
+    """Return whether a file's extension is that of prose: a markup, a saved document or plain text."""
+    return bool(markup_of(name) or saved_as(name)) or extension_of(name) in ("", ".txt", ".text", ".adr")
 
 
 def is_index(stem: str) -> bool:
     """Return whether a name without extension is that of an index or a README, translated or not."""
     return bool(_INDEX.fullmatch(stem))
-
-
-def is_agent_file(ref: str) -> bool:
-    """Return whether a path names a file of rules for coding agents, such as AGENTS.md."""
-    file = posixpath.basename(ref)
-    if file.lower() in _AGENT_NAMES or (_RULES_FOLDER.search(ref) and markup_of(file)):
-        return True
-    if file.lower().endswith((".mdc", ".cursorrules")):
-        return True
-    # `0012-adopt-AGENTS.md` is a record about agent files.
-    name = parse_name(file)
-    ends_so = file.lower().endswith(_AGENT_ENDINGS) or file.endswith(("AGENTS.md", "CLAUDE.md"))
-    return ends_so and name.number is None and name.day is None
 
 
 def numbering_folder(folder: str) -> str:

@@ -8,8 +8,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from decisis.readers.decoding import NotARecord, Unreadable, read_masked, read_text
-from decisis.readers.file_names import is_agent_file, markup_of
+from decisis.readers.agent_files import is_agent_file
+from decisis.readers.decoding import Refused, Unreadable, read_masked, read_text
+from decisis.readers.file_names import (
+    extension_of,
+    is_document,
+    is_index,
+    is_records_folder,
+    markup_of,
+    parse_name,
+    saved_as,
+)
 from decisis.readers.secret_warnings import with_line_warnings
 from decisis.records.documents import Document, Statement
 from decisis.text.secrets import MASK
@@ -17,6 +26,10 @@ from decisis.text.secrets import MASK
 if TYPE_CHECKING:
     from decisis.readers.markup.blocks import ScannedFile
     from decisis.readers.minutes.read_minutes import Minutes
+
+_CHAT_LOGS = (".log", ".irc", ".vtt")
+_DATA = (".csv", ".tsv", ".json", ".yaml", ".yml", ".xml", ".toml", ".xls", ".xlsx", ".ods")
+_OTHER_DOCUMENTS = (".pdf", ".doc", ".odt", ".rtf", ".pages", ".mht", ".mhtml")
 
 
 @dataclass(frozen=True)
@@ -53,13 +66,16 @@ def _read_json_lines(path: Path, ref: str, named: bool) -> Contents | None:
 
 
 def _read_minutes(path: Path, ref: str, named: bool) -> Contents | None:
+    from decisis.readers.minutes.read_chat import read_chat
     from decisis.readers.minutes.read_minutes import read_minutes
 
-    minutes = read_minutes(path, ref, named=named)
+    if not is_document(path.name) and extension_of(path.name) not in _CHAT_LOGS:
+        return None
+    minutes = read_chat(path, ref, named=named) or read_minutes(path, ref, named=named)
     if not minutes:
         return None
-    lines = read_masked(path, ref)[1] if MASK in minutes.text else []
-    late = _masked_later(minutes.text, ((each.line, each.text) for each in minutes.statements))
+    text, lines = _masked_source(path, ref)
+    late = _masked_later(text, ((each.line, each.text) for each in minutes.statements))
     statements = with_line_warnings(minutes.statements, ref, sorted({*lines, *late}))
     return Contents(statements=statements, minutes=minutes)
 
@@ -70,21 +86,33 @@ def _read_agent_rules(path: Path, ref: str, named: bool) -> Contents | None:
     return _read_markup(path, ref, lambda scanned: read_rules(scanned, ref)) if is_agent_file(ref) else None
 
 
-def _read_record(path: Path, ref: str, named: bool) -> Contents:
+def _read_record(path: Path, ref: str, named: bool) -> Contents | None:
     from decisis.readers.adr.record import read_adr
 
+    if not is_document(path.name):
+        return None
     folder = path.absolute().parent.as_posix()
+    if not markup_of(path.name):
+        from decisis.readers.markup.scan import scan_file
+        from decisis.readers.unmarked import require_decision
+
+        require_decision(scan_file(path, ref), ref, folder, named=named)
     return _read_markup(path, ref, lambda scanned: [read_adr(scanned, ref, folder=folder, named=named)])
 
 
 def _read_markup(path: Path, ref: str, read: Callable[["ScannedFile"], list[Document]]) -> Contents:
     """Return the documents that `read` finds in a file, with a warning for each line that held a secret."""
-    from decisis.readers.markup.scan import scan_text
+    from decisis.readers.markup.scan import scan_file
 
-    text, lines = read_masked(path, ref)
-    scanned = scan_text(text, path.name, ref)
+    scanned = scan_file(path, ref)
+    text, lines = _masked_source(path, ref)
     late = _masked_later(text, ((block.line, block.text) for block in scanned.blocks))
     return Contents(with_line_warnings(read(scanned), ref, sorted({*lines, *late})))
+
+
+def _masked_source(path: Path, ref: str) -> tuple[str, list[int]]:
+    """Return what `read_masked` does. A saved document has no text until its markup is gone."""
+    return ("", []) if saved_as(path.name) else read_masked(path, ref)
 
 
 def _masked_later(text: str, parts: Iterable[tuple[int | None, str]]) -> list[int]:
@@ -110,10 +138,32 @@ def _is_minutes_in_plain_text(path: Path) -> bool:
         return is_minutes("", path)  # If the name says so, the reader gets to report the fault.
 
 
-# A file is offered to each in turn. The last takes any file, so a new format goes above it.
+def _may_be_record(path: Path) -> bool:
+    """Return whether to read a file in a folder as a record.
+
+    A web site has thousands of pages, so those and Word files count only if their name or folder says so.
+    """
+    if not saved_as(path.name):
+        return bool(markup_of(path.name))
+    name = parse_name(path.name)
+    # `404.html` and `rfc2616.html` are numbered too.
+    is_numbered = name.formal and (name.stem.lower().startswith("adr") or (name.slug and name.stem[0] == "0"))
+    return bool(is_numbered) or (is_records_folder(path.parent.as_posix()) and not is_index(name.stem))
+
+
+def _refusal(path: Path, ref: str) -> Refused:
+    extension = extension_of(path.name)
+    if extension in _DATA:
+        advice = 'To import a table or an export, save it as .jsonl, with {"text": "..."} on each line.'
+        return Refused(ref, f"it is a {extension} file of data", advice)
+    if extension in _OTHER_DOCUMENTS:
+        return Refused(ref, f"it is a {extension} file", "Save it as .docx or as text.")
+    return Refused(ref, f"it is a {extension} file")
+
+
+# A file is offered to each in turn. The last takes any document, so a new format goes above it.
 FORMATS = (
     Format("JSON lines", tracked=False, is_picked_up=lambda _: False, read=_read_json_lines),
-    Format("meeting notes", tracked=False, is_picked_up=_is_minutes_in_plain_text, read=_read_minutes),
     Format(
         "agent rules",
         tracked=True,
@@ -121,11 +171,9 @@ FORMATS = (
         read=_read_agent_rules,
     ),
     Format(
-        "decision record",
-        tracked=True,
-        is_picked_up=lambda path: bool(markup_of(path.name)),
-        read=_read_record,
+        "meeting notes or chat", tracked=False, is_picked_up=_is_minutes_in_plain_text, read=_read_minutes
     ),
+    Format("decision record", tracked=True, is_picked_up=_may_be_record, read=_read_record),
 )
 
 
@@ -163,4 +211,4 @@ def _read_as(formats: Iterable[Format], path: Path, ref: str, named: bool) -> Co
                     f"The reader of {each.name} gave several records for one file, which can hold only one."
                 )
             return contents
-    raise NotARecord(ref, "it is in no format that decisis reads")
+    raise _refusal(path, ref)

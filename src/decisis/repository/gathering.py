@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from decisis.readers.decoding import NotARecord, Unreadable
+from decisis.readers.decoding import NotARecord, Refused, Unreadable
 from decisis.readers.find_files import is_found_below, is_meant_as_record
 from decisis.readers.formats import Contents, may_be_tracked, read_file
 from decisis.records.documents import Skipped
@@ -14,7 +14,7 @@ from decisis.records.errors import InputError
 from decisis.records.progress import Progress
 from decisis.repository import checkout
 from decisis.repository.folders import is_within, records_folder_of
-from decisis.repository.material import NO_RESOLUTION, Material
+from decisis.repository.material import Material
 from decisis.repository.survey import BAD_NAME, NOT_CHECKED_OUT, is_expected, printable_ref, unread_part
 
 
@@ -81,7 +81,7 @@ class Gathering:
             contents = self._read(file)
         except (Unreadable, NotARecord) as error:
             # A shell's *.md names templates and indexes too, which is no reason to refuse the rest.
-            if named and (isinstance(error, Unreadable) or alone):
+            if named and (isinstance(error, Unreadable | Refused) or alone):
                 raise
             self._skip(file, error.reason, is_unread=isinstance(error, Unreadable))
             return
@@ -92,7 +92,7 @@ class Gathering:
         if contents.minutes:
             material.minutes[file.ref] = contents.minutes
             if not contents.statements:
-                material.skipped.append(Skipped(file.ref, NO_RESOLUTION))
+                material.skipped.append(Skipped(file.ref, contents.minutes.why_empty))
 
     def _read(self, file: _File) -> Contents:
         named = file.folder is None

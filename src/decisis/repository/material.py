@@ -8,8 +8,6 @@ from decisis.records.documents import Document, Skipped, Statement
 if TYPE_CHECKING:
     from decisis.readers.minutes.read_minutes import Minutes
 
-NO_RESOLUTION = "these meeting notes mark no resolution"
-
 
 @dataclass
 class Material:

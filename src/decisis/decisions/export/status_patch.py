@@ -6,8 +6,9 @@ import posixpath
 import re
 from pathlib import Path
 
+from decisis.readers.agent_files import is_agent_file
 from decisis.readers.decoding import NotARecord, read_bytes
-from decisis.readers.file_names import Markup, is_agent_file, markup_of
+from decisis.readers.file_names import Markup, markup_of, saved_as, written_markup_of
 from decisis.readers.markup.blocks import Field, ScannedFile
 from decisis.readers.status_words import is_status_word, status_in
 from decisis.records.limits import MAX_DOCUMENT_BYTES
@@ -25,13 +26,15 @@ _TAG = re.compile(r"(?i)\b(?:accepted|proposed|draft|rejected|deprecated)\b")
 def status_patch(path: Path, ref: str, successor_label: str, successor_ref: str | None) -> str | None:
     """Return a diff for `git apply` that marks a record as superseded, in the file's own layout.
 
-    Returns None if the file says so already, is no record, is not UTF-8, or has a secret beside its status.
-    Raises Unreadable.
+    Returns None if the file says so already, is no record, is Org, HTML or Word, is not UTF-8, or has a
+    secret beside its status. Raises Unreadable.
     """
     from decisis.readers.adr.metadata import read_status, split_fields
     from decisis.readers.adr.sections import place_blocks, split_title
     from decisis.readers.markup.scan import scan_file
 
+    if saved_as(path.name) or markup_of(path.name) == "org":
+        return None
     try:
         scanned = scan_file(path, ref)
     except NotARecord:
@@ -41,7 +44,7 @@ def status_patch(path: Path, ref: str, successor_label: str, successor_ref: str 
     text = read_bytes(path, ref, MAX_DOCUMENT_BYTES).decode("utf-8", "surrogateescape")
     if is_agent_file(ref) or status.value == "superseded" or re.search("\0|\r(?!\n)", text):
         return None
-    markup = markup_of(path.name) or "markdown"
+    markup = written_markup_of(path.name) or "markdown"
     label = " ".join(successor_label.split())
     wording = f"Superseded by {_link(label, ref, successor_ref, markup)}"
     before = re.findall(r"[^\n]*\n|[^\n]+", text)

@@ -17,7 +17,7 @@ from decisis.readers.statements import make_statement
 from decisis.records.documents import Skipped, Statement
 from decisis.records.errors import InputError
 from decisis.records.events import Propose, recorded
-from decisis.repository.material import NO_RESOLUTION, Material
+from decisis.repository.material import Material
 from decisis.store.index.index import Index
 from decisis.text.sentences import normalise
 
@@ -36,7 +36,7 @@ def extend_minutes(core: Core, material: Material) -> str | None:
         ]
         if more := _besides(minutes.statements, found):
             material.statements += more
-            material.skipped = [each for each in material.skipped if each != Skipped(ref, NO_RESOLUTION)]
+            material.skipped = [each for each in material.skipped if each != Skipped(ref, minutes.why_empty)]
     return None
 
 

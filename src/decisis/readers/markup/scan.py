@@ -5,14 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from decisis.readers.decoding import NotARecord, Unreadable, read_text
-from decisis.readers.file_names import markup_of
+from decisis.readers.file_names import markup_of, saved_as
 from decisis.readers.markup.asciidoc import scan_asciidoc
 from decisis.readers.markup.blocks import ScannedFile
 from decisis.readers.markup.frontmatter import split_front_matter
 from decisis.readers.markup.markdown import scan_markdown
+from decisis.readers.markup.org import scan_org
 from decisis.readers.markup.rst import scan_rst
+from decisis.readers.markup.saved import scan_saved
 
-_SCANNERS = {"markdown": scan_markdown, "rst": scan_rst, "asciidoc": scan_asciidoc}
+_SCANNERS = {"markdown": scan_markdown, "rst": scan_rst, "asciidoc": scan_asciidoc, "org": scan_org}
 # A bare row of these marks may underline a heading, so only git's own length counts without a label.
 _MERGE_MARKER = re.compile(r"^(?:<{7,}+ ++\S|>{7,}+ ++\S|(?:<{7}|>{7}) *+$)", re.M)
 
@@ -22,6 +24,8 @@ def scan_file(path: Path, ref: str) -> ScannedFile:
 
     Raises Unreadable, or NotARecord for an empty file.
     """
+    if saved_as(path.name):
+        return scan_saved(path, ref)
     return scan_text(read_text(path, ref), path.name, ref)
 
 

@@ -8,9 +8,10 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from decisis.readers.decoding import Unreadable, read_text
-from decisis.readers.file_names import markup_of, words_of
+from decisis.readers.decoding import Unreadable
+from decisis.readers.file_names import markup_of, saved_as, words_of
 from decisis.readers.markup.blocks import ScannedFile, bounded_parts
+from decisis.readers.markup.saved import scan_saved, shown_text
 from decisis.readers.markup.unread import Unread, described
 from decisis.readers.minutes.recognise import is_minutes
 from decisis.readers.minutes.remarks import Remark, as_markdown, read_remarks
@@ -29,11 +30,12 @@ _TOO_SHORT = "this decision is too short to stand alone, and was left out; write
 
 @dataclass(frozen=True, slots=True)
 class Minutes:
-    """What one file of meeting notes holds: its resolutions, its text and the day of the meeting."""
+    """What one set of minutes or one chat holds: its resolutions, its text and the day of the meeting."""
 
     statements: list[Statement]
     text: str  # The whole file, with secrets masked.
     held_on: date | None
+    why_empty: str = "these meeting notes mark no resolution"  # What to say if there are no statements.
 
 
 class _Meeting(NamedTuple):
@@ -46,14 +48,10 @@ def read_minutes(path: Path, ref: str, *, named: bool = False) -> Minutes | None
 
     `named` means that the user named the file, so less evidence is needed. Raises Unreadable.
     """
-    text = read_text(path, ref)
+    text = shown_text(path, ref)
     if not text.strip() or not is_minutes(text, path, named=named):
         return None
-    # The parsers take longer to import than most commands take to run.
-    from decisis.readers.markup.scan import scan_text
-
-    plain = markup_of(path.name) is None
-    scanned = scan_text(as_markdown(text) if plain else text, path.name, ref)
+    scanned = _scanned(text, path, ref)
     remarks = read_remarks(scanned.blocks)
     held = _meeting_date(scanned, remarks, path)
     meetings = _meetings(remarks)
@@ -74,6 +72,15 @@ def read_minutes(path: Path, ref: str, *, named: bool = False) -> Minutes | None
     missed = tuple(f"{ref}: {place}" for place in described(unread))
     statements = [replace(each, warnings=(*each.warnings, *missed)) for each in found.values()]
     return Minutes(statements, text, held.day if held else None)
+
+
+def _scanned(text: str, path: Path, ref: str) -> ScannedFile:
+    # The parsers take longer to import than most commands take to run.
+    from decisis.readers.markup.scan import scan_text
+
+    if saved_as(path.name):
+        return scan_saved(path, ref)
+    return scan_text(text if markup_of(path.name) else as_markdown(text), path.name, ref)
 
 
 def _meeting_date(scanned: ScannedFile, remarks: Sequence[Remark], path: Path) -> WrittenDate | None:

@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from decisis.readers.file_names import is_agent_file, is_index, is_records_folder, parse_name, words_of
+from decisis.readers.agent_files import is_agent_file
+from decisis.readers.file_names import is_index, is_records_folder, parse_name, words_of
 from decisis.text.bullets import MARK, NUMBER
 from decisis.text.dates import find_date
 
@@ -36,7 +37,6 @@ _MINUTES_EVIDENCE = (
     (1, _label(r"apologies|regrets|(?:\w+ )?absent|roll call")),
     (1, _label(r"scribes?|scribenick|note[- ]?takers?|minute[- ]?taker|chairs?|facilitator|moderator")),
     (1, _label(r"agenda(?: items)?|topics?|aob|any other business|(?:old|new) business")),
-    (1, _label(r"action items?|actions?|next steps")),
     (1, _label(r"decisions(?: made| taken)?|key decisions|resolutions")),
     (2, _label(r"meeting(?: date)?|next meeting|call to order|adjourn(?:ment|ed)?")),
     (1, re.compile(r"(?m)^(?:decided|agreed|consensus|decision|resolved): \w")),
@@ -44,6 +44,8 @@ _MINUTES_EVIDENCE = (
     (1, re.compile(r"\b(?:called to order|meeting (?:was )?(?:adjourned|ended|started)|seconded by)\b")),
     (2, re.compile(r"(?m)^(?:\[?\d\d:\d\d(?::\d\d)?\]? )?<[^<>\s]{1,30}> (?:resol|propos|agreed|#agreed)")),
 )
+# Plans, guides and tests have these too.
+_FOLLOW_UPS = _label(r"action items?|actions?|next steps")
 _RECORD_EVIDENCE = (
     (2, re.compile(r"(?m)^status[\s:|-]{1,12}(?:accepted|proposed|super[sc]eded|deprecated|rejected)\b")),
     (1, _label(r"context(?: and problem statement)?|problem statement|motivation")),
@@ -53,6 +55,8 @@ _RECORD_EVIDENCE = (
     (1, _label(r"considered options|(?:options|alternatives) considered")),
 )
 _RESOLVED_IN_CAPITALS = re.compile(r"(?m)^[\s>*_-]{0,20}(?:RESOLVED|RESOLUTION)\b")
+_SCRIBES_COMMAND = re.compile(r"> (?:#startmeeting|#agreed|(?:RESOLVED|RESOLUTION|[Ss]cribe(?:[Nn]ick)?):)")
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
 _RECORD_TITLE = re.compile(r"adr ?\d|adr\b(?! (?:review|meeting|sync))|architectur\w+ decision record")
 
 
@@ -60,13 +64,33 @@ def is_minutes(text: str, path: Path, *, named: bool = False) -> bool:
     """Return whether a file is meeting notes. One that the user `named` needs a little less evidence."""
     if is_agent_file(path.as_posix()):
         return False
-    lines = [_bare(line) for line in text.split("\n")]
-    body, title = "\n".join(lines), _title(text, lines)
-    score = _minutes_name_score(title, path) + _body_score(_MINUTES_EVIDENCE, body)
-    if _RESOLVED_IN_CAPITALS.search(text):
-        score += 2
+    shown = _COMMENT.sub(lambda found: found[0] if found[0][-3:] != "-->" else "", text)
+    lines = [_bare(line) for line in shown.split("\n")]
+    body, title = "\n".join(lines), _title(shown, lines)
+    by_name = _minutes_name_score(title, path)
+    if by_name < _ENOUGH and _is_decision_log(title, path):
+        return False
+    score = by_name + _minutes_body_score(shown, body)
+    if _FOLLOW_UPS.search(body) and (score > 1 or find_date(f"{path.name} {title}")):
+        score += 1
     needed = _ENOUGH - 1 if named else _ENOUGH
     return score >= needed and score > _record_name_score(title, path) + _body_score(_RECORD_EVIDENCE, body)
+
+
+def is_minuted(text: str) -> bool:
+    """Return whether a chat is itself minutes, with a roll call, a scribe or formal resolutions."""
+    body = "\n".join(map(_bare, text.split("\n")))
+    return _minutes_body_score(text, body) >= _ENOUGH or bool(_SCRIBES_COMMAND.search(text))
+
+
+def _minutes_body_score(text: str, body: str) -> int:
+    return _body_score(_MINUTES_EVIDENCE, body) + (2 if _RESOLVED_IN_CAPITALS.search(text) else 0)
+
+
+def _is_decision_log(title: str, path: Path) -> bool:
+    """Return whether a file's name or title is that of a running log, and not of one day's decisions."""
+    names = [" ".join(words_of(name)) for name in (title[:100], path.stem)]
+    return any(map(is_records_folder, names)) and not find_date(f"{path.name} {title}")
 
 
 def _bare(line: str) -> str:

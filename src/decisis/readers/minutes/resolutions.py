@@ -120,7 +120,7 @@ def find_resolutions(remarks: Sequence[Remark]) -> tuple[list[Point], list[Point
     if not any(point.formal for point in points):
         taken = {point.line for point in points}
         points += [point for remark in remarks if remark.line not in taken for point in _narrated(remark)]
-    points = sorted(filter(_has_substance, points), key=lambda point: point.line)
+    points = sorted(filter(has_substance, points), key=lambda point: point.line)
     short = [point for point in points if point.labelled and not point.open and not _stands_alone(point)]
     return list(filter(_stands_alone, points)), short
 
@@ -248,7 +248,7 @@ def _narrated(remark: Remark) -> Iterator[Point]:
             yield Point(sentence, remark.line)
 
 
-def _has_substance(point: Point) -> bool:
+def has_substance(point: Point) -> bool:
     """Return whether a point is no procedure, chore, rejection, question or placeholder."""
     text = point.text
     if not text or _CHORE.match(text) or _TURNED_DOWN.search(text):

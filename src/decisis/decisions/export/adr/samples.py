@@ -10,8 +10,9 @@ from typing import TypeVar
 
 from decisis.readers.adr.metadata import split_fields
 from decisis.readers.adr.sections import PlacedBlock, place_blocks, split_title
+from decisis.readers.agent_files import is_agent_file
 from decisis.readers.decoding import NotARecord, Unreadable, decode, plain_spaces, read_bytes
-from decisis.readers.file_names import FileName, Markup, is_agent_file, is_index, markup_of, parse_name
+from decisis.readers.file_names import FileName, Markup, is_index, parse_name, written_markup_of
 from decisis.readers.markup.blocks import Block, Field
 from decisis.records.documents import Document
 from decisis.records.errors import InputError, cause
@@ -89,9 +90,11 @@ def _refs(folder: Path) -> Iterable[str]:
     for path in children(folder):
         name = parse_name(path.name)
         if not path.is_dir():
-            yield from [path.name] if markup_of(path.name) and not is_agent_file(path.name) else []
+            yield from [path.name] if written_markup_of(path.name) and not is_agent_file(path.name) else []
         elif name.number is not None or name.day:
-            inside = (p.name for p in children(path) if markup_of(p.name) and is_index(p.name.split(".")[0]))
+            inside = (
+                p.name for p in children(path) if written_markup_of(p.name) and is_index(p.name.split(".")[0])
+            )
             yield from (f"{path.name}/{file}" for file in islice(inside, 1))
 
 
@@ -124,5 +127,5 @@ def _read(path: Path, ref: str) -> Sample | None:
     title, blocks = split_title(scanned.blocks)
     placed = place_blocks(blocks)
     fields = [*scanned.fields, *split_fields(placed)[0]]
-    markup = markup_of(ref) or "markdown"
+    markup = written_markup_of(ref) or "markdown"
     return Sample(ref, parse_name(ref), markup, text.split("\n"), title, fields, placed, document)
