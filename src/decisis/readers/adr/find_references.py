@@ -92,7 +92,7 @@ def _linked(start: int, end: int, label: str, address: str) -> Reference:
         wanted = bool(cited or _ROUTE.search(target) or (markup_of(target) and (name.formal or name.day)))
     else:
         extension = posixpath.splitext(target)[1].lower()
-        wanted = bool(markup_of(target)) or extension in ("", ".html") or target.startswith(LABEL_SCHEME)
+        wanted = bool(markup_of(target)) or extension in ("", ".html", ".docx") or target.startswith(LABEL_SCHEME)
     if not wanted:
         return Reference(start, end, label)
     numbered = cited or _LABEL_NUMBER.match(label)
