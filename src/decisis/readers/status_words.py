@@ -1,83 +1,122 @@
 """Recognises the words that teams use for a record's status."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
 
+from decisis.readers.foreign_statuses import foreign
 from decisis.records.documents import FileStatus
+from decisis.text.dates import find_date
 
 SUPERSEDED = r"super+[sc]e+ded|replaced|overridden|overruled"
-PARTLY = r"part(?:ly|ial(?:ly)?)|in parts?|mostly|largely"
+PARTLY = r"part(?:ly|ial(?:ly)?)|in[- ]parts?|mostly|largely"
+# Chinese, Japanese and Korean put no space between a word and a number or a name in Latin letters.
+WORD_END = r"(?:(?![^\W_])|(?<![\0-\xff])(?=[0-9a-z]))"
 
+# The patterns are for lower case, because ignoring case makes them slow to compile.
 # In the order of a record's life, so that the latest stage of a listed history wins.
 _WORDS: dict[FileStatus, str] = {
     "proposed": (
-        r"propos(?:ed|al)|draft(?:ed)?|pending|open|new|wip|rfc|idea|incomplete|undecided|deferred|postponed"
-        r"|paused|on[- ]hold|(?:in|under|for|ready for|awaiting|needs)[- ](?:review|discussion|consideration"
-        r"|approval)|(?:work )?in[- ]progress|review(?:ing)?|discussion|submitted|tbd|not[- ]implemented"
-        r"|not[- ]yet[- ](?:accepted|approved|decided|implemented)|not (?:accepted|approved|decided) yet"
-        r"|vorgeschlagen|entwurf|propuest[oa]|proposée?|propost[oa]|提议|提案中?|草案|草稿"
+        r"propos(?:ed|al)|draft(?:ed)?|pending|open|new|wip|rfc|idea(?:tion)?|incomplete|undecided|deferred"
+        r"|postponed|paused|on[- ]hold|(?:in|under|for|(?:ready|scheduled|returned) for|awaiting|needs)[-_ ]"
+        r"(?:review|discussion|consideration|approval|decision)|returned for revision|active review"
+        r"|(?:work )?in[-_ ]progress|review(?:ing)?|(?:pre)?discussion|submitted|tbd|to[- ]?do|backlog"
+        r"|planned|candidate|last call|stagnant|not[-_ ](?:yet[- ])?(?:started|decided|implemented)"
+        r"|not[- ]yet[- ](?:accepted|approved)|not (?:accepted|approved) yet"
     ),
     "live": (
-        r"accepted|approved|adopted|active|agreed|decided|implemented|final(?:i[sz]ed)?|done|completed?"
-        r"|current|ongoing|live|in (?:use|effect|force)|provisional|ratified|confirmed|amended|updated"
-        r"|published|committed|needs revision|akzeptiert|angenommen|aceptad[oa]|acceptée?|aceit[oa]|已?接受"
-        r"|已?采纳|承認(?:済み?)?"
+        r"accepted|approved|adopted|active|agreed|decided|implement(?:ed|able)|final(?:i[sz]ed)?|done"
+        r"|completed?|current|ongoing|live|living|in (?:use|effect|force)|provisional|ratified|confirmed"
+        r"|published|committed|deployed|delivered|shipped|needs revision"
     ),
     "rejected": (
         r"rejected|declined|denied|refused|withdrawn|abandoned|cancell?ed|dropped|discarded|won.?t (?:do|fix)"
-        r"|not[- ](?:accepted|approved|adopted)|abgelehnt|rechazad[oa]|rejetée?|rejeitad[oa]|已?拒绝|却下"
+        r"|not[- ](?:accepted|approved|adopted)"
     ),
     "retired": (
         r"deprecated|depreciated|obsoleted?|retired|reverted|reversed|revoked|rescinded|removed|archived"
         r"|migrated|invalidated|outdated|expired|inactive|discontinued|no longer \w+"
-        r"|veraltet|obsolet[oa]|obsolète|dépréciée?|已?废弃|已?弃用|廃止"
     ),
-    "superseded": rf"{SUPERSEDED}|ersetzt|abgelöst|reemplazad[oa]|remplacée?|substituíd[oa]|已?被?取代",
+    "superseded": SUPERSEDED,
 }
 _STAGES = list(_WORDS)
-_ANY = "|".join(_WORDS.values())
-_WORD = re.compile("(?:" + "|".join(f"(?P<{s}>{w})" for s, w in _WORDS.items()) + r")(?![^\W_])", re.I)
+_WORD = re.compile(
+    "(?:"
+    + "|".join(f"(?P<{stage}>{_WORDS[stage]}|{foreign(stage)})" for stage in ("superseded", *_STAGES[:-1]))
+    + f"|(?P<amended>amended|updated|{foreign('amended')})){WORD_END}"
+)
+_PIECE = r"§|\b(?:sections?|options?|parts?|points?|clauses?|items?|components?|paragraphs?|decisions? \d)"
+_ANY_PARTLY = rf"{PARTLY}|{foreign('partly')}"
 _OPENING = re.compile(
-    r"[\W_\d]*+(?:status\b\W*+)?(?:x\] )?(?:(?:this|the) (?:\w+ )?(?:is|was|has been) (?:now )?)?"
-    rf"(?:(?P<partly>{PARTLY})[- ]|(?:conditionally|tentatively|provisionally|fully|currently) )?",
-    re.I,
+    r"(?:[^\w§]|_|\d[\d./年月日-]{3,}+)*+(?:status\b\W*+)?(?:x\] )?"
+    rf"(?:(?:this (?:(?!{_PIECE})\w+ )?|the (?:adr|decision|record|document|proposal|rfc|design) )?"
+    r"(?:is|was|has(?: since| now)? been) )?"
+    r"(?:(?:conditionally|tentatively|provisionally|fully|entirely|completely|currently|now|later|then|since"
+    rf"|subsequently) |{foreign('opening')}|(?P<partly>{_ANY_PARTLY})[- ]?){{0,3}}"
 )
-_NEXT_STAGE = re.compile(
-    rf"(?:[,;&→]|->|=>| [-–—/]|\band|\bbut|\bthen|\bnow|\blater) ?(?=(?:{_ANY})\b)|\((?={SUPERSEDED})", re.I
+_SEPARATOR = re.compile(
+    r"(?P<stop>[;；。→]|[-=]>|\.\s)|(?P<pause>[,，、·–—]|\s[-/]|\b(?:then|now|later)\b)"
+    r"|(?P<opens>[(（])|(?P<closes>[)）])|[&:：]|\b(?:and|but|und|et)\b"
 )
-_CHOICE = re.compile(rf"\b(?:{_ANY})\W{{0,3}}(?:\||/|\bor\b)\W{{0,9}}(?:{_ANY})\b", re.I)
-_QUOTED_WORD = re.compile(rf"""["“'](?:{_ANY})\b""", re.I)
-_LISTED_WORD = re.compile(rf"\b(?:{_ANY}),", re.I)
+# What may follow a status. Anything else is the object of a verb, as in "removed the old flag".
+_NO_OBJECT = re.compile(
+    r"[\s*_]*+(?:$|[.,;:!)\]](?!\w)|[(\[（），。；：、·→–—&]|[-/] |->|0\d++\b"
+    r"|(?:by|on|in|at|as|with|see|since|after|because|due|per|via|and|but|then|later"
+    rf"|(?:entire|complete|unanimous)ly|{foreign('by')})(?![\w-]))"
+)
+_NAMES_A_PIECE = re.compile(rf"{_PIECE}(?![a-z])")
+_PARTLY = re.compile(_ANY_PARTLY)
 _LIMITED = re.compile(
-    rf"\W{{0,3}}(?:{PARTLY})\b|\W{{0,3}}(?:by|with)?\W*(?:none|n/?a|nothing|tbd)\b| by\W*$", re.I
+    rf"\W{{0,3}}(?:only )?(?:{_ANY_PARTLY})(?![a-z])|\W{{0,3}}(?:by|with)?\W*(?:none|n/?a|nothing|tbd)\b"
+    r"| by\W*$"
 )
+_LIMITED_LATER = re.compile(
+    rf"[^;。]{{0,120}}?(?:[(（,–—] ?(?:but )?(?:only )?(?:{_ANY_PARTLY})(?: ?[)）.,;:]|$)|\bexcept\b"
+    rf"|\b(?:for|only|regarding) (?:{_PIECE})|(?:{_PIECE})[^;()]{{0,20}} only\b)"
+    r"|.{0,300}?\b(?:the rest|the remainder|everything else)\b[^.;]{0,30} (?:stands|holds|still applies"
+    r"|remains (?:in force|valid|accepted))"
+)
+_OWN_SUBJECT = re.compile(r"\W*this (?:adr|decision|record|document) (?:is|was|has been)\b")
+_WORD_START = re.compile(r"(?<!\w)[^\W\d]")
+_BETWEEN_CHOICES = re.compile(r"\W{0,3}(?:[|｜/／]|\b(?:or|oder|ou|или)\b)\W{0,9}")
+_LONGEST = 1000
+
+
+class _Stage(NamedTuple):
+    """The status word that opens a clause."""
+
+    status: FileStatus
+    bare: bool  # False if an object follows, so that the word may be a verb.
+    changes: bool  # False for "amended" and "partly superseded", which leave an earlier status as it is.
 
 
 def is_status_word(text: str) -> bool:
     """Return whether the whole text is a known status, such as "Accepted" or "in review"."""
-    return bool(_WORD.fullmatch(text.strip()))
+    return bool(_WORD.fullmatch(text.strip().lower()))
 
 
 def is_template_status(text: str) -> bool:
     """Return whether the text lists statuses to choose from, or explains them, instead of stating one."""
-    text = text[:1000]
-    choice = _CHOICE.search(text)
-    if choice and "/" in choice.group() and text.count("/") == 1:
-        choice = None
-    unticked = text.lstrip().startswith("[ ]")
-    return (
-        bool(choice) or unticked or len(_QUOTED_WORD.findall(text)) > 1 or len(_LISTED_WORD.findall(text)) > 2
-    )
+    text = text[:_LONGEST].lower()
+    words = [word for start in _WORD_START.finditer(text) if (word := _WORD.match(text, start.start()))]
+    marks = (_BETWEEN_CHOICES.fullmatch(text, one.end(), other.start()) for one, other in pairwise(words))
+    # One slash joins two stages, as in "Accepted / Implemented".
+    choice = any(mark and not ("/" in mark.group() and text.count("/") == 1) for mark in marks)
+    quoted = sum(text.endswith(('"', "“", "'"), 0, word.start()) for word in words)
+    listed = sum(text.startswith((",", "、"), word.end()) for word in words)
+    return choice or text.lstrip().startswith("[ ]") or quoted > 1 or listed > 2
 
 
 def status_in(text: str) -> FileStatus | None:
     """Return the status that a line opens with, or None if it opens with none.
 
-    If the line goes on to a later status, as in "Accepted, then reverted", that one is returned.
+    If the line goes on to a later status of the whole record, as in "Accepted, then reverted", that one is
+    returned. "Accepted, replaced Redis with Valkey" and "Accepted (option C superseded)" state none.
     """
-    text = text[:1000]
-    first, *later = (_leading(clause) for clause in _NEXT_STAGE.split(text))
-    return latest([first, *later]) if first and not is_template_status(text) else None
+    text = text[:_LONGEST].lower()
+    first = _stage_at(text, 0)
+    return latest([first.status, *_later_statuses(text)]) if first and not is_template_status(text) else None
 
 
 def is_bare_status(text: str) -> bool:
@@ -85,13 +124,8 @@ def is_bare_status(text: str) -> bool:
 
     True for "Removed" and "Removed on 2 May", but not for "Removed the old flag".
     """
-    text = text[:1000]
-    words = re.findall(r"[^\W\d_]+", text)
-    opening = [word.lower() for word in words if word.lower() not in ("status", "x")][:2]
-    if not opening or not is_status_word(opening[0]):
-        return bool(re.match(r"(?i)\W*this (?:adr|decision|record|document) (?:is|was|has been)\b", text))
-    following = text.lower().partition(opening[0])[2].lstrip()
-    return not following[:1].isalpha() or opening[-1] in ("by", "on", "in", "see", "as")
+    stage = _stage_at(text[:_LONGEST].lower(), 0)
+    return bool((stage and stage.bare) or _OWN_SUBJECT.match(text[:_LONGEST].lower()))
 
 
 def latest(statuses: Iterable[FileStatus | None]) -> FileStatus | None:
@@ -99,13 +133,47 @@ def latest(statuses: Iterable[FileStatus | None]) -> FileStatus | None:
     return max(filter(None, statuses), key=_STAGES.index, default=None)
 
 
-def _leading(text: str) -> FileStatus | None:
-    """Return the status that one clause opens with."""
-    opening = _OPENING.match(text)
+def _later_statuses(text: str) -> Iterator[FileStatus]:
+    """Yield the status of each clause whose subject is the record itself."""
+    aside, start = False, 0  # `aside` holds while the words are about something else.
+    outside: list[bool] = []  # What `aside` was before each open bracket.
+    for separator in _SEPARATOR.finditer(text):
+        clause, start = text[start : separator.start()], separator.end()
+        piece = bool(_NAMES_A_PIECE.search(clause) or _PARTLY.search(clause))
+        if separator["closes"]:
+            aside = outside.pop() if outside else aside
+        elif separator["stop"] or (separator["pause"] and clause.strip()):
+            aside = not separator["stop"] and bool(_NAMES_A_PIECE.search(clause)) and not _stage_at(clause, 0)
+        else:
+            aside = aside or piece or _is_about_something_else(clause)
+        if separator["opens"]:
+            outside.append(aside)
+        stage = None if aside else _stage_at(text, start)
+        # Brackets hold remarks, such as "(migrated in May)", unless they tell of a successor.
+        if stage and stage.bare and stage.changes and (not outside or stage.status == "superseded"):
+            yield stage.status
+
+
+def _is_about_something_else(clause: str) -> bool:
+    day = find_date(clause)
+    return bool(_WORD_START.search(clause.replace(day.text, "") if day else clause)) and not _stage_at(
+        clause, 0
+    )
+
+
+def _stage_at(text: str, start: int) -> _Stage | None:
+    """Return the stage that the clause at `start` opens with."""
+    opening = _OPENING.match(text, start)
     word = opening and _WORD.match(text, opening.end())
     if not opening or not word:
         return None
-    status = next(status for status in _STAGES if word[status])
-    limited = opening["partly"] or _LIMITED.match(text, word.end())
+    status = next((stage for stage in _STAGES if word[stage]), "live")
+    rest = text[word.end() :]
+    day = find_date(rest[:30])
+    limited = bool(opening["partly"] or _LIMITED.match(rest))
+    if status == "superseded":
+        limited = limited or bool(_PARTLY.search(word.group()) or _LIMITED_LATER.match(rest))
+    bare = bool(_NO_OBJECT.match(rest) or (day and rest.lstrip().startswith(day.text)))
     # What is replaced in part still holds for the rest.
-    return "live" if limited and status != "proposed" else status
+    ends_in_part = limited and status not in ("proposed", "live")
+    return _Stage("live" if ends_in_part else status, bare, not (ends_in_part or word["amended"]))

@@ -3,27 +3,37 @@
 import re
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = (
-    r"(?P<name>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
+# In English, French, German, Spanish, Portuguese, Italian, Dutch and Russian.
+_MONTHS = (
+    "jan(?:uary?|vier|v|eiro|uari)?|jänner|enero|gennaio|январ[ья]",
+    "feb(?:ruary?|rero|braio|ruari)?|f[ée]vr(?:ier)?|fevereiro|феврал[ья]",
+    "mar(?:ch|s|zo|ço)?|märz|maart|марта?",
+    "apr(?:ile?)?|avril|abril|апрел[ья]",
+    "mayo?|maio?|maggio|mei|ма[йя]",
+    "jun(?:e|io?|ho)?|juin|giugno|июн[ья]",
+    "jul(?:y|io?|ho)?|juil(?:let)?|luglio|июл[ья]",
+    "aug(?:ust(?:us)?)?|ao[ûu]t|agosto|августа?",
+    "sep(?:t|tember|tembre|tiembre)?|setembro|settembre|сентябр[ья]",
+    "oct(?:ober|obre|ubre)?|okt(?:ober)?|outubro|ottobre|октябр[ья]",
+    "nov(?:ember|embre|iembre|embro)?|ноябр[ья]",
+    "dec(?:ember)?|déc(?:embre)?|dez(?:ember|embro)?|dici?embre|декабр[ья]",
 )
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
+_MONTH = rf"(?P<name>(?u:{'|'.join(_MONTHS)}))\.?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º|\.)?"
 _YEAR = r"(?P<year>(?:19|2\d)\d\d)"
-_FORMS = tuple(
-    re.compile(rf"(?<![^\W_]){form}(?!\d)", re.I | re.A)
-    for form in (
-        rf"{_YEAR} ?[-–‑/.年] ?(?P<month>\d\d?) ?[-–‑/.月] ?(?P<day>\d\d?)日?",
-        rf"{_YEAR}(?P<month>[01]\d)(?P<day>[0-3]\d)",
-        rf"{_YEAR}[-/ ]{_MONTH}[-/ ]{_DAY}",
-        rf"{_DAY}(?: of)?[-/ ]?{_MONTH},?[-/ ]?{_YEAR}",
-        rf"{_DAY}-{_MONTH}-(?P<year>\d\d)",
-        rf"{_MONTH} {_DAY}(?:, ?| ){_YEAR}",
-        r"(?P<first>\d\d?)(?P<mark>[-/.]) ?(?P<second>\d\d?)(?P=mark) ?(?P<year>(?:19|20)?\d\d)",
-        rf"{_MONTH},? {_YEAR}",
-        rf"{_YEAR}[-/](?P<month>\d\d)(?![-/])",
-    )
+_FORMS = (
+    rf"{_YEAR} ?[-–‑/.年년] ?(?P<month>\d\d?) ?[-–‑/.月월] ?(?P<day>\d\d?)[日일]?",
+    rf"{_YEAR}(?P<month>[01]\d)(?P<day>[0-3]\d)",
+    rf"{_YEAR}[-/ ]{_MONTH}[-/ ]{_DAY}",
+    rf"{_DAY}(?: of| de)?[-/ ]?{_MONTH}(?:,| de)?[-/ ]?{_YEAR}",
+    rf"{_DAY}-{_MONTH}-(?P<year>\d\d)",
+    rf"{_MONTH} {_DAY}(?:, ?| ){_YEAR}",
+    r"(?P<first>\d\d?)(?P<mark>[-/.]) ?(?P<second>\d\d?)(?P=mark) ?(?P<year>(?:19|20)?\d\d)",
+    rf"{_MONTH}(?:,| de)? {_YEAR}",
+    rf"{_YEAR} ?[年년] ?(?P<month>\d\d?) ?[月월]",
+    rf"{_YEAR}[-/](?P<month>\d\d)(?![-/])",
 )
 
 
@@ -53,7 +63,7 @@ def find_date(text: str) -> WrittenDate | None:
     text = " ".join(text[:500].split())
     if not re.search("[0-9]{2}", text):
         return None  # Most lines have no year, and need not be searched for each form.
-    match = min(filter(None, (form.search(text) for form in _FORMS)), key=re.Match.start, default=None)
+    match = min(filter(None, (form.search(text) for form in _patterns())), key=re.Match.start, default=None)
     if not match:
         return None
     parts = match.groupdict()
@@ -67,10 +77,19 @@ def find_date(text: str) -> WrittenDate | None:
             [(second, first)] if parts["mark"] == "." and second <= 12 else [(second, first), (first, second)]
         )
     else:
-        month = _MONTHS.index(parts["name"][:3].casefold()) + 1 if "name" in parts else int(parts["month"])
+        month = _month_named(parts["name"]) if "name" in parts else int(parts["month"])
         orders = [(month, int(parts.get("day", 1)))]
     days = {day for month, number in orders if (day := calendar_day(year, month, number))}
     return WrittenDate(match.group(), tuple(sorted(days)), "day" in parts or "first" in parts)
+
+
+@cache
+def _patterns() -> list[re.Pattern[str]]:
+    return [re.compile(rf"(?<![^\W_]){form}(?!\d)", re.I | re.A) for form in _FORMS]
+
+
+def _month_named(name: str) -> int:
+    return next(number for number, names in enumerate(_MONTHS, 1) if re.fullmatch(names, name, re.I))
 
 
 def calendar_day(year: int, month: int, day: int) -> date | None:

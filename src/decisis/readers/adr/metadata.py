@@ -6,37 +6,57 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import NamedTuple
 
+from decisis.readers.adr.contents import without_contents
+from decisis.readers.adr.foreign_names import translations
+from decisis.readers.adr.section_names import part_named
 from decisis.readers.adr.sections import PlacedBlock
+from decisis.readers.foreign_statuses import foreign
 from decisis.readers.markup.blocks import CELL, Block, Field, field_name
 from decisis.readers.status_words import is_bare_status, is_status_word, is_template_status, latest, status_in
 from decisis.records.documents import FileStatus
 from decisis.text.dates import WrittenDate, find_date
 
-STATUS = re.compile(r"(?:(?:adr|decision|current|document) )?status|state|estado|statut|状态|ステータス")
+_STATUS = rf"(?:(?:adr|decision|current|document) )?status|state|{translations('status')}"
+STATUS = re.compile(rf"{_STATUS}|status (?:{translations('status')})|(?:{translations('status')}) status")
 RELATION = re.compile(
-    r"(?:(?:partly|partially) )?(?:super[sc]ede|replace|amend|update|obsolete|deprecate|override|refine)s"
-    r"|(?:(?:partly|partially) )?(?:super[sc]eded|replaced|amended|obsoleted|deprecated|overridden"
-    r"|refined) by|super[sc]eded"
+    r"(?:(?:partly|partially) )?(?:"
+    r"(?:super[sc]ede|replace|amend|update|obsolete|deprecate|override|refine|extend|narrow)s(?: in part)?"
+    r"|(?:super[sc]eded|replaced|amended|obsoleted|deprecated|overridden|refined|extended|narrowed)"
+    r"(?: in part| partly| partially)? by(?: in part)?|super[sc]eded(?: in part)?)"
+    rf"|(?:(?:{foreign('partly')}) ?)?(?:{foreign('supersedes')}|{foreign('amends')}|{foreign('superseded')}"
+    rf"|(?:{foreign('superseded')}|{foreign('amended')}) (?:(?:{foreign('partly')}) )?(?:{foreign('by')}))"
+    rf"(?: (?:a|{foreign('partly')}))?"
 )
 _DECIDED = re.compile(
     r"(?:(?:decision|approval|acceptance) )?date(?: (?:decided|accepted|approved|of decision))?"
-    r"|(?:decided|accepted|approved|adopted)(?: on| at| date)?|datum|fecha|data|日期|日付"
+    r"|(?:decided|accepted|approved|adopted)(?: on| at| date)?"
+    rf"|{translations('date')}"
 )
 _CREATED = re.compile(
     r"(?:date )?(?:created|introduced|proposed|written|published)(?: on| at| date)?|revdate|(?:creation"
-    r"|start) date"
+    rf"|start) date|{translations('created')}"
 )
-_MODIFIED = re.compile(r"(?:last )?(?:modified|updated?|edited|revised)(?: on| at| date)?")
+_MODIFIED = re.compile(
+    rf"(?:last )?(?:modified|updated?|edited|revised)(?: on| at| date)?|{translations('modified')}"
+)
 _OTHER = re.compile(
     r"authors?|deciders?|decision makers?|consulted|informed|owners?|reviewers?|approvers?|tags?|title|id"
     r"|adr|type|(?:technical |user )?story|tickets?|issues?|related(?: \w+){0,2}|version|category"
     r"|participants|attendees|team|(?:approved|decided|reviewed|proposed) by|stakeholders|pr|pull request"
-    r"|jira|link to [\w ]+|see also|present"
+    rf"|jira|link to [\w ]+|see also|present|{translations('title', 'people')}"
 )
 _STATUS_TAG = re.compile(r"accepted|proposed|draft|rejected|deprecated|super[sc]eded", re.I)
 _KNOWN = (STATUS, RELATION, _DECIDED, _CREATED, _MODIFIED, _OTHER)
-_NAMED = re.compile(r"[^\w\n]{0,4}([^\W\d][\w ()/-]{0,40}?) ?[:：](?!//)|(Date|Status)(?: [-–—=])? (?=\S)")
-_SEPARATOR = re.compile(r"(?: [|·•]|[,;.]| ) (?=(?:Status|Date|Authors?|Deciders)[:：])")
+_NAMED = re.compile(
+    r"[^\w\n]{0,4}([^\W\d][\w ()（）/'’-]{0,40}?)\s?[:：](?!//)|(Date|Status)(?: [-–—=])? (?=\S)"
+)
+_SEPARATOR = re.compile(
+    r"(?:(?: [|·•]|[,;.]| ) |[，；｜\u3000] ?)"
+    rf"(?=(?:Status|Date|Authors?|Deciders|(?i:{translations('status', 'date', 'people')})) ?[:：])"
+)
+_TRANSLATED_NOTICE = re.compile(rf"\W{{0,4}}(?:{foreign('opening')})?(?:{foreign('superseded')})", re.I)
+# Fields of Kubernetes' template for proposals, where "provisional" means not yet approved.
+_KEP_FIELDS = ("kep number", "owning sig", "creation date")
 _AROUND_A_DATE = re.compile(
     r"\W*(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?)?\W*", re.I
 )
@@ -73,6 +93,7 @@ def split_fields(placed: Sequence[PlacedBlock]) -> tuple[list[Field], list[Place
     rest: list[PlacedBlock] = []
     columns: list[str] = []
     listing: Field | None = None
+    placed = without_contents(placed)
     for index, item in enumerate(placed):
         block = item.block
         if block.kind in ("heading", "code") or not _may_hold_fields(item, len(placed) - index):
@@ -138,7 +159,9 @@ def _line_fields(item: PlacedBlock) -> tuple[list[Field], list[PlacedBlock]]:
     prose: list[PlacedBlock] = []
     last_known = max(index for index, is_known in enumerate(known) if is_known)
     for index, (line, field) in enumerate(zip(lines, found, strict=True)):
-        if field:
+        # A date or a status word without a name may be the end of a wrapped list.
+        continues = field and field.value is line and wrapped and wrapped[-1][1][-1].text.endswith(",")
+        if field and not continues:
             wrapped.append((field, [field.value]))
         elif wrapped and _runs_on(value := wrapped[-1][1], line):
             value.append(line)
@@ -186,9 +209,23 @@ def _line_field(line: Block) -> Field | None:
     spelling = find_date(line.text) if len(line.text) < 40 else None
     if spelling and _AROUND_A_DATE.fullmatch(line.flat.replace(spelling.text, "")):
         return Field("date", line, "line")
-    if is_status_word(line.text.strip(".")) or re.match(r"(?i)\W{0,4}super[sc]eded by\b", line.text):
+    if _is_lone_status(line) or re.match(r"(?i)\W{0,4}super[sc]eded by\b", line.text):
         return Field("status", line, "section")
     return None
+
+
+def _is_lone_status(line: Block) -> bool:
+    """Return whether a line is just a status, and no bullet, link or label such as "Proposal"."""
+    text = line.text.strip(".。")
+    if line.kind != "paragraph" or _is_a_link(line):
+        return False
+    if _TRANSLATED_NOTICE.match(text) and (line.anchors or "ADR" in text):
+        return is_bare_status(text) and status_in(text) == "superseded"
+    return len(text) < 25 and is_status_word(text) and not part_named(text)
+
+
+def _is_a_link(block: Block) -> bool:
+    return any(anchor.end - anchor.start == len(block.text) for anchor in block.anchors)
 
 
 def read_status(fields: Sequence[Field]) -> Status:
@@ -196,6 +233,8 @@ def read_status(fields: Sequence[Field]) -> Status:
     stated = [field for field in fields if STATUS.fullmatch(field.name) and field.value.text]
     stated.sort(key=lambda field: is_template_status(field.value.text))
     known = [(field, status) for field in stated if (status := _status_of(field, first=field is stated[0]))]
+    if any(field.name in _KEP_FIELDS for field in fields):
+        known = [(field, "proposed" if _is_provisional(field) else status) for field, status in known]
     tags = [
         (field, status)
         for field in fields
@@ -212,12 +251,17 @@ def read_status(fields: Sequence[Field]) -> Status:
     return Status("proposed" if drafts else None, tuple(stated[:1]), unknown)
 
 
+def _is_provisional(field: Field) -> bool:
+    return field.value.text.lower() == "provisional"
+
+
 def _status_of(field: Field, *, first: bool) -> FileStatus | None:
     """Return the latest status in one field.
 
     Remarks may follow a status, and one that starts "Removed the old flag" changes nothing.
     """
-    if is_template_status(field.value.text):
+    linked_word = not first and _is_a_link(field.value) and is_status_word(field.value.text)
+    if linked_word or is_template_status(field.value.text):
         return None
     starts = [
         *field.value.sentences(),

@@ -4,9 +4,12 @@ import posixpath
 import re
 from collections.abc import Sequence
 
+from decisis.readers.adr.foreign_names import translations
 from decisis.readers.adr.metadata import Status
 from decisis.readers.adr.sections import PlacedBlock
+from decisis.readers.adr.titles import UNFILLED
 from decisis.readers.file_names import (
+    FileName,
     is_index,
     is_records_folder,
     parse_name,
@@ -14,24 +17,43 @@ from decisis.readers.file_names import (
     words_of,
 )
 from decisis.readers.markup.blocks import Block, Field
+from decisis.readers.status_words import is_template_status
 from decisis.records.documents import RecordLink
 
+_LANGUAGE = r"(?:en|zh|cn|tw|ja|jp|ko|kr|fr|de|es|pt|br|it|nl|ru|uk|pl|tr|sv|cs|vi)"
+_TEMPLATE = re.compile(rf"templates?|{translations('template')}")
+# In French, Spanish, Portuguese and Italian the word is also that for a model, which a record may be about.
+_TEMPLATE_OR_MODEL = re.compile(rf"{_TEMPLATE.pattern}|mod[eè]le|modell?o")
 _TEMPLATE_WORDS = re.compile(
-    r"(?:m?adrs?)?(?:x+|n+)?|y{4}(?:mmdd)?|mm|dd|templates?|architectur(?:e|al)|decisions?|records?|\d+|bare"
-    r"|minimal|short|long|full|new|blank"
+    r"(?:m?adrs?)?(?:x+|n+)?|y{4}(?:mmdd)?|mm|dd|architectur(?:e|al)|decisions?|records?|\d+|bare|minimal"
+    rf"|short|long|full|new|blank|[kp]ep|eip|rfc|{_LANGUAGE}|han[st]|us|gb|{translations('decision')}"
 )
 _INDEX_OR_GUIDE = re.compile(
-    r"(?:adrs?[-_ ])?(?:index|readme|intro(?:duction)?|toc|summary|contents|overview|log|list)|contributing"
-    r"|changelog|licen[cs]e|code[-_]of[-_]conduct|decision[-_]log|(?:\w+[-_])?glossary|_sidebar|_footer",
+    r"(?:(?:adrs?[-_ ])?(?:index|readme|intro(?:duction)?|toc|summary|contents|overview|log|list)"
+    r"|contributing"
+    r"|changelog|licen[cs]e|code[-_]of[-_]conduct|decision[-_]log|(?:\w+[-_])?glossary|_sidebar|_footer)"
+    rf"(?:[._-]{_LANGUAGE}(?:[-_][a-z]{{2,4}})?)?",
     re.I,
 )
 _A_FEW_SENTENCES = 6
 
 
-def names_a_template(text: str) -> bool:
-    """Return True for "0000-adr-template", but not for "0002-use-pull-request-templates"."""
-    words = words_of(text)
-    return "template" in words and all(_TEMPLATE_WORDS.fullmatch(word) for word in words)
+def is_template(name: FileName, title: str | None, status: Status) -> bool:
+    """Return whether a file is an unfilled template, by its name, or by its title and its status."""
+    if _names_a_template(name.slug or title or "", _TEMPLATE if name.number else _TEMPLATE_OR_MODEL):
+        return True
+    # Real records are left with the list of statuses too, but they have a number or a date.
+    stated = [field.value.flat for field in status.fields]
+    unfilled = not status.value and any(is_template_status(s) or UNFILLED.fullmatch(s) for s in stated)
+    if not unfilled or name.number or name.day:
+        return False
+    return not title or bool(_TEMPLATE.search(f"{name.slug} {title}".lower()))
+
+
+def _names_a_template(text: str, template: re.Pattern[str]) -> bool:
+    """Return True for "0000-adr-template-de", but not for "0002-use-pull-request-templates"."""
+    rest, count = template.subn(" ", text.lower())
+    return bool(count) and all(_TEMPLATE_WORDS.fullmatch(word) for word in words_of(rest))
 
 
 def why_not_a_record(ref: str, folder: str, links: Sequence[RecordLink], *, named: bool) -> str | None:
@@ -42,7 +64,7 @@ def why_not_a_record(ref: str, folder: str, links: Sequence[RecordLink], *, name
     name = parse_name(ref)
     if name.day or (name.number is not None and not (name.number == 0 and is_index(name.slug))):
         return None
-    if not named and posixpath.basename(folder).lower().strip("_.") in ("template", "templates"):
+    if not named and _TEMPLATE.fullmatch(posixpath.basename(folder).lower().strip("_.")):
         return "it is a template"
     if _INDEX_OR_GUIDE.fullmatch(name.slug) and (not named or is_records_folder(folder) or len(links) > 1):
         return "it is a README" if "readme" in name.stem.lower() else "it is an index or a guide"

@@ -9,9 +9,9 @@ from decisis.readers.adr.hidden_decision import hidden_decision
 from decisis.readers.adr.metadata import Status, read_date, read_status, split_fields
 from decisis.readers.adr.options import read_options
 from decisis.readers.adr.prose import as_written
-from decisis.readers.adr.recognise import is_record, names_a_template, why_not_a_record
-from decisis.readers.adr.sections import place_blocks, split_title
-from decisis.readers.adr.titles import UNFILLED, read_title, readable
+from decisis.readers.adr.recognise import is_record, is_template, why_not_a_record
+from decisis.readers.adr.sections import place_blocks
+from decisis.readers.adr.titles import UNFILLED, read_title, readable, split_heading
 from decisis.readers.decoding import NotARecord
 from decisis.readers.file_names import (
     parse_name,
@@ -31,7 +31,7 @@ def read_adr(scanned: ScannedFile, ref: str, *, folder: str, named: bool) -> Doc
     this very file, which then need not look like a record.
     """
     name = parse_name(ref)
-    heading, blocks = split_title(scanned.blocks)
+    heading, blocks = split_heading(scanned)
     found, placed = split_fields(place_blocks(blocks))
     fields = [*scanned.fields, *found]
     status = read_status(fields)
@@ -42,7 +42,7 @@ def read_adr(scanned: ScannedFile, ref: str, *, folder: str, named: bool) -> Doc
     hidden = hidden_decision(scanned, placed, sentences)
     if not (title or sentences or scanned.unread or hidden):
         raise NotARecord(ref, "it is a template" if heading else "it is empty")
-    if names_a_template(name.slug) or (not name.slug and names_a_template(title or "")):
+    if is_template(name, title, status):
         raise NotARecord(ref, "it is a template")
     if reason := why_not_a_record(ref, folder, links, named=named):
         raise NotARecord(ref, reason)

@@ -3,6 +3,8 @@
 import re
 from typing import Literal
 
+from decisis.readers.adr.foreign_names import translations
+
 Part = Literal[
     "header", "status", "metadata", "changelog", "references", "decision", "proposal", "summary", "context",
     "consequence", "tradeoffs", "option", "body",
@@ -11,7 +13,7 @@ Part = Literal[
 
 _ALTERNATIVE = r"(?:options?|alternatives?|alternative \w+|alternate \w+)"
 _HEADINGS: dict[Part, str] = {
-    "status": r"(?:(?:adr|decision|current|document) )?status|estado|statut|状态|ステータス",
+    "status": r"(?:(?:adr|decision|current|document) )?status",
     "metadata": (
         r"meta ?data|(?:decision )?date|authors?|deciders?|decision makers?|reviewers?|stakeholders"
         r"|participants|attendees|owners?|approv(?:ers?|als?)|tags|(?:table of )?contents|copyright"
@@ -27,7 +29,6 @@ _HEADINGS: dict[Part, str] = {
         r"(?:(?:the|our|final|architecture|architectural|key|design|proposed) )?decisions?"
         r"(?: (?:outcomes?|made|taken|statement|summary|details?|and \w+))?|outcome|resolution"
         r"|what we decided|(?:chosen|selected|preferred|accepted) (?:option|solution|approach|alternative)"
-        r"|entscheidung|d[eé]cisi[oó]n|decisão|besluit|决策|决定|決定(?:事項)?|решение"
     ),
     "proposal": (
         r"(?:the )?(?:proposals?|solution|recommendations?|conclusions?|specification|approach)"
@@ -41,12 +42,11 @@ _HEADINGS: dict[Part, str] = {
         r"|assumptions|issue|(?:current|existing|previous) \w+|prior (?:art|work)|reason(?:s|ing)"
         r"|justification|why|discussion|notes?|(?:open|unresolved) (?:questions|issues)|out of scope"
         r"|definitions|glossary|terminology|appendix.*|faq|(?:more|additional|further) information|examples?"
-        r"|future \w+|considerations|constraints|kontext|context[eo]|背景|上下文|コンテキスト|контекст"
+        r"|future \w+|considerations|constraints"
     ),
     "consequence": (
         r"(?:\w+ )?(?:consequences?|implications?)(?: [\w ]+)?|impacts?|risks?(?: [\w ]+)?|confirmation"
         r"|results?|backwards? compatibility|next steps|follow ups?(?: work)?"
-        r"|konsequenzen|consecuencias|conséquences|consequências|后果|影响|結果|последствия"
     ),
     "tradeoffs": (
         r"pros|cons|pros (?:and )?cons|(?:dis)?advantages|benefits|drawbacks|downsides|upsides|positives?"
@@ -58,15 +58,39 @@ _HEADINGS: dict[Part, str] = {
         rf"{_ALTERNATIVE}(?: (?:considered|rejected|evaluated|explored|analysis|comparison|and)\b.*)?"
         r"|pros (?:and )?cons of .*|(?:option|alternative) (?:\d+[a-z]?|[a-z]|one|two|three|four|five)\b.*"
         r"|(?:rejected|considered|possible|other|potential) (?:approaches|solutions|ideas|designs)"
-        r"|why not\b.*|comparison(?: matrix)?|evaluation|candidates|positions|alternativen|备选方案"
+        r"|why not\b.*|comparison(?: matrix)?|evaluation|candidates|positions"
     ),
 }
-_HEADING = re.compile("|".join(f"(?P<{part}>{pattern})" for part, pattern in _HEADINGS.items()))
-_NUMBERING = re.compile(r"^(?:\d+ )+")
+_TRANSLATED: dict[Part, str] = {
+    "status": translations("status"),
+    "metadata": translations("title", "people", "contents") + f"|(?!data$)(?:{translations('date')})",
+    "changelog": translations("changelog"),
+    "references": translations("references"),
+    "decision": translations("decision"),
+    "proposal": translations("proposal"),
+    "summary": translations("summary"),
+    "context": translations("context"),
+    "consequence": translations("consequence"),
+    "tradeoffs": translations("tradeoffs"),
+    "option": translations("option"),
+}
+_HEADING = re.compile(
+    "|".join(f"(?P<{part}>{pattern}|{_TRANSLATED[part]})" for part, pattern in _HEADINGS.items())
+)
+_NUMBERING = re.compile(r"^(?:[\d一二三四五六七八九十]+ )+")
 
 
 def part_named(heading: str) -> Part | None:
     """Return the part of a record that a heading's words name, or None if they name no known part."""
-    name = re.sub(r"\([^()]*\)|\{#[^{}]*\}", "", heading[:200].lower()).replace("&", " and ")
-    match = _HEADING.fullmatch(_NUMBERING.sub("", " ".join(re.findall(r"[^\W_]+", name))))
+    name = re.sub(r"[(（][^()（）]*[)）]|\{#[^{}]*\}", "", heading[:200].lower()).replace("&", " and ")
+    words = _NUMBERING.sub("", " ".join(re.findall(r"[^\W_]+", name))).split()
+    if part := _part_of(words):
+        return part
+    # A heading may be in two languages, as "背景 / Context" is.
+    english, other = ([word for word in words if word.isascii() == wanted] for wanted in (True, False))
+    return _part_of(english) if other and _part_of(other) else None
+
+
+def _part_of(words: list[str]) -> Part | None:
+    match = _HEADING.fullmatch(" ".join(words))
     return next((part for part in _HEADINGS if match[part]), None) if match else None

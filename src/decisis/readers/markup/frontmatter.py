@@ -1,4 +1,4 @@
-"""Reads the YAML or TOML front matter of a file, whether or not it is valid."""
+"""Reads the front matter of a file, valid or not: YAML, TOML, or headers like a mail's, as PEPs have."""
 
 import re
 from typing import NamedTuple
@@ -12,6 +12,12 @@ _FENCE = re.compile(r"\s*+(---|\+\+\+)[ \t]*\n")
 _ENTRY = re.compile(r"([\w-][\w -]{0,40}?)[ \t]{0,20}[:=](?!//)(.*)")
 _PARAGRAPH = re.compile(r"\n\n(?:[-*] )?\w[^\s:=]*+ [^\s:=]++[^\n:=]*+$", re.M)
 _LINK = re.compile(r"\[([^\[\]]{1,300})\]\(([^()\s]{1,500})\)")
+# BIPs put their headers in a block of code.
+_MAIL_HEADERS = re.compile(
+    r"\s*?(?:(?:```\w*+|<pre>)\n)?(?P<headers>(?P<indent> {0,4})[A-Za-z][\w-]{0,40}:.*+\n"
+    r"(?:(?P=indent)(?:[A-Za-z][\w -]{0,40}:|[ \t]++\S).*+\n)++)(?:```|</pre>|[ \t]*+$)",
+    re.M,
+)
 
 
 class _Entry(NamedTuple):
@@ -25,7 +31,7 @@ def split_front_matter(text: str) -> tuple[list[Field], str]:
     opening = _FENCE.match(text)
     closing = opening and re.compile(r"^(?:---|\.\.\.|\+\+\+)[ \t]*$", re.M).search(text, opening.end())
     if not opening or not closing:
-        return [], text
+        return _split_mail_headers(text)
     header = text[opening.end() : closing.start()]
     first = next((line for line in header.split("\n") if line.strip() and line[0] != "#"), "")
     if not _ENTRY.match(first.strip()) or (re.search(r"(?m)^#+ .*\n\n", header) and "\n## " in header):
@@ -35,6 +41,24 @@ def split_front_matter(text: str) -> tuple[list[Field], str]:
         return [], text  # The header was never closed, and a horizontal rule comes later.
     fields = _fields(entries or _line_entries(header), text.count("\n", 0, opening.end()) + 1)
     return fields, "\n" * text.count("\n", 0, closing.end()) + text[closing.end() :]
+
+
+def _split_mail_headers(text: str) -> tuple[list[Field], str]:
+    """Return the headers that open a text, if they give its title and status, and the rest of it."""
+    found = _MAIL_HEADERS.match(text[:MAX_TEXT_CHARS])
+    if not found:
+        return [], text
+    fields, line = [], text.count("\n", 0, found.start("headers")) + 1
+    for header in re.split(rf"\n(?={found['indent']}\S)", found["headers"]):
+        name, _, value = header.partition(":")
+        block = make_block("paragraph", line, _with_marked_links(" ".join(value.split())))
+        fields.append(Field(field_name(name), block, "line"))
+        line += header.count("\n") + 1
+    names = {field.name for field in fields}
+    # With "Decision:" among them, the lines are the whole record.
+    if not {"title", "status"} <= names or names & {"decision", "decision outcome", "context"}:
+        return [], text
+    return fields, "\n" * text.count("\n", 0, found.end()) + text[found.end() :]
 
 
 def fields_of_yaml(text: str) -> list[Field]:
