@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from decisis.readers.adr.section_names import part_named
 from decisis.readers.markup.blocks import (
     CELL,
     Block,
@@ -120,18 +121,25 @@ class _OrgScanner:
             self._add_field(name, value)
 
     def _heading(self, stars: int, text: str) -> None:
-        """Read a heading. A keyword before its words is its status."""
+        """Read a heading. A keyword before the title of a record is its status."""
         self.is_below_heading, self.indents = True, []
         word, _, rest = text.partition(" ")
         if word == "COMMENT":
             self.at = self._next_heading(stars) - 1
             return
-        stated = bool(rest) and (word in self.states or (word.isupper() and is_status_word(word)))
-        words = _AROUND_A_HEADING.sub("", rest if stated else text)
-        self.blocks += self._blocks("heading", self.at, words, stars + self.has_title)
-        # Below the title, TODO marks a task and says nothing of the record.
-        if stated and (word not in _STATES or (stars == 1 and not self.has_title)):
+        is_keyword = bool(rest) and (word in self.states or (word.isupper() and is_status_word(word)))
+        is_status = is_keyword and stars <= 2 and self._holds_a_decision(stars)
+        words = rest if is_status or (is_keyword and word in _STATES) else text
+        self.blocks += self._blocks(
+            "heading", self.at, _AROUND_A_HEADING.sub("", words), stars + self.has_title
+        )
+        if is_status:
             self.blocks += self._blocks("paragraph", self.at, f"Status: {_STATES.get(word, word)}")
+
+    def _holds_a_decision(self, stars: int) -> bool:
+        """Return whether the heading here is a record's title, and not a task."""
+        below = self.lines[self.at + 1 : self._next_heading(stars)]
+        return any(line.startswith("*") and part_named(line) == "decision" for line in below)
 
     def _next_heading(self, stars: int) -> int:
         """Return the index of the next heading with at most so many stars, or else of the last line."""

@@ -4,8 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from decisis.readers.adr.section_names import part_named
+from decisis.readers.small_talk import is_small_talk
 from decisis.text.dates import WrittenDate, find_date
 
 _TIME = r"\d{1,2}:\d\d(?::\d\d(?:\.\d{1,6})?)?(?: ?[AaPp]\.?[Mm]\.?|Z)?"
@@ -20,7 +22,7 @@ _NICK = r"<[ @+]?(?P<name>[\w|^`\[\]-]{1,30})>"
 _SAID = r"(?: (?P<text>.*))?"
 # The lines that open a message, as chat programs write them.
 _TIMED = (
-    re.compile(rf"{_STAMP} From {_NAME}(?: [Tt]o [^:]{{1,60}})? ?:{_SAID}"),
+    re.compile(rf"{_STAMP} From (?P<zoom>)(?P<name>[^:]{{1,120}}?)(?: [Tt]o [^:]{{1,60}})? ?:{_SAID}"),
     re.compile(rf"{_STAMP} {_NICK}{_SAID}"),
     re.compile(rf"{_STAMP}(?: [-–])? {_NAME} ?:{_SAID}"),
     re.compile(rf"{_NAME}(?: [-–—]|,)? ?(?<!\d){_STAMP}(?::{_SAID})?"),
@@ -30,7 +32,7 @@ _TIMED = (
 _UNTIMED = (re.compile(rf"{_NICK} (?P<text>.+)"), re.compile(rf"{_NAME}: (?P<text>.+)"))
 _STAMP_ALONE = re.compile(_STAMP)
 _NAME_ALONE = re.compile(_NAME)
-_DRESSING = re.compile(r"\*\*|[\u200e\u200f\u202a\u202c]|^\s*+(?:- )?")
+_DRESSING = re.compile(r"\*\*|[\u200e\u200f\u202a\u202c]|^\s*+(?:- |#{1,6} )?")
 # Words that stand before a colon in documents and logs, and are nobody's name.
 _LABEL = re.compile(
     r"(?:info|debug|trace|warn(?:ing)?|error|fatal|notice|critical|decided|agreed|resolved|rule|reason|todo"
@@ -42,9 +44,13 @@ _NOTICE = re.compile(
     rf"(?:{_STAMP} - |(?:\S{{1,20}} )?(?:-!-|-->|<--) ).*\b(?:joined|left|quit|added|created|encrypted)\b.*"
     r"|\d+ repl(?:y|ies)\b.*|Last reply .*|View thread|\(?[Ee]dited\)?|\d{1,3}|<Media omitted>"
 )
+_CONVERSATION = re.compile(r"\?|\+1|\b(?:I|let['’]?s|agreed?|decided|hi|hey|thanks|ok|yes|sure)\b", re.I)
+_HEADING = re.compile(rf"#{{1,6}} (?!.{{0,80}}{_TIME})")
 _CUE_TIMES = re.compile(r"[\d:.]{5,} --> ")
 _VOICE = re.compile(r"<v ([^<>]{1,60})>")
 _LONGEST_OPENING = 300
+_OPENING_LINES = 15
+_LONGEST_SENTENCE = 1000
 _MOST_LINES_A_MESSAGE = 6
 
 
@@ -68,12 +74,14 @@ def read_messages(text: str) -> list[Message]:
     lines = text.split("\n")
     if text.startswith("WEBVTT"):
         return list(_captions(lines))
-    headings = [line for line in lines if re.match(r"#{1,6} ", line) and not _day_of(line)]
+    headings = list(islice((line for line in lines if _HEADING.match(line) and not _day_of(line)), 3))
     if len(headings) > 2 or any(part_named(line) in ("decision", "status") for line in headings):
         return []
+    # Most files are no chat, and their first lines show it.
+    first = list(islice(filter(str.strip, lines), _OPENING_LINES))
     # Where messages have a time, a line such as "Also: ..." is part of one.
     for timed in (True, False):
-        messages = _messages(lines, timed=timed)
+        messages = _messages(first, timed=timed) and _messages(lines, timed=timed)
         if messages and _is_chat(messages, lines, timed=timed):
             return messages
     return []
@@ -88,9 +96,16 @@ def _is_chat(messages: Sequence[Message], lines: Sequence[str], *, timed: bool) 
         return written <= _MOST_LINES_A_MESSAGE * (len(messages) + 1) and (len(messages) > 1 or written < 3)
     turns = Counter(message.speaker for message in messages)
     talk = sum(len(message.lines[0].split()) > 2 for message in messages) >= len(messages) / 4
-    enough = len(messages) >= written / 2 if max(turns.values()) > 1 else len(messages) >= written - 1
+    if max(turns.values()) > 1:
+        enough = len(messages) >= written / 2
+    else:  # Where nobody speaks twice, the names may as well be labels.
+        enough = len(messages) >= written - 1 and any(_is_talk(message.text) for message in messages)
     has_status = any(part_named(line.partition(":")[0]) == "status" for line in lines[:10])
     return len(turns) > 1 and talk and enough and not has_status
+
+
+def _is_talk(text: str) -> bool:
+    return bool(_CONVERSATION.search(text)) or is_small_talk(text)
 
 
 def _messages(lines: Sequence[str], *, timed: bool) -> list[Message]:
@@ -132,8 +147,12 @@ def _speaker_above(above: str, messages: list[Message]) -> str:
 def _opening(line: str, patterns: Sequence[re.Pattern[str]]) -> dict[str, str] | None:
     """Return the name, the time and the text in a line that opens a message, or None for any other."""
     for pattern in patterns:
-        if (found := pattern.fullmatch(line[:_LONGEST_OPENING])) and _is_name(found["name"]):
-            parts = found.groupdict()
+        found = pattern.fullmatch(line[:_LONGEST_OPENING])
+        parts = found.groupdict() if found else {}
+        # Zoom says where the name is. After a time, even words in lower case are one.
+        if found and (
+            "zoom" in parts or _is_name(found["name"].title() if found.start("name") else found["name"])
+        ):
             return parts | {"text": line[found.start("text") :]} if parts.get("text") else parts
     return None
 
@@ -153,6 +172,10 @@ def _day_of(line: str) -> WrittenDate | None:
     return day if day and day.whole and len(rest) <= 3 and not line.endswith(".") else None
 
 
+def _is_unfinished(said: str) -> bool:
+    return len(said) < _LONGEST_SENTENCE and not said.endswith((".", "?", "!"))
+
+
 def _captions(lines: Sequence[str]) -> Iterator[Message]:
     """Yield what each speaker says in the subtitles of a call, where a sentence may span several cues."""
     message: Message | None = None
@@ -164,7 +187,7 @@ def _captions(lines: Sequence[str]) -> Iterator[Message]:
             continue
         said = _VOICE.sub(r"\1: ", line).replace("</v>", "").strip()
         opening = _opening(said, _UNTIMED) or {"name": message.speaker if message else "", "text": said}
-        if message and message.speaker == opening["name"] and not message.lines[0].endswith((".", "?", "!")):
+        if message and message.speaker == opening["name"] and _is_unfinished(message.lines[0]):
             message.lines[0] += f" {opening['text']}"
         else:
             yield from [message] if message else []
