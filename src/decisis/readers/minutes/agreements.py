@@ -20,6 +20,13 @@ _FILLER = re.compile(
     r"|@[\w.-]++ |:[\w+-]++: |[^\w\s\[#]{1,3} ){1,4}",
     re.I,
 )
+# A clause before "we agreed", unless it makes that a wish, a condition or hearsay.
+_LEAD_IN = re.compile(
+    r"\A(?!.{0,60}\b(?:if|unless|suppose|imagine|wish|maybe|think|thought|said|says|last|earlier|ago)\b)"
+    r"[^,:?]{1,60}(?:[,:]| [-–—]) (?=we(?:['’]ve| have)?(?: all)? (?:agreed|decided) (?:to|that|on|not))",
+    re.I,
+)
+_WE_LABEL = re.compile(r"\Awe(?:['’]ve| have)?(?: all)? (?=(?:agreed|decided):)", re.I)
 _TRAILER = re.compile(
     r"(?: ?(?::[a-z_+-]{2,30}:|[\u2600-\u27bf\U0001f300-\U0001faff\ufe0f]|\(edited\))){1,9}$"
 )
@@ -64,7 +71,8 @@ def find_agreements(messages: Sequence[Message]) -> Iterator[tuple[Message, Poin
     for at, message in enumerate(messages):
         answers = messages[at + 1 : at + 1 + _REACH]
         points = _stated(message) if _SETTLES.search(message.text) else []
-        if points and not _is_disputed(answers[:2]):
+        # After a question, a "no" answers that.
+        if points and (message.text.endswith("?") or not _is_disputed(answers[:2])):
             yield from ((message, point) for point in points if not is_small_talk(point.text))
         elif not points and _is_accepted(message, answers) and (point := _proposal(message)):
             yield message, point
@@ -83,7 +91,8 @@ def _remarks(message: Message) -> list[Remark]:
 
 def _bare(sentence: str) -> str:
     filler = _FILLER.match(sentence)
-    return _TRAILER.sub("", sentence[filler.end() if filler else 0 :])
+    rest = _TRAILER.sub("", sentence[filler.end() if filler else 0 :])
+    return _WE_LABEL.sub("", _LEAD_IN.sub("", rest))
 
 
 def _stated(message: Message) -> list[Point]:
