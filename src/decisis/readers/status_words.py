@@ -61,7 +61,7 @@ _SEPARATOR = re.compile(
 )
 # What may follow a status. Anything else is the object of a verb, as in "removed the old flag".
 _NO_OBJECT = re.compile(
-    r"[\s*_]*+(?:$|[.,;:!)\]](?!\w)|[(\[（），。；：、·→–—&]|[-/] |->|0\d++\b"
+    r"[\s*_]*+(?:$|[.,;:!)\]](?!\w)|[(\[（），。；：、·→–—&]|[-/] |->|-by\b|0\d++\b"
     r"|(?:by|on|in|at|as|with|see|since|after|because|due|per|via|and|but|then|later"
     rf"|(?:entire|complete|unanimous)ly|{foreign('by')})(?![\w-]))"
 )
@@ -73,9 +73,9 @@ _LIMITED = re.compile(
 )
 _LIMITED_LATER = re.compile(
     rf"[^;。]{{0,120}}?(?:[(（,–—] ?(?:but )?(?:only )?(?:{_ANY_PARTLY})(?: ?[)）.,;:]|$)|\bexcept\b"
-    rf"|\b(?:for|only|regarding) (?:{_PIECE})|(?:{_PIECE})[^;()]{{0,20}} only\b)"
-    r"|.{0,300}?\b(?:the rest|the remainder|everything else)\b[^.;]{0,30} (?:stands|holds|still applies"
-    r"|remains (?:in force|valid|accepted))"
+    rf"|\b(?:for|only|regarding) (?:{_PIECE})|(?:{_PIECE})[^;()]{{0,60}} only\b)"
+    r"|.{0,300}?\b(?:the rest|the remainder|everything else|every other)\b[^.;]{0,30} "
+    r"(?:stands|holds|still applies|remains (?:in force|valid|accepted))"
 )
 _OWN_SUBJECT = re.compile(r"\W*this (?:adr|decision|record|document) (?:is|was|has been)\b")
 _WORD_START = re.compile(r"(?<!\w)[^\W\d]")
@@ -167,7 +167,7 @@ def _stage_at(text: str, start: int) -> _Stage | None:
     word = opening and _WORD.match(text, opening.end())
     if not opening or not word:
         return None
-    status = next((stage for stage in _STAGES if word[stage]), "live")
+    status: FileStatus = next((stage for stage in _STAGES if word[stage]), "live")
     rest = text[word.end() :]
     day = find_date(rest[:30])
     limited = bool(opening["partly"] or _LIMITED.match(rest))

@@ -30,6 +30,7 @@ WORDINGS = {
         Superseded (partially) by ADR 9
         Superseded by ADR 9 (in part)
         Superseded by ADR 9 (section 3 only)
+        Accepted; superseded by ADR 9 in the billing part only
         Superseded by ADR 9 except for retries
         Superseded by ADR 9 on retries; the rest still holds
         Accepted (Option C superseded by ADR 9)
@@ -96,6 +97,7 @@ WORDINGS = {
     """,
     "superseded": """
         Accepted, superseded by ADR 9
+        accepted; superseded-by ADR 9
         Accepted (later superseded by ADR 9)
         Accepted (2024-01-02; superseded by ADR 9)
         Accepted (section 2 amended), superseded by ADR 9
@@ -108,6 +110,7 @@ WORDINGS = {
         已废弃，由ADR-0009替代
         ADR-0009 により置き換え
         置換済み（ADR-0009）
+        廃止（ADR-9により置換）
         ADR-0009로 대체됨
         Rejeté (2024-01-02) — remplacé par ADR-9
         Ersetzt durch ADR-9
@@ -180,7 +183,9 @@ RELATIONS = {
         "teilweise ersetzt durch §",
         "akzeptiert · entscheidung 1 ersetzt durch §", "remplacé en partie par §",
     ],
-    "partly_supersedes": ["部分取代 §", "取代 § 的缓存策略", "§ の一部を置き換える", "remplace partiellement §"],
+    "partly_supersedes": [
+        "部分取代 §", "取代 § 的缓存策略", "§ の一部を置き換える", "remplace partiellement §",
+    ],
     "amends": ["改訂対象 § section 2 の順序を改訂", "ergänzt §"],
     "amended_by": ["已被 § 补充", "採用（2024-01-02 改訂: 既定値を変更 → §）", "complété par §"],
     None: [
@@ -199,8 +204,8 @@ def test_relations_in_other_languages(kind):
 def test_names_of_relation_fields():
     names = (
         "superseded in part by,partially superseded by,supersedes in part,amended in part by,extends,narrows,"
-        "narrowed by,ersetzt,ersetzt durch,teilweise ersetzt durch,remplace,remplacé par,reemplaza a,改訂対象,"
-        "置き換え先,被取代,取代,대체 대상,заменяет"
+        "narrowed by,ersetzt,ersetzt durch,teilweise ersetzt durch,remplace,remplacé par,reemplaza a,"
+        "改訂対象,置き換え先,被取代,取代,대체 대상,заменяет"
     )
     assert [name for name in names.split(",") if not RELATION.fullmatch(name)] == []
 

@@ -7,7 +7,7 @@ from decisis.readers.adr.foreign_names import translations
 
 Part = Literal[
     "header", "status", "metadata", "changelog", "references", "decision", "proposal", "summary", "context",
-    "consequence", "tradeoffs", "option", "body",
+    "consequence", "tradeoffs", "option", "amendment", "body",
 ]  # fmt: skip
 """A part of a record. `header` is all above the first section, and `body` a section of no known kind."""
 

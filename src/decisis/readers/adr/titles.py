@@ -17,8 +17,8 @@ _NUMBERING = re.compile(
     rf"\[?(?:(?:[a-z]+-)?(?:{SERIES}|decision(?: record)?|architectur(?:e|al) decision(?: record)?)"
     r"(?:(?:-[a-z]+)?[-_ #]{0,2}(?P<cited>\d+(?:-\d\d-\d\d)?|x+|n{3,})\b\]?[\s:：.)|–—-]*"
     r"|\]? ?(?:[:–—-] |：))"
-    r"|\d{4}-\d\d-\d\d[\s:–—-]+|#?(?P<plain>\d{1,6})(?:[.:：、)\]]| ?[–—-]|(?P<space> ))(?(space)"
-    r"|(?!\d))\s*)",
+    r"|\d{4}-\d\d-\d\d[\s:–—-]+"
+    r"|#?(?P<plain>\d{1,6})(?:[.:：、)\]]| ?[–—-]|(?P<space> ))(?(space)|(?!\d))\s*)",
     re.I,
 )
 _ANCHOR = re.compile(r"\{[#:][^{}]*\}|\[\[[^\[\]]*\]\]")
@@ -56,7 +56,8 @@ def read_title(
         digits = (prefix["cited"] or prefix["plain"] or "") if prefix else ""
         # "12 factor apps" keeps its number, unless that is the file's too.
         counts = prefix and prefix["space"] and digits[0] != "0" and int(digits) != name.number
-        if prefix and not (counts and (name.number is None or text[prefix.end() :][:1].islower())):
+        is_year = len(digits) == 4 and digits.startswith("20")
+        if prefix and not (counts and (name.number is None or is_year or text[prefix.end() :][:1].islower())):
             text = text[prefix.end() :]
             number = int(digits) if number is None and digits.isdigit() and len(digits) < 7 else number
         if not UNFILLED.fullmatch(text):
