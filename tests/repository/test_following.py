@@ -409,7 +409,7 @@ def test_a_shallow_clone_of_a_branch_is_compared_and_never_shared(
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        ("0002-invitations.org", SHORT),
+        ("0002-invitations.odt", SHORT),
         ("0002-invitations.md", "version https://git-lfs.github.com/spec/v1\nsize 9\n"),
     ],
 )
