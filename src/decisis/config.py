@@ -10,15 +10,22 @@ from typing import Any
 from decisis.models.files import ModelFiles
 from decisis.records.errors import InputError, cause
 
+FILE = "config.toml"
+
 _SWITCH = {"1": True, "true": True, "yes": True, "on": True} | dict.fromkeys(
     ("0", "false", "no", "off"), False
 )
+_STATUSES = ("live", "proposed", "rejected", "retired", "superseded")
 _SETTINGS: dict[str, tuple[Callable[[Any], bool], str]] = {
     "guided_mode": (lambda value: isinstance(value, bool), "true or false"),
     "sample_rate": (lambda value: type(value) in (int, float) and 0 <= value <= 1, "a number from 0 to 1"),
     "investigations_per_hour": (
         lambda value: type(value) is int and value >= 0,
         "a whole number, or 0 for no limit",
+    ),
+    "statuses": (
+        lambda value: isinstance(value, dict) and all(each in _STATUSES for each in value.values()),
+        f"a table that gives each word one of: {', '.join(_STATUSES)}",
     ),
 }
 
@@ -36,7 +43,7 @@ class Settings:
     @classmethod
     def load(cls, folder: Path, environment: Mapping[str, str] = os.environ) -> "Settings":
         """Read the folder's `config.toml`, and let the environment override it. Raises InputError."""
-        settings = cls(**_read(folder / "config.toml"))
+        settings = cls(**{key: value for key, value in _read(folder / FILE).items() if key != "statuses"})
         for name in ("BICAMERAL_GUIDED_MODE", "DECISIS_GUIDED_MODE"):
             settings = replace(settings, guided_mode=_switch(environment, name, settings.guided_mode))
         for key in ("sample_rate", "investigations_per_hour"):
@@ -45,6 +52,14 @@ class Settings:
         if (analyzer := environment.get("DECISIS_ANALYZER") or "local") not in ("local", "llm"):
             raise InputError(f"DECISIS_ANALYZER must be local or llm, not {analyzer!r}.")
         return replace(settings, analyzer=analyzer)
+
+
+def team_statuses(folder: Path) -> dict[str, Any]:
+    """Return the status that `config.toml` gives each of a team's words, in lower case. Raises InputError.
+
+    Unlike the settings, they are read anew each time, since they are part of what the files mean.
+    """
+    return {word.strip().casefold(): each for word, each in _read(folder / FILE).get("statuses", {}).items()}
 
 
 def model_files(environment: Mapping[str, str] = os.environ) -> ModelFiles:

@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from decisis import config
 from decisis.config import Settings
 from decisis.llm.client import Llm
 from decisis.location import Location
@@ -14,6 +15,7 @@ from decisis.records.errors import InputError, NotFound, StoreError, install_ext
 from decisis.records.events import Add, Ask, Edit, Event, Ruling, Track, Write, subjects
 from decisis.records.progress import Progress
 from decisis.records.states import EntryState, QuestionState
+from decisis.repository.statuses import TeamWords
 from decisis.repository.working_tree import WorkingTree
 from decisis.search.searcher import Searcher
 from decisis.search.vectors import Vectors
@@ -151,10 +153,14 @@ class Core:
         return [*tracks_to_pin(tracks, documents), *events]
 
 
+def _words_in(folder: Path) -> TeamWords:
+    return TeamWords(f"{folder.name}/{config.FILE}", lambda: config.team_statuses(folder))
+
+
 def _local(
     location: Location, clock: Callable[[], datetime], progress: Progress
 ) -> tuple[WorkingTree, Store]:
-    working_tree = WorkingTree(location.folder.parent, progress)
+    working_tree = WorkingTree(location.folder.parent, progress, _words_in(location.folder))
     return working_tree, FolderStore(location.folder, working_tree, clock, progress)
 
 
@@ -170,7 +176,7 @@ def _shared(
             "For a PostgreSQL ledger, the postgres extra is not installed",
             remedy=f"{install_extra('postgres')}.",
         ) from error
-    working_tree = SharedTree(location.folder.parent, progress)
+    working_tree = SharedTree(location.folder.parent, progress, _words_in(location.folder))
     return working_tree, PostgresStore(location.url or "", location.folder, working_tree, clock, progress)
 
 

@@ -69,8 +69,8 @@ def _print(renderable: RenderableType) -> None:
 
 def entry_row(entry: Entry) -> tuple[Text, Text]:
     """Return an entry's short id, and a line with its label, its origin and any status but live."""
-    status = "" if entry.status == "live" else entry.status.replace("_", " ")
-    status = status or ("contested" if entry.contested else "")
+    status = "contested" if entry.status == "live" and entry.contested else entry.standing
+    status = "" if status == "live" else status
     line = plain(shorten(entry.label, 160))
     if status:
         line.append(f"  ({status})", _STATUS_STYLE.get(entry.status, "red" if entry.contested else "dim"))

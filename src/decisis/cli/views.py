@@ -193,9 +193,17 @@ def entry_details(result: Shown) -> None:
     say(plain(entry.id or "", "cyan"), plain(f"  {entry.title}", "bold") if entry.title else "")
     say(entry.text)
     say()
+    related = {each.id: each for each in result.lineage}
+
+    def named(ids: list[str]) -> str:
+        found = (related[key] for key in ids if key in related)
+        return "\n".join(f"{shorten(each.label, 100)} ({each.origin(with_id=True)})" for each in found)
+
     facts = {
-        "status": entry.status.replace("_", " ") + (", contested" if entry.contested else ""),
-        "superseded by": ", ".join(map(short_id, entry.superseded_by)),
+        "status": entry.standing + (", contested" if entry.contested else ""),
+        "superseded by": named(entry.superseded_by),
+        "partly superseded by": named(entry.partly_superseded_by),
+        "amended by": named(entry.amended_by),
         "decided": entry.decided_on,
         "recorded": entry.recorded_at and f"{entry.recorded_at:%Y-%m-%d %H:%M} UTC",
         "recorded by": entry.recorder,
@@ -207,8 +215,9 @@ def entry_details(result: Shown) -> None:
         "turned down": "; ".join(entry.forks),
         "paths": ", ".join(entry.paths),
         "sources": "\n".join(map(str, entry.sources)),
-        "amended": "\n".join(
-            f"“{each.claim}” by {short_id(each.by)}: “{each.replacement}”" for each in entry.amendments
+        "no longer binds": "\n".join(
+            f"“{each.claim}”, replaced by {short_id(each.by)}: “{each.replacement}”"
+            for each in entry.amendments
         ),
         "version": entry.version,
     }

@@ -92,7 +92,7 @@ def _renaming(source: Core, target: Core) -> Rename:
     if isinstance(shared := target.working_tree, SharedTree):
         if isinstance(source.working_tree, SharedTree):
             return lambda ref: ref
-        shared = SharedTree(source.working_tree.root, source.progress)
+        shared = SharedTree(source.working_tree.root, source.progress, source.working_tree.words)
         files = source.index.tracked_files.all()
         refs = [shared.keyed(ref) for ref, file in files.items() if file.documents]
         if refs and (refusal := shared.refusal(refs)):
@@ -102,7 +102,7 @@ def _renaming(source: Core, target: Core) -> Rename:
     root = (
         target.working_tree.root if (target.working_tree.root / ".git").exists() else source.working_tree.root
     )
-    own = type(source.working_tree)(root, source.progress).own
+    own = type(source.working_tree)(root, source.progress, source.working_tree.words).own
 
     def rename(ref: str) -> str:
         path = root / (own(ref) or f"../{split(ref)[0].rpartition('/')[2]}/{split(ref)[1]}")

@@ -7,10 +7,13 @@ from dataclasses import replace
 from itertools import groupby, zip_longest
 
 from decisis.readers.adr.find_references import find_references
-from decisis.readers.adr.prose import Sentence, is_bare_heading, plain_line, read_sentences
+from decisis.readers.adr.prose import Sentence, is_bare_heading, plain_line
 from decisis.readers.adr.sections import PlacedBlock
+from decisis.readers.agent_files import governed_folder
 from decisis.readers.chats.cues import DIRECTIVE
 from decisis.readers.decoding import NotARecord, Unreadable
+from decisis.readers.frames.apply import framed_sentences
+from decisis.readers.frames.labels import stance_of
 from decisis.readers.markup.blocks import Block, Field, ScannedFile
 from decisis.readers.markup.unread import Unread, described, holds_prose
 from decisis.records.documents import Claim, Document
@@ -23,7 +26,9 @@ _NOT_A_RULE = re.compile(
     r"|(?:see|read|refer to) @?\S+(?: for .*)?$|here (?:is|are)\b|(?:for )?example\b",
     re.I,
 )
-_LISTED_FILE = re.compile(r"(?:[\w.*-]*/[\w./*-]*|[\w*-]*\.\w{1,5})(?: [-–—]|:) ")
+_LISTED_FILE = re.compile(
+    r"(?![A-Z][a-z]+/[A-Z][a-z]+\b)(?:[\w.*-]*/[\w./*-]*|[\w*-]*\.\w{1,5})(?: [-–—]|:) "
+)
 _SETTING = re.compile(r"[^\W\d_]{2,30}: \S+")
 _RULE_WORD = re.compile(r"\b(?:must|never|always|should|only|do not|don['’]t|avoid|use)\b", re.I)
 _BINDS = re.compile(r"\b(?:must|never|always|do not|don['’]t)\b", re.I)
@@ -31,21 +36,23 @@ _IMPORT = re.compile(r"^@[\w./~-]+$", re.M)
 _CODE_LINE = re.compile(r"^[\w.]+ ?= ?(?:[\[{(]|\"\"\")")
 _STRING_LINE = re.compile(r"""^\s*["'](.+)["'],?$""")
 _STRING = re.compile(r'"([^"]*+)"')
-_TOOL_FOLDER = re.compile(r"(?:^|/)\.(?:cursor|github|claude|windsurf)(?:/.*)?$")
 _GLOB = re.compile(r"(?:\{[^{}]*\}|[^,\s])+")
+_STATES_A_RULE = re.compile(r"[\W\d]*+(?:never|always|do not|don['’]t|avoid):? (?!forget\W*$)\S", re.I)
+_LOWEST_HEADING = 9
 _EVERYTHING = ("*", "**", "**/*")
 
 
-def read_rules(scanned: ScannedFile, ref: str) -> list[Document]:
+def read_rules(scanned: ScannedFile, ref: str, imported_by: str | None = None) -> list[Document]:
     """Return one document for each distinct rule of the file. Each names what could not be read of the file.
 
+    The rules of an imported file apply where those of the file that it is `imported_by` do.
     Raises NotARecord if it holds no rules, and Unreadable if they may all be in a part that cannot be read.
     """
-    paths, unread = _paths(scanned.fields, ref), described(scanned.unread)
+    paths, unread = _paths(scanned.fields, imported_by or ref), described(scanned.unread)
     rules: dict[str, Document] = {}
-    for group in _sentences_by_rule(read_sentences(list(_placed(scanned.blocks)))):
+    for group in _sentences_by_rule(framed_sentences(list(_placed(scanned.blocks)))):
         rule = _rule(group, ref, paths)
-        rules.setdefault(rule.key, replace(rule, unread=unread))
+        rules.setdefault(rule.key, replace(rule, unread=unread, imported_by=imported_by))
     if rules:
         return list(rules.values())
     if hidden := unread or described(_rules_in_code(scanned.blocks)):
@@ -65,14 +72,12 @@ def _paths(fields: Sequence[Field], ref: str) -> tuple[str, ...]:
 
     The file's own globs are relative to the folder that it governs.
     """
-    folder = _TOOL_FOLDER.sub("", posixpath.dirname(ref))
-    if folder.startswith(("/", "../")):
-        folder = ""
+    folder = governed_folder(ref)
     values = {
         name: " ".join(field.value.text for field in fields if field.name == name)
-        for name in ("globs", "apply to", "paths", "always apply")
+        for name in ("globs", "apply to", "paths", "file match pattern", "always apply")
     }
-    stated = values["globs"] or values["apply to"] or values["paths"]
+    stated = values["globs"] or values["apply to"] or values["paths"] or values["file match pattern"]
     globs = [glob.strip("\"'") for glob in _GLOB.findall(stated)]
     if not globs or values["always apply"] == "true" or any(glob in _EVERYTHING for glob in globs):
         return (f"{folder}/**",) if folder else ()
@@ -83,10 +88,12 @@ def _placed(blocks: Sequence[Block]) -> Iterator[PlacedBlock]:
     """Yield the blocks, split into possible rules, each with the heading above it."""
     heading = None
     for block, following in zip_longest(blocks, blocks[1:]):
-        if is_bare_heading(block, following) and _is_order(block.text):
+        if is_bare_heading(block, following) and _is_order(block.text) and not stance_of(block.flat):
             block = replace(block, kind="paragraph", level=0)
         elif block.kind == "heading" or _acts_as_heading(block):
-            heading = block = replace(block, kind="heading")
+            heading = block = replace(block, kind="heading", level=block.level or _LOWEST_HEADING)
+            if _STATES_A_RULE.match(plain_line(block.text)) and not stance_of(block.flat):
+                yield PlacedBlock(replace(block, kind="paragraph", level=0), "body", heading)
         for part in _parts(block):
             yield PlacedBlock(part, "body", heading)
 
@@ -153,7 +160,9 @@ def _sentences_by_rule(sentences: Sequence[Sentence]) -> Iterator[list[Sentence]
     A bullet is one rule, however many sentences it has. In a paragraph, each sentence is one.
     """
     for _, together in groupby(sentences, key=lambda sentence: id(sentence.placed)):
-        group = list(together)
+        group = [sentence for sentence in together if not sentence.is_aside]
+        if not group:
+            continue
         if group[0].placed.block.kind != "item":
             yield from ([sentence] for sentence in group if _is_rule(sentence))
         elif any(map(_is_rule, group)) or _SETTING.fullmatch(group[0].text):
@@ -164,9 +173,11 @@ def _sentences_by_rule(sentences: Sequence[Sentence]) -> Iterator[list[Sentence]
 
 
 def _is_rule(sentence: Sentence) -> bool:
-    text = sentence.text
-    if not text or text.endswith("?"):
+    if not sentence.text or sentence.text.endswith("?"):
         return False
+    if sentence.is_ban:
+        return True
+    text = sentence.unframed or sentence.text
     if _NOT_A_RULE.match(text) and not _BINDS.search(text):
         return bool(find_references(sentence.source)) and bool(re.search(r"(?i)adr|decision", text))
     if _RULE_WORD.search(text):
@@ -174,7 +185,7 @@ def _is_rule(sentence: Sentence) -> bool:
     words = len(text.split()) if text.isascii() else len(text) // 2
     return (
         words > (1 if text.startswith("No ") or _is_order(text) else 2)
-        and not text.endswith(":")
+        and not (text.endswith(":") and text.count(":") < 3)
         and not _LISTED_FILE.match(text)
     )
 
@@ -182,12 +193,15 @@ def _is_rule(sentence: Sentence) -> bool:
 def _rule(group: list[Sentence], ref: str, paths: tuple[str, ...]) -> Document:
     heading, block = group[0].placed.heading, group[0].placed.block
     sources = [block] if block.kind == "item" else [group[0].source]
+    first, *others = group
+    unframed = [each.text if each.unframed is None else each.unframed for each in group]
     return Document(
         kind="rule",
         ref=ref,
         line=group[0].source.line,
-        text=" ".join(sentence.text for sentence in group),
-        claims=tuple(Claim(sentence.text, sentence.source.line) for sentence in group),
+        text=" ".join(filter(None, [first.text, *(sentence.written for sentence in others)])),
+        claims=tuple(Claim(each.text, each.source.line, unframed=each.unframed) for each in group),
+        unframed=" ".join(filter(None, unframed)) if first.unframed else None,
         title=shorten(plain_line(heading.text[: 2 * MAX_LABEL_CHARS]), MAX_LABEL_CHARS) if heading else None,
         links=tuple(
             found.link("mentions", source) for source in sources for found in find_references(source)

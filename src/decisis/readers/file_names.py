@@ -22,6 +22,11 @@ _ANY_EXTENSION = re.compile(r"\.(?=\d*+[a-z])[a-z\d_]{1,12}$", re.I)
 _DATED = re.compile(r"(?:adr[-_ ]?)?((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)(?:T?\d{4,6})?(?!\d)[-_. ]*", re.I)
 _NUMBERED = re.compile(r"((?:[A-Za-z]{1,12}[-_ ]?){0,3}?)(\d{1,6})(?:[-_. ]+|$)")
 _INDEX = re.compile(r"_?(?:index|readme)(?:[._-][a-z]{2})?", re.I)
+_LOG = re.compile(
+    r"(?:(?:architectur(?:e|al)|design|tech(?:nical)?|engineering|product|project|team|key)[-_ ]?){0,2}"
+    r"(?:decisions(?:[-_ ]?log)?|decision[-_ ]?(?:log|records|register|journal)|adrs|adr[-_ ]?log)",
+    re.I,
+)
 _RECORDS_FOLDER = re.compile(r"(?:^|[-_. ])(?:m?adrs?|decisions?(?:[-_ ]?(?:records?|logs?))?)$", re.I)
 # A subfolder in which a team keeps the records that have one status.
 _STATUS_FOLDER = re.compile(
@@ -123,6 +128,11 @@ def is_document(name: str) -> bool:
 def is_index(stem: str) -> bool:
     """Return whether a name without extension is that of an index or a README, translated or not."""
     return bool(_INDEX.fullmatch(stem))
+
+
+def is_log_name(file: str) -> bool:
+    """Return whether a file's name says that it holds many decisions, as DECISIONS.md does."""
+    return bool(_LOG.fullmatch(without_extension(file).removesuffix(".txt")))
 
 
 def numbering_folder(folder: str) -> str:

@@ -20,6 +20,7 @@ from decisis.readers.file_names import (
     saved_as,
 )
 from decisis.readers.secret_warnings import with_line_warnings
+from decisis.readers.sidecars import with_sidecar
 from decisis.records.documents import Document, Statement
 from decisis.text.secrets import MASK
 
@@ -88,6 +89,7 @@ def _read_agent_rules(path: Path, ref: str, named: bool) -> Contents | None:
 
 def _read_record(path: Path, ref: str, named: bool) -> Contents | None:
     from decisis.readers.adr.record import read_adr
+    from decisis.readers.logs.read_log import read_log
 
     if not is_document(path.name):
         return None
@@ -97,7 +99,12 @@ def _read_record(path: Path, ref: str, named: bool) -> Contents | None:
         from decisis.readers.unmarked import require_decision
 
         require_decision(scan_file(path, ref), ref, folder, named=named)
-    return _read_markup(path, ref, lambda scanned: [read_adr(scanned, ref, folder=folder, named=named)])
+
+    def read(scanned: "ScannedFile") -> list[Document]:
+        log = read_log(scanned, ref, folder=folder, named=named)
+        return log or [read_adr(with_sidecar(scanned, path, ref), ref, folder=folder, named=named)]
+
+    return _read_markup(path, ref, read)
 
 
 def _read_markup(path: Path, ref: str, read: Callable[["ScannedFile"], list[Document]]) -> Contents:
@@ -182,7 +189,19 @@ def read_file(path: Path, ref: str, *, named: bool = False) -> Contents:
 
     Raises Unreadable or NotARecord.
     """
-    return _read_as(FORMATS, path, ref, named)
+    return _read_in(FORMATS, path, ref, named)
+
+
+def read_as(path: Path, ref: str, *, named: bool, imported_by: str | None = None) -> list[Document]:
+    """Read a file that the ledger follows: one that it `named`, one that is imported, or one in a folder.
+
+    Raises Unreadable or NotARecord.
+    """
+    if imported_by is None:
+        return read_documents(path, ref, named=True) if named else read_file(path, ref).documents
+    from decisis.readers.agent_rules import read_rules
+
+    return _read_markup(path, ref, lambda scanned: read_rules(scanned, ref, imported_by)).documents
 
 
 def read_documents(path: Path, ref: str, *, named: bool = False) -> list[Document]:
@@ -190,7 +209,7 @@ def read_documents(path: Path, ref: str, *, named: bool = False) -> list[Documen
 
     Raises Unreadable or NotARecord.
     """
-    return _read_as((each for each in FORMATS if each.tracked), path, ref, named).documents
+    return _read_in((each for each in FORMATS if each.tracked), path, ref, named).documents
 
 
 def is_picked_up(path: Path) -> bool:
@@ -203,12 +222,10 @@ def may_be_tracked(path: str) -> bool:
     return any(each.is_picked_up(Path(path)) for each in FORMATS if each.tracked)
 
 
-def _read_as(formats: Iterable[Format], path: Path, ref: str, named: bool) -> Contents:
+def _read_in(formats: Iterable[Format], path: Path, ref: str, named: bool) -> Contents:
     for each in formats:
         if contents := each.read(path, ref, named):
-            if sum(document.kind == "adr" for document in contents.documents) > 1:
-                raise ValueError(
-                    f"The reader of {each.name} gave several records for one file, which can hold only one."
-                )
+            if len({document.key for document in contents.documents}) < len(contents.documents):
+                raise ValueError(f"The reader of {each.name} gave two documents with one key.")
             return contents
     raise _refusal(path, ref)

@@ -44,7 +44,7 @@ class Amendment:
     claim: str
     """The text of the claim that was replaced."""
     replacement: str
-    """The text of the claim that replaced it."""
+    """The text of the claim that replaced it, or the title of the record that did."""
     by: str
     """The id of the entry that holds the replacement."""
 
@@ -73,8 +73,12 @@ class Entry:
     """Whether it is on either side of a conflict that waits for a ruling."""
     superseded_by: list[str] = field(default_factory=list)
     """The ids of the entries that replace it."""
+    partly_superseded_by: list[str] = field(default_factory=list)
+    """The ids of the entries that replace a part of it. `amendments` lists that part, if it is known."""
+    amended_by: list[str] = field(default_factory=list)
+    """The ids of the records that say that they amend it, and end no part of it."""
     sources: list[Source] = field(default_factory=list)
-    """The file that it is read from, or each source that was given for a statement."""
+    """The file that it is read from and any exact copies, or each source that was given for a statement."""
     kind: EntryKind = "statement"
     """`adr` or `rule` if it is read from a file, and otherwise `statement`."""
     recorded_at: datetime | None = None
@@ -106,6 +110,12 @@ class Entry:
     def label(self) -> str:
         """The text that stands for the entry in a list: an ADR's title, or else the entry's text."""
         return self.title if self.kind == "adr" and self.title else self.text
+
+    @property
+    def standing(self) -> str:
+        """Its status in words, which for a live entry say if a part of it is superseded."""
+        is_partial = self.status == "live" and self.partly_superseded_by
+        return "partly superseded" if is_partial else self.status.replace("_", " ")
 
     @property
     def recorder(self) -> str:

@@ -67,16 +67,21 @@ class Track(_Event, frozen=True, kw_only=True):
     entry: str
     ref: str
     key: str = ""
-    """The hash of one rule among those in the file. It is empty for an ADR."""
+    """What tells a rule, or a record of a log, from the others in its file. It is empty for any other ADR."""
     group: str | None = None
     text: str = ""
-    """A rule's text, by which it is recognised after it is reworded."""
+    """The text of a rule or of a record in a log, by which it is recognised after it is reworded."""
     judged: str = ""
     """The document's `version` when it was last checked. A document that differs is checked again."""
+    copy_of: str | None = None
+    """The id of an entry that says the same, into which this one is merged."""
 
 
 class Follow(_Event, frozen=True, kw_only=True):
-    """The event that makes every record and agent file below a folder part of the ledger, later ones too."""
+    """The event that makes every record and agent file below a folder part of the ledger, later ones too.
+
+    It names a single file if that has no entry of its own, since it only imports or copies others.
+    """
 
     ref: str
 
@@ -171,6 +176,8 @@ class Ask(_Event, frozen=True, kw_only=True):
     """The two `claims` as they were worded, by which each is recognised after a typo is fixed."""
     more: tuple[ClaimPair, ...] = ()
     """The other claims of the two entries that conflict."""
+    is_blanket: bool = False
+    """Whether it is asked because the `incoming` record says that it supersedes all others on a subject."""
 
     @property
     def pairs(self) -> list[ClaimPair]:

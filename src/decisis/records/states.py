@@ -30,6 +30,8 @@ class EntryState:
     """The latest day on which the same was decided."""
     private: bool = False
     """Whether it is a proposal from a conversation, which is kept out of git."""
+    supersedes_all: str | None = None
+    """The subject on which its file says that it supersedes all earlier records."""
     file_status: FileStatus | None = None
     """The status that its file gives, which a ruling may have overtaken."""
     status_line: int | None = None

@@ -6,7 +6,7 @@ from datetime import date, datetime
 from functools import reduce
 from typing import NamedTuple
 
-from decisis.records.documents import Claim, Document
+from decisis.records.documents import Claim, Document, is_rule_key
 from decisis.records.entries import STANDING, Amendment, Entry, EntryKind, Source, Status
 from decisis.records.events import Add, Author, Detail, Merge, Propose, SetDetails, Track
 from decisis.records.states import EntryState
@@ -47,6 +47,9 @@ class Draft:
     paths: list[str] = field(default_factory=list)
     successors: list["Draft"] = field(default_factory=list)
     amended: list[AmendedClaim] = field(default_factory=list)
+    partial_successors: list["Draft"] = field(default_factory=list)
+    amenders: list["Draft"] = field(default_factory=list)
+    """The records that the files say supersede a part of it, and those that only add to it."""
     pending: bool = False
     contested: bool = False
     purged: bool = False
@@ -73,6 +76,11 @@ class Draft:
         if self.kind != "statement" and self.document is None:
             return False
         return self.status not in ("proposed", "rejected", "dropped")
+
+    @property
+    def is_merged(self) -> bool:
+        """Whether its file only repeats another entry, of which it has become a source."""
+        return self.document is None and self.last_track is not None and bool(self.last_track.copy_of)
 
     @property
     def since(self) -> date | None:
@@ -140,16 +148,22 @@ class Draft:
         """
         self.group, self.last_track = self.group or event.group, event
         if self.document is None and (event.judged or not self.occurrences):
-            self.kind, self.status = "rule" if event.key else "adr", "retired"
+            self.kind, self.status = "rule" if is_rule_key(event.key) else "adr", "retired"
             self.text = event.text or self.text or REMOVED
             self.sources = [Source(event.ref)]
 
     def says_as_in(self, track: Track | None) -> bool:
         """Return whether the entry is no rule, or a rule that still means what it did at that `track`."""
-        if track is None or self.document is None or self.document.key in ("", track.key):
+        if track is None or self.document is None or self.document.kind == "adr" or not track.key:
+            return True
+        if self.document.key == track.key or self.was_only_reframed(track):
             return True
         text = self.document.text
         return same_meaning(track.text or before_typo(text, track.key) or "", text)
+
+    def was_only_reframed(self, track: Track) -> bool:
+        """Return whether a `track` of format 1 names this very rule, as read without its heading."""
+        return self.document is not None and not track.judged and self.document.unframed_key == track.key
 
     def set_details(self, event: SetDetails, fields: Collection[Detail]) -> None:
         """Apply some fields of a `details` event. A file's own date and globs stay."""
@@ -168,7 +182,8 @@ class Draft:
         """Take the text, status, date, source and paths from the entry's document."""
         self.document, self.kind, self.text = document, document.kind, document.text
         self.status, self.decided_on = document.status, document.decided_on
-        self.sources, self.paths = [Source(document.ref, document.line)], list(document.paths)
+        self.sources = [Source(document.ref, document.line), *document.copies]
+        self.paths = list(document.paths)
 
     def purge(self) -> None:
         """Erase the text, labels, sources and paths, and retire the entry."""
@@ -189,6 +204,15 @@ class Draft:
         if self.stands or self.status == "proposed":
             self.status = "superseded"
 
+    def change_by(self, later: "Draft", *, is_amendment: bool) -> None:
+        """Record that a later record amends this one or supersedes a part of it, if it ever took effect."""
+        if not later.took_effect or later.purged:
+            return
+        (self.amenders if is_amendment else self.partial_successors).append(later)
+        named = {claim for claim, by in (self.document.overturned if self.document else ()) if by == later.id}
+        replacement = Claim((later.document and later.document.title) or later.text)
+        self.amended += [AmendedClaim(old, replacement, later) for old in self.claims() if old.hash in named]
+
     def finish(self) -> EntryState:
         """Return the entry's final state, with its amendments applied and its forks found."""
         amended = [each for each in self.amended if each.by.took_effect]
@@ -206,6 +230,10 @@ class Draft:
             status="collision_pending" if self.pending and self.stands else self.status,
             contested=self.contested,
             superseded_by=sorted(successor.id for successor in self.successors),
+            partly_superseded_by=sorted(
+                {by.id for by in (*self.partial_successors, *(e.by for e in amended))}
+            ),
+            amended_by=sorted(later.id for later in self.amenders),
             sources=self.sources,
             kind=self.kind,
             recorded_at=self.recorded_at,
@@ -233,6 +261,7 @@ class Draft:
             earlier=(*self.before_merges, *self._before_amendments(amended)),
             affirmed_on=self.affirmed_on,
             private=self.private,
+            supersedes_all=_blanket_subject(document),
             file_status=document.status if document else None,
             status_line=document.status_line if document else None,
             began=(self.since or date.min) if since is None and self._held_once() else None,
@@ -277,3 +306,9 @@ class Draft:
         # With no known end, "it held on that day" would be a guess.
         known = ends and self.took_effect and not self.purged
         return (self.since, min(ends)) if known else (None, None)
+
+
+def _blanket_subject(document: Document | None) -> str | None:
+    """Return the subject on which a record says that it supersedes all others: by default, its own."""
+    links = (each for each in (document.links if document else ()) if each.relation == "supersedes_all")
+    return next((each.label or document.title for each in links if document), None)

@@ -113,7 +113,7 @@ class QuestionSet:
             if (question := self._questions[question_id]).ask.kind == "supersession":
                 for draft in question.drafts:
                     draft.contested = True
-                    draft.pending |= draft.id == question.ask.incoming
+                    draft.pending |= draft.id == question.ask.incoming and not question.ask.is_blanket
         return {
             question_id: QuestionState(
                 ask=_about(question.ask, question.pairs),

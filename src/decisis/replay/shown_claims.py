@@ -92,6 +92,10 @@ class ShownClaims:
         for side, entry in enumerate(entries):
             claims = self._claims_of(entry)
             claim = claims.get(pair.claims[side])
+            if claim is None and not pair.texts:  # Format 1 read a claim without its heading.
+                claim = next(
+                    (each for each in claims.values() if each.unframed_hash == pair.claims[side]), None
+                )
             if claim is None and (wording := self._wording(entry, pair, side)):
                 binding = (each for each in claims.values() if each.binds)
                 claim = next((each for each in binding if same_meaning(wording, each.text)), None)

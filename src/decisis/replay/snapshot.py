@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from decisis.records.documents import Document
+from decisis.records.documents import Document, is_rule_key
 from decisis.records.events import (
     Accept,
     Add,
@@ -25,9 +25,11 @@ from decisis.records.events import (
     SetDetails,
     Supersede,
     Track,
+    subjects,
 )
 from decisis.records.states import EntryState, QuestionState
 from decisis.replay.drafts import Draft
+from decisis.replay.heirs import SPLIT_FROM, heirs_in, passed_on
 from decisis.replay.rulings import QuestionSet
 from decisis.text.rewording import same_meaning
 
@@ -36,11 +38,21 @@ UNRECORDED = 2**53
 
 
 class EntryLink(NamedTuple):
-    """A link that the files state between two entries: `source` supersedes, amends or mentions `target`."""
+    """A link that the files state between two entries. Its relation is an `Edge`'s, or SPLIT_FROM."""
 
     relation: str
     source: str
     target: str
+
+    @property
+    def is_replayed(self) -> bool:
+        """Whether the state of either entry depends on the other's."""
+        return self.relation not in ("mentions", "copies")
+
+    @property
+    def settles(self) -> bool:
+        """Whether it explains why the two entries differ, so that they need no judging."""
+        return self.relation not in ("mentions", SPLIT_FROM)
 
 
 @dataclass(frozen=True)
@@ -66,6 +78,8 @@ def replay(events: Iterable[Recorded], files: Files) -> Snapshot:
     `events` are those of the active writes, in any order.
     """
     ordered = sorted(events, key=lambda each: each.order)
+    if heirs := heirs_in(files.links):
+        ordered = list(passed_on(ordered, heirs, files.documents))
     drafts = _create_drafts(ordered, files.documents)
     changes = _still_applying(ordered, drafts)
     for each in changes:
@@ -74,6 +88,9 @@ def replay(events: Iterable[Recorded], files: Files) -> Snapshot:
     question_set = QuestionSet(ordered, drafts, set(stated))
     direct = [(each.event.by, each.event.entry) for each in changes if isinstance(each.event, Supersede)]
     question_set.apply(replacements=[*stated, *_without_cycles(direct, question_set.replacements())])
+    for relation, new, old in sorted(files.links):
+        if relation in ("partly_supersedes", "amends") and new in drafts and old in drafts:
+            drafts[old].change_by(drafts[new], is_amendment=relation == "amends")
     _apply_details(ordered, drafts)
     questions = question_set.finish()
     return Snapshot({key: draft.finish() for key, draft in drafts.items()}, questions, files.links)
@@ -119,7 +136,11 @@ def _create_drafts(ordered: list[Recorded], documents: Mapping[str, Document]) -
     for key in documents.keys() - drafts.keys():
         drafts[key] = Draft(key, _unrecorded(documents[key]), None)
         drafts[key].read(documents[key])
-    return drafts
+    # A merged copy stays an entry only if another branch had something to say of it.
+    spoken_of = {
+        entry for each in ordered if not isinstance(each.event, Track) for entry in subjects(each.event)
+    }
+    return {key: draft for key, draft in drafts.items() if key in spoken_of or not draft.is_merged}
 
 
 def _unrecorded(document: Document) -> tuple[int, int]:
@@ -130,7 +151,8 @@ def _unrecorded(document: Document) -> tuple[int, int]:
 def _track(draft: Draft, event: Track, order: tuple[int, int]) -> None:
     """Apply a `track`. A rule whose meaning has changed counts as entered anew."""
     last = draft.last_track
-    if last and last.key != event.key and not same_meaning(last.text, event.text):
+    is_reworded = last and is_rule_key(last.key) and last.key != event.key
+    if last and is_reworded and not (same_meaning(last.text, event.text) or draft.was_only_reframed(last)):
         draft.order = order
     draft.track(event)
 

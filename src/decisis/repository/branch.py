@@ -6,16 +6,18 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from decisis.location import FOLDER
+from decisis.readers.agent_files import is_agent_file
 from decisis.readers.decoding import NotARecord, Unreadable
-from decisis.readers.file_names import is_agent_file
 from decisis.readers.find_files import find_files, is_found_below, is_meant_as_record
-from decisis.readers.formats import may_be_tracked, read_documents, read_file
+from decisis.readers.formats import may_be_tracked, read_as
+from decisis.readers.imports import Imports
+from decisis.readers.sidecars import is_sidecar, sidecars_of
 from decisis.records.documents import Document, Skipped
 from decisis.records.errors import DecisisError
 from decisis.records.events import Write
 from decisis.records.limits import MAX_DOCUMENT_BYTES
 from decisis.repository import checkout, git
-from decisis.repository.survey import BAD_NAME, printable_ref, unread_part
+from decisis.repository.survey import BAD_NAME, printable_ref, unread_part, with_dependants
 from decisis.repository.working_tree import WorkingTree
 from decisis.store.journal import decoded
 from decisis.store.stamps import SHARED, journal_names
@@ -115,9 +117,13 @@ class Branch:
 
     def changes(self, tracked: Collection[str], within: Collection[str]) -> dict[str, list[Document]]:
         """Return the documents of each file that the branch has changed. A removed file has none."""
-        wanted = sorted(path for path in self._changed if may_be_tracked(path) and _is_within(path, within))
+        everything = checkout.all_files(self.root)
+        imports = checkout.imports_of(self.root, filter(is_found_below, filter(is_agent_file, everything)))
+        touched = with_dependants(self._changed, everything, imports)
+        wanted = [path for path in touched if may_be_tracked(path) and _is_within(path, within)]
         present = [path for path in wanted if self._is_own_file(path, tracked)]
-        found = self._read({path: self._merged(path) for path in present}, tracked)
+        sidecars = [each for path in present for each in sidecars_of(path) if self._is_own_file(each, ())]
+        found = self._read({path: self._merged(path) for path in (*present, *sidecars)}, tracked, imports)
         if self._is_guess and (unsure := found.keys() & self._base.keys()):
             self._add_gap(min(unsure), "this clone is too shallow to tell which side changed it; fetch more")
         absent = [path for path in wanted if path not in self._left_out and not (self.root / path).exists()]
@@ -135,14 +141,14 @@ class Branch:
         blobs = [
             blob
             for path, blob in self._base.items()
-            if may_be_tracked(path)
+            if (may_be_tracked(path) or is_sidecar(path))
             and _is_within(path, within)
             and (blob.size <= MAX_DOCUMENT_BYTES or self._is_expected(path, tracked))
         ]
         links = {blob.path for blob in blobs if blob.is_link and self._ref(blob.path) not in tracked}
         files = {path: body for path, body in git.contents(self.root, blobs).items() if path not in links}
         # What the branch has changed is no longer as the base has it, so a fault there is no gap.
-        return self._read(files, tracked, quiet=set(map(self._in_base, self._changed)))
+        return self._read(files, tracked, None, quiet=set(map(self._in_base, self._changed)))
 
     def is_in_base(self, path: str) -> bool:
         """Return whether the base commit has a file at this path."""
@@ -186,18 +192,29 @@ class Branch:
             return git.run(Path(scratch), "merge-file", "--stdout", "--union", *versions)
 
     def _read(
-        self, files: Mapping[str, bytes], tracked: Collection[str], quiet: Collection[str] = ()
+        self,
+        files: Mapping[str, bytes],
+        tracked: Collection[str],
+        imports: Imports | None,
+        quiet: Collection[str] = (),
     ) -> dict[str, list[Document]]:
-        """Return the documents of each file. An unreadable record adds a gap, unless it is in `quiet`."""
+        """Return the documents of each file. An unreadable record adds a gap, unless it is in `quiet`.
+
+        Without `imports`, the files are a whole commit's, and show those themselves.
+        """
         found = {}
         faults: dict[str, str | None] = {path: BAD_NAME for path in files if path != printable_ref(path)}
         with tempfile.TemporaryDirectory() as scratch:
             (copy := Path(scratch) / self.root.name).mkdir()
             git.write_out({path: body for path, body in files.items() if path == printable_ref(path)}, copy)
             paths = [file.relative_to(copy).as_posix() for file in find_files(copy)]
-            for path in dict.fromkeys([*paths, *(each for each in files if self._ref(each) in tracked)]):
+            imports = imports or checkout.imports_of(copy, paths)
+            others = (each for each in files if self._ref(each) in tracked or each in imports.files)
+            for path in dict.fromkeys([*paths, *others]):
                 try:
-                    if (documents := _documents(copy / path, path, self._ref(path) in tracked)) is not None:
+                    is_tracked, importer = self._ref(path) in tracked, imports.of_rules(path)
+                    documents = read_as(copy / path, path, named=is_tracked, imported_by=importer)
+                    if documents := self._tree.words.applied(documents):
                         found[path] = [replace(each, ref=self._ref(path)) for each in documents]
                         faults[path] = unread_part(documents)
                 except NotARecord:
@@ -218,14 +235,6 @@ class Branch:
 
     def _ref(self, path: str) -> str:
         return self._tree.keyed(self._tree.ref(self.root / path))
-
-
-def _documents(file: Path, path: str, is_tracked: bool) -> list[Document] | None:
-    """Return a file's documents, or None for meeting notes, which are imported and never tracked."""
-    if is_tracked:
-        return read_documents(file, path, named=True)
-    contents = read_file(file, path)
-    return None if contents.minutes else contents.documents
 
 
 def _is_within(path: str, folders: Collection[str]) -> bool:

@@ -4,13 +4,15 @@ Outside a repository every answer is empty. Paths are relative to the folder tha
 """
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from decisis.readers.decoding import NotARecord, Unreadable
 from decisis.readers.find_files import Listing, list_folder
-from decisis.readers.formats import read_documents, read_file
+from decisis.readers.formats import read_as
+from decisis.readers.imports import Imports, find_imports
+from decisis.readers.sidecars import sidecars_of
 from decisis.records.documents import Document
 from decisis.records.errors import InputError
 from decisis.repository import git
@@ -31,6 +33,18 @@ def search(folder: Path) -> Listing:
     # A folder that is ignored as a whole is searched all the same, since the user has named it.
     paths = set() if "./" in ignored else {folder / each for each in ignored}
     return list_folder(folder, paths, repository_of(folder))
+
+
+def imports_of(folder: Path, refs: Iterable[str]) -> Imports:
+    """Return what the agent files among `refs` import from the repository.
+
+    A file that git ignores is somebody's own, and its rules must not reach the team's journal.
+    """
+
+    def is_ignored(ref: str) -> bool:
+        return bool(_listed(folder, "ls-files", "-oiz", "--exclude-standard", "--", ref))
+
+    return find_imports(folder, refs, repository_of(folder) or folder, is_ignored)
 
 
 def left_out(folder: Path) -> list[str]:
@@ -59,7 +73,11 @@ def stored_documents(folder: Path, path: str, commit: str = "", *, named: bool) 
         copy = Path(scratch, folder.name, *(part for part in Path(path).parts if part != ".."))
         copy.parent.mkdir(parents=True, exist_ok=True)
         copy.write_bytes(stored_bytes(folder, path, commit))
-        return read_documents(copy, path, named=True) if named else read_file(copy, path).documents
+        for sidecar in sidecars_of(path):
+            with suppress(Unreadable):  # Most of the names are not there.
+                body = stored_bytes(folder, sidecar, commit)
+                copy.with_name(Path(sidecar).name).write_bytes(body)
+        return read_as(copy, path, named=named)
 
 
 def last_documents(folder: Path, path: str) -> list[Document]:

@@ -1,6 +1,7 @@
 """Reads the files and folders that a user names, for `ingest` and `audit`."""
 
 import os
+import posixpath
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import NamedTuple
 
 from decisis.readers.decoding import NotARecord, Refused, Unreadable
 from decisis.readers.find_files import is_found_below, is_meant_as_record
-from decisis.readers.formats import Contents, may_be_tracked, read_file
+from decisis.readers.formats import Contents, may_be_tracked, read_as, read_file
 from decisis.records.documents import Skipped
 from decisis.records.errors import InputError
 from decisis.records.progress import Progress
@@ -24,6 +25,7 @@ class _File(NamedTuple):
     ref: str
     path: Path | None
     folder: str | None
+    imported_by: str | None = None
 
 
 class Gathering:
@@ -33,6 +35,7 @@ class Gathering:
         self._root, self._ref_of, self._progress = root, ref_of, progress
         self._material = Material()
         self._left_out = checkout.left_out(root)
+        self._importers: set[str] = set()
 
     def gather(self, paths: Sequence[Path], tracked_only: bool) -> Material:
         """Return what the paths hold. Raises InputError for one that is missing, or named and unreadable."""
@@ -42,6 +45,7 @@ class Gathering:
                 if not tracked_only or may_be_tracked(file.ref):
                     files.setdefault(Path(os.path.realpath(file.path or self._root / file.ref)), file)
         material = self._material
+        self._add_imports(files)
         for done, file in enumerate(files.values(), 1):
             self._add(file, alone=len(files) == 1)
             self._progress.advance("Reading", done, len(files))
@@ -51,6 +55,21 @@ class Gathering:
             return Material(material.documents, unread=material.unread)
         material.folders += self._folders_named_file_by_file()
         return material
+
+    def _add_imports(self, files: dict[Path, _File]) -> None:
+        """Add the files that agent files import. A named importer is followed, even if it has no rules."""
+        imports = checkout.imports_of(self._root, (file.ref for file in files.values()))
+        self._importers = set(imports.files.values())
+        self._material.skipped += [Skipped(ref, reason) for ref, reason in imports.refused.items()]
+        self._material.folders += [
+            each.ref for each in files.values() if each.folder is None and each.ref in self._importers
+        ]
+        for ref in imports.files:
+            real = Path(os.path.realpath(self._root / ref))
+            if real not in files or (files[real].ref == ref and files[real].folder is not None):
+                files[real] = _File(
+                    ref, self._root / ref, posixpath.dirname(ref) or ".", imports.of_rules(ref)
+                )
 
     def _files_at(self, path: Path) -> list[_File]:
         exists = os.path.exists(path)  # noqa: PTH110 (unlike Path.exists, it never raises)
@@ -69,6 +88,8 @@ class Gathering:
         listing = checkout.search(path)
         for each, reason in listing.unsearched.items():
             self._skip(_File(self._ref_of(each), each, ref), reason, is_unread=True)
+        for each, reason in listing.passed_over.items():
+            self._skip(_File(self._ref_of(each), each, ref), reason, is_unread=False)
         for module in checkout.missing_submodules(self._root):
             if is_within(module, [ref]) and (module == ref or is_meant_as_record(module)):
                 self._material.unread.append(Skipped(module, NOT_CHECKED_OUT))
@@ -83,7 +104,8 @@ class Gathering:
             # A shell's *.md names templates and indexes too, which is no reason to refuse the rest.
             if named and (isinstance(error, Unreadable | Refused) or alone):
                 raise
-            self._skip(file, error.reason, is_unread=isinstance(error, Unreadable))
+            if isinstance(error, Unreadable) or file.ref not in self._importers:
+                self._skip(file, error.reason, is_unread=isinstance(error, Unreadable))
             return
         material.documents += contents.documents
         material.statements += contents.statements
@@ -100,12 +122,14 @@ class Gathering:
             raise Unreadable(printable_ref(file.ref), BAD_NAME)
         if file.path is None:
             return Contents(checkout.stored_documents(self._root, file.ref, named=named))
+        if file.imported_by:
+            return Contents(read_as(file.path, file.ref, named=False, imported_by=file.imported_by))
         return read_file(file.path, file.ref, named=named)
 
     def _skip(self, file: _File, reason: str, *, is_unread: bool) -> None:
         skipped = Skipped(printable_ref(file.ref), reason)
         self._material.skipped.append(skipped)
-        if is_unread and is_expected(file.ref, file.folder or "."):
+        if is_unread and (file.imported_by or is_expected(file.ref, file.folder or ".")):
             self._material.unread.append(skipped)
 
     def _folders_named_file_by_file(self) -> list[str]:

@@ -74,7 +74,7 @@ def _score(old: str, before: Sequence[Document], new: str, after: Sequence[Docum
         return 0.2 if _name_of(old) == _name_of(new) else 0.1 if slug_of(old) == slug_of(new) != "" else 0
     if before[0].kind != after[0].kind:
         return 0
-    if before[0].kind == "rule":
+    if before[0].key or after[0].key:
         shared = len({each.key for each in before} & {each.key for each in after}) / len(before)
         return shared if shared >= _SHARED_RULES else 0
     needed, texts = _likeness_needed(old, new), (before[0].text[:2000], after[0].text[:2000])

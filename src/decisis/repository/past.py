@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from decisis.readers.decoding import NotARecord, Unreadable
-from decisis.readers.formats import read_documents
+from decisis.readers.formats import read_as
 from decisis.records.documents import Document
 from decisis.repository import git
 
@@ -44,20 +44,22 @@ class _Change(NamedTuple):
 class PastFiles:
     """The committed versions of some files below a folder. Outside a repository, they have none."""
 
-    def __init__(self, folder: Path, refs: Collection[str]) -> None:
-        """Ask git about all the files at once. Raises InputError if it fails."""
+    def __init__(self, folder: Path, refs: Collection[str], imported: Collection[str] = ()) -> None:
+        """Ask git about all the files at once. The `imported` ones hold rules. Raises InputError."""
         self.versions: dict[str, list[Version]] = {}
         """Each file's versions by its ref, the oldest first."""
         self.head_day = date.min
         """The day of the commit that is checked out."""
         self._blobs: dict[str, bytes] = {}
         self._read: dict[Version, list[Document] | None] = {}
+        self._of_rules: set[Version] = set()
         if not refs or not (head := git.ask(folder, "log", "-1", "--format=%as", "--no-show-signature")):
             return
         self.head_day, root = date.fromisoformat(head), git.root_of(folder)
         prefix = Path(os.path.relpath(folder.resolve(), root)).as_posix()
         paths = {ref: posixpath.normpath(posixpath.join(prefix, ref)) for ref in refs}
         self.versions = _versions(root, {ref: path for ref, path in paths.items() if _is_inside(path)})
+        self._of_rules = {version for ref in imported for version in self.versions.get(ref, ())}
         self._blobs = _blobs(root, {each.blob for all in self.versions.values() for each in all if each.blob})
 
     def documents(self, version: Version) -> list[Document] | None:
@@ -74,7 +76,8 @@ class PastFiles:
         with tempfile.TemporaryDirectory() as folder:
             git.write_out({version.path: self._blobs[version.blob]}, Path(folder))
             try:
-                return read_documents(Path(folder, version.path), version.path, named=True)
+                importer = version.path if version in self._of_rules else None
+                return read_as(Path(folder, version.path), version.path, named=True, imported_by=importer)
             except NotARecord:
                 return []
             except Unreadable:

@@ -13,14 +13,11 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from decisis.readers.decoding import NotARecord, Unreadable
-from decisis.readers.find_files import is_found_below
-from decisis.readers.formats import read_documents, read_file
 from decisis.records.documents import Document, Edge, Problem, Skipped
 from decisis.repository import checkout, git
 from decisis.repository.material import Material
 from decisis.repository.moves import marked
-from decisis.repository.survey import BAD_NAME, Surveyor, printable_ref, unread_part
+from decisis.repository.survey import Surveyor, printable_ref
 from decisis.repository.working_tree import WorkingTree
 from decisis.store.database import Unusable
 from decisis.store.index.followed import Followed
@@ -103,7 +100,7 @@ class SharedTree(WorkingTree):
         """Return this repository's files. One that is not committed as it is stays as the ledger has it."""
         own = {path: _renamed_file(file, _path) for ref, file in known.items() if (path := self.own(ref))}
         tracks = self.own_tracks(Places(followed.tracks).last.values())
-        found = Surveyor(self.root, self.ref, own).survey(tracks, self.folders(followed)).files
+        found = Surveyor(self.root, self.ref, self.words, own).survey(tracks, self.folders(followed)).files
         refs = {track.ref for track in tracks}
         has_commit = git.commit_of(self.root, "HEAD")
         uncommitted = (
@@ -166,45 +163,32 @@ class SharedTree(WorkingTree):
         if self.is_remote or not self._follows_any(store):
             return super().outside_ledger(store)
         material, stored = Material(), store.index.tracked_files.all()
-        followed = Places(store.index.log.followed().tracks).refs
-        for path in self._changed_here(store):
-            try:
-                file, named = self.root / path, self.keyed(path) in followed
-                read = read_documents(file, path, named=True) if named else read_file(file, path).documents
-            except NotARecord:
+        for path, file in self._changed_here(store).items():
+            ref, documents = self.keyed(path), [renamed(each, self.keyed) for each in file.documents]
+            known = stored.get(ref)
+            if known and known.stamp != ABSENT and marked(known.documents, {}) == marked(documents, {}):
                 continue
-            except Unreadable as error:
-                material.unread.append(Skipped(self.keyed(printable_ref(path)), error.reason))
-                continue
-            documents, known = [renamed(each, self.keyed) for each in read], stored.get(self.keyed(path))
-            if path != printable_ref(path):
-                material.unread.append(Skipped(self.keyed(printable_ref(path)), BAD_NAME))
-            elif known is None or known.stamp == ABSENT or marked(known.documents, {}) != documents:
-                material.documents += documents
-                if part := unread_part(documents):
-                    material.unread.append(Skipped(self.keyed(path), part))
+            material.documents += documents
+            material.unread += [Skipped(ref, file.error)] if file.error else []
         return material
 
-    def _changed_here(self, store: Store) -> list[str]:
-        """Return the followed files that have changed here since the ledger took them."""
+    def _changed_here(self, store: Store) -> dict[str, TrackedFile]:
+        """Read the followed files that have changed here since the ledger took them."""
         followed = store.index.log.followed()
-        refs, folders = Places(followed.tracks).refs, self.folders(followed)
+        tracks, folders = self.own_tracks(Places(followed.tracks).last.values()), self.folders(followed)
         last, _ = store.last_stored_commit(self.name) or ("", 0)
         default = self._known_default()
         # A checkout that is behind the ledger must not pass its older files off as changes.
         others = filter(None, (last, default and f"origin/{default}", default))
         fork = next(filter(None, (git.ask(self.root, "merge-base", "HEAD", each) for each in others)), None)
-        if fork:
-            changed = checkout.changed_since(self.root, fork)
-        else:
-            tracks = self.own_tracks(Places(followed.tracks).last.values())
-            changed = list(Surveyor(self.root, self.ref, {}).survey(tracks, folders).files)
-        return [
-            path
-            for path in changed
-            if (self.keyed(path) in refs or any(is_found_below(path, folder) for folder in folders))
-            and (self.root / path).is_file()
-        ]
+        surveyor = Surveyor(self.root, self.ref, self.words, {})
+        if not fork:
+            return {
+                ref: file
+                for ref, file in surveyor.survey(tracks, folders).files.items()
+                if file.stamp != ABSENT
+            }
+        return surveyor.among(checkout.changed_since(self.root, fork), tracks, folders)
 
     def _follows_any(self, store: Store) -> bool:
         if not store.index.log.follows_any():

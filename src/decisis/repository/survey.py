@@ -4,15 +4,18 @@ import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
+from decisis.readers.agent_files import is_agent_file
 from decisis.readers.decoding import NotARecord, Unreadable
-from decisis.readers.file_names import is_agent_file
 from decisis.readers.find_files import IGNORE_FILE, Unsearchable, is_found_below, is_meant_as_record, names_in
-from decisis.readers.formats import may_be_tracked, read_documents, read_file
+from decisis.readers.formats import may_be_tracked, read_as
+from decisis.readers.imports import Imports
+from decisis.readers.sidecars import is_sidecar, sidecars_of
 from decisis.readers.version import READER_VERSION
-from decisis.records.documents import Document
+from decisis.records.documents import Document, is_rule_key
 from decisis.records.events import Track
 from decisis.repository import checkout, moves
 from decisis.repository.folders import implied_by_moves, is_within
+from decisis.repository.statuses import TeamWords
 from decisis.store.index.tracked_files import Survey, TrackedFile, present_documents
 from decisis.store.stamps import ABSENT, LISTED, Watched, of_file
 
@@ -23,8 +26,10 @@ NOT_CHECKED_OUT = "this submodule is not checked out; run `git submodule update 
 class Surveyor:
     """One look at a working tree. A file whose stamp is as `known` has it is not read again."""
 
-    def __init__(self, root: Path, ref_of: Callable[[Path], str], known: Mapping[str, TrackedFile]) -> None:
-        self._root, self._ref_of, self._known = root, ref_of, known
+    def __init__(
+        self, root: Path, ref_of: Callable[[Path], str], words: TeamWords, known: Mapping[str, TrackedFile]
+    ) -> None:
+        self._root, self._ref_of, self._words, self._known = root, ref_of, words, known
         self._files: dict[str, TrackedFile] = {}
         self._watched: dict[str, Watched] = {}
         self._left_out = set(checkout.left_out(root))
@@ -32,15 +37,17 @@ class Surveyor:
 
     def survey(self, tracks: Collection[Track], folders: Collection[str]) -> Survey:
         """Read the files of the last `tracks` and all in the `folders`, and look for any that are gone."""
-        refs = {track.ref for track in tracks}
+        refs, named = {track.ref for track in tracks}, named_by(tracks)
+        self._watch(self._root / self._words.ref)
         for ref in refs:
-            self._files[ref] = self._read(ref, named=True)
+            self._files[ref] = self._read(ref, named=ref in named)
         self._linked = {os.path.realpath(self._root / ref) for ref in refs if (self._root / ref).is_symlink()}
         for folder in sorted(folders):
             self._add_folder(folder)
         self._add_moved(tracks)
         for folder in sorted(implied_by_moves(present_documents(self._files), folders)):
             self._add_folder(folder)
+        self._add_imports(checkout.imports_of(self._root, self._files), named)
         for module in checkout.missing_submodules(self._root):
             is_followed = any(is_within(each, [module]) for each in (*refs, *folders))
             if is_followed or (is_within(module, folders) and is_meant_as_record(module)):
@@ -48,7 +55,43 @@ class Surveyor:
                 self._watch(self._root / module, is_folder=True)
         if self._left_out:
             self._watch(checkout.index_file(self._root))
-        return Survey(self._files, self._watched)
+        return Survey(self._with_statuses(), self._watched)
+
+    def among(
+        self, changed: Collection[str], tracks: Collection[Track], folders: Collection[str]
+    ) -> dict[str, TrackedFile]:
+        """Read only those of the followed files that some `changed` paths bear on."""
+        named = named_by(tracks)
+
+        def is_followed(ref: str) -> bool:
+            return ref in named or any(is_found_below(ref, folder) for folder in folders)
+
+        everything = checkout.all_files(self._root)
+        imports = checkout.imports_of(self._root, filter(is_followed, filter(is_agent_file, everything)))
+        for ref in with_dependants(changed, everything, imports):
+            if ref != (shown := printable_ref(ref)):
+                self._files |= {shown: TrackedFile(LISTED, [], BAD_NAME)} if is_followed(ref) else {}
+            elif (is_followed(ref) or ref in imports.files) and (self._root / ref).is_file():
+                importer = None if ref in named else imports.of_rules(ref)
+                self._files[ref] = self._read(ref, named=ref in named, imported_by=importer)
+        return self._with_statuses()
+
+    def _with_statuses(self) -> dict[str, TrackedFile]:
+        return {
+            ref: each._replace(documents=self._words.applied(each.documents))
+            for ref, each in self._files.items()
+        }
+
+    def _add_imports(self, imports: Imports, named: Collection[str]) -> None:
+        """Read the imported files as rules, and read again any whose importer has changed."""
+        for ref in imports.missing:
+            self._watch(self._root / ref)
+        for ref in {*self._files, *imports.files}:
+            file, importer = self._files.get(ref), None if ref in named else imports.of_rules(ref)
+            if file is None or (file.stamp != ABSENT and _importer_of(file) != importer):
+                known = self._known.get(ref)
+                is_known = known is not None and _importer_of(known) == importer
+                self._files[ref] = self._read(ref, named=False, imported_by=importer, anew=not is_known)
 
     def _add_folder(self, folder: str) -> None:
         if folder in self._watched:
@@ -58,7 +101,7 @@ class Surveyor:
         self._watch(path, is_folder=True)
         found = [ref for ref in self._left_out if is_found_below(ref, folder)]
         try:
-            found += self._search(path, folder) if path.is_dir() else []
+            found += self._search(path, folder) if path.is_dir() else [folder] if path.is_file() else []
         except Unsearchable as error:
             self._files[folder] = TrackedFile(LISTED, [], error.reason)
         for ref in found:
@@ -98,27 +141,40 @@ class Surveyor:
         if ref not in self._watched and ref == printable_ref(ref):
             self._watched[ref] = Watched(of_file(path, READER_VERSION), names_in(path) if is_folder else "")
 
-    def _read(self, ref: str, *, named: bool) -> TrackedFile:
+    def _read(
+        self, ref: str, *, named: bool, imported_by: str | None = None, anew: bool = False
+    ) -> TrackedFile:
         """Read one file. `named` means that the journal names it, so that it need not look like a record."""
         path, known = self._root / ref, self._known.get(ref)
         stamp, last = of_file(path, READER_VERSION), list(known.documents) if known else []
+        anew = self._has_new_sidecar(ref) or anew
         if stamp == ABSENT and ref in self._left_out:
             stamp = LISTED
         elif stamp == ABSENT:
             is_news = known is None or not last
             return TrackedFile(ABSENT, checkout.last_documents(self._root, ref) if is_news else last)
-        elif known and stamp and known.stamp == stamp and (last or not named):
+        elif known and stamp and known.stamp == stamp and (last or not named) and not anew:
             return known
         try:
             if stamp == LISTED:
                 documents = checkout.stored_documents(self._root, ref, named=named)
             else:
-                documents = read_documents(path, ref, named=True) if named else read_file(path, ref).documents
+                documents = read_as(path, ref, named=named, imported_by=imported_by)
         except NotARecord:
             return TrackedFile(stamp, [])  # If it was one, it has been emptied, which is as good as removed.
         except Unreadable as error:
             return TrackedFile(stamp, last, error.reason)
         return TrackedFile(stamp, documents, unread_part(documents))
+
+    def _has_new_sidecar(self, ref: str) -> bool:
+        """Note the stamp of a record's file of metadata, and return whether it has changed, come or gone."""
+        has_changed = False
+        for sidecar in sidecars_of(ref):
+            stamp, known = of_file(self._root / sidecar, READER_VERSION), self._known.get(sidecar)
+            if stamp != ABSENT:
+                self._files[sidecar] = TrackedFile(stamp, [])
+            has_changed |= not stamp or stamp != (known.stamp if known else ABSENT)
+        return has_changed
 
     def _add_moved(self, tracks: Collection[Track]) -> None:
         """Mark the files that continue vanished ones, and add those that lie outside the followed folders."""
@@ -201,6 +257,27 @@ class Surveyor:
             reason = f"a tracked file is gone, and could not be looked for ({error.reason})"
             self._files["."] = TrackedFile(LISTED, [], reason)
             return []
+
+
+def named_by(tracks: Iterable[Track]) -> set[str]:
+    """Return the files that the tracks name, but for those whose rules count only while they are imported."""
+    return {track.ref for track in tracks if not is_rule_key(track.key) or is_agent_file(track.ref)}
+
+
+def with_dependants(changed: Collection[str], everything: Iterable[str], imports: Imports) -> list[str]:
+    """Return the changed paths, with the records whose sidecar and the files whose importer is among them."""
+    paths = set(changed)
+    records = (
+        [ref for ref in everything if not paths.isdisjoint(sidecars_of(ref))]
+        if any(map(is_sidecar, paths))
+        else []
+    )
+    importers = {imports.files.get(ref, ref) for ref in paths}
+    return sorted({*paths, *records, *(ref for ref, by in imports.files.items() if by in importers)})
+
+
+def _importer_of(file: TrackedFile) -> str | None:
+    return file.documents[0].imported_by if file.documents else None
 
 
 def is_expected(ref: str, folder: str) -> bool:

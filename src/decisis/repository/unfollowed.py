@@ -5,8 +5,9 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
+from decisis.readers.agent_files import is_agent_file
 from decisis.readers.decoding import NotARecord, Unreadable
-from decisis.readers.file_names import is_agent_file, is_records_folder
+from decisis.readers.file_names import is_records_folder
 from decisis.readers.find_files import is_found_below
 from decisis.readers.formats import read_file
 from decisis.repository import checkout

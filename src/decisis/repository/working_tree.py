@@ -21,6 +21,7 @@ from decisis.records.events import Track
 from decisis.records.progress import Progress
 from decisis.repository.folders import implied_by_tracks
 from decisis.repository.material import Material
+from decisis.repository.statuses import TeamWords
 from decisis.store.index.followed import Followed
 from decisis.store.index.places import Places
 from decisis.store.index.tracked_files import Survey, TrackedFile
@@ -31,8 +32,8 @@ from decisis.store.store import Store
 class WorkingTree:
     """The files below the folder that holds the ledger."""
 
-    def __init__(self, root: Path, progress: Progress) -> None:
-        self.root, self._progress = root, progress
+    def __init__(self, root: Path, progress: Progress, words: TeamWords) -> None:
+        self.root, self._progress, self.words = root, progress, words
         self.is_remote = False
         """True for a remote caller. It must learn nothing of this disk, so its paths stay text."""
 
@@ -76,7 +77,9 @@ class WorkingTree:
         """
         from decisis.repository.gathering import Gathering
 
-        return Gathering(self.root, self.ref, self._progress).gather(list(map(Path, paths)), tracked_only)
+        found = Gathering(self.root, self.ref, self._progress).gather(list(map(Path, paths)), tracked_only)
+        found.documents = self.words.applied(found.documents)
+        return found
 
     def stamp(self, ref: str) -> str:
         """Return a mark that changes whenever the file, or the way it is read, does."""
@@ -101,7 +104,7 @@ class WorkingTree:
             return Survey({}, {})
         from decisis.repository.survey import Surveyor
 
-        return Surveyor(self.root, self.ref, known).survey(
+        return Surveyor(self.root, self.ref, self.words, known).survey(
             Places(followed.tracks).last.values(), self.folders(followed)
         )
 

@@ -15,6 +15,7 @@ from decisis.store.sqlite import Sqlite
 from decisis.store.state.acknowledgements import acknowledged_causes
 from decisis.text.globs import governs
 
+AMENDED = "Amended on"
 _MAX_FILES_BEHIND = 25
 
 
@@ -28,6 +29,7 @@ class EntrySummary(NamedTuple):
     decided_on: str | None
     status: str
     contested: bool
+    partly_superseded_by: list[str]
     amended_by: list[str]
 
 
@@ -155,8 +157,11 @@ def _summary(body: bytes) -> EntrySummary:
     entry = state["entry"]
     source = next((f"{s['ref']}:{s['line']}" if s["line"] else s["ref"] for s in entry["sources"]), "")
     source = source or (f"recorded by {entry['agent']}" if entry["agent"] else "the ledger")
-    claims = [claim["text"] for claim in state["claims"] if claim["role"] == "decision"]
-    amended_by = [each["by"] for each in entry["amendments"]]
+    claims = [
+        f"{AMENDED} {claim['amended_on']}: {claim['text']}" if claim["amended_on"] else claim["text"]
+        for claim in state["claims"]
+        if claim["role"] == "decision"
+    ]
     title = entry["title"] or "" if entry["kind"] == "adr" else ""
     return EntrySummary(
         state["id"],
@@ -166,5 +171,6 @@ def _summary(body: bytes) -> EntrySummary:
         entry["decided_on"],
         entry["status"],
         entry["contested"],
-        amended_by,
+        entry["partly_superseded_by"],
+        entry["amended_by"],
     )

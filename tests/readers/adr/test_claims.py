@@ -195,8 +195,8 @@ def test_a_title_alone_is_the_decision(read):
 
 
 def test_a_negative_lead_in_stays_with_bullets_of_any_length(read):
-    bullet = "Store card numbers in any of the databases that we run ourselves"
-    assert read(f"# Cards\n\nWe will not:\n\n- {bullet}\n").claims[1].text == f"We will not {bullet}"
+    bullet = "store card numbers in any of the databases that we run ourselves"
+    assert read(f"# Cards\n\nWe will not:\n\n- {bullet}\n").claims[1].text == f"Do not {bullet}"
 
 
 def test_table_rows_are_claims(read):

@@ -40,8 +40,8 @@ def linked(read_all):
         ("Replaced\n\n(See ADR 9)", "supersedes"),
         ("Implemented. Invalidated by ADR 9", "supersedes"),
         ("Deprecated in favor of ADR-9", "supersedes"),
-        ("Partly superseded by ADR 9", "amends"),
-        ("Superseded by ADR 9 for mobile only", "amends"),
+        ("Partly superseded by ADR 9", "partly_supersedes"),
+        ("Superseded by ADR 9 for mobile only", "partly_supersedes"),
         ("Amended by ADR 9", "amends"),
     ],
 )
@@ -69,8 +69,8 @@ def test_stated_by_the_old_record(linked, status, relation):
             "If accepted, this replaces ADR 4.",
             "Tests are slow, so this decision replaces ADR 4.",
         ],
-        "amends": [
-            "Amends ADR 4",
+        "amends": ["Amends ADR 4"],
+        "partly_supersedes": [
             "Partially supersedes ADR 4",
             "This ADR in part supersedes ADR 4.",
             "Partial supersede of ADR 4",

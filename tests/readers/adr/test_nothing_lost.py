@@ -219,7 +219,7 @@ def test_a_link_finds_the_nearest_of_many_records_with_its_number():
         ("This section contains our rules. You must never log tokens.", "You must never log tokens."),
         (
             "These are banned:\n\n- Calling the billing database from any service other than billing",
-            "These are banned: Calling the billing database from any service other than billing",
+            "Banned: Calling the billing database from any service other than billing",
         ),
     ],
 )

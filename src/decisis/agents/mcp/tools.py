@@ -34,6 +34,8 @@ _DROPPED_IF_EMPTY = (
     "chosen",
     "forks",
     "amendments",
+    "partly_superseded_by",
+    "amended_by",
     "purged",
     "confidence",
     "occurrences",

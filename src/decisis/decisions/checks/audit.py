@@ -7,6 +7,7 @@ from dataclasses import replace
 from decisis.core import Core
 from decisis.decisions.checks.problems import file_problems, untracked_adrs
 from decisis.decisions.sentry import raise_questions, word_questions
+from decisis.decisions.sentry.blanket import besides, blanket_questions
 from decisis.decisions.sentry.conflicts import Against, FoundPairs, find_conflicts
 from decisis.decisions.sentry.coverage import coverage_of, kinds_of, why_incomplete, with_unfollowed
 from decisis.decisions.sentry.neighbours import is_judged
@@ -14,6 +15,7 @@ from decisis.decisions.sentry.open_points import likely_answers
 from decisis.decisions.writes import follow, purge
 from decisis.decisions.writes.outside import look_outside
 from decisis.decisions.writes.plan import Plan, plan_for, preview
+from decisis.decisions.writes.result import warnings_on
 from decisis.records.documents import Problem, Skipped
 from decisis.records.events import Ask
 from decisis.records.results import Audit
@@ -36,7 +38,7 @@ def audit_files(core: Core, material: Material) -> Audit:
     known = core.index.get(link.target for link in links) | snapshot.entries
     documents = list(plan.files.documents.values()) if plan.files else []
     audit = _overview(states, file_problems(core, states, known, documents, links))
-    audit = replace(audit, skipped=material.skipped, warnings=material.warnings)
+    audit = replace(audit, skipped=material.skipped, warnings=warnings_on(core, material))
     core.progress.surveyed(audit)
     against = Against(ledger=False, entries=states, questions=snapshot.questions.values(), links=links)
     return _with_pairs(audit, states, find_conflicts(core, states, against), material.unread)
@@ -49,6 +51,7 @@ def audit_ledger(core: Core) -> Audit:
     """
     if refusal := core.working_tree.sync_files(core.store):
         core.progress.notice(f"This checkout's files were not stored in the ledger. {refusal}")
+    follow.merge_copies(core)
     outside, index = look_outside(core), core.index
     known = {state.id: state for state in index.entries() if not state.private} | outside.snapshot.entries
     states = list(known.values())
@@ -57,7 +60,7 @@ def audit_ledger(core: Core) -> Audit:
     documents = [*outside.documents, *(document for document in stored if document.ref not in refs)]
     problems = file_problems(core, states, known, documents, links) + untracked_adrs(core, stored, refs)
     audit = _overview(states, problems + purge.leftovers(core, states))
-    audit = replace(audit, skipped=list(outside.unread), warnings=Material(documents).warnings)
+    audit = replace(audit, skipped=list(outside.unread), warnings=warnings_on(core, Material(documents)))
     core.progress.surveyed(audit)
     changes = follow.plan_changes(core)
     against = Against(
@@ -91,8 +94,11 @@ def _ask(core: Core, found: FoundPairs, known: dict[str, EntryState], changes: P
         stored = core.index.get(each.answer.id for each in answers)
         points = raise_questions.context([each for each in answers if each.answer.id in stored])
         asked = core.index.questions(ask.question for ask in points)
-        conflicts = raise_questions.conflicts(found.conflicts, core.index.questions_about(known))
-        return conflicts + [ask for ask in points if ask.question not in asked]
+        blanket = blanket_questions(core, core.index.of_kind("adr"), {}, by_meaning=True)
+        conflicts = raise_questions.conflicts(
+            besides(blanket, found.conflicts), core.index.questions_about(known)
+        )
+        return blanket + conflicts + [ask for ask in points if ask.question not in asked]
 
     if tracks or unasked():
         with core.store.writing():

@@ -18,11 +18,11 @@ def file_problems(
     links: Iterable[EntryLink],
 ) -> list[Problem]:
     """Return the problems in the files of some entries. `known` holds the entries that they cite."""
-    refs = {state.ref for state in states}
+    refs = {source.ref for state in states if state.ref for source in state.entry.sources}
     problems = [problem for problem in core.working_tree.links(documents)[1] if problem.ref in refs]
     cited: dict[str, list[EntryState]] = {}
     for link in sorted(links):
-        if link.target in known:
+        if link.target in known and link.relation == "mentions":
             cited.setdefault(link.source, []).append(known[link.target])
     for state in states:
         if not state.ref:

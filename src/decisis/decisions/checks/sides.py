@@ -13,6 +13,7 @@ from decisis.replay.snapshot import Snapshot, replay
 from decisis.repository import checkout
 from decisis.repository.branch import Branch
 from decisis.repository.moves import marked, pair_moves
+from decisis.repository.survey import named_by
 from decisis.store.index.followed import followed_in
 from decisis.store.index.places import Places
 
@@ -44,7 +45,8 @@ def both_sides(core: Core, branch: Branch, within: Collection[str]) -> Sides:
     core.store.look_for_moves()
     held = core.index.tracked_files.documents()
     moved = branch.renames | {each.ref: each.moved_from for each in held if each.moved_from}
-    tracked = _places([*old_events, *new_events]).refs | {each.ref for each in held}
+    tracks = followed_in(each.event for each in (*old_events, *new_events)).tracks
+    tracked = named_by(Places(tracks).last.values()) | {each.ref for each in held if not each.imported_by}
     tracked |= core.index.tracked_files.errors().keys()
     tracked |= {new for new, old in moved.items() if old in tracked}
     changes = branch.changes(tracked, within)

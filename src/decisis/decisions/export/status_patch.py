@@ -23,14 +23,17 @@ _TRAILER = re.compile(rf"(?:\\|  | \+| ?<br ?/?>| <!--.{{0,200}}-->|{_NEXT_FIELD
 _TAG = re.compile(r"(?i)\b(?:accepted|proposed|draft|rejected|deprecated)\b")
 
 
-def status_patch(path: Path, ref: str, successor_label: str, successor_ref: str | None) -> str | None:
+def status_patch(
+    path: Path, ref: str, successor_label: str, successor_ref: str | None, line: int | None = None
+) -> str | None:
     """Return a diff for `git apply` that marks a record as superseded, in the file's own layout.
 
-    Returns None if the file says so already, is no record, is Org, HTML or Word, is not UTF-8, or has a
-    secret beside its status. Raises Unreadable.
+    In a log, it is the record that opens on `line`. Returns None if the file says so already, is no record,
+    is Org, HTML or Word, is not UTF-8, or has a secret beside its status. Raises Unreadable.
     """
     from decisis.readers.adr.metadata import read_status, split_fields
     from decisis.readers.adr.sections import place_blocks, split_title
+    from decisis.readers.logs.split import split_log
     from decisis.readers.markup.scan import scan_file
 
     if saved_as(path.name) or markup_of(path.name) == "org":
@@ -40,7 +43,15 @@ def status_patch(path: Path, ref: str, successor_label: str, successor_ref: str 
     except NotARecord:
         return None
     title, blocks = split_title(scanned.blocks)
+    if log := split_log(scanned.blocks, ref, path.absolute().parent.as_posix(), named=True):
+        if not (excerpt := next((each for each in log if each.headline.title.line == line), None)):
+            return None
+        title, blocks = excerpt.headline.title, list(excerpt.blocks)
+        rows = tuple(field for field in excerpt.headline.fields if field.layout == "row")
+        scanned = ScannedFile(excerpt.blocks, rows)
     status = read_status([*scanned.fields, *split_fields(place_blocks(blocks))[0]])
+    if log and not status.fields and title and title.kind != "heading":
+        return None  # A bullet or a row has no place for a status line.
     text = read_bytes(path, ref, MAX_DOCUMENT_BYTES).decode("utf-8", "surrogateescape")
     if is_agent_file(ref) or status.value == "superseded" or re.search("\0|\r(?!\n)", text):
         return None

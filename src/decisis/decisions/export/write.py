@@ -41,7 +41,9 @@ def write_adr(core: Core, prefix: str, folder: Path | None) -> Path:
     with core.store.writing():
         state = core.entry(prefix)
         _refuse_unfit(state)
-        adrs = {ref: adr for adr in core.index.of_kind("adr") if (ref := tree.own(adr.ref or ""))}
+        logs = {each.ref for each in core.index.tracked_files.documents() if each.anchor}
+        records = (adr for adr in core.index.of_kind("adr") if adr.ref not in logs)
+        adrs = {ref: adr for adr in records if (ref := tree.own(adr.ref or ""))}
         folders = Counter(PurePosixPath(ref).parent for ref, adr in adrs.items() if adr.claims)
         if folder is None:
             if not folders:

@@ -48,7 +48,7 @@ class AsOf:
         """Return an entry that `holds`, without the changes that came after the day."""
         entry, (held, document) = state.entry, self._standing(state)
         if text := next((text for changed, text in state.earlier if self._day < changed), None):
-            entry = replace(entry, text=text, amendments=[])
+            entry = replace(entry, text=text, amendments=[], partly_superseded_by=[])
         if document and _is_removed(state):
             decided = document.decided_on or entry.decided_on
             entry = replace(entry, text=document.text, title=document.title, decided_on=decided)

@@ -3,11 +3,11 @@
 It states facts only, since an order in an agent's context can be taken for an injection.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
 from decisis.search.prompt_relevance import Meaning, relevant_entries
-from decisis.store.hook_view import EntrySummary, HookView, OpenItem
+from decisis.store.hook_view import AMENDED, EntrySummary, HookView, OpenItem
 from decisis.text.display import counted, printable, shorten
 from decisis.text.ids import short_id
 from decisis.text.words import terms
@@ -47,17 +47,19 @@ def brief(occasion: Occasion, view: HookView, meaning: Meaning | None = None) ->
         return Briefing()
     wanted = set(terms(occasion.prompt[:2000]))
     heading = f"The team's decision ledger (decisis) holds these decisions, which {subject}:"
-    text, shown = _fitting(heading, (_line(summary, wanted) for summary in found), len(found))
+    later = view.get(key for each in found for key in (*each.partly_superseded_by, *each.amended_by))
+    text, shown = _fitting(heading, (_line(summary, wanted, later) for summary in found), len(found))
     return Briefing(text, tuple(summary.id for summary in found[:shown]))
 
 
-def _line(summary: EntrySummary, wanted: set[str]) -> str:
+def _line(summary: EntrySummary, wanted: set[str], later: Mapping[str, EntrySummary]) -> str:
     """Return one decision as a line. Of a long one, keep the first claim and those closest to the prompt."""
-    claims = [shorten(claim, _SUMMARY_CHARS) for claim in summary.claims[:100]]
+    considered = summary.claims if len(summary.claims) <= 100 else summary.claims[:70] + summary.claims[-30:]
+    claims = [shorten(claim, _SUMMARY_CHARS) for claim in considered]
     kept, room = [], _SUMMARY_CHARS
-    for at in sorted(
-        range(len(claims)), key=lambda at: (at > 0, -len(wanted.intersection(terms(claims[at]))))
-    ):
+    # An amendment wins over the older text, so of two claims that fit alike it is the one to keep.
+    fits = [len(wanted.intersection(terms(claim))) + 0.5 * claim.startswith(AMENDED) for claim in claims]
+    for at in sorted(range(len(claims)), key=lambda at: (at > 0, -fits[at])):
         if len(claims[at]) <= room:
             kept.append(at)
             room -= len(claims[at])
@@ -69,10 +71,15 @@ def _line(summary: EntrySummary, wanted: set[str]) -> str:
         doubt = "; contested, and no person has ruled yet"
     elif summary.status == "context_pending":
         doubt = "; still an open point"
-    if summary.amended_by:
-        doubt += f"; in part replaced by {', '.join(map(short_id, summary.amended_by[:3]))}"
+    for words, ids in (("in part replaced", summary.partly_superseded_by), ("amended", summary.amended_by)):
+        if names := [_named(later[key]) for key in ids[:3] if key in later]:
+            doubt += f"; {words} by {' and '.join(names)}"
     title = f"{shorten(summary.title, 120)}: " if summary.title else ""
     return f"- {title}{text} ({_place(summary)}{doubt})"
+
+
+def _named(summary: EntrySummary) -> str:
+    return f"“{shorten(summary.title or ' '.join(summary.claims), 120)}” ({_place(summary)})"
 
 
 def _place(summary: EntrySummary) -> str:
@@ -96,7 +103,7 @@ def _waiting(view: HookView) -> str:
 
     def named(each: OpenItem) -> str:
         found = (summaries[key] for key in each.entries[:2] if key in summaries)
-        return " and ".join(f"“{shorten(g.title or ' '.join(g.claims), 120)}” ({_place(g)})" for g in found)
+        return " and ".join(map(_named, found))
 
     lines = [
         f"- Question {short_id(each.id)}: {named(each)} conflict ({shorten(each.about)})."

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
+from decisis.readers.agent_files import is_agent_file
 from decisis.records.documents import Document
 from decisis.records.events import Track
 from decisis.records.states import EntryState
@@ -33,7 +34,9 @@ class Committed:
     ) -> None:
         """`tracks` gives each entry's events, the oldest first. Raises InputError if git fails."""
         self._tree, self._tracks, self._day = tree, tracks, day
-        self._files = PastFiles(tree.root, {path for state in states for path in self._paths(state)})
+        paths = [(path, state.entry.kind) for state in states for path in self._paths(state)]
+        imported = {path for path, kind in paths if kind == "rule" and not is_agent_file(path)}
+        self._files = PastFiles(tree.root, {path for path, _ in paths}, imported)
 
     def standing(self, state: EntryState) -> Standing:
         """Return what the entry's file says of the day."""
@@ -117,8 +120,12 @@ class Committed:
         keys = {each.key for each in tracks}
         texts = {state.entry.text, *(each.text for each in tracks if each.text)}
         for version in versions:
-            found = self._files.documents(version) or []
-            exact = (each for each in found if each.kind == "adr" or each.key in keys or each.text in texts)
+            found = self._tree.words.applied(self._files.documents(version) or [])
+            exact = (
+                each
+                for each in found
+                if {each.key, each.unframed_key} & keys or not each.key or each.text in texts
+            )
             alike = (each for each in found if any(same_meaning(text, each.text) for text in texts))
             yield next(exact, None) or next(alike, None)
 

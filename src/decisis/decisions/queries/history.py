@@ -85,7 +85,7 @@ def _lineage(index: Index, key: str) -> list[Entry]:
     steps = [
         {old, new}
         for old, entry in tied.items()
-        for new in (*entry.superseded_by, *(each.by for each in entry.amendments))
+        for new in (*entry.superseded_by, *entry.partly_superseded_by, *entry.amended_by)
     ]
     family = {key}
     while more := {each for step in steps if step & family for each in step} - family:
@@ -125,11 +125,15 @@ def _summary(event: Event) -> str:
         case Merge():
             return f"merged that into “{event.text}”"
         case Track():
-            return f"read from {event.ref}"
+            return (
+                f"merged into {short_id(event.copy_of)}, which says the same"
+                if event.copy_of
+                else f"read from {event.ref}"
+            )
         case Edit():
             return f"edited {short_id(event.entry)} to “{event.text}”"
         case Follow():
-            return f"followed the folder {event.ref}"
+            return f"followed {event.ref}"
         case SetDetails():
             fields = ", ".join(event.changed).replace("decided_on", "date")
             return f"set the {fields} of {short_id(event.entry)}"

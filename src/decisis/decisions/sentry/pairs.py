@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from decisis.decisions.sentry.amended import unless_amended
 from decisis.decisions.sentry.gaps import Gaps
 from decisis.decisions.sentry.neighbours import Neighbours, is_judged
 from decisis.decisions.sentry.settled import Settled
@@ -136,7 +137,7 @@ class PairFinder:
         self, claims: list[Judgement], combine: Callable[[list[Judgement]], Judgement], result: JudgedPairs
     ) -> Judgement:
         """Add the judgements on two entries' claims to `result` as one, and tell `progress` of a conflict."""
-        claims = [_binding_only(each) for each in claims]
+        claims = [_binding_only(unless_amended(self._judge, each)) for each in claims]
         result.judgements.append(judgement := combine(claims))
         for each in claims:
             if each.comparison.unchecked != self._judge.failure:

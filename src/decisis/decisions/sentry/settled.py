@@ -14,7 +14,7 @@ class Settled:
     def __init__(
         self, questions: Iterable[QuestionState], links: Iterable[EntryLink], judged: Iterable[Judgement]
     ) -> None:
-        self._whole = {frozenset((link.source, link.target)) for link in links if link.relation != "mentions"}
+        self._whole = {frozenset((link.source, link.target)) for link in links if link.settles}
         self._whole |= {frozenset((each.prior.id, each.new.id)) for each in judged}
         self.ruled: dict[frozenset[str], set[frozenset[tuple[str, str]]]] = {}
         """For the ids of two entries with a ruling, each pair of (id, claim's hash) that it settles."""

@@ -104,6 +104,8 @@ def _word(index: Index, state: QuestionState, entries: dict[str, EntryState]) ->
 
 def _batch(state: QuestionState, members: list[QuestionState], entries: dict[str, EntryState]) -> Question:
     conflicts = [conflict_of(member, entries) for member in members]
+    if state.ask.is_blanket:
+        return _blanket(state, entries[state.ask.entries[-1]], conflicts)
     overriding = sum(map(_overrides_a_commitment, members, conflicts))
     text = f"{counted(len(members), 'more conflict')} turned up"
     if overriding:
@@ -121,6 +123,20 @@ def _batch(state: QuestionState, members: list[QuestionState], entries: dict[str
     return Question(
         state.id, "batch", text, list(state.ask.entries), options, recommended, conflicts=conflicts
     )
+
+
+def _blanket(state: QuestionState, new: EntryState, conflicts: list[Conflict]) -> Question:
+    listed = "; ".join(f"“{shorten(each.prior.label, 80)}” ({each.prior.origin()})" for each in conflicts)
+    text = (
+        f"“{shorten(new.entry.label, 120)}” says that it supersedes all earlier records on"
+        f" {shorten(new.supersedes_all or 'its subject', 120)}, and names none. Does it mean these? {listed}"
+    )
+    options = [
+        Option("review", "Review them one by one"),
+        Option("supersede_all", "Supersede all of these"),
+        Option("keep_all", "Keep all: it means none of these"),
+    ]
+    return Question(state.id, "batch", text, list(state.ask.entries), options, "review", conflicts=conflicts)
 
 
 def _overrides_a_commitment(state: QuestionState, conflict: Conflict) -> bool:
@@ -150,7 +166,9 @@ def _supersession(state: QuestionState, entries: dict[str, EntryState]) -> Quest
     if others:
         these = "this claim" if len(shown) == 1 else f"these {len(shown)} claims"
         options.append(Option("amend", f"Amend: replace {these} of the prior, and keep its others"))
-    if new.entry.kind == "rule" and prior.entry.kind != "rule":
+    if state.ask.is_blanket:
+        recommended = "supersede"
+    elif new.entry.kind == "rule" and prior.entry.kind != "rule":
         recommended = "drop"  # A rule for agents should follow the team's decision, not overturn it.
     elif not backdated and prior.affirmed_on and prior.affirmed_on > (new.entry.decided_on or date.max):
         recommended = "drop"  # The team has since gone back to the prior.

@@ -18,6 +18,8 @@ from decisis.records.states import EntryState, QuestionState, by_decision_date
 from decisis.text.ids import short_id
 from decisis.text.sentences import normalise
 
+_FOR_EACH_MEMBER = {"keep_all": "keep_both", "supersede_all": "supersede"}
+
 
 def answer(
     core: Core, prefix: str, key: str, text: str | None, overrides: Mapping[str, str], seen: str | None
@@ -31,8 +33,8 @@ def answer(
         ruling = _ruling(core, question, key, text, overrides)
         members = word_questions.waiting_members(core.index, question)
         events: list[Event] = [ruling]
-        if ruling.key == "keep_all":
-            events += [_bare_ruling(member, "keep_both") for member in members]
+        if ruling.key in _FOR_EACH_MEMBER:
+            events += [_bare_ruling(member, _FOR_EACH_MEMBER[ruling.key]) for member in members]
         if question.ask.kind == "naming":  # Only now is it known whose driver to ask about.
             ahead = preview(core, Plan(events, dict.fromkeys(question.ask.entries, "same")))
             named = [ahead.entries[each] for each in question.ask.entries if each in ahead.entries]

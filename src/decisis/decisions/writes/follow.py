@@ -11,10 +11,10 @@ import msgspec
 
 from decisis.core import Core
 from decisis.decisions.writes.plan import Plan
-from decisis.records.events import UNJUDGED, Follow, Track
+from decisis.records.events import UNJUDGED, Follow, Track, subjects
 from decisis.repository.folders import implied_by_moves
 from decisis.repository.shared_tree import renamed
-from decisis.store.index.places import Places, is_up_to_date, track_of
+from decisis.store.index.places import Places, is_up_to_date, same_content, track_of
 
 
 def plan_changes(core: Core, leaving: Collection[str] = ()) -> Plan:
@@ -40,6 +40,36 @@ def plan_changes(core: Core, leaving: Collection[str] = ()) -> Plan:
         Follow(ref=tree.keyed(each)) for each in sorted(implied_by_moves(moved, tree.folders(followed)))
     ]
     return plan
+
+
+def merge_copies(core: Core) -> None:
+    """Merge the entries that have come to say exactly the same, but for those that anyone has ruled on."""
+    if _merges(core):
+        with core.store.writing():
+            if events := _merges(core):
+                core.store.commit(core.draft("follow", events))
+
+
+def _merges(core: Core) -> list[Track]:
+    if not core.index.has_repeats():
+        return []
+    documents = core.index.tracked_files.by_entry()
+    ids = {document.place: entry for entry, document in documents.items()}
+    events = []
+    for group in same_content(documents.values()):
+        states = core.index.get(ids[each.place] for each in group)
+        history = core.index.log.about(ids[each.place] for each in group)
+        ruled = {
+            entry for each in history if not isinstance(each.event, Track) for entry in subjects(each.event)
+        }
+        kept = next((each for each in group if ids[each.place] in ruled), group[0])
+        stands = states[ids[kept.place]].stands
+        events += [
+            Track(entry=ids[each.place], ref=each.ref, key=each.key, judged=UNJUDGED, copy_of=ids[kept.place])
+            for each in group
+            if each is not kept and ids[each.place] not in ruled and states[ids[each.place]].stands == stands
+        ]
+    return events
 
 
 def count_unjudged(core: Core) -> int:

@@ -10,9 +10,10 @@ from decisis.decisions.writes.merge_by_name import Disputed, Merged, Names, Repe
 from decisis.judge.judgement import Judgement
 from decisis.records.documents import Document, Statement
 from decisis.records.entries import Outcome
-from decisis.records.events import Add, Event, Follow, Merge, recorded
+from decisis.records.events import Add, Event, Follow, Merge, Track, recorded
 from decisis.records.states import EntryState
 from decisis.replay.snapshot import Files, Snapshot
+from decisis.repository.folders import is_within
 from decisis.repository.material import Material
 from decisis.store.index.places import Places, is_up_to_date, track_of
 from decisis.text.ids import digest
@@ -89,11 +90,17 @@ def _plan_documents(core: Core, material: Material, plan: Plan) -> None:
     plan.files = places.files(documents, core.working_tree.edges(documents))
     for document in given:
         entry = places.id_of(document)
+        if places.is_copy(document):
+            plan.outcomes.setdefault(entry, "same" if entry in places.last else "new")
+            continue
         track, last = track_of(entry, document, document.version), places.last.get(entry)
         if last is None or not is_up_to_date(last, track):
             plan.events.append(track)
         plan.outcomes[entry] = "same" if last else "new"
         plan.incoming.append(entry)  # An earlier check may have been incomplete.
+    tracked_now = known | {event.ref for event in plan.events if isinstance(event, Track)}
+    folders = [*followed.folders, *material.folders]
+    plan.events += [Follow(ref=ref) for ref in sorted(refs - tracked_now) if not is_within(ref, folders)]
 
 
 class _Statements:

@@ -7,13 +7,14 @@ import msgspec
 
 from decisis.core import Core
 from decisis.decisions.sentry import groups, raise_questions
+from decisis.decisions.sentry.blanket import besides, blanket_questions
 from decisis.decisions.sentry.coverage import coverage_of, kinds_of, unread_files, why_incomplete
 from decisis.decisions.sentry.report import Reconciliation, reconcile, refreshed
 from decisis.decisions.writes import capture, follow
 from decisis.decisions.writes.merge_by_name import Names
 from decisis.decisions.writes.outside import Outside, look_outside, together
 from decisis.decisions.writes.plan import Plan, plan_for, preview
-from decisis.decisions.writes.result import written
+from decisis.decisions.writes.result import warnings_on, written
 from decisis.records.documents import Statement
 from decisis.records.errors import InputError
 from decisis.records.events import Add, Ask, Track
@@ -48,7 +49,9 @@ def record(core: Core, command: str, material: Material, topic: str | None, *, c
         skipped=[*material.skipped, *result.skipped],
         unchecked=result.unchecked or names.failure or missed,
         warnings=list(
-            dict.fromkeys([*result.warnings, *material.warnings, *_unchanged(material.statements, result)])
+            dict.fromkeys(
+                [*result.warnings, *warnings_on(core, material), *_unchanged(material.statements, result)]
+            )
         ),
     )
 
@@ -63,6 +66,7 @@ def record_changes(core: Core, leaving: Collection[str] = (), *, check: bool) ->
         changes = follow.plan_changes(core, leaving)
         return changes if check else follow.left_unjudged(core, changes)
 
+    follow.merge_copies(core)
     if not plan().events:
         return None
     waiting = {question.id for question in core.index.waiting_questions()}
@@ -174,6 +178,14 @@ def _examine(
         elif choice:
             _set_group(plan, choice.recommended)
         plan.events += raise_questions.conflicts(plan.disputed, (), plan.added)
+        links = (
+            link for each in (plan.files.documents.values() if plan.files else ()) for link in each.links
+        )
+        if any(link.relation == "supersedes_all" for link in links):
+            states = preview(core, plan).entries
+            plan.events += blanket_questions(
+                core, map(states.__getitem__, plan.outcomes), states, by_meaning=False
+            )
         return None
     ahead = preview(core, plan)
     incoming = [ahead.entries[entry] for entry in plan.incoming if entry in ahead.entries]
@@ -185,8 +197,9 @@ def _examine(
     if found.choice and not found.choice.ambiguous:
         _set_group(plan, found.choice.recommended)
         incoming = [_in_group(state, found.choice.recommended) for state in incoming]
-    asks = raise_questions.conflicts(
-        outside.without(found.pairs.conflicts), ahead.questions.values(), plan.added
+    asks = blanket_questions(core, incoming, ahead.entries, by_meaning=True)
+    asks += raise_questions.conflicts(
+        besides(asks, outside.without(found.pairs.conflicts)), ahead.questions.values(), plan.added
     )
     asks += _other_questions(core, found, incoming, plan, room=raise_questions.MOST_AT_ONCE - len(asks))
     plan.events += [

@@ -13,6 +13,7 @@ from decisis.records.entries import Outcome, WrittenEntry
 from decisis.records.events import Add, Ask, Propose, Track, Write
 from decisis.records.results import Written
 from decisis.records.states import EntryState
+from decisis.repository.material import Material
 from decisis.text.display import shorten
 from decisis.text.ids import short_id
 from decisis.text.secrets import MASK
@@ -42,6 +43,11 @@ def written(
         dropped=[entry.id for entry in entries if entry.id and entry.status == "dropped"],
         warnings=[*_masked_in_files(core, write), *_joined_by_masking(write, outcomes)] if write else [],
     )
+
+
+def warnings_on(core: Core, material: Material) -> list[str]:
+    """Return what the readers warned of, and a message for each status that is not known."""
+    return [*material.warnings, *core.working_tree.words.missing(material.documents)]
 
 
 def _masked_in_files(core: Core, write: Write) -> list[str]:
@@ -120,12 +126,10 @@ def _patch(core: Core, state: EntryState) -> str | None:
     ref = state.ref and core.working_tree.own(state.ref)
     if state.entry.kind != "adr" or not ref or successor is None:
         return None
+    path, line = core.working_tree.root / ref, state.entry.sources[0].line
     if successor.entry.kind == "adr":
         return status_patch(
-            core.working_tree.root / ref,
-            ref,
-            successor.entry.label,
-            core.working_tree.own(successor.ref or ""),
+            path, ref, successor.entry.label, core.working_tree.own(successor.ref or ""), line
         )
     label = f"decision {short_id(successor.id)}: {shorten(successor.entry.text, 100)}"
-    return status_patch(core.working_tree.root / ref, ref, label, None)
+    return status_patch(path, ref, label, None, line)

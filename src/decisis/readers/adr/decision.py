@@ -1,15 +1,19 @@
 """Finds what a record decides: its text, its claims, and whether it still stands."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 from itertools import zip_longest
 
+from decisis.readers.adr.amendments import without_label
 from decisis.readers.adr.metadata import Status
-from decisis.readers.adr.prose import Sentence, is_bare_heading, read_sentences
+from decisis.readers.adr.prose import Sentence, is_bare_heading
 from decisis.readers.adr.section_names import Part, part_named
 from decisis.readers.adr.sections import PlacedBlock
+from decisis.readers.frames.apply import framed_sentences
 from decisis.records.documents import Claim, FileStatus, RecordLink, Role
+from decisis.text.dates import find_date
 
 _DECIDES = re.compile(
     r"\bwe(?: will|['’]ll| shall| have decided| decided?| chose| choose| agreed?| are going to)\b", re.I
@@ -20,7 +24,7 @@ _ROLES: dict[Part, Role] = {"consequence": "consequence", "option": "option"}
 
 def sentences_in(placed: Sequence[PlacedBlock]) -> list[Sentence]:
     """Return the sentences of a record that can be claims."""
-    sentences = read_sentences(list(_with_headings_as_prose(placed)))
+    sentences = framed_sentences(list(_with_headings_as_prose(placed)))
     return [sentence for sentence in sentences if sentence.part not in _PARTS_WITHOUT_CLAIMS]
 
 
@@ -30,12 +34,26 @@ def _with_headings_as_prose(placed: Sequence[PlacedBlock]) -> Iterator[PlacedBlo
         yield item
         block = item.block
         bare = item.part == "decision" and is_bare_heading(block, following)
-        if bare and len(block.text.split()) > 1 and not part_named(block.text):
+        dates = item.part == "amendment" and block.kind == "heading" and find_date(block.text)
+        if (bare or dates) and len(block.text.split()) > 1 and not part_named(block.text):
             yield replace(item, block=replace(block, kind="paragraph", level=0))
 
 
 def decision_in(sentences: Sequence[Sentence]) -> tuple[list[Sentence], list[Sentence]]:
-    """Return the sentences that bind the team, and those of them that make the record's text."""
+    """Return the sentences that bind the team, and those of them that make the record's text.
+
+    A list of banned things binds wherever it stands, unless it is background or belongs to an option.
+    So does a dated amendment.
+    """
+    decided, opening = _stated(sentences)
+    known = set(map(id, decided))
+    bans = [s for s in sentences if s.is_ban and s.part in ("body", "consequence") and id(s) not in known]
+    amendments = [s for s in sentences if s.part == "amendment"]
+    return [*decided, *bans, *amendments], [*opening, *bans, *amendments]
+
+
+def _stated(sentences: Sequence[Sentence]) -> tuple[list[Sentence], list[Sentence]]:
+    """Return the sentences of the section that comes closest to a decision, and those that open it."""
 
     def within(*parts: Part) -> list[Sentence]:
         found = [sentence for sentence in sentences if sentence.part in parts]
@@ -52,15 +70,23 @@ def decision_in(sentences: Sequence[Sentence]) -> tuple[list[Sentence], list[Sen
     return rest, rest
 
 
-def claims_of(sentences: Sequence[Sentence], decided: Sequence[Sentence]) -> list[Claim]:
-    """Return a claim for each sentence, with the role that its place gives it."""
+def claims_of(
+    sentences: Sequence[Sentence], decided: Sequence[Sentence], amended_on: Mapping[int, date]
+) -> list[Claim]:
+    """Return a claim for each sentence, with the role that its place gives it.
+
+    `amended_on` gives the day of each line that an amendment has added.
+    """
     stated = [sentence for sentence in decided if sentence.text and not sentence.text.endswith("?")]
     binding = {id(sentence) for sentence in stated or decided}
-    return [
-        Claim(s.text, s.source.line, "decision" if id(s) in binding else _ROLES.get(s.part, "context"))
-        for s in sentences
-        if s.text
-    ]
+    claims = []
+    for each in (sentence for sentence in sentences if sentence.text):
+        line, role = each.source.line, "decision" if id(each) in binding else _ROLES.get(each.part, "context")
+        day = amended_on.get(line) if each.part == "amendment" else None
+        text = without_label(each.text) if day else each.text
+        if text:
+            claims.append(Claim(text, line, role, each.unframed if text == each.text else each.text, day))
+    return claims
 
 
 def final_status(status: Status, links: Sequence[RecordLink]) -> FileStatus:
@@ -73,7 +99,9 @@ def final_status(status: Status, links: Sequence[RecordLink]) -> FileStatus:
         link.relation == "superseded_by" and (link.target or link.number is not None) for link in links
     )
     lines = {field.value.line for field in status.fields}
-    limited = any(link.relation == "amended_by" and link.line in lines for link in links)
+    limited = any(
+        link.relation in ("amended_by", "partly_superseded_by") and link.line in lines for link in links
+    )
     if status.value == "superseded" and limited and not named:
         return "live"
     return status.value or ("superseded" if named else "live")

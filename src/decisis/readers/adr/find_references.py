@@ -11,9 +11,10 @@ from decisis.readers.markup.blocks import LABEL_SCHEME, Block
 from decisis.records.documents import LinkKind, RecordLink
 from decisis.text.display import shorten
 
-_NUMBER = r"(?P<number>\d{1,6})(?![^\W_]|[-./]\d)"
+_NUMBER = r"(?P<number>\d{1,6})(?![a-zA-Z0-9]|[-./]\d)"
 CITATION = re.compile(
-    rf"\b(?P<series>{SERIES}|decision(?: record)?(?=\W{{1,2}}0))(?P<plural>s)?[-_\s]?(?:#|no\. ?)?{_NUMBER}",
+    rf"(?<![a-z0-9_])(?P<series>{SERIES}|decision(?: record)?(?=\W{{1,2}}0))(?P<plural>s)?"
+    rf"[-_\s]?(?:#|no\. ?)?{_NUMBER}",
     re.I,
 )
 _ANOTHER = re.compile(rf"(?:,?\s(?:and|&)\s|,\s?){_NUMBER}")
@@ -22,10 +23,11 @@ _PATH = re.compile(
     r"(?<![^\s(\[\"'@,])(?:https?://[^\s<>()]{1,500}+|[\w./+-]{1,300}\.(?:md|rst|adoc)\b)", re.I
 )
 _BARE_NUMBER = re.compile(
-    r"(?:^|(?<=\bby )|(?<=eded )|(?<=edes )|(?<=aces )|(?<=ends )|(?<=\d, )|(?<=\d and ))(?:decision "
+    r"(?:^|(?<=\bby )|(?<=eded )|(?<=edes )|(?<=aces )|(?<=ends )|(?<=\d, )|(?<=\d and ))(?:decision (?=0)"
     r"|record )?\[?(?!(?:19|20)\d\d\b)(?P<number>\d{1,6})(?:\]|-[a-z][\w-]*|(?=\.?\s*$|[,:)]| and | \("
     r"|\. [A-Z])|(?<=0\d\d)\b|(?<=0\d\d\d)\b)"
 )
+_NUMBER_AFTER_VERB = re.compile(r"\b(?:super[sc]edes|amends|narrows) (?P<number>0\d{2,3})(?![\w.-]\w)", re.I)
 _DATED_STEM = re.compile(r"(?<![\w/-])(?:19|20)\d\d-?\d\d-?\d\d[-_][a-z][\w-]*+(?!\.\w)", re.I)
 _LABEL_NUMBER = re.compile(r"#?(?P<number>(?!(?:19|20)\d\d\b)\d{1,6})(?:$|[.:]? |-(?=\D))")
 _ROUTE = re.compile(r"(?:^|/)(?:adrs?|decisions?)/", re.I)
@@ -47,14 +49,15 @@ class Reference:
         return RecordLink(relation, line, shorten(self.label, 200), self.target, self.number)
 
 
-def find_references(block: Block, *, bare: bool = False) -> list[Reference]:
+def find_references(block: Block, *, bare: bool = False, series: str = "") -> list[Reference]:
     """Return a block's references to records, in the order of the text.
 
-    With `bare`, as in a status line, a number or a dated name on its own counts too.
+    With `bare`, as in a status line, a number or a dated name on its own counts too. `series` is the
+    prefix of the numbers in the text's own log, such as `d` for "D-014".
     """
     found: list[Reference] = []
     taken = bytearray(len(block.text) + 1)
-    for reference in _candidates(block, bare):
+    for reference in _candidates(block, bare, series):
         if not any(taken[reference.start : reference.end]):
             taken[reference.start : reference.end] = b"\1" * (reference.end - reference.start)
             if reference.target or reference.number is not None:
@@ -62,7 +65,7 @@ def find_references(block: Block, *, bare: bool = False) -> list[Reference]:
     return sorted(found, key=lambda reference: reference.start)
 
 
-def _candidates(block: Block, bare: bool) -> Iterator[Reference]:
+def _candidates(block: Block, bare: bool, series: str) -> Iterator[Reference]:
     """Yield possible references, the surest kinds first. They may overlap."""
     text = block.text
     for anchor in block.anchors:
@@ -73,6 +76,11 @@ def _candidates(block: Block, bare: bool) -> Iterator[Reference]:
         yield _linked(path.start(), path.start() + len(address), "", unquote(address))
     for citation in CITATION.finditer(text):
         yield from _cited(citation, text)
+    if series:
+        for own in re.finditer(rf"\b{re.escape(series.upper())}[-_ ]?{_NUMBER}", text):
+            yield Reference(own.start(), own.end(), own.group(), number=int(own["number"]))
+    for number in _NUMBER_AFTER_VERB.finditer(text):
+        yield Reference(*number.span("number"), number["number"], number=int(number["number"]))
     if bare:
         for stem in _DATED_STEM.finditer(text):
             yield Reference(stem.start(), stem.end(), stem.group(), stem.group())
@@ -92,7 +100,9 @@ def _linked(start: int, end: int, label: str, address: str) -> Reference:
         wanted = bool(cited or _ROUTE.search(target) or (markup_of(target) and (name.formal or name.day)))
     else:
         extension = posixpath.splitext(target)[1].lower()
-        wanted = bool(markup_of(target)) or extension in ("", ".html", ".docx") or target.startswith(LABEL_SCHEME)
+        wanted = (
+            bool(markup_of(target)) or extension in ("", ".html", ".docx") or target.startswith(LABEL_SCHEME)
+        )
     if not wanted:
         return Reference(start, end, label)
     numbered = cited or _LABEL_NUMBER.match(label)

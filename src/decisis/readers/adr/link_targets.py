@@ -42,7 +42,7 @@ class LinkTargets:
     """An index of records by everything that a link may call one: path, name, title, number or label."""
 
     def __init__(self, documents: Sequence[Document]) -> None:
-        self.records = {d.ref: LinkTarget(d, parse_name(d.ref)) for d in documents if d.kind == "adr"}
+        self.records = {d.place: LinkTarget(d, _name_of(d)) for d in documents if d.kind == "adr"}
         self.folders = {record.name.folder for record in self.records.values()}
         self.series = {record.name.series for record in self.records.values()}
         self._index: dict[tuple[object, ...], list[LinkTarget]] = defaultdict(list)
@@ -58,15 +58,24 @@ class LinkTargets:
         if not link.target or not is_path(link.target):
             return None
         paths = (target_path(source.ref, link.target), posixpath.normpath(link.target.lstrip("/")))
+        found = next(filter(None, (self._index.get(("path", _site_path(path))) for path in paths)), [])
+        # A link to a log leads to the record whose number or title it shows.
         return next(
-            (found[0] for path in paths if (found := self._index.get(("path", _site_path(path))))), None
+            (
+                record
+                for record in found
+                if not record.document.anchor
+                or (link.number is not None and record.document.number == link.number)
+                or words_of(link.label) == words_of(record.document.title or "")
+            ),
+            None,
         )
 
     def candidates(self, source: Document, link: RecordLink) -> list[LinkTarget]:
         """Return the records that fit the link best: none, one, or several that fit equally well."""
         if exact := self.at_path(source, link):
             return [exact]
-        home = numbering_folder(parse_name(source.ref).folder)
+        home = numbering_folder(_name_of(source).folder)
         for key in _link_keys(link):
             if found := self._nearest(key, source, home):
                 return self._narrowed(found, source, link)
@@ -79,7 +88,7 @@ class LinkTargets:
         """
         for scope in ((home, *key), *((outer, *key) for outer in _enclosing(home)), key):
             records = self._index.get(scope, ())[: _MOST_CANDIDATES + 2]
-            if found := [record for record in records if record.document.ref != source.ref]:
+            if found := [record for record in records if record.document.place != source.place]:
                 closeness = [_shared_depth(home, record.name.folder) for record in found]
                 closest = max(closeness)
                 return [record for record, depth in zip(found, closeness, strict=True) if depth == closest]
@@ -94,8 +103,9 @@ class LinkTargets:
         series = series_of(link)
         if link.target and "/" in link.target and not link.target.startswith("/"):
             home = numbering_folder(parse_name(target_path(source.ref, link.target)).folder)
-        own = parse_name(source.ref).series
-        found = self._nearest(("number", series, number), source, home)
+        own = _name_of(source).series
+        is_own_series = source.anchor and link.label.lower().startswith(own)
+        found = self._nearest(("number", own if is_own_series and own else series, number), source, home)
         found = found or ([] if series else self._nearest(("number", own, number), source, home))
         if source.kind == "adr" and not series:
             found = [record for record in found if _is_nested(home, numbering_folder(record.name.folder))]
@@ -136,6 +146,14 @@ class LinkTargets:
         stem = parse_name(source.ref).stem
         scores = [evidence(record) for record in found]
         return [record for record, score in zip(found, scores, strict=True) if score == max(scores)]
+
+
+def _name_of(document: Document) -> FileName:
+    """Return the parts of a record's name. A log serves as the folder of the records in it."""
+    if not document.anchor:
+        return parse_name(document.ref)
+    slug = "-".join(words_of(document.title or ""))
+    return FileName(document.ref, document.anchor, slug, document.series, document.number)
 
 
 def is_path(target: str) -> bool:

@@ -221,6 +221,8 @@ def _is_lone_status(line: Block) -> bool:
         return False
     if _TRANSLATED_NOTICE.match(text) and (line.anchors or "ADR" in text):
         return is_bare_status(text) and status_in(text) == "superseded"
+    if len(text) < 50 and (day := find_date(text)):
+        text = text.replace(day.text, "").strip(" ,:·|–—-()").removesuffix(" on")
     return len(text) < 25 and is_status_word(text) and not part_named(text)
 
 
@@ -298,7 +300,9 @@ def _date_candidates(
     yield from dates_of(field.value for field in fields if _CREATED.fullmatch(field.name))
     if named:
         yield _FoundDate(0, WrittenDate("", (named,)))
-    statuses = (field.value for field in fields if STATUS.fullmatch(field.name))
+    statuses = (
+        field.value.sentences()[0] for field in fields if STATUS.fullmatch(field.name) and field.value.text
+    )
     yield from dates_of(b for b in statuses if len(b.text) < 60 and status_in(b.text) in ("live", "proposed"))
     logged = dates_of(item.block for item in placed if item.part == "changelog")
     yield from sorted(logged, key=lambda found: found.spelling.days[:1] or (date.max,))

@@ -10,7 +10,8 @@ from dataclasses import dataclass, replace
 
 from decisis.readers.adr.section_names import Part, part_named
 from decisis.readers.adr.sections import PlacedBlock
-from decisis.readers.markup.blocks import CELL, Block
+from decisis.readers.frames.tables import with_rows_as_items
+from decisis.readers.markup.blocks import Block
 from decisis.records.limits import MAX_LABEL_CHARS
 
 _URL = re.compile(r"<?(?:https?|ftp)://[^\s<>]*[^\s<>.,;:!?)\]'\"]>?")
@@ -50,7 +51,7 @@ _NEGATED_LEAD_IN = re.compile(
     r"\b(?:not|never|avoid|don.t|banned|forbidden|prohibited|disallowed)\b[^.,]{0,30}:$", re.I
 )
 _ONLY_A_LINK = re.compile(
-    r"(?:this (?:\w+ )?)?(?:(?:super[sc]ede|replace|amend)s|(?:is |was )?(?:super[sc]eded|replaced"
+    r"\W*(?:this (?:\w+ )?)?(?:(?:super[sc]ede|replace|amend)s|(?:is |was )?(?:super[sc]eded|replaced"
     r"|amended) by):? adr\W{0,2}\d+\W*|(?:see(?: also)?|refer to|links?|source|more (?:info|details))\W*",
     re.I,
 )
@@ -60,7 +61,6 @@ _UNFINISHED_LEAD_IN = re.compile(
 _SHORT_BULLET = 8
 _SHORT_LEAD_IN = 14
 _LONGEST_LEAD_IN = 40
-_LONGEST_COLUMN_NAME = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +77,12 @@ class Sentence:
     source: Block
     placed: PlacedBlock
     part: Part
+    unframed: str | None = None
+    """`text` as it would be without its heading, label or column, if those have changed it."""
+    is_ban: bool = False
+    """Whether it is listed among banned things."""
+    is_aside: bool = False
+    """Whether it is listed among non-goals or rejected options, which are neither wanted nor banned."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,7 +112,7 @@ def read_sentences(placed: Sequence[PlacedBlock]) -> list[Sentence]:
     """Return the sentences of the blocks, without headings, code and what is left of a template."""
     found: list[Sentence] = []
     leads: list[_LeadIn] = []
-    for item in _with_rows_as_prose(placed):
+    for item, row in with_rows_as_items(placed):
         block = item.block
         if block.kind != "code":
             leads = [lead for lead in leads if block.kind == "item" and lead.level < block.level]
@@ -116,7 +122,9 @@ def read_sentences(placed: Sequence[PlacedBlock]) -> list[Sentence]:
         found += _sentences(item, lead.part if lead else item.part)
         if len(found) == start:
             continue
-        if lead and lead.text and _needs_lead_in(found[start].text, lead.text):
+        if row is not None:
+            found[start] = replace(found[start], unframed=row, is_ban=True)
+        elif lead and lead.text and _needs_lead_in(found[start].text, lead.text):
             joint = lead.text[:-1] if _UNFINISHED_LEAD_IN.search(lead.text) else lead.text
             found[start] = replace(found[start], text=f"{joint} {found[start].text.rstrip(',;')}")
             if lead.index is not None:
@@ -129,7 +137,7 @@ def as_written(sentences: Sequence[Sentence]) -> str:
     """Join the sentences into paragraphs and bullets again, without other markup."""
     parts: list[str] = []
     previous: PlacedBlock | None = None
-    for sentence in sentences:
+    for sentence in (each for each in sentences if each.written):
         bullet = sentence.placed.block.kind == "item" and len(sentences) > 1
         if sentence.placed is previous:
             parts.append("" if parts[-1].endswith(("。", "！", "？")) else " ")
@@ -143,7 +151,7 @@ def as_written(sentences: Sequence[Sentence]) -> str:
 def _sentences(item: PlacedBlock, part: Part) -> Iterator[Sentence]:
     for source in _without_prompt(item.block):
         text = plain_line(source.text)
-        if re.search(r"[^\W\d_]|^\d[\d.]+%?$", text) and not (
+        if re.search(r"[^\W\d_]|^(?!\d\.$)\d[\d.]+%?$", text) and not (
             _PLACEHOLDER.fullmatch(text) or _ONLY_A_LINK.fullmatch(text)
         ):
             yield Sentence(text, text, source, item, _part_of_sentence(text, part))
@@ -204,24 +212,3 @@ def _is_own(sentence: str) -> bool:
     return not _ABOUT_WRITING.search(sentence) or bool(
         _ORDERS.search(sentence) and not _WRITING.search(sentence)
     )
-
-
-def _with_rows_as_prose(placed: Sequence[PlacedBlock]) -> Iterator[PlacedBlock]:
-    """Yield the blocks, with each table row as a bullet that names its columns."""
-    columns: list[str] = []
-    for item in placed:
-        if item.block.kind != "row":
-            columns = []
-            yield item
-            continue
-        first, *cells = (" ".join(cell.split()) for cell in item.block.text.split(CELL))
-        if not item.block.level:
-            # Each row repeats the names, so a long one is given once instead.
-            columns = [cell if len(cell) <= _LONGEST_COLUMN_NAME else "" for cell in cells]
-            for cell in (first, *cells):
-                if len(cell) > _LONGEST_COLUMN_NAME:
-                    yield replace(item, block=Block("item", item.block.line, cell, 1))
-            continue
-        names = columns if len(columns) == len(cells) > 1 else [""] * len(cells)
-        values = "; ".join(f"{name} {cell}".strip() for name, cell in zip(names, cells, strict=True) if cell)
-        yield replace(item, block=Block("item", item.block.line, ": ".join(filter(None, (first, values))), 1))

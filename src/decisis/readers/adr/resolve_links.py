@@ -6,64 +6,80 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from decisis.readers.adr.link_targets import LinkTarget, LinkTargets, is_path, series_of, target_path
+from decisis.readers.adr.parts import claims_named
+from decisis.readers.copies import edited_copies
 from decisis.readers.file_names import markup_of, parse_name
 from decisis.records.documents import Document, Edge, Problem, RecordLink
 
+_STRONGEST_FIRST = ("supersedes", "partly_supersedes", "amends", "copies", "mentions")
+Place = tuple[str, str]
+
 
 def resolve(documents: Sequence[Document]) -> tuple[list[Edge], list[Problem]]:
-    """Return the edges between the documents, and the broken links and repeated numbers among them.
+    """Return the edges between the documents, and their broken links, repeated numbers and edited copies.
 
-    An edge leads from the document that supersedes, amends or mentions to the other. No file is read.
+    An edge leads from the document that supersedes, amends, copies or mentions to the other. No file is read.
     """
     targets = LinkTargets(documents)
     edges: list[Edge] = []
     problems: list[Problem] = []
     for document in documents:
-        for link in document.links:
+        for link in (each for each in document.links if each.relation != "supersedes_all"):
             found = targets.candidates(document, link)
-            if len(found) == 1 and found[0].document.ref != document.ref:
+            if len(found) == 1 and found[0].document.place != document.place:
                 edges.append(_edge(document, link, found[0].document))
             if message := _broken_link_message(targets, document, link, found):
                 problems.append(Problem("broken_link", document.ref, link.line, message))
+    for copy, original in edited_copies(documents):
+        edges.append(Edge("copies", copy.ref, original.ref, copy.key, original.key))
+        message = f"this is an edited copy of {original.ref}:{original.line}; make them agree, or keep one"
+        problems.append(Problem("edited_copy", copy.ref, copy.line, message))
     return _reconciled(edges, targets), [*dict.fromkeys(problems), *_repeated_numbers(targets)]
 
 
 def _edge(document: Document, link: RecordLink, other: Document) -> Edge:
+    new, old = (other, document) if link.relation.endswith("_by") else (document, other)
+    edge = Edge("mentions", new.ref, old.ref, new.key, old.key)
     match link.relation:
-        case "superseded_by":
-            return Edge("supersedes", other.ref, document.ref)
-        case "amended_by":
-            return Edge("amends", other.ref, document.ref)
-        case "supersedes" | "amends" as relation:
-            return Edge(relation, document.ref, other.ref, document.key)
-    return Edge("mentions", document.ref, other.ref, document.key)
+        case "supersedes" | "superseded_by":
+            return replace(edge, relation="supersedes")
+        case "partly_supersedes" | "partly_superseded_by":
+            claims = claims_named(link.part, old.claims, old.segments, link.beside)
+            return replace(edge, relation="partly_supersedes", claims=tuple(claim.hash for claim in claims))
+        case "amends" | "amended_by":
+            return replace(edge, relation="amends")
+    return edge
 
 
 def _reconciled(edges: list[Edge], targets: LinkTargets) -> list[Edge]:
-    """Return one edge for each pair, with the strongest relation that is stated.
+    """Return one edge for each pair, with the strongest relation that is stated and all the claims named.
 
     Where two statements disagree, a record is retired only if its own status says so.
     """
-    stated = set(edges)
+    stated: dict[tuple[Place, Place], list[Edge]] = defaultdict(list)
+    for edge in edges:
+        stated[(edge.source, edge.source_key), (edge.target, edge.target_key)].append(edge)
 
-    def is_retired(ref: str) -> bool:
-        return targets.records[ref].document.status not in ("live", "proposed")
+    def has_ended(place: Place) -> bool:
+        return targets.records[place].document.status not in ("live", "proposed")
 
-    def settled(edge: Edge) -> Edge:
+    def settled(new: Place, old: Place) -> Edge:
+        said = stated[new, old]
+        edge = min(said, key=lambda each: _STRONGEST_FIRST.index(each.relation))
+        claims = tuple(sorted({claim for each in said for claim in each.claims}))
         if edge.relation != "supersedes":
-            return edge
-        mutual = Edge("supersedes", edge.target, edge.source) in stated
-        if mutual and (is_retired(edge.source) or not is_retired(edge.target)):
+            return replace(edge, claims=claims)
+        mutual = any(each.relation == "supersedes" for each in stated.get((old, new), ()))
+        if mutual and (has_ended(new) or not has_ended(old)):
             return replace(edge, relation="mentions")
-        partial = replace(edge, relation="amends")
-        return partial if partial in stated and not is_retired(edge.target) else edge
+        is_partial = any(each.relation in ("partly_supersedes", "amends") for each in said)
+        return (
+            replace(edge, relation="partly_supersedes", claims=claims)
+            if is_partial and not has_ended(old)
+            else edge
+        )
 
-    best: dict[tuple[str, str, str], Edge] = {}
-    for edge in sorted(
-        map(settled, edges), key=lambda e: ("supersedes", "amends", "mentions").index(e.relation)
-    ):
-        best.setdefault((edge.source, edge.source_key, edge.target), edge)
-    return [best[key] for key in sorted(best)]
+    return [settled(new, old) for new, old in sorted(stated)]
 
 
 def _broken_link_message(
@@ -96,11 +112,13 @@ def _is_missing_file(targets: LinkTargets, document: Document, link: RecordLink)
 
 
 def _repeated_numbers(targets: LinkTargets) -> Iterator[Problem]:
-    holders: dict[tuple[str, str, int], list[str]] = defaultdict(list)
-    for ref, record in sorted(targets.records.items()):
+    holders: dict[tuple[str, str, int], list[Document]] = defaultdict(list)
+    for _, record in sorted(targets.records.items()):
         if record.document.number is not None:
-            holders[record.name.folder, record.name.series, record.document.number].append(ref)
-    for (folder, _, number), (first, *others) in holders.items():
-        for ref in others:
-            message = f"Number {number} is also used by {first.removeprefix(posixpath.join(folder, ''))}."
-            yield Problem("repeated_number", ref, None, message)
+            holders[record.name.folder, record.name.series, record.document.number].append(record.document)
+    for (folder, _, number), records in holders.items():
+        first, *others = sorted(records, key=lambda each: each.order)
+        place = f"line {first.line}" if first.anchor else first.ref.removeprefix(posixpath.join(folder, ""))
+        for each in others:
+            line = each.line if each.anchor else None
+            yield Problem("repeated_number", each.ref, line, f"Number {number} is also used by {place}.")

@@ -26,7 +26,8 @@ _HEADINGS: dict[Part, str] = {
         r"|see also|related(?: \w+){0,3}|sources|footnotes|deprecation not(?:ic)?e"
     ),
     "decision": (
-        r"(?:(?:the|our|final|architecture|architectural|key|design|proposed) )?decisions?"
+        r"(?:(?:the|our|final|architecture|architectural|key|design|proposed|working|core) )?"
+        r"decisions?"
         r"(?: (?:outcomes?|made|taken|statement|summary|details?|and \w+))?|outcome|resolution"
         r"|what we decided|(?:chosen|selected|preferred|accepted) (?:option|solution|approach|alternative)"
     ),
@@ -53,7 +54,8 @@ _HEADINGS: dict[Part, str] = {
         r"|negatives?|neutral|trade ?offs?|good|bad|strengths|weaknesses"
     ),
     "option": (
-        r"(?:(?:considered|rejected|other|possible|available|evaluated|discarded|back ?up|decision"
+        r"considered|(?:(?:considered|rejected|other|possible|available|evaluated|discarded|back ?up"
+        r"|decision"
         r"|solution) )?"
         rf"{_ALTERNATIVE}(?: (?:considered|rejected|evaluated|explored|analysis|comparison|and)\b.*)?"
         r"|pros (?:and )?cons of .*|(?:option|alternative) (?:\d+[a-z]?|[a-z]|one|two|three|four|five)\b.*"

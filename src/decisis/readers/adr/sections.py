@@ -13,6 +13,11 @@ _LABEL = re.compile(r"^([^\W\d][\w ]{1,40})(?:[:：]|$)", re.M)
 _LABELS_A_SECTION = re.compile(
     r"decision(?: outcome)?|context|consequences|(?:considered )?(?:options|alternatives)", re.I
 )
+_LABELLED_PARTS = ("decision", "context", "consequence", "tradeoffs", "option", "status", "metadata")
+_ASIDE = re.compile(
+    r"notes?|examples?|results?|resolution|outcome|issue|title|constraints|requirements", re.I
+)
+_RELATION = re.compile(r"(?:partly |partially )?(?:super[sc]ed|amend)e?[sd]\b", re.I)
 MARKED_CHOSEN = re.compile(r"[(\[–—-] ?(?:chosen|selected|accepted|preferred)\b", re.I)
 _TURNED_DOWN = re.compile(r"[(\[–—-] ?(?:rejected|not chosen|discarded)\b", re.I)
 _ALSO_A_SUBJECT = re.compile(r"[\W\d]*+(?:resources|sources|links|history|revisions)\W*", re.I)
@@ -61,6 +66,8 @@ def place_blocks(blocks: Sequence[Block]) -> list[PlacedBlock]:
             while stack and stack[-1].block.level >= block.level:
                 stack.pop()
             part = _part_under(stack[-1].part if stack else None, block)
+            if part == "decision" and not stack and _reports_on_it(block, placed):
+                part = "consequence"
             # Inside another section, "Status" is more often an API's than the record's.
             if part == "status" and stack and not (following and is_bare_status(following.text)):
                 part = stack[-1].part
@@ -73,6 +80,11 @@ def place_blocks(blocks: Sequence[Block]) -> list[PlacedBlock]:
             PlacedBlock(block, stack[-1].part, stack[-1].block) if stack else PlacedBlock(block, "header")
         )
     return placed
+
+
+def _reports_on_it(heading: Block, placed: Sequence[PlacedBlock]) -> bool:
+    """Return whether a heading such as "Outcome" follows the decision, and so tells what came of it."""
+    return heading.flat.lower() == "outcome" and any(item.part == "decision" for item in placed)
 
 
 def _is_a_subject(heading: Block, following: Block | None) -> bool:
@@ -88,6 +100,8 @@ def _ends_labelled_list(section: PlacedBlock, previous: Block, block: Block) -> 
 
 def _part_under(parent: Part | None, heading: Block) -> Part:
     """Return the part that a heading opens, given the part of the section around it."""
+    if not heading.text:
+        return "header"
     part = part_named(heading.text)
     if parent == "changelog" and part != "decision":
         return parent
@@ -110,17 +124,22 @@ def _part_under(parent: Part | None, heading: Block) -> Part:
 def _with_implied_headings(blocks: Sequence[Block], *, labels: bool) -> Iterator[Block]:
     """Yield the blocks, with "## Decision: use X" split in two, and labels turned into headings.
 
-    With `labels`, a line that opens with "Context:" or the like starts a section.
+    With `labels`, a line that opens with "Context:" or the like starts a section. In a record that is laid
+    out by labels, so does a bullet, and so does any other name of a part.
     """
+    is_labelled = labels and _is_laid_out_by_labels(blocks)
+    in_bullet = False
     for block in blocks:
         label = _LABEL.match(block.text)
         part = part_named(label[1]) if label else None
+        sections = _section_labels(block, any_part=is_labelled) if labels else []
+        in_bullet = block.kind == "item" and (in_bullet if block.level > 1 else bool(sections))
         if label and block.kind == "heading" and part in ("decision", "status", "metadata"):
             yield from _labelled(block, label.end(), block.level)
         elif label and block.kind == "heading" and part and not part_named(block.text):
             yield block.cut(0, label.end())
-        elif block.kind == "paragraph" and labels and _section_labels(block):
-            yield from _split_at_labels(block)
+        elif sections:
+            yield from _split_at_labels(block, sections)
         elif (
             label
             and block.kind == "paragraph"
@@ -129,20 +148,44 @@ def _with_implied_headings(blocks: Sequence[Block], *, labels: bool) -> Iterator
         ):
             yield replace(block, kind="heading", level=_LABEL_LEVEL + 1)
         else:
-            yield block
+            yield replace(block, level=block.level - 1) if in_bullet else block
 
 
-def _section_labels(block: Block) -> list[re.Match[str]]:
-    labels = (label for label in _LABEL.finditer(block.text) if label[1][0].isupper())
+def labels_in(block: Block) -> list[re.Match[str]]:
+    """Return the labels, such as "Decision:", that open the lines of a paragraph or of an outer bullet."""
+    if block.kind not in ("paragraph", "item") or block.level > 1:
+        return []
+    return [label for label in _LABEL.finditer(block.text) if not label[1][0].islower()]
+
+
+def _is_laid_out_by_labels(blocks: Sequence[Block]) -> bool:
+    """Return whether labels give a record its parts: one of them is "Decision:", or it has no headings."""
+    if not any(block.kind == "heading" for block in blocks):
+        return True
+    return any(part_named(label[1]) == "decision" for block in blocks for label in labels_in(block))
+
+
+def _section_labels(block: Block, *, any_part: bool) -> list[re.Match[str]]:
+    if any_part:
+        # "Note:" and "Example:" belong to the text around them, and a word alone on its line may be wrapped.
+        labels = (each for each in labels_in(block) if not _ASIDE.fullmatch(each[1]))
+        named = (each for each in labels if each.group() != each[1] or not each.start())
+        return [each for each in named if part_named(each[1]) in _LABELLED_PARTS or _RELATION.match(each[1])]
+    labels = (each for each in labels_in(block) if block.kind == "paragraph")
     return [label for label in labels if _LABELS_A_SECTION.fullmatch(label[1].strip())]
 
 
-def _split_at_labels(block: Block) -> Iterator[Block]:
-    labels = _section_labels(block)
+def _split_at_labels(block: Block, labels: Sequence[re.Match[str]]) -> Iterator[Block]:
     if labels[0].start():
         yield block.cut(0, labels[0].start())
     for label, end in zip(labels, [*(label.start() for label in labels[1:]), None], strict=True):
-        yield from _labelled(block.cut(label.start(), end), len(label.group()), _LABEL_LEVEL)
+        labelled = block.cut(label.start(), end)
+        if part_named(label[1]) in ("status", "metadata", None) and label.group() != label[1]:
+            # A field keeps its name, and only needs a place in which fields are looked for.
+            yield Block("heading", labelled.line, "", _LABEL_LEVEL)
+            yield labelled
+        else:
+            yield from _labelled(labelled, len(label.group()), _LABEL_LEVEL)
 
 
 def _labelled(block: Block, length: int, level: int) -> Iterator[Block]:

@@ -49,6 +49,10 @@ class Block:
     level: int = 0
     anchors: tuple[Anchor, ...] = ()
     quoted: bool = False
+    struck: bool = False
+    """Whether it is a heading that is struck out. Other struck-out text is left out."""
+    continues: bool = False
+    """Whether it is a further paragraph of the list item above."""
 
     @property
     def flat(self) -> str:
@@ -68,7 +72,7 @@ class Block:
             for a in self.anchors[first:last]
         )
         line = self.line + self.text.count("\n", 0, start)
-        return Block(self.kind, line, text, self.level, anchors, self.quoted)
+        return Block(self.kind, line, text, self.level, anchors, self.quoted, self.struck, self.continues)
 
     def split(self, separator: str) -> list["Block"]:
         """Return the parts between the separators, each as a block."""

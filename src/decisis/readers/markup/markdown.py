@@ -59,6 +59,8 @@ _BARE_CODE = re.compile(
 _BRACKETS = re.compile(r"(?:!?\[){9,}+")
 # `html.unescape` fails on a number of thousands of digits.
 _NO_CHARACTER = re.compile(r"&#\d{20,};?")
+# A heading stays though it is struck out, or its section would seem to belong to the one above.
+_STRUCK_HEADING = re.compile(r"(?:[\w-]{0,10}\d[.:]? )?~~[^~]++~~\s*+(?:[(\[–—-].*|(?i:super[sc]eded).*)?")
 _ALERT = re.compile(r"\A\s*(?:\[![A-Za-z]+\]|!!! \w+)|\[\^[\w-]{1,30}\]:?")
 
 
@@ -160,9 +162,16 @@ def _blocks(tokens: list[Token], inline: Callable[[str], str]) -> Iterator[Block
             cells.append(token.content)
         elif token.type == "inline":
             kind, level = _kind(parent, token, depth)
+            struck = kind == "heading" and bool(_STRUCK_HEADING.fullmatch(token.content))
+            continues = kind == "item" and tokens[index - 2].type != "list_item_open"
             for start, source in bounded_parts(line, token.content):
-                block = make_block(kind, start, inline(source), level)
-                yield replace(block, quoted=True) if quotes else block
+                block = make_block(kind, start, inline(source.replace("~~", "") if struck else source), level)
+                is_plain = not (quotes or struck or continues)
+                yield (
+                    block
+                    if is_plain
+                    else replace(block, quoted=bool(quotes), struck=struck, continues=continues)
+                )
 
 
 def _kind(parent: Token, token: Token, depth: int) -> tuple[Kind, int]:

@@ -90,12 +90,7 @@ class Index:
             files = self.tracked_files.about(fresh)
             documents, links = {**files.documents, **documents}, links | files.links
             start = {entry for each in events.values() for entry in subjects(each.event)}
-            start |= {
-                entry
-                for link in links
-                if link.relation == "supersedes"
-                for entry in (link.source, link.target)
-            }
+            start |= {entry for link in links if link.is_replayed for entry in (link.source, link.target)}
         # An entry whose events were not read would pass for a new one, with no rulings.
         documents = {key: each for key, each in documents.items() if key in connected}
         return connected, replay(events.values(), Files(documents, frozenset(links)))
@@ -161,6 +156,13 @@ class Index:
     def worded(self, text: str) -> list[EntryState]:
         """Return the entries that say the same as `text`, but for case, spacing and the final stop."""
         return self._entries("wording = ?", _wording(text))
+
+    def has_repeats(self) -> bool:
+        """Return whether any two records or rules have the same text."""
+        sql = (
+            "SELECT 1 FROM entries WHERE kind IN ('adr', 'rule') GROUP BY wording HAVING count(*) > 1 LIMIT 1"
+        )
+        return bool(self._db.rows(sql))
 
     def named(self, *keys: str) -> list[EntryState]:
         """Return the standing entries that have one of these names, given as `name_key` returns them."""

@@ -1,6 +1,6 @@
 """Defines the index's tables in SQLite. The index is rebuilt, so a change needs only a new VERSION."""
 
-VERSION = 6
+VERSION = 7
 STATE_VERSION = 1
 
 SCHEMA = """

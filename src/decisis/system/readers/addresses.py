@@ -12,7 +12,8 @@ from decisis.text.secrets import is_secret_key, key_words, mask
 _MAX_VALUE_CHARS = 8192
 _ADDRESS_KEY = re.compile(r"(?:host(?:s|name)?|addr(?:ess(?:es)?)?|endpoints?|ur[il]s?|dsn)\d*(?: \d+)?$")
 _LIKELY_ADDRESS_KEY = re.compile(
-    r"\b(?:servers?|service|svc|brokers?|upstream|backend|nodes|seeds|target|source|master|peers)(?: \d+)?$"
+    r"\b(?:servers?|service|svc|brokers?|upstream|dns|backend|nodes|seeds|target|source|master|peers)"
+    r"(?: \d+)?$"
     r"|\b(?:host|addr|address|endpoint) (?!name|header|port)\w+$"
 )
 # These settings hold addresses that the service does not call. Most are its own.
@@ -25,7 +26,7 @@ _PLACEHOLDER = re.compile(r"true|false|none|null|nil|off|no|disabled|default|aut
 _TOKEN = re.compile(r"""[^\s;"'`]+""")
 _SETTING = re.compile(r"(?:-D|-*|mysql:|pgsql:)([\w.-]{1,200})=(.*)")
 _URL = re.compile(r"(?:\A|,)(?:jdbc:)?([a-z][a-z0-9]{0,30})[a-z0-9+.-]{0,30}:(?:(?<=dns:|xds:)/)?//", re.I)
-_AUTHORITY = re.compile(r"(?:tcp:)?(?:\[([0-9a-f:]+)\]|([\w.-]+?))\.?(?::(\d{1,5}))?", re.I)
+_AUTHORITY = re.compile(r"(?:tcp:)?(?:\[([0-9a-f:]+)\]|([\w.-]+?))\.?(?:[:#](\d{1,5}))?", re.I)
 _AFTER_USER = re.compile(r"@tcp\(([\w.-]+)|@(?://)?([\w.-]+):\d{2,5}")
 # URLs such as `slack://TOKEN` have a secret in place of a host. So unless the scheme is one of these, or a
 # store's, a host counts only if it has a port.

@@ -8,6 +8,7 @@ from decisis.records.states import EntryState
 from decisis.records.system.graph import Decision, Fact, Guard, Resource, sha256
 from decisis.records.system.mentions import keys_of, mentions, phrases
 from decisis.replay.guards import all_guards, unremoved_guards
+from decisis.replay.heirs import at_heir, heirs_in
 from decisis.store.index.index import Index
 from decisis.store.state.acknowledgements import acknowledged_causes
 from decisis.store.state.graph import Graph
@@ -35,12 +36,20 @@ class Decisions:
     @cached_property
     def all_guards(self) -> dict[str, Guard]:
         """Every guard that the journal sets, by id, removed ones included."""
-        return all_guards(self._index.log.guard_events())
+        return self._at_heirs(all_guards(self._index.log.guard_events()))
 
     @cached_property
     def unremoved_guards(self) -> dict[str, Guard]:
         """The guards that have not been removed, by id, whether or not their entries stand."""
-        return unremoved_guards(self._index.log.guard_events())
+        return self._at_heirs(unremoved_guards(self._index.log.guard_events()))
+
+    def _at_heirs(self, guards: dict[str, Guard]) -> dict[str, Guard]:
+        """Return the guards, with those of a file that was once one entry each on the record that it fits."""
+        heirs = heirs_in(self._index.tracked_files.about({each.entry for each in guards.values()}).links)
+        states = (
+            self._index.get([*heirs, *(heir for each in heirs.values() for heir in each)]) if heirs else {}
+        )
+        return {key: at_heir(each, heirs.get(each.entry, ()), states) for key, each in guards.items()}
 
     @cached_property
     def guards(self) -> dict[str, Guard]:

@@ -83,15 +83,19 @@ def _lineage_diagram(lineage: list[Entry], current_id: str) -> Diagram:
     ]
     arrows = [Arrow(entry.id or "", new, "replaced by") for entry in lineage for new in entry.superseded_by]
     arrows += [
-        Arrow(entry.id or "", each.by, "amended by", ("declared",))
+        Arrow(entry.id or "", new, label, ("declared",))
         for entry in lineage
-        for each in entry.amendments
+        for label, later in (
+            ("partly replaced by", entry.partly_superseded_by),
+            ("amended by", entry.amended_by),
+        )
+        for new in later
     ]
     return lay_out(boxes, arrows, letters=36)
 
 
 def _id_date_and_status(entry: Entry) -> str:
-    facts = short_id(entry.id or ""), str(entry.decided_on or ""), entry.status.replace("_", " ")
+    facts = short_id(entry.id or ""), str(entry.decided_on or ""), entry.standing
     return " · ".join(filter(None, facts))
 
 

@@ -11,7 +11,8 @@ from itertools import count
 from pathlib import Path
 
 from decisis.decisions.export.adr.samples import RECENT, Sample, children, commonest
-from decisis.readers.file_names import SERIES, is_agent_file, is_index, numbering_folder, parse_name, words_of
+from decisis.readers.agent_files import is_agent_file
+from decisis.readers.file_names import SERIES, is_index, numbering_folder, parse_name, words_of
 from decisis.records.errors import InputError
 
 _DAY = re.compile(r"(?:19|20)\d\d([-_.]?)\d\d\1\d\d(T?\d{4,6}(?!\d))?")

@@ -28,10 +28,12 @@ class _Service:
 
     @property
     def hosts(self) -> set[str]:
-        """The host names by which other services reach this one."""
+        """The host names and fixed addresses by which other services reach this one."""
         node = self.node
-        aliases = [alias for network in node["networks"].pairs.values() for alias in network["aliases"].texts]
-        names = (self.name, node["container_name"].text, node["hostname"].text, *aliases)
+        networks = node["networks"].pairs.values()
+        aliases = [alias for network in networks for alias in network["aliases"].texts]
+        addresses = [network[key].text for network in networks for key in ("ipv4_address", "ipv6_address")]
+        names = (self.name, node["container_name"].text, node["hostname"].text, *aliases, *addresses)
         return {mask(name).lower() for name in names if name}
 
     @property

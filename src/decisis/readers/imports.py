@@ -1,0 +1,74 @@
+"""Finds the files that an agent file takes in with `@path`."""
+
+import os
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from decisis.readers.agent_files import is_agent_file
+from decisis.readers.decoding import Unreadable, read_text
+from decisis.readers.file_names import is_index, markup_of, without_extension
+from decisis.readers.find_files import is_meant_as_record
+
+_IMPORT = re.compile(r"(?<![^\s(*_])@((?:[\w.~/-]|\\ )+)")
+_CODE = re.compile(r"^ *(```+|~~~+).*?(?:^ *\1|\Z)|`[^`\n]*`|<!--.*?(?:-->|\Z)", re.S | re.M)
+# Claude Code follows imports for as many steps.
+_MOST_STEPS = 5
+
+
+class Imports(NamedTuple):
+    """What some agent files import, directly or through each other."""
+
+    files: dict[str, str]
+    """The agent file that imports each file, by that file's path."""
+    refused: dict[str, str]
+    """Why each other import was not followed, by the path that it names."""
+    missing: list[str]
+    """Those of them that do not exist."""
+
+    def of_rules(self, ref: str) -> str | None:
+        """Return the agent file for which a file holds rules, or None if it is read for what it is."""
+        return None if is_meant_as_record(ref) else self.files.get(ref)
+
+
+def find_imports(
+    root: Path, refs: Iterable[str], boundary: Path, is_private: Callable[[str], bool]
+) -> Imports:
+    """Return the imports of the agent files among `refs`, but none that is private or outside `boundary`."""
+    found, boundary = Imports({}, {}, []), boundary.resolve()
+    importers = sorted(filter(is_agent_file, refs), key=lambda ref: (ref.count("/"), ref))
+    pending = [(ref, ref, 1) for ref in importers]
+    for ref, importer, step in pending:
+        for target in _targets(root, ref):
+            path = root / target
+            if target in found.files or target == importer:
+                continue
+            if target.startswith(("~", "/")) or not Path(os.path.realpath(path)).is_relative_to(boundary):
+                found.refused[target] = f"{ref} imports it, but it is outside the repository"
+            elif not os.path.isfile(path):  # noqa: PTH113 (unlike the method, it never raises)
+                found.refused[target] = f"{ref} imports it, but it does not exist"
+                found.missing.append(target)
+            elif is_private(target):
+                found.refused[target] = f"{ref} imports it, but git ignores it"
+            else:
+                found.files[target] = importer
+                pending += [(target, importer, step + 1)] if step < _MOST_STEPS else []
+    return found
+
+
+def _targets(root: Path, ref: str) -> Iterator[str]:
+    """Yield the paths of the documents that a file imports. One that cannot be read is reported elsewhere."""
+    text = ""
+    with suppress(Unreadable):
+        text = read_text(root / ref, ref)
+    folder = posixpath.dirname(ref)
+    for written in _IMPORT.findall(_CODE.sub(" ", text)) if "@" in text else ():
+        path = written.replace("\\ ", " ").rstrip("._")
+        target = path if path.startswith("~") else posixpath.normpath(posixpath.join(folder, path))
+        # The project's README describes it to people, and is no list of rules.
+        is_readme = is_index(without_extension(posixpath.basename(target))) and "/" not in target
+        if (markup_of(path) or is_agent_file(path)) and not is_readme:
+            yield target

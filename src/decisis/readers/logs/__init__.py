@@ -1,0 +1,1 @@
+"""Reads a log: one file that holds many decision records."""

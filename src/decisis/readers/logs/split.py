@@ -1,0 +1,219 @@
+"""Tells whether a file is a log, and cuts it into its records: sections, rows of a table, or bullets."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from decisis.readers.adr.metadata import STATUS
+from decisis.readers.adr.section_names import part_named
+from decisis.readers.file_names import FileName, is_log_name, is_records_folder, markup_of, parse_name
+from decisis.readers.logs.headlines import Headline, read_headline
+from decisis.readers.logs.outline import Section, outline_of
+from decisis.readers.markup.blocks import CELL, Block, Field, field_name
+from decisis.readers.status_words import is_status_word
+
+_LOG_TITLE = re.compile(r"\b(?:decisions|decision (?:log|records|register|journal)|adrs|adr log)\b", re.I)
+_GROUP = re.compile(
+    r"(?:(?P<status>[\w ]+?) )??(?:decisions|adrs|records|log|entries|questions|alternatives)", re.I
+)
+_ID_COLUMNS = ("", "id", "no", "nr", "number", "adr", "ref")
+_TITLE_COLUMNS = ("title", "topic", "subject", "area", "name", "question")
+_TITLE_END = re.compile(r"\s[–—]\s|\s-\s|[:：]\s|;\s")
+_LABEL_LEVEL = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    """One record of a log. `defaults` are the fields of the group around it, for what it does not state."""
+
+    headline: Headline
+    blocks: tuple[Block, ...]
+    defaults: tuple[Field, ...] = ()
+
+
+def split_log(blocks: Sequence[Block], ref: str, folder: str, *, named: bool) -> list[Excerpt]:
+    """Return the records of a log, or none if the file is something else, such as a single record."""
+    name = parse_name(ref)
+    if name.formal or name.day:
+        return []
+    by_name = is_log_name(posixpath.basename(ref))
+    titled = any(_LOG_TITLE.search(block.text[:200]) for block in blocks[:1] if block.kind == "heading")
+    is_log = by_name or (titled and (named or is_records_folder(folder)))
+    top = outline_of(blocks, is_log=is_log)
+    records = [each for each in top.walk() if each.is_record and each is not top]
+    if _is_one_record(top, records):
+        return []
+    if not is_log and sum(_is_plainly_a_record(each, named=named) for each in records) < 2:
+        return []
+    # Where records have numbers, a section without one is about the log.
+    is_numbered = 2 * sum(each.headline.series is not None for each in records) > len(records)
+    guides = sum(each.is_about_the_log for each in top.children)
+    takes_any = (by_name or (is_log and named)) and not is_numbered and 2 * guides <= len(top.children)
+    found = _excerpts(top, (), takes_any=takes_any, has_sections=bool(records), is_top=True)
+    return [each for each in found if not _points_to_a_file(each)]
+
+
+def _is_one_record(top: Section, records: Sequence[Section]) -> bool:
+    """Return whether the file has a record's own parts, so that the sections in it are its points."""
+    with_status = sum("status" in each.parts for each in records)
+    own = top.parts & {"status", "context", "consequence", "decision"}
+    return with_status < 2 and (len(own) > 1 or (own == {"status"} and bool(records)))
+
+
+def _is_plainly_a_record(section: Section, *, named: bool) -> bool:
+    """Return whether a section is a record even in a file that does not call itself a log."""
+    parts, is_adr = section.parts, section.headline.series == "" and "adr" in str(section.heading).lower()
+    return "decision" in parts or (is_adr and bool(parts - {None})) or (named and "status" in parts)
+
+
+def _excerpts(
+    section: Section,
+    defaults: tuple[Field, ...],
+    *,
+    takes_any: bool,
+    has_sections: bool,
+    is_top: bool = False,
+) -> Iterator[Excerpt]:
+    """Yield the records in a section. With `takes_any`, each plain section is one."""
+    if section.is_about_the_log and not is_top:
+        return
+    if section.is_record and not is_top:
+        yield Excerpt(_headline(section), tuple(section.all_blocks()), defaults)
+        return
+    if (
+        section.part in ("context", "summary")
+        and not section.holds_records
+        and "question" not in str(section.heading)
+    ):
+        return
+    group = _group_fields(section)
+    defaults = (*(group or ()), *defaults)
+    is_group = is_top or group is not None
+    listed = [] if has_sections and not takes_any else list(_rows(section.blocks))
+    listed += _bullets(section.blocks, takes_any=takes_any and is_group and not (is_top and section.children))
+    yield from (replace(each, defaults=defaults) for each in listed)
+    own_parts = (
+        [] if is_group else [each for each in section.children if each.part and not each.holds_records]
+    )
+    if takes_any and not listed and section.heading and (not is_group or _is_a_days_entry(section)):
+        body = tuple(Section(None, section.blocks, own_parts).all_blocks())
+        yield from [Excerpt(_headline(section), body, defaults)] if body else []
+    for child in section.children:
+        if not any(child is each for each in own_parts):
+            yield from _excerpts(child, defaults, takes_any=takes_any, has_sections=has_sections)
+
+
+def _is_a_days_entry(section: Section) -> bool:
+    return section.headline.is_dated and bool(section.blocks)
+
+
+def _headline(section: Section) -> Headline:
+    """Return what a section's heading says. One that is struck out has ended, whatever stands below it."""
+    headline, heading = section.headline, section.heading
+    if heading and heading.struck:
+        headline = replace(headline, fields=(*headline.fields, _status(heading, "Retired")))
+    return headline if headline.title.text else _titled(headline, list(section.all_blocks()))
+
+
+def _titled(headline: Headline, blocks: Sequence[Block]) -> Headline:
+    """Return a headline with the opening words of its record as its title."""
+    opening = next((each for each in blocks if each.kind in ("paragraph", "item")), headline.title)
+    sentence = next(iter(opening.sentences()), opening)
+    end = next((at.start() for at in _TITLE_END.finditer(sentence.text) if at.start() > 12), None)
+    return replace(headline, title=replace(sentence.cut(0, end), line=headline.title.line))
+
+
+def _status(block: Block, word: str) -> Field:
+    return Field("status", Block("paragraph", block.line, word), "section")
+
+
+def _group_fields(section: Section) -> tuple[Field, ...] | None:
+    """Return the date or the status of a heading such as "Rejected", or None if it is a topic."""
+    title = section.headline.title
+    if not title.text:
+        return section.headline.fields
+    text = re.sub(r"\s*\(.*", "", title.flat[:200])
+    group = _GROUP.fullmatch(text)
+    word = (group["status"] or "") if group else text
+    if is_status_word(word):
+        return (_status(title, word),)
+    return () if group else None
+
+
+def _bullets(blocks: Sequence[Block], *, takes_any: bool) -> list[Excerpt]:
+    """Return a record for each bullet, with the bullets nested in it, if most have a number or a date."""
+    groups: list[list[Block]] = []
+    for block in blocks:
+        if block.kind == "item" and block.level == 1 and not block.continues:
+            groups.append([block])
+        elif block.kind == "item" and groups:
+            groups[-1].append(replace(block, level=max(1, block.level - 1)))
+    groups = [group for group in groups if not _is_in_contents(group[0])]
+    headlines = [read_headline(group[0]) for group in groups]
+    if not takes_any and 2 * sum(each.is_labelled for each in headlines) <= len(groups):
+        return []
+    bodies = (
+        (replace(headline.title, kind="paragraph", level=0), *group[1:])
+        for headline, group in zip(headlines, groups, strict=True)
+    )
+    return [Excerpt(_titled(headline, body), body) for headline, body in zip(headlines, bodies, strict=True)]
+
+
+def _is_in_contents(item: Block) -> bool:
+    return any(
+        each.target.startswith("#") and 2 * (each.end - each.start) > len(item.text) for each in item.anchors
+    )
+
+
+def _rows(blocks: Sequence[Block]) -> Iterator[Excerpt]:
+    """Yield a record for each row of a table that has a column of decisions."""
+    columns: list[Block] = []
+    for block in blocks:
+        if block.kind != "row" or not block.level:
+            columns = block.split(CELL) if block.kind == "row" else []
+        elif any(part_named(column.text) == "decision" for column in columns):
+            cells = block.split(CELL)
+            if not any(_is_a_link_to_a_record(cell) for cell in cells[:2]):
+                yield _row(list(zip(columns, cells, strict=False)))
+
+
+def _row(cells: Sequence[tuple[Block, Block]]) -> Excerpt:
+    headline, fields, sections = Headline(replace(cells[0][1], text="")), [], []
+    for column, cell in cells:
+        name, part = field_name(column.text), part_named(column.text)
+        if name in _ID_COLUMNS:
+            headline = replace(read_headline(cell), title=headline.title)
+        elif name in _TITLE_COLUMNS:
+            headline = replace(headline, title=cell)
+        elif part in ("decision", "context", "consequence", "option", "proposal") and not STATUS.fullmatch(
+            name
+        ):
+            heading = Block("heading", cell.line, column.text, _LABEL_LEVEL)
+            sections.append((part != "decision", heading, replace(cell, kind="paragraph", level=0)))
+        else:
+            fields.append(Field("date" if name == "when" else name, cell, "row"))
+    blocks = tuple(
+        block for _, *both in sorted(sections, key=lambda each: each[0]) for block in both if block.text
+    )
+    headline = replace(headline, fields=tuple(fields))
+    return Excerpt(headline if headline.title.text else _titled(headline, blocks), blocks)
+
+
+def _points_to_a_file(excerpt: Excerpt) -> bool:
+    """Return whether an excerpt is only an index's line on a record that has a file of its own."""
+    number = excerpt.headline.number
+    linked = (name for block in excerpt.blocks for each in block.anchors if (name := _record_at(each.target)))
+    return _is_a_link_to_a_record(excerpt.headline.title) or any(
+        name.number == number is not None for name in linked
+    )
+
+
+def _is_a_link_to_a_record(block: Block) -> bool:
+    return any(not anchor.start and _record_at(anchor.target) for anchor in block.anchors)
+
+
+def _record_at(target: str) -> FileName | None:
+    path = target.partition("#")[0]
+    name = parse_name(path)
+    return name if markup_of(path) and "://" not in path and (name.formal or name.day) else None

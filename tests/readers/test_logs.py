@@ -1,0 +1,176 @@
+"""Many decisions in one file."""
+
+import pytest
+
+from decisis.readers.adr.resolve_links import resolve
+from decisis.readers.decoding import NotARecord
+
+OLD, NEW = "Reports are mailed weekly.", "Reports are shown on a dashboard."
+LAYOUTS = {
+    "labels": f"""## ADR-001: Mail
+
+**Status:** Superseded by ADR-002
+**Date:** 2024-02-05
+
+**Decision:** {OLD}
+
+## ADR-002: Dashboard
+
+**Status:** Accepted
+**Date:** 2024-09-16
+
+**Decision:** {NEW}
+""",
+    "bullets in groups": f"""## How to use this file
+
+1. Add each decision at the end.
+
+## Reporting
+
+### D-1: Mail
+- **Decision:** {OLD}
+- **Considered:**
+  - Fax
+- **Date:** 2024-02-05
+- **Status:** Final
+
+### D-2: Dashboard
+- **Decision:** {NEW}
+- **Rationale:** Nobody read the mail.
+- **Date:** 2024-09-16
+- **Supersedes:** D-1
+
+## Template
+
+### D-NNN: Title
+- **Decision:** What was decided.
+""",
+    "subsections": f"""## 001 Mail
+
+### Status
+
+Superseded by [Dashboard](#002-dashboard), ADR 2
+
+### Date
+
+2024-02-05
+
+### Decision
+
+{OLD}
+
+## 002 Dashboard
+
+_Accepted, 2024-09-16_
+
+{NEW}
+""",
+    "dated headings": f"""## 2024-02-05 — D1 Mail (superseded by D2)
+
+{OLD}
+
+## 2024-09-16 — D2 Dashboard
+
+{NEW}
+""",
+    "table": f"""| # | When | Title | Decision | Why | Status |
+|---|---|---|---|---|---|
+| 1 | 2024-02-05 | Mail | {OLD} | It is easy. | Superseded by 2 |
+| 2 | 2024-09-16 | Dashboard | {NEW} | Nobody read it. | Accepted |
+""",
+    "bold lines": f"""**ADR-1: Mail**
+Date: 2024-02-05
+
+{OLD}
+
+**ADR-2: Dashboard**
+Date: 2024-09-16
+Supersedes: ADR-1
+
+{NEW}
+""",
+}
+
+
+@pytest.fixture
+def log(read_all):
+    return lambda body, ref="DECISIONS.md", **options: read_all(f"# Decisions\n\n{body}", ref, **options)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_each_record_has_its_own_text_date_and_links(log, layout):
+    old, new = documents = log(LAYOUTS[layout])
+    assert [(each.title, each.text, str(each.decided_on), each.number) for each in documents] == [
+        ("Mail", OLD, "2024-02-05", 1),
+        ("Dashboard", NEW, "2024-09-16", 2),
+    ]
+    assert new.status == "live" and "Mail" in f"# Decisions\n\n{LAYOUTS[layout]}".split("\n")[old.line - 1]
+    edges, problems = resolve(documents)
+    assert [
+        (each.relation, each.source_key, each.target_key) for each in edges if each.relation != "mentions"
+    ] == [("supersedes", new.key, old.key)]
+    assert not problems
+
+
+@pytest.mark.parametrize(
+    ("body", "found"),
+    [
+        ("## Money\n\nAmounts are cents.\n\n## Time\n\nTimes are UTC.\n\n### Why\n\nIt is simple.", ["Amounts are cents.", "Times are UTC."]),
+        ("- Amounts are cents.\n- Times are UTC.", ["Amounts are cents.", "Times are UTC."]),
+        ("## 2024-03-01\n\n- Amounts are cents.\n- Times are UTC.", ["Amounts are cents.", "Times are UTC."]),
+        ("Newest last.\n\n- 2024-03-01 — Amounts are cents.\n- 2024-04-01: Times are UTC.", ["Amounts are cents.", "Times are UTC."]),
+        ("## Money\n\n- Amounts are cents.\n- Never round twice.", ["- Amounts are cents.\n- Never round twice."]),
+    ],
+)  # fmt: skip
+def test_a_log_without_numbers_or_statuses(log, body, found):
+    assert [each.text for each in log(body)] == found
+
+
+def test_a_group_gives_its_status_or_date_and_a_struck_heading_has_ended(log):
+    found = log(
+        "## Rejected\n\n### Fax\n\nWe fax reports.\n\n## 2024-03-01\n\n- Times are UTC.\n\n"
+        "## Active decisions\n\n### ~~Mail~~\n\nWe mail reports.\n\n### Web\n\nWe show reports."
+    )
+    assert [(each.title, each.status, each.decided_on and each.decided_on.month) for each in found] == [
+        ("Fax", "rejected", None),
+        ("Times are UTC.", "live", 3),
+        ("Mail", "retired", None),
+        ("Web", "live", None),
+    ]
+
+
+def test_a_readme_is_a_log_only_if_it_holds_the_records(log):
+    assert len(log(LAYOUTS["labels"], "adr/README.md")) == 2
+    for index in (
+        "| No. | Decision | Status |\n|-|-|-|\n| [1](0001-mail.md) | Mail | Accepted |",
+        "## ADR-1: Mail\n\nStatus: Accepted\n\n[Read it](0001-mail.md)",
+        "## What is a record?\n\nA short file.\n\n## Naming\n\nUse four digits.",
+    ):
+        with pytest.raises(NotARecord, match="README"):
+            log(index, "adr/README.md")
+
+
+@pytest.mark.parametrize("ref", ["adr/0003-reports.md", "adr/reports.md"])
+def test_a_record_with_several_points_stays_one(read_all, ref):
+    points = f"## Decision 1: Mail\n\n{OLD}\n\n## Decision 2: Dashboard\n\n{NEW}\n"
+    assert (
+        len(read_all(f"# Reports\n\nStatus: Accepted\n\n## Context\n\nWe need them.\n\n{points}", ref)) == 1
+    )
+
+
+def test_a_list_of_tasks_with_statuses_is_no_log(read_all):
+    with pytest.raises(NotARecord):
+        read_all(
+            "# Plan\n\n" + "## Task\n\nStatus: done\n\nDo it. Then more. And more. And on.\n\n" * 3,
+            "docs/plan.md",
+        )
+
+
+def test_a_record_elsewhere_can_link_into_a_log(log, read):
+    records = log(LAYOUTS["labels"])
+    later = read(
+        "# Exports\n\nSupersedes [ADR-002](../DECISIONS.md#adr-002-dashboard).\n\n## Decision\n\nUse CSV."
+    )
+    assert (later.ref, records[1].key) in {
+        (each.source, each.target_key) for each in resolve([*records, later])[0]
+    }
