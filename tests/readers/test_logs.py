@@ -115,13 +115,22 @@ def test_each_record_has_its_own_text_date_and_links(log, layout):
 @pytest.mark.parametrize(
     ("body", "found"),
     [
-        ("## Money\n\nAmounts are cents.\n\n## Time\n\nTimes are UTC.\n\n### Why\n\nIt is simple.", ["Amounts are cents.", "Times are UTC."]),
+        (
+            "## Money\n\nAmounts are cents.\n\n## Time\n\nTimes are UTC.\n\n### Why\n\nIt is simple.",
+            ["Amounts are cents.", "Times are UTC."],
+        ),
         ("- Amounts are cents.\n- Times are UTC.", ["Amounts are cents.", "Times are UTC."]),
         ("## 2024-03-01\n\n- Amounts are cents.\n- Times are UTC.", ["Amounts are cents.", "Times are UTC."]),
-        ("Newest last.\n\n- 2024-03-01 — Amounts are cents.\n- 2024-04-01: Times are UTC.", ["Amounts are cents.", "Times are UTC."]),
-        ("## Money\n\n- Amounts are cents.\n- Never round twice.", ["- Amounts are cents.\n- Never round twice."]),
+        (
+            "Newest last.\n\n- 2024-03-01 — Amounts are cents.\n- 2024-04-01: Times are UTC.",
+            ["Amounts are cents.", "Times are UTC."],
+        ),
+        (
+            "## Money\n\n- Amounts are cents.\n- Never round twice.",
+            ["- Amounts are cents.\n- Never round twice."],
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_log_without_numbers_or_statuses(log, body, found):
     assert [each.text for each in log(body)] == found
 

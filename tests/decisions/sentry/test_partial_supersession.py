@@ -46,7 +46,7 @@ def test_show_list_and_the_hook_name_the_later_record(ledger, cli, partly):
 
 
 def test_an_amendment_wins_over_an_older_text_that_it_does_not_name(ledger):
-    older = "Invitations to the shop's back office expire after 14 days, counted from the minute in which they were sent."
+    older = "Invitations to the back office expire after 14 days, as of the time at which they are sent."
     amended = older.replace("14", "30")
     adr("adr/0001-guests.md", "Guests", f"{older}\n\n## Amendment 2025-03-04\n\n{amended}")
     ledger.ingest("adr")

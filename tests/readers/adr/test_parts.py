@@ -36,7 +36,13 @@ def pair(read):
         ({"status": "Partly superseded by ADR 2 (the Redis cache)"}, [CACHE]),
         ({"status": "Partly superseded by ADR 2, which keeps Sidekiq"}, []),
         ({"status": "Partly superseded by ADR 2, and sections 1 and 3 remain"}, []),
-        ({"status": "Accepted (Option B superseded by ADR 2)", "decision": f"{QUEUE}\n\nOption B is the cache."}, ["Option B is the cache."]),
+        (
+            {
+                "status": "Accepted (Option B superseded by ADR 2)",
+                "decision": f"{QUEUE}\n\nOption B is the cache.",
+            },
+            ["Option B is the cache."],
+        ),
         ({"status": "一部 ADR 2 により置き換え"}, []),
         ({"later": "\nSupersedes ADR 1 §2."}, [CACHE]),
         ({"later": "\nSupersedes item 2 of ADR 1.", "decision": ITEMS}, [CACHE]),
@@ -52,10 +58,13 @@ def pair(read):
         ({"decision": PARAGRAPHS.format("> Superseded by ADR 2.")}, [CACHE]),
         ({"decision": PARAGRAPHS.format("> Note: the paragraph below is superseded by ADR 2.")}, [LOGS]),
         ({"decision": SECTIONS.replace(CACHE, f"**Superseded by ADR 2.**\n\n{CACHE}")}, [CACHE]),
-        ({"decision": f"- {QUEUE}\n- The cache runs on Redis (superseded by ADR 2)"}, ["The cache runs on Redis (superseded by ADR 2)"]),
+        (
+            {"decision": f"- {QUEUE}\n- The cache runs on Redis (superseded by ADR 2)"},
+            ["The cache runs on Redis (superseded by ADR 2)"],
+        ),
         ({"decision": f"- {QUEUE}\n- ~~{CACHE}~~ (superseded by ADR 2)"}, []),
     ],
-)  # fmt: skip
+)
 def test_the_record_stands_and_only_a_part_that_is_plainly_named_ends(pair, said, ended):
     assert pair(**said) == ("live", "partly_supersedes", ended)
 
@@ -124,7 +133,13 @@ def test_a_dated_amendment_binds_and_withdraws_what_it_plainly_replaces(read, fo
     assert document.decided_on == date(2024, 1, 1)
 
 
-@pytest.mark.parametrize("ending", ["## Changelog\n\n- Updated 2025-03-04: fixed a typo in the title", "## Update policy\n\nWe patch every week."])  # fmt: skip
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "## Changelog\n\n- Updated 2025-03-04: fixed a typo in the title",
+        "## Update policy\n\nWe patch every week.",
+    ],
+)
 def test_a_changelog_or_an_undated_section_is_no_amendment(read, ending):
     assert read(f"# Platform\n\n## Decision\n\n{QUEUE}\n\n{ending}\n").text == QUEUE
 
