@@ -165,7 +165,7 @@ def _sentences_by_rule(sentences: Sequence[Sentence]) -> Iterator[list[Sentence]
             continue
         if group[0].placed.block.kind != "item":
             yield from ([sentence] for sentence in group if _is_rule(sentence))
-        elif any(map(_is_rule, group)) or _SETTING.fullmatch(group[0].text):
+        elif any(map(_is_rule, group)) or _SETTING.fullmatch(group[0].unframed or group[0].text):
             # "Max 3." is no rule by itself, but it completes the sentence before it.
             yield [
                 each for each in group if _is_rule(each) or (each.text and not _NOT_A_RULE.match(each.text))

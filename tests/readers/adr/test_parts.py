@@ -147,7 +147,7 @@ def test_a_changelog_or_an_undated_section_is_no_amendment(read, ending):
 @pytest.mark.parametrize(
     "options",
     [
-        "## Options\n\n### Option 1: Run RabbitMQ\n\nCostly.\n\n### Option 2: A Postgres table (chosen)\n\nCheap.",
+        "## Options\n\n### Option 1: Run RabbitMQ\n\nCostly.\n\n### Option 2: A Postgres table (chosen)",
         "## Considered options\n\n1. Run RabbitMQ\n2. A Postgres table",
         "## Context\n\nWe see two ways:\n\n1. Run RabbitMQ.\n2. A Postgres table. It is cheap.",
         "## Options\n\n### Option 1\n\nRun RabbitMQ.\n\n### Option 2\n\nA Postgres table. It is cheap.",

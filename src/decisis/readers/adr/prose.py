@@ -123,7 +123,11 @@ def read_sentences(placed: Sequence[PlacedBlock]) -> list[Sentence]:
         if len(found) == start:
             continue
         if row is not None:
-            found[start] = replace(found[start], unframed=row, is_ban=True)
+            first, *others = found[start:]
+            found[start:] = [
+                replace(first, unframed=row, is_ban=True),
+                *(replace(s, unframed="") for s in others),
+            ]
         elif lead and lead.text and _needs_lead_in(found[start].text, lead.text):
             joint = lead.text[:-1] if _UNFINISHED_LEAD_IN.search(lead.text) else lead.text
             found[start] = replace(found[start], text=f"{joint} {found[start].text.rstrip(',;')}")
