@@ -1,7 +1,7 @@
 """Words a reason for a verdict that a person can check at a glance. It quotes claims and decides nothing."""
 
-from decisis.judge.removals import removals
 from decisis.records.results import Verdict
+from decisis.text.removals import removals
 from decisis.text.tokens import Token, tokenise
 from decisis.text.words import STOP_WORDS, stem
 

@@ -37,6 +37,10 @@ class SearchCalibration(NamedTuple):
 class JudgeCalibration(NamedTuple):
     """Thresholds on the judge's probability that two claims conflict."""
 
+    binds: float = 0.2
+    """From this probability of binding, a sentence of a record's decision is a commitment."""
+    binds_elsewhere: float = 0.5
+    """The same for a sentence of its context, its options or its consequences."""
     compatible: float = 0.15
     """Up to this, the two can both hold. Between this and a conflict, the verdict is `unsure`."""
     reread: tuple[float, float] = (0.3, 0.97)

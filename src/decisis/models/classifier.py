@@ -1,6 +1,5 @@
 """Runs the entailment model, with decisis's adapters, to score how two texts relate."""
 
-import hashlib
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -9,9 +8,9 @@ from typing import Any, Protocol
 import numpy as np
 
 from decisis.models.files import ENTAILMENT, ModelFiles
-from decisis.models.runtime import Floats, batches, open_session, open_tokenizer
+from decisis.models.prepared import adapters_id, open_built, read_adapters
+from decisis.models.runtime import Floats, batches, open_tokenizer
 from decisis.models.weights import MAX_TOKENS, ModelWeights
-from decisis.records.errors import ModelError, cause
 from decisis.records.progress import Progress
 
 LABELS = ("conflict", "same", "related", "parallel", "unrelated")
@@ -44,7 +43,7 @@ class Deberta:
     @cached_property
     def id(self) -> str:
         """A name made of the model's revision, the adapters' hash and the version of the graph."""
-        trained = hashlib.sha256(self._adapters.read_bytes()).hexdigest()[:12] if self._adapters else "plain"
+        trained = adapters_id(self._adapters) if self._adapters else "plain"
         return f"judge-{ENTAILMENT.revision[:8]}-{trained}-{_GRAPH_VERSION}"
 
     def logits(self, pairs: Sequence[tuple[str, str]]) -> Floats:
@@ -63,31 +62,12 @@ class Deberta:
         """The tokenizer, the table of word vectors and the ONNX session."""
         home = self._files.fetch(ENTAILMENT, self._progress)
         weights = ModelWeights(home / "model.safetensors")
-        graph = self._files.cache / f"{self.id}.onnx"
-        try:
-            session = open_session(graph)
-        except ModelError:  # Not built yet, or damaged since. Either way it has to be built.
-            self._build(graph, weights)
-            session = open_session(graph)
+
+        def write(path: Path) -> None:
+            from decisis.models.graph import write_graph
+
+            adapters = read_adapters(self._adapters) if self._adapters else {}
+            write_graph(path, weights, adapters, quantise=bool(adapters))
+
+        session = open_built(self._files.cache / f"{self.id}.onnx", write)
         return open_tokenizer(home / "tokenizer.json"), weights.vocabulary, session
-
-    def _build(self, graph: Path, weights: ModelWeights) -> None:
-        """Write the ONNX graph, with the adapters merged in, to `graph`. Raises ModelError."""
-        from filelock import FileLock
-
-        from decisis.models.graph import write_graph
-
-        adapters = {}
-        if self._adapters:
-            with np.load(self._adapters) as stored:
-                adapters = {name: stored[name].astype(np.float32) for name in stored.files}
-        part = graph.with_suffix(".part")
-        try:
-            graph.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(graph.with_name("build.lock")):
-                write_graph(part, weights, adapters, quantise=bool(adapters))
-                part.replace(graph)
-        except OSError as error:
-            raise ModelError(
-                f"the judge's model cannot be prepared in {graph.parent}: {cause(error)}"
-            ) from error

@@ -23,6 +23,20 @@ _LINEAR = {
 }
 _NORMS = {"norm1": "attention.output.LayerNorm", "norm2": "output.LayerNorm"}
 PROJECTIONS = tuple(_LINEAR)
+QUANTISED = ("query", "mix", "up", "down")
+"""The projections whose inputs are quantised. `key` and `value` share the input of `query`."""
+
+Parts = dict[str, tuple[Floats, Floats]]
+"""One layer's (weight, bias) pairs, by short name."""
+
+
+def with_adapters(parts: Parts, index: int, adapters: Mapping[str, Floats]) -> Parts:
+    """Return the parts of a layer with its adapters merged in."""
+    return parts | {
+        name: (parts[name][0] + adapters[f"{index}.{name}.b"] @ adapters[f"{index}.{name}.a"], parts[name][1])
+        for name in PROJECTIONS
+        if f"{index}.{name}.a" in adapters
+    }
 
 
 class ModelWeights:
@@ -48,7 +62,7 @@ class ModelWeights:
         """Return the (weight, bias) of the named module, in single precision."""
         return self.half(f"{name}.weight").astype(np.float32), self.half(f"{name}.bias").astype(np.float32)
 
-    def layer(self, index: int, adapters: Mapping[str, Floats]) -> dict[str, tuple[Floats, Floats]]:
+    def layer(self, index: int, adapters: Mapping[str, Floats]) -> Parts:
         """Return one layer's (weight, bias) pairs by short name, with the adapters merged in.
 
         The key `positions` holds the (query, key) vectors of each distance between two tokens instead.
@@ -59,11 +73,7 @@ class ModelWeights:
         distances = self._distances()
         query, key = (distances @ parts[name][0].T + parts[name][1] for name in ("query", "key"))
         parts["positions"] = (_by_head(query), _by_head(key))
-        for name in PROJECTIONS:
-            if f"{index}.{name}.a" in adapters:
-                change = adapters[f"{index}.{name}.b"] @ adapters[f"{index}.{name}.a"]
-                parts[name] = (parts[name][0] + change, parts[name][1])
-        return parts
+        return with_adapters(parts, index, adapters)
 
     def _distances(self) -> Floats:
         """Return a vector for each distance from 1 - MAX_TOKENS to MAX_TOKENS - 1."""

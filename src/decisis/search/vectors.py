@@ -18,6 +18,15 @@ _RECENT = 4096
 _BUCKETS = 1024
 
 
+def by_words(texts: Sequence[str]) -> Floats:
+    """Return vectors that need no model. The cosine of two is about the share of words in common."""
+    bags = np.zeros((len(texts), _BUCKETS), np.float32)
+    for bag, text in zip(bags, texts, strict=True):
+        filled = list({zlib.crc32(term.encode()) % _BUCKETS for term in terms(text)})
+        bag[filled] = max(1, len(filled)) ** -0.5
+    return bags
+
+
 class Vectors:
     """The search model behind its cache.
 
@@ -44,17 +53,9 @@ class Vectors:
         return self.by_hash(hashes, lambda _: dict(zip(hashes, texts, strict=True)), keep=keep)
 
     def or_words(self, texts: Sequence[str]) -> Floats:
-        """Return a vector for each text, made from its words alone if the model is unavailable.
-
-        The cosine of two such vectors is about the share of words that the texts have in common.
-        """
-        if (vectors := self.of(texts)) is not None:
-            return vectors
-        bags = np.zeros((len(texts), _BUCKETS), np.float32)
-        for bag, text in zip(bags, texts, strict=True):
-            filled = list({zlib.crc32(term.encode()) % _BUCKETS for term in terms(text)})
-            bag[filled] = max(1, len(filled)) ** -0.5
-        return bags
+        """Return a vector for each text, made from its words alone if the model is unavailable."""
+        vectors = self.of(texts)
+        return by_words(texts) if vectors is None else vectors
 
     def by_hash(
         self, hashes: Sequence[str], texts: Callable[[set[str]], Mapping[str, str]], *, keep: bool = True

@@ -9,10 +9,10 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from decisis.judge.removals import removals
 from decisis.models.runtime import Floats
 from decisis.records.documents import Claim
 from decisis.records.states import EntryState
+from decisis.text.removals import removals
 from decisis.text.words import terms
 
 _OPENING_CHARS = 3000

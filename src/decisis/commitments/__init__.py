@@ -1,0 +1,1 @@
+"""Reads a record as what it binds the team to."""

@@ -1,0 +1,1 @@
+"""Judges the steps of a statement, a rule or a plan against records."""
