@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ from decisis.records.errors import InputError, NotFound, StoreError, install_ext
 from decisis.records.events import Add, Ask, Edit, Event, Ruling, Track, Write, subjects
 from decisis.records.progress import Progress
 from decisis.records.states import EntryState, QuestionState
+from decisis.replay.heirs import heirs_in
 from decisis.repository.statuses import TeamWords
 from decisis.repository.working_tree import WorkingTree
 from decisis.search.searcher import Searcher
@@ -148,6 +150,8 @@ class Core:
         """Return the events, preceded by a `track` for each new or moved document that they name."""
         tracked = {event.entry for event in events if isinstance(event, Track)}
         named = {entry for event in events for entry in subjects(event)} - tracked
+        # What was said of a whole log holds only for the records that are tracked along with it.
+        named |= set(chain(*heirs_in(self.index.tracked_files.about(named).links).values())) - tracked
         documents = self.index.tracked_files.about(named).documents
         tracks = followed_in(each.event for each in self.index.log.about(documents)).tracks
         return [*tracks_to_pin(tracks, documents), *events]

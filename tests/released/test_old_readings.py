@@ -1,5 +1,6 @@
 """Format 1 read bans as orders, a log as one record and a copy as more rules. Its rulings and guards hold."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -52,3 +53,19 @@ def test_copies_are_merged_unless_they_were_ruled_on_apart(old):
         "AGENTS.md": "live",
         "CLAUDE.md": "retired",
     }
+
+
+@pytest.mark.parametrize("first_write", ["add", "edit"])
+def test_a_retired_log_stays_retired_without_its_first_record(project, models, first_write):
+    shutil.copytree(RELEASED / "project", project, dirs_exist_ok=True)
+    shutil.copytree(RELEASED / "ledger", project / ".decisis")
+    journal = sorted(project.glob(".decisis/journal/*.json"))
+    writes = [json.loads(each.read_text()) for each in journal]
+    [whole] = {e["entry"] for write in writes for e in write["events"] if e.get("ref") == "DECISIONS.md"}
+    writes[-1]["events"].append({"event": "retire", "entry": whole})
+    journal[-1].write_text(json.dumps(writes[-1]))
+    with Ledger.open(models=models) as ledger:
+        ledger.add(QUOTAS[4].format(5)) if first_write == "add" else ledger.edit(whole, group="guests")
+        log = project / "DECISIONS.md"
+        log.write_text("# Decisions\n\n## ADR-2" + log.read_text().partition("## ADR-2")[2])
+        assert [each.status for each in ledger.entries(all=True) if each.kind == "adr"] == ["retired"] * 3

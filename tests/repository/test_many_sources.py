@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from helpers import QUOTAS, adr, commit, git, now, texts, write
+from helpers import QUOTAS, adr, by_file, commit, git, holders, now, texts, write
 
 pytestmark = [pytest.mark.scripted_judge, pytest.mark.usefixtures("repository")]
 SMALL, LARGE = QUOTAS[0].format(10), QUOTAS[0].format(20)
@@ -19,6 +19,11 @@ def saved(ledger):
 
 def refs(entry):
     return [source.ref.rpartition("::")[2] for source in entry.sources]
+
+
+def journal_of(ledger):
+    core = ledger.internal.core
+    return str([core.store.read(name) for name in core.index.log.stamps()])
 
 
 def log(*records):
@@ -79,8 +84,9 @@ def test_a_copy_is_one_more_source_and_takes_over_when_the_original_goes(ledger)
 
 @pytest.mark.contract
 def test_an_edited_copy_is_a_thing_to_tidy_until_the_two_agree(ledger):
-    write("AGENTS.md", RULES), write("CLAUDE.md", RULES.replace(SMALL, LARGE))
+    write("AGENTS.md", RULES), write("CLAUDE.md", RULES.replace("Use tabs", "Always use tabs"))
     commit()
+    assert [each.kind for each in ledger.audit("AGENTS.md", "CLAUDE.md").problems] == ["edited_copy"]
     assert not ledger.ingest(".").questions
     audit = ledger.audit()
     assert not audit.conflicts and [each.ref[-9:] for each in audit.problems] == ["CLAUDE.md"]
@@ -94,11 +100,129 @@ def test_files_that_share_little_are_no_copies_and_conflict(ledger):
     assert len(ledger.ingest(".").questions) == 1
 
 
-def test_an_edited_copy_of_a_record_is_no_conflict(ledger):
-    for folder, decision in (("docs/adr", SMALL), ("site/docs/adr", LARGE)):
-        adr(f"{folder}/0001-exports.md", "Export size", decision, context="Large files fill up the disk.")
+@pytest.mark.parametrize(
+    ("decision", "conflicts", "to_tidy"), [(f"{SMALL} They are zipped.", 0, 1), (LARGE, 1, 0)]
+)
+def test_an_edited_copy_of_a_record_conflicts_if_it_decides_otherwise(ledger, decision, conflicts, to_tidy):
+    for folder, text in (("docs/adr", SMALL), ("site/docs/adr", decision)):
+        adr(f"{folder}/0001-exports.md", "Export size", text, context="Large files fill up the disk.")
     audit = ledger.audit(".")
-    assert not audit.conflicts and [each.ref for each in audit.problems] == ["site/docs/adr/0001-exports.md"]
+    assert (len(audit.conflicts), len(audit.problems)) == (conflicts, to_tidy)
+
+
+@pytest.mark.parametrize(("old", "new"), [("10 MB", "500 MB"), ("Use tabs", "Never use tabs")])
+def test_a_copy_that_contradicts_its_original_is_a_conflict(ledger, old, new):
+    write("AGENTS.md", RULES), write("CLAUDE.md", RULES), commit()
+    write("CLAUDE.md", RULES.replace(old, new))
+    audit = ledger.audit("AGENTS.md", "CLAUDE.md")
+    assert [new in each.new_claim for each in audit.conflicts] == [True] and not audit.problems
+    assert [new in each.new_claim for each in ledger.check_base("main").report.conflicts] == [True]
+
+
+@pytest.mark.parametrize(
+    "edited",
+    ["Run pnpm before each commit.", "Run npm after each commit.", "Rarely run npm before each commit."],
+)
+def test_a_copy_with_another_word_is_not_excused(ledger, edited):
+    write("AGENTS.md", f"{RULES}- Run npm before each commit."), write("CLAUDE.md", f"{RULES}- {edited}")
+    audit = ledger.audit(".")
+    assert (audit.records, audit.problems) == (5, [])
+
+
+@pytest.mark.parametrize("edited", [0, 1])
+@pytest.mark.parametrize("names", [("AGENTS.md", "CLAUDE.md"), ("adr/0001-size.md", "site/adr/0001-size.md")])
+def test_a_typo_revives_nothing_that_has_a_copy(offline, names, edited):
+    def save(name, text):
+        adr(name, "Size", text) if "adr" in name else write(name, f"- {text}")
+
+    save(names[0], SMALL), save(names[1], SMALL)
+    offline.retire(offline.ingest(".", check=False).entries[0].id)
+    save(names[edited], SMALL.replace("limited", "limted"))
+    offline.ingest(".", check=False)
+    assert [(each.status, len(each.sources)) for each in offline.entries(all=True)] == [("retired", 2)]
+
+
+@pytest.mark.contract
+@pytest.mark.parametrize(("relation", "standing"), [("Supersedes", "superseded"), ("Amends", "live")])
+def test_a_copy_stands_alone_once_another_record_speaks_of_only_one(ledger, relation, standing):
+    adr("a/adr/0001-builds.md", "Builds", SLOW), adr("b/adr/0001-builds.md", "Builds", SLOW), commit()
+    assert len(ledger.ingest(".").entries) == 1
+    adr("a/adr/0002-guests.md", "Guests", SHORT, f"Accepted. {relation} [ADR 1](0001-builds.md)")
+    saved(ledger), ledger.audit()
+    ours, theirs = (by_file(ledger, f"{each}/adr/0001-builds.md") for each in "ab")
+    assert (ours.status, theirs.status, theirs.amended_by) == (standing, "live", [])
+    writes = len(ledger.log())
+    assert ledger.audit().records == 3 and len(ledger.log()) == writes
+
+
+@pytest.mark.contract
+@pytest.mark.parametrize("kept", [f"{RULES}- Ask Ana before deploys.", RULES], ids=["reworded", "removed"])
+def test_a_purge_reaches_the_copies_that_were_merged(ledger, kept):
+    rule = "- Ask Zebulon before deploys."
+    write("AGENTS.md", RULES + rule), write("CLAUDE.md", RULES + rule.replace("deploys", "big deploys"))
+    commit(), ledger.ingest(".")
+    write("CLAUDE.md", RULES + rule), saved(ledger)
+    [entry] = [each for each in ledger.entries(all=True) if "Zebulon" in each.text]
+    write("AGENTS.md", kept), write("CLAUDE.md", kept), saved(ledger)
+    ledger.purge(entry.id)
+    assert "Zebulon" not in journal_of(ledger) and not holders(Path(".decisis"), "Zebulon")
+    assert len(ledger.entries()) == kept.count("- ") and not ledger.audit().problems
+
+
+@pytest.mark.contract
+def test_a_record_that_has_left_its_log_can_be_purged(ledger):
+    others = ("2. Exports", SMALL), ("3. Guests", SHORT)
+    log(("1. Vendor", "We buy from Zebulon."), *others), commit()
+    entry = ledger.ingest("DECISIONS.md").entries[0]
+    log(*others), saved(ledger)
+    assert "Zebulon" in journal_of(ledger)
+    ledger.purge(entry.id)
+    assert "Zebulon" not in journal_of(ledger) and not holders(Path(".decisis"), "Zebulon")
+    assert texts(ledger) == {SMALL, SHORT}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "keeps_id"),
+    [
+        (
+            ("3. Queue", "We use Kafka for events in all services."),
+            ("3. Metrics", "We use Prometheus for metrics in all services."),
+            False,
+        ),
+        (("3. Queue", "We use Kafka for events."), ("4. Bus", "We never use Kafka for events."), True),
+    ],
+)
+def test_a_new_record_of_a_log_is_not_retired_with_the_one_that_it_displaced(offline, old, new, keeps_id):
+    others = ("1. Exports", SMALL), ("2. Guests", SHORT)
+    log(*others, old)
+    offline.retire((retired := offline.ingest("DECISIONS.md", check=False).entries[-1]).id)
+    log(*others, new)
+    [entry] = [each for each in offline.entries() if each.text == new[1]]
+    assert (entry.id == retired.id) == keeps_id
+
+
+@pytest.mark.parametrize("title", ["Exports", "Size of exports"])
+def test_a_record_that_grows_into_a_log_keeps_its_retirement_to_itself(offline, title):
+    offline.retire((old := offline.ingest(adr("DECISIONS.md", "Exports", SMALL), check=False).entries[0]).id)
+    log(("ADR-2: Guests", SHORT), (f"ADR-1: {title}", SMALL))
+    assert texts(offline) == {SHORT} and now(offline, old).text == SMALL
+
+
+def test_a_long_log_that_is_reworded_throughout_keeps_its_ids(offline):
+    def save(verb):
+        rows = (f"- 2024-01-02: We {verb} tool{n} for the job called job{n}\n" for n in range(300))
+        write("DECISIONS.md", "# Decisions\n\n" + "".join(rows))
+
+    save("use")
+    before = {each.id: each.text for each in offline.ingest("DECISIONS.md", check=False).entries}
+    save("run")
+    assert {each.id: each.text.replace("run", "use") for each in offline.entries(all=True)} == before
+
+
+def test_a_followed_file_is_read_even_if_ingest_would_now_refuse_it(offline):
+    [entry] = offline.ingest(note := write("policy.txt", SMALL), check=False).entries
+    write(note, SMALL + " Each service must own its schema." * 60)
+    assert now(offline, entry).status == "live" and "own its schema" in now(offline, entry).text
 
 
 def test_other_branches_and_installed_skills_are_not_read(offline):
@@ -133,11 +257,10 @@ def test_nothing_is_imported_from_outside_from_code_or_from_ignored_files(offlin
         write("own.md", f"- {LARGE}"),
         write("shown.md", f"- {LARGE}"),
     )
+    write(".git/x.md", f"- {LARGE}")
     Path("linked.md").symlink_to(project.parent / "outside.md"), write(".gitignore", "own.md")
-    write(
-        "CLAUDE.md",
-        f"- {SMALL}\n\n@../outside.md\n@~/mine.md\n@linked.md\n@own.md\n@gone.md\n@README.md\n\n`@shown.md`",
-    )
+    imports = "@../outside.md\n@~/mine.md\n@linked.md\n@own.md\n@gone.md\n@README.md\n@.git/x.md"
+    write("CLAUDE.md", f"- {SMALL}\n\n{imports}\n\n`@shown.md`")
     written = offline.ingest("CLAUDE.md", check=False)
     assert [each.text for each in written.entries if "MB" in each.text] == [SMALL]
     assert {each.ref for each in written.skipped} == {
@@ -146,6 +269,7 @@ def test_nothing_is_imported_from_outside_from_code_or_from_ignored_files(offlin
         "linked.md",
         "own.md",
         "gone.md",
+        ".git/x.md",
     }
 
 

@@ -1,6 +1,7 @@
 """Copies a whole ledger from one store to another, and verifies the copy. The source is never changed."""
 
 import os
+import tomllib
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -10,11 +11,12 @@ import msgspec
 
 from decisis.core import Core
 from decisis.ledger.tokens import Access
-from decisis.records.errors import InputError, StoreError
+from decisis.records.errors import InputError, StoreError, cause
 from decisis.records.events import FORMAT, Follow, Track, Write
 from decisis.records.results import Migrated
 from decisis.records.system.graph import Relation, Resource
 from decisis.repository.shared_tree import SharedTree, renamed, split
+from decisis.repository.statuses import as_table
 from decisis.store import copying
 from decisis.store.index.places import tracks_to_pin
 from decisis.store.stamps import ABSENT, SHARED
@@ -50,12 +52,27 @@ def migrate(source: Core, target: Core) -> Migrated:
         # First, and only into an empty ledger, so that a second run cannot bring back a revoked token.
         tokens = _copy_tokens(source, target) if _is_empty(target) else len(Access(target.store).tokens())
         facts, findings = _copy_state(source, target)
+        if target.store.has_branches:
+            _copy_statuses(source, target)
         target.store.put(writes, tracked)
         if any(target.store.read(name) != write for name, write in writes.items()):
             raise StoreError(
                 f"The journal in {target.store.place} differs from the source's", remedy="run this again."
             )
         return Migrated(len(writes), *_compared(source, target, rename), facts, findings, tokens)
+
+
+def _copy_statuses(source: Core, target: Core) -> None:
+    """Give a folder that has no words for statuses those of the source. Its files are read by them."""
+    tree = target.working_tree
+    statuses = source.working_tree.words.behind(source.index.tracked_files.documents())
+    path = tree.root / tree.words.ref
+    try:
+        settings = path.read_text("utf-8") if path.is_file() else ""
+        if statuses and "statuses" not in tomllib.loads(settings.removeprefix("\ufeff")):
+            path.write_text(f"{settings}\n{as_table(statuses)}".lstrip("\n"), "utf-8")
+    except OSError as error:
+        raise StoreError(f"Cannot write {path}: {cause(error)}.") from error
 
 
 def _taken(target: Core) -> InputError:
@@ -95,6 +112,8 @@ def _renaming(source: Core, target: Core) -> Rename:
         shared = SharedTree(source.working_tree.root, source.progress, source.working_tree.words)
         files = source.index.tracked_files.all()
         refs = [shared.keyed(ref) for ref, file in files.items() if file.documents]
+        if source.working_tree.words.read() != shared.words.read():
+            refs.append(shared.keyed(shared.words.ref))
         if refs and (refusal := shared.refusal(refs)):
             raise InputError(refusal)
         return shared.keyed
@@ -191,6 +210,6 @@ def _compared(source: Core, target: Core, rename: Rename) -> tuple[int, int]:
         )
         raise StoreError(
             f"The copy in {target.store.place} differs in {what}. The source is unchanged. Check that the "
-            "tracked files are there as the source has them, and run this again."
+            "tracked files and any [statuses] are there as the source has them, and run this again."
         )
     return len(ours), len(asked[0])

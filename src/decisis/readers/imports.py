@@ -44,10 +44,13 @@ def find_imports(
     for ref, importer, step in pending:
         for target in _targets(root, ref):
             path = root / target
+            real = Path(os.path.realpath(path))
             if target in found.files or target == importer:
                 continue
-            if target.startswith(("~", "/")) or not Path(os.path.realpath(path)).is_relative_to(boundary):
+            if target.startswith(("~", "/")) or not real.is_relative_to(boundary):
                 found.refused[target] = f"{ref} imports it, but it is outside the repository"
+            elif ".git" in (part.lower() for part in real.relative_to(boundary).parts):
+                found.refused[target] = f"{ref} imports it, but it is one of git's own files"
             elif not os.path.isfile(path):  # noqa: PTH113 (unlike the method, it never raises)
                 found.refused[target] = f"{ref} imports it, but it does not exist"
                 found.missing.append(target)

@@ -71,6 +71,8 @@ class Track(_Event, frozen=True, kw_only=True):
     group: str | None = None
     text: str = ""
     """The text of a rule or of a record in a log, by which it is recognised after it is reworded."""
+    title: str = ""
+    """For a record that is a whole file, a hash of its title. Without it, the file may be a misread log."""
     judged: str = ""
     """The document's `version` when it was last checked. A document that differs is checked again."""
     copy_of: str | None = None

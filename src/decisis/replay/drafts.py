@@ -87,6 +87,13 @@ class Draft:
         """The day on which it was decided, or else recorded."""
         return self.decided_on or (self.recorded_at.date() if self.recorded_at else None)
 
+    @property
+    def supersedes_all(self) -> str | None:
+        """The subject on which its record says that it supersedes all others: by default, its own."""
+        document = self.document
+        links = (each for each in (document.links if document else ()) if each.relation == "supersedes_all")
+        return next((each.label or document.title for each in links if document), None)
+
     def claims(self) -> list[Claim]:
         """Return the claims of its document, or the sentences of a statement, before any amendment."""
         if self.document:
@@ -153,13 +160,18 @@ class Draft:
             self.sources = [Source(event.ref)]
 
     def says_as_in(self, track: Track | None) -> bool:
-        """Return whether the entry is no rule, or a rule that still means what it did at that `track`."""
-        if track is None or self.document is None or self.document.kind == "adr" or not track.key:
+        """Return whether the entry is still the decision that it was at that `track`.
+
+        A rule is while it means the same. A record of a log is while it keeps its title or its meaning.
+        """
+        document = self.document
+        if track is None or document is None or not track.key or not document.key:
             return True
-        if self.document.key == track.key or self.was_only_reframed(track):
+        if document.key == track.key or self.was_only_reframed(track):
             return True
-        text = self.document.text
-        return same_meaning(track.text or before_typo(text, track.key) or "", text)
+        if document.anchor and document.anchor.partition(":")[2] == track.key.partition(":")[2]:
+            return True
+        return same_meaning(track.text or before_typo(document.text, track.key) or "", document.text)
 
     def was_only_reframed(self, track: Track) -> bool:
         """Return whether a `track` of format 1 names this very rule, as read without its heading."""
@@ -261,7 +273,7 @@ class Draft:
             earlier=(*self.before_merges, *self._before_amendments(amended)),
             affirmed_on=self.affirmed_on,
             private=self.private,
-            supersedes_all=_blanket_subject(document),
+            supersedes_all=self.supersedes_all,
             file_status=document.status if document else None,
             status_line=document.status_line if document else None,
             began=(self.since or date.min) if since is None and self._held_once() else None,
@@ -306,9 +318,3 @@ class Draft:
         # With no known end, "it held on that day" would be a guess.
         known = ends and self.took_effect and not self.purged
         return (self.since, min(ends)) if known else (None, None)
-
-
-def _blanket_subject(document: Document | None) -> str | None:
-    """Return the subject on which a record says that it supersedes all others: by default, its own."""
-    links = (each for each in (document.links if document else ()) if each.relation == "supersedes_all")
-    return next((each.label or document.title for each in links if document), None)

@@ -163,6 +163,11 @@ class QuestionSet:
     def _follow_claims(self, question: _Question, asks: list[Ask], rulings: list[Ruling]) -> None:
         """Point the question at what remains of the pairs that were ruled on, or else asked about."""
         entries, shown = question.ask.entries, self._shown
+        if question.ask.is_blanket and all(each.key == "supersede" for each in rulings):
+            # It is about two whole records, and is asked only while the new one says that it replaces all.
+            is_asked = rulings or question.drafts[1].supersedes_all
+            question.pairs = [shown.standing_for(question.ask)] if is_asked else []
+            return
         on_each_branch = [shown.asked(entries, ask) for ask in asks]
         asked = distinct(pair for pairs in on_each_branch for pair in pairs)
         if not rulings:

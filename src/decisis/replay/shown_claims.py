@@ -48,6 +48,15 @@ class ShownClaims:
         verdict = next((pair for pair in asked if pair.claims in now), ask.pairs[0])
         return [replace(first, score=verdict.score, reason=verdict.reason), *more]
 
+    def standing_for(self, ask: Ask) -> ClaimPair:
+        """Return the claims that stand for the two whole records of a question, however these were edited."""
+        pair = ask.pairs[0]
+        prior, new = (
+            claim or next(iter((*self._decided(entry), *self._claims_of(entry).values())), None)
+            for entry, claim in zip(ask.entries, self._now(ask.entries, pair), strict=True)
+        )
+        return _reworded(pair, prior, new) if prior and new else replace(pair, texts=())
+
     def remaining(self, entries: tuple[str, ...], pairs: Iterable[ClaimPair]) -> list[ClaimPair]:
         """Return the pairs of which both claims still say the same, with their present hashes and texts."""
         if any(self._drafts[entry].purged for entry in entries):

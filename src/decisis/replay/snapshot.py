@@ -158,7 +158,7 @@ def _track(draft: Draft, event: Track, order: tuple[int, int]) -> None:
 
 
 def _still_applying(ordered: list[Recorded], drafts: dict[str, Draft]) -> list[Recorded]:
-    """Return the events, without those that ended a rule which has since been given another meaning."""
+    """Return the events, without those that ended an entry which has since become another decision."""
     tracks: dict[str, Track] = {}
     kept = []
     for each in ordered:

@@ -9,7 +9,7 @@ from decisis.location import FOLDER
 from decisis.readers.agent_files import is_agent_file
 from decisis.readers.decoding import NotARecord, Unreadable
 from decisis.readers.find_files import find_files, is_found_below, is_meant_as_record
-from decisis.readers.formats import may_be_tracked, read_as
+from decisis.readers.formats import may_be_tracked
 from decisis.readers.imports import Imports
 from decisis.readers.sidecars import is_sidecar, sidecars_of
 from decisis.records.documents import Document, Skipped
@@ -17,6 +17,7 @@ from decisis.records.errors import DecisisError
 from decisis.records.events import Write
 from decisis.records.limits import MAX_DOCUMENT_BYTES
 from decisis.repository import checkout, git
+from decisis.repository.rereading import reread
 from decisis.repository.survey import BAD_NAME, printable_ref, unread_part, with_dependants
 from decisis.repository.working_tree import WorkingTree
 from decisis.store.journal import decoded
@@ -202,7 +203,7 @@ class Branch:
 
         Without `imports`, the files are a whole commit's, and show those themselves.
         """
-        found = {}
+        found, words = {}, self._tree.words.as_now()
         faults: dict[str, str | None] = {path: BAD_NAME for path in files if path != printable_ref(path)}
         with tempfile.TemporaryDirectory() as scratch:
             (copy := Path(scratch) / self.root.name).mkdir()
@@ -213,8 +214,8 @@ class Branch:
             for path in dict.fromkeys([*paths, *others]):
                 try:
                     is_tracked, importer = self._ref(path) in tracked, imports.of_rules(path)
-                    documents = read_as(copy / path, path, named=is_tracked, imported_by=importer)
-                    if documents := self._tree.words.applied(documents):
+                    documents = reread(copy / path, path, named=is_tracked, imported_by=importer)
+                    if documents := words.applied(documents):
                         found[path] = [replace(each, ref=self._ref(path)) for each in documents]
                         faults[path] = unread_part(documents)
                 except NotARecord:

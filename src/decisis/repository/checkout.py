@@ -10,12 +10,12 @@ from pathlib import Path
 
 from decisis.readers.decoding import NotARecord, Unreadable
 from decisis.readers.find_files import Listing, list_folder
-from decisis.readers.formats import read_as
 from decisis.readers.imports import Imports, find_imports
 from decisis.readers.sidecars import sidecars_of
 from decisis.records.documents import Document
 from decisis.records.errors import InputError
 from decisis.repository import git
+from decisis.repository.rereading import reread
 
 # A partial clone would fetch a missing file from its remote, and nothing may leave the machine.
 _OFFLINE = ("-c", "protocol.allow=never", "--literal-pathspecs")
@@ -77,7 +77,7 @@ def stored_documents(folder: Path, path: str, commit: str = "", *, named: bool) 
             with suppress(Unreadable):  # Most of the names are not there.
                 body = stored_bytes(folder, sidecar, commit)
                 copy.with_name(Path(sidecar).name).write_bytes(body)
-        return read_as(copy, path, named=named)
+        return reread(copy, path, named=named)
 
 
 def last_documents(folder: Path, path: str) -> list[Document]:

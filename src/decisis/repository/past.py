@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from decisis.readers.decoding import NotARecord, Unreadable
-from decisis.readers.formats import read_as
 from decisis.records.documents import Document
 from decisis.repository import git
+from decisis.repository.rereading import reread
 
 # A partial clone would fetch what it lacks, and a look-up must not use the network.
 _LOCAL = ("-c", "protocol.allow=never", "--literal-pathspecs")
@@ -77,7 +77,7 @@ class PastFiles:
             git.write_out({version.path: self._blobs[version.blob]}, Path(folder))
             try:
                 importer = version.path if version in self._of_rules else None
-                return read_as(Path(folder, version.path), version.path, named=True, imported_by=importer)
+                return reread(Path(folder, version.path), version.path, named=True, imported_by=importer)
             except NotARecord:
                 return []
             except Unreadable:

@@ -6,17 +6,23 @@ branch has committed them; otherwise two checkouts would keep overwriting each o
 
 import os
 import re
+import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
+from decisis import config
+from decisis.readers.decoding import Unreadable
 from decisis.records.documents import Document, Edge, Problem, Skipped
+from decisis.records.progress import Progress
 from decisis.repository import checkout, git
 from decisis.repository.material import Material
 from decisis.repository.moves import marked
+from decisis.repository.statuses import Statuses, TeamWords
 from decisis.repository.survey import Surveyor, printable_ref
 from decisis.repository.working_tree import WorkingTree
 from decisis.store.database import Unusable
@@ -51,12 +57,25 @@ def _renamed_file(file: TrackedFile, rename: Callable[[str], str]) -> TrackedFil
     return file._replace(documents=[renamed(each, rename) for each in file.documents])
 
 
+def _committed_statuses(root: Path, words: TeamWords) -> Statuses:
+    """Return a team's words for statuses as they are committed, since they are part of what files mean."""
+    if not git.commit_of(root, "HEAD"):
+        return words.read()
+    with suppress(Unreadable), tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, config.FILE).write_bytes(checkout.stored_bytes(root, words.ref, "HEAD"))
+        return config.team_statuses(Path(scratch))
+    return {}
+
+
 class SharedTree(WorkingTree):
     """The working tree of a repository whose ledger is in PostgreSQL."""
 
     _may_share = False
     """Whether this call has found the checkout fit to give the ledger its files."""
     _last_tried: str | None = None
+
+    def __init__(self, root: Path, progress: Progress, words: TeamWords) -> None:
+        super().__init__(root, progress, words._replace(read=partial(_committed_statuses, root, words)))
 
     @cached_property
     def name(self) -> str:

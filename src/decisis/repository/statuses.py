@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from decisis.records.documents import Document, FileStatus
@@ -17,6 +18,19 @@ class TeamWords(NamedTuple):
 
     ref: str
     read: Callable[[], Statuses]
+
+    def as_now(self) -> "TeamWords":
+        """Return the same words, which are read once at the most."""
+        return self._replace(read=cache(self.read))
+
+    def behind(self, documents: Iterable[Document]) -> dict[str, FileStatus]:
+        """Return the words, with any others by which the documents were given their statuses."""
+        statuses = dict(self.read())
+        for each in documents:
+            if (written := each.unknown_status) and (_meaning(written, statuses) or "live") != each.status:
+                is_whole = re.search(rf"(?<!\w){re.escape(_word(written))}(?!\w)", written.casefold())
+                statuses[_word(written) if is_whole else written.casefold()] = each.status
+        return statuses
 
     def applied(self, documents: Iterable[Document]) -> list[Document]:
         """Return the documents, each with the status that the team has given its unknown word, if any."""
@@ -37,6 +51,12 @@ class TeamWords(NamedTuple):
             if each.unknown_status and not _meaning(each.unknown_status, statuses):
                 holders.setdefault(_word(each.unknown_status), []).append(each)
         return [_message(word, records, self.ref) for word, records in holders.items()]
+
+
+def as_table(statuses: Statuses) -> str:
+    """Return the words as a table of `config.toml`."""
+    rows = (f'{json.dumps(word, ensure_ascii=False)} = "{status}"\n' for word, status in statuses.items())
+    return "[statuses]\n" + "".join(rows)
 
 
 def _message(word: str, records: list[Document], config: str) -> str:

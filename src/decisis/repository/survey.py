@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from decisis.readers.agent_files import is_agent_file
 from decisis.readers.decoding import NotARecord, Unreadable
 from decisis.readers.find_files import IGNORE_FILE, Unsearchable, is_found_below, is_meant_as_record, names_in
-from decisis.readers.formats import may_be_tracked, read_as
+from decisis.readers.formats import may_be_tracked
 from decisis.readers.imports import Imports
 from decisis.readers.sidecars import is_sidecar, sidecars_of
 from decisis.readers.version import READER_VERSION
@@ -15,6 +15,7 @@ from decisis.records.documents import Document, is_rule_key
 from decisis.records.events import Track
 from decisis.repository import checkout, moves
 from decisis.repository.folders import implied_by_moves, is_within
+from decisis.repository.rereading import reread
 from decisis.repository.statuses import TeamWords
 from decisis.store.index.tracked_files import Survey, TrackedFile, present_documents
 from decisis.store.stamps import ABSENT, LISTED, Watched, of_file
@@ -29,7 +30,7 @@ class Surveyor:
     def __init__(
         self, root: Path, ref_of: Callable[[Path], str], words: TeamWords, known: Mapping[str, TrackedFile]
     ) -> None:
-        self._root, self._ref_of, self._words, self._known = root, ref_of, words, known
+        self._root, self._ref_of, self._words, self._known = root, ref_of, words.as_now(), known
         self._files: dict[str, TrackedFile] = {}
         self._watched: dict[str, Watched] = {}
         self._left_out = set(checkout.left_out(root))
@@ -159,7 +160,7 @@ class Surveyor:
             if stamp == LISTED:
                 documents = checkout.stored_documents(self._root, ref, named=named)
             else:
-                documents = read_as(path, ref, named=named, imported_by=imported_by)
+                documents = reread(path, ref, named=named, imported_by=imported_by)
         except NotARecord:
             return TrackedFile(stamp, [])  # If it was one, it has been emptied, which is as good as removed.
         except Unreadable as error:

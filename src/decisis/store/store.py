@@ -180,8 +180,8 @@ class Store(ABC):
             survey = survey._replace(files=files)
             if tracked.record(known, survey.files) or followed != before:
                 documents = present_documents(survey.files)
-                places = Places(followed.tracks, documents)
-                touched |= tracked.adopt(places.files(documents, self._reader.edges(documents)))
+                places = Places(followed.tracks, documents, self._reader.edges(documents))
+                touched |= tracked.adopt(places.files())
         index.refresh(touched)
         return survey
 

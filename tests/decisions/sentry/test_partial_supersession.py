@@ -86,3 +86,20 @@ def test_the_candidates_can_be_ruled_on_one_by_one_and_are_not_asked_about_again
         )
     assert {each.title for each in ledger.entries()} == {"Guests", "File format", "Streaming"}
     assert not ledger.ingest("adr").questions and not ledger.audit().questions
+
+
+def test_superseding_all_outlasts_edits_of_the_records(ledger, sweeping):
+    ledger.answer(ledger.ingest("adr").questions[0].id, "supersede_all")
+    adr("adr/0003-format.md", "File format", "Exports are written as TSV.", date="2024-03-01")
+    adr("adr/0004-new.md", "Streaming", "Exports are streamed to S3.", date="2025-01-01")
+    assert {each.title for each in ledger.entries()} == {"Guests", "Streaming"} and not ledger.questions()
+
+
+def test_the_question_waits_only_while_the_record_says_that_it_supersedes_all(ledger, sweeping):
+    [batch] = ledger.ingest("adr").questions
+    reworded = "Exports are streamed. This supersedes all prior ADRs on exports."
+    adr("adr/0004-new.md", "Streaming", reworded, date="2025-01-01")
+    assert [each.id for each in ledger.questions()] == [batch.id]
+    adr("adr/0004-new.md", "Streaming", LARGE, date="2025-01-01")
+    assert not ledger.questions()
+    assert [each.conflict.prior.title for each in ledger.audit().questions] == ["Export size"]

@@ -258,6 +258,34 @@ def test_a_whole_ledger_goes_there_and_back(offline, shared, database, repositor
         )
 
 
+def test_copies_logs_and_a_teams_statuses_go_there_and_back(offline, shared, database, repository, cli):
+    write("AGENTS.md", f"- {SHORT}"), write("CLAUDE.md", f"- {LONG}")
+    records = ("## D-1: Vendor\n\nStatus: Simmering\n\nWe buy from Acme.", "## D-2: Queue\n\nWe use Kafka.")
+    write("DECISIONS.md", "\n\n".join(("# Decisions", *records)))
+    offline.ingest(".", check=False)
+    write("CLAUDE.md", f"- {SHORT}"), offline.ingest(".", check=False), commit()
+    write(".decisis/config.toml", '[statuses]\nsimmering = "proposed"\n')
+    assert "config.toml is not as committed" in cli("migrate", ".decisis", database).err
+    commit()
+    wanted = {(each.id, each.status, len(each.sources)) for each in offline.entries(all=True)}
+    assert sorted(each[1:] for each in wanted) == [("live", 1), ("live", 2), ("proposed", 1)]
+    assert cli("migrate", ".decisis", database).code == 0
+    git("rm", "-q", ".decisis/config.toml"), commit()
+    git("checkout", "-qb", "elsewhere"), write("notes.txt", "Lunch."), commit()
+    assert cli("migrate", database, "back").code == 0
+    with Ledger.open("back") as back:
+        assert {(each.id, each.status, len(each.sources)) for each in back.entries(all=True)} == wanted
+
+
+def test_a_teams_statuses_count_only_once_they_are_committed(shared, repository):
+    adr("adr/0001-guests.md", "Guests", SHORT, "Simmering"), commit()
+    (ledger := shared()).ingest("adr", check=False)
+    write(".decisis/config.toml", '[statuses]\nsimmering = "retired"\n')
+    assert [each.status for each in ledger.ingest("adr", check=False).entries] == ["live"]
+    commit()
+    assert [each.status for each in ledger.entries(all=True)] == ["retired"]
+
+
 def test_a_target_that_lacks_a_file_is_refused_and_one_that_differs_is_not_verified(
     offline, cli, tmp_path_factory
 ):

@@ -16,7 +16,7 @@ from decisis.decisions.writes import follow, purge
 from decisis.decisions.writes.outside import look_outside
 from decisis.decisions.writes.plan import Plan, plan_for, preview
 from decisis.decisions.writes.result import warnings_on
-from decisis.records.documents import Problem, Skipped
+from decisis.records.documents import Document, Problem, Skipped
 from decisis.records.events import Ask
 from decisis.records.results import Audit
 from decisis.records.states import EntryState
@@ -36,7 +36,7 @@ def audit_files(core: Core, material: Material) -> Audit:
     states = [snapshot.entries[entry] for entry in plan.outcomes]
     links = snapshot.links
     known = core.index.get(link.target for link in links) | snapshot.entries
-    documents = list(plan.files.documents.values()) if plan.files else []
+    documents = _with_stored(core, material.documents)
     audit = _overview(states, file_problems(core, states, known, documents, links))
     audit = replace(audit, skipped=material.skipped, warnings=warnings_on(core, material))
     core.progress.surveyed(audit)
@@ -57,7 +57,7 @@ def audit_ledger(core: Core) -> Audit:
     states = list(known.values())
     links, stored = index.tracked_files.links() | outside.snapshot.links, index.tracked_files.documents()
     refs = {document.ref for document in outside.documents}
-    documents = [*outside.documents, *(document for document in stored if document.ref not in refs)]
+    documents = _with_stored(core, outside.documents)
     problems = file_problems(core, states, known, documents, links) + untracked_adrs(core, stored, refs)
     audit = _overview(states, problems + purge.leftovers(core, states))
     audit = replace(audit, skipped=list(outside.unread), warnings=warnings_on(core, Material(documents)))
@@ -83,6 +83,12 @@ def audit_ledger(core: Core) -> Audit:
     ]
     coverage = audit.coverage and with_unfollowed(core, audit.coverage)
     return replace(audit, conflicts=[*audit.conflicts, *more], coverage=coverage)
+
+
+def _with_stored(core: Core, documents: Sequence[Document]) -> list[Document]:
+    """Return the documents, and those of the ledger's other files. Copies are among them."""
+    refs = {each.ref for each in documents}
+    return [*documents, *(each for each in core.index.tracked_files.documents() if each.ref not in refs)]
 
 
 def _ask(core: Core, found: FoundPairs, known: dict[str, EntryState], changes: Plan) -> None:

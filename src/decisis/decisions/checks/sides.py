@@ -108,10 +108,6 @@ def _flat(files: Mapping[str, list[Document]]) -> list[Document]:
     return [document for found in files.values() for document in found]
 
 
-def _places(events: Iterable[Recorded], documents: list[Document] | None = None) -> Places:
-    return Places(followed_in(each.event for each in events).tracks, documents or ())
-
-
 def _replayed(
     core: Core,
     events: list[Recorded],
@@ -123,7 +119,8 @@ def _replayed(
 
     `moved` gives the earlier refs that are known already, by the new ones.
     """
-    tracked, present = _places(events).refs, {each.ref for each in documents}
+    tracks = followed_in(each.event for each in events).tracks
+    tracked, present = Places(tracks).refs, {each.ref for each in documents}
     known = {new: old for new, old in moved.items() if new in present - tracked and old in tracked - present}
     gone: dict[str, list[Document]] = {ref: [] for ref in tracked - present - set(known.values())}
     for each in (*in_base, *core.index.tracked_files.documents(absent=True)) if gone else ():
@@ -131,7 +128,7 @@ def _replayed(
             gone[each.ref].append(each)
     known |= pair_moves(gone, (each for each in documents if each.ref not in tracked | known.keys()))
     documents = sorted(marked(documents, known), key=lambda document: document.order)
-    read = _places(events, documents).files(documents, core.working_tree.edges(documents))
+    read = Places(tracks, documents, core.working_tree.edges(documents)).files()
     snapshot, position = replay(events, read), {key: at for at, key in enumerate(read.documents)}
     states = sorted(snapshot.entries.values(), key=lambda s: (s.order[0], position.get(s.id, s.order[1])))
     return replace(snapshot, entries={state.id: state for state in states})

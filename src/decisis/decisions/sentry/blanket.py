@@ -29,7 +29,7 @@ def blanket_questions(
     asks: list[Ask] = []
     for new in (state for state in incoming if state.supersedes_all and state.stands):
         asked = core.index.questions_about([new.id])
-        if any(each.ask.is_blanket for each in asked):
+        if any(each.ask.is_blanket and each.ask.incoming == new.id for each in asked):
             continue
         records = {state.id: state for state in core.index.of_kind("adr")} | dict(changed)
         settled = {entry for each in asked if each.phase != "lapsed" for entry in each.ask.entries}

@@ -34,6 +34,13 @@ def notes_on_copies(core: Core, names: Sequence[str], history: Iterable[Event]) 
     return notes or [_NO_COMMIT] if store.has_branches else [_BACKUPS, *notes]
 
 
+def most_telling(notes: Iterable[str]) -> list[str]:
+    """Return the notes of several erasures, each once, without an all-clear that another contradicts."""
+    distinct = list(dict.fromkeys(notes))
+    is_in_git = any("Git history" in note for note in distinct)
+    return [note for note in distinct if not (is_in_git and note == _NO_COMMIT)]
+
+
 def _on_journal(root: Path, paths: Sequence[str]) -> list[str]:
     if not (commits := _commits(root, paths)):
         return []

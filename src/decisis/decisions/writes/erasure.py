@@ -117,9 +117,13 @@ class OldWordings:
     document: Document
     said: Mapping[str, str]
     """The claims that the entry's events hold, by hash."""
+    copies: Collection[str]
+    """The ids of the entries that were merged into it."""
 
     def __call__(self, event: Event) -> Event:
         """Return the event without the old wordings and the old paths of the file."""
+        if isinstance(event, Track) and event.entry in self.copies:
+            return replace(event, text=event.text and self._now(event.text, [self.document.text]))
         if self.entry not in subjects(event):
             return event
         match event:

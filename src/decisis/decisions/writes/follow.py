@@ -14,7 +14,8 @@ from decisis.decisions.writes.plan import Plan
 from decisis.records.events import UNJUDGED, Follow, Track, subjects
 from decisis.repository.folders import implied_by_moves
 from decisis.repository.shared_tree import renamed
-from decisis.store.index.places import Places, is_up_to_date, same_content, track_of
+from decisis.store.index.places import Places, is_up_to_date, track_of
+from decisis.store.index.twins import twins
 
 
 def plan_changes(core: Core, leaving: Collection[str] = ()) -> Plan:
@@ -53,10 +54,12 @@ def merge_copies(core: Core) -> None:
 def _merges(core: Core) -> list[Track]:
     if not core.index.has_repeats():
         return []
-    documents = core.index.tracked_files.by_entry()
-    ids = {document.place: entry for entry, document in documents.items()}
+    documents = core.index.tracked_files.documents()
+    ids = {document.place: entry for entry, document in core.index.tracked_files.by_entry().items()}
     events = []
-    for group in same_content(documents.values()):
+    for alike in twins(documents, core.working_tree.edges(documents), typos=False):
+        if len(group := [each for each in alike if each.place in ids]) < 2:
+            continue
         states = core.index.get(ids[each.place] for each in group)
         history = core.index.log.about(ids[each.place] for each in group)
         ruled = {

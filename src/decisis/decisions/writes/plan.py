@@ -86,8 +86,8 @@ def _plan_documents(core: Core, material: Material, plan: Plan) -> None:
     )
     given = marked(material.documents, moved)
     documents = [*given, *(each for each in stored if each.ref not in refs)]
-    places = Places(followed.tracks, documents)
-    plan.files = places.files(documents, core.working_tree.edges(documents))
+    places = Places(followed.tracks, documents, core.working_tree.edges(documents))
+    plan.files = places.files()
     for document in given:
         entry = places.id_of(document)
         if places.is_copy(document):

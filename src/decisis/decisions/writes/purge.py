@@ -8,7 +8,7 @@ import msgspec
 
 from decisis.core import Core, resolve
 from decisis.decisions.sentry.drivers import driver_of
-from decisis.decisions.writes.copies import notes_on_copies
+from decisis.decisions.writes.copies import most_telling, notes_on_copies
 from decisis.decisions.writes.erasure import OldWordings, WholeEntry, labels_in, wordings_in
 from decisis.decisions.writes.result import written
 from decisis.records.documents import Claim, Document, Problem
@@ -18,6 +18,7 @@ from decisis.records.results import Written
 from decisis.records.states import EntryState
 from decisis.replay.drafts import PURGED
 from decisis.store.index.index import Index
+from decisis.store.index.places import Places, track_of
 from decisis.text.ids import digest, short_id
 from decisis.text.pieces import pieces
 from decisis.text.sentences import normalise, sentences
@@ -38,7 +39,18 @@ def purge(core: Core, prefix: str) -> Written:
     with core.store.writing():
         if document := core.index.tracked_files.about([entry]).documents.get(entry):
             return _purge_old_wordings(core, entry, document)
-        return _purge_whole(core, entry)
+        notes = [note for copy in _merged_into(core.index, entry) for note in _purge_whole(core, copy).notes]
+        result = _purge_whole(core, entry)
+        return replace(result, notes=most_telling([*result.notes, *notes]))
+
+
+def _merged_into(index: Index, entry: str) -> list[str]:
+    """Return the ids of the copies that were merged into an entry or into each other, the remotest first."""
+    merged = [each for each in Places(index.log.followed().tracks).last.values() if each.copy_of]
+    found = [entry]
+    for holder in found:
+        found += [each.entry for each in merged if each.copy_of == holder and each.entry not in found]
+    return found[:0:-1]
 
 
 def _purge_whole(core: Core, entry: str) -> Written:
@@ -79,13 +91,14 @@ def _purge_old_wordings(core: Core, entry: str, document: Document) -> Written:
     tracks = [each.event for each in index.log.about([entry]) if isinstance(each.event, Track)]
     if tracks and (tracks[-1].ref, tracks[-1].key) != (document.ref, document.key):
         # Until now it was recognised by the very wording that is about to go.
-        text = document.text if document.key else ""
-        store.commit(core.draft("move", [Track(entry=entry, ref=document.ref, key=document.key, text=text)]))
-    history = [each.event for each in index.log.about([entry], active_only=False)]
+        store.commit(core.draft("move", [track_of(entry, document, "")]))
+    copies = _merged_into(index, entry)
+    history = [each.event for each in index.log.about([entry, *copies], active_only=False)]
     said = [claim for event in history for text in wordings_in(event) for claim in (text, *sentences(text))]
-    erasure = OldWordings(entry, document, {Claim(claim).hash: claim for claim in said})
+    erasure = OldWordings(entry, document, {Claim(claim).hash: claim for claim in said}, copies)
     texts = {text for event in history for text in {*wordings_in(event)} - {*wordings_in(erasure(event))}}
-    rewritten = _rewritten({name: store.read(name) for name in index.log.files_about(entry)}, erasure)
+    names = (name for each in (*copies, entry) for name in index.log.files_about(each))
+    rewritten = _rewritten({name: store.read(name) for name in names}, erasure)
     was_analysed = _erase(core, entry, rewritten, texts, stands=True)
     place = f"Entry {short_id(entry)} is read from {document.ref}"
     remedy = f"remove the text from that file{'' if store.has_branches else ', ingest it'}, and purge again."
@@ -107,8 +120,8 @@ def leftovers(core: Core, states: Sequence[EntryState]) -> list[Problem]:
     purged = [state.id for state in states if state.entry.purged]
     in_use = _labels_in_use(core.index, purged) if purged else set()
     problems = []
-    for entry in purged:
-        writes = {name: core.store.read(name) for name in core.index.log.files_about(entry)}
+    for entry, holder in ((e, each) for e in purged for each in (e, *_merged_into(core.index, e))):
+        writes = {name: core.store.read(name) for name in core.index.log.files_about(holder)}
         problems += [
             Problem(
                 "purged_text",
@@ -116,7 +129,7 @@ def leftovers(core: Core, states: Sequence[EntryState]) -> list[Problem]:
                 None,
                 _AGAIN.format(short_id(entry)),
             )
-            for name in _rewritten(writes, _whole_entry(core.index, entry, writes.values(), in_use))
+            for name in _rewritten(writes, _whole_entry(core.index, holder, writes.values(), in_use))
         ]
     return problems
 

@@ -1,16 +1,22 @@
 """Recognises the new document that continues an entry whose own place is gone."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence, Set
 from difflib import SequenceMatcher
 
 from decisis.records.documents import Document, is_rule_key
 from decisis.records.events import Track
+from decisis.text.ids import digest
+from decisis.text.lookalikes import Lookalikes, shared_words
+from decisis.text.rewording import same_meaning
+from decisis.text.sentences import normalise
 from decisis.text.words import terms
 
 _Scored = tuple[float, Track, Document]
 
 _SURE, _SAME_TITLE, _FIRST_OF_A_LOG = 2.0, 1.5, 0.1
-_SHARED_WORDS, _SHARED_WORDS_WITH_SAME_NUMBER = 0.5, 0.2
+_SHARED_WORDS, _SHARED_BY_RECORDS, _BONUS_FOR_SAME_NUMBER = 0.5, 0.7, 0.15
+_CLOSEST = 10
 
 
 def continued(
@@ -34,41 +40,87 @@ def repository_of(ref: str) -> str:
     return ref.rpartition("::")[0]
 
 
+def title_hash(document: Document) -> str:
+    """Return the hash by which a `track` knows a record's title."""
+    return digest(normalise(document.title or ""))
+
+
 def _by_content(gone: Sequence[Track], fresh: Sequence[Document]) -> Iterator[_Scored]:
     """Score the pairs that may be one entry: the same words anywhere, or similar ones in the same file."""
-    by_hash: dict[str, list[Track]] = {}
-    by_ref: dict[str, list[tuple[Track, set[str]]]] = {}
+    by_hash: dict[tuple[str, str], list[Track]] = defaultdict(list)
+    files: dict[str, tuple[list[Track], list[Document]]] = defaultdict(lambda: ([], []))
     for track in gone:
-        by_hash.setdefault(track.key if is_rule_key(track.key) else track.judged, []).append(track)
-        by_ref.setdefault(track.ref, []).append((track, set(terms(track.text))))
+        by_hash[repository_of(track.ref), track.key if is_rule_key(track.key) else track.judged].append(track)
+        files[track.ref][0].append(track)
     for document in fresh:
-        for track in by_hash.get(document.key if document.kind == "rule" else document.version, ()):
-            if repository_of(track.ref) == repository_of(document.ref):
-                yield _SURE, track, document
+        files[document.moved_from or document.ref][1].append(document)
+        wording = document.key if document.kind == "rule" else document.version
+        yield from ((_SURE, track, document) for track in by_hash[repository_of(document.ref), wording])
+    for tracks, documents in files.values():
+        if tracks and documents:
+            yield from _by_key(tracks, documents)
+            yield from _by_words([each for each in tracks if each.key], documents)
+            for whole in (each for each in tracks if not each.key):
+                yield from _in_a_log(whole, documents)
+
+
+def _by_key(tracks: Sequence[Track], documents: Sequence[Document]) -> Iterator[_Scored]:
+    """Score the entries and documents of one file that have the same key, or the same title."""
+    keyed = {track.key: track for track in tracks}
+    titled: dict[str, list[Track]] = defaultdict(list)
+    for track in tracks:
+        titled[track.key.partition(":")[2]].append(track)
+    for document in documents:
+        for key in {document.key, document.unframed_key} & keyed.keys():
+            if key == document.key or not keyed[key].judged:
+                yield _SURE + 1, keyed[key], document
+        if document.anchor:
+            namesakes = titled[document.anchor.partition(":")[2]][:_CLOSEST]
+            yield from ((_SAME_TITLE, track, document) for track in namesakes)
+
+
+def _by_words(tracks: Sequence[Track], documents: Sequence[Document]) -> Iterator[_Scored]:
+    """Score the entries and documents of one file by the share of their words that they have in common."""
+    lookalikes: Lookalikes[Track] = Lookalikes()
+    for track in tracks:
+        lookalikes.add(track, set(terms(track.text)))
+    for document in documents:
         words = set(terms(document.text))
-        for track, old_words in by_ref.get(document.moved_from or document.ref, ()):
-            shared = 2 * len(words & old_words) / (len(words) + len(old_words) or 1)
-            if score := _score_in_one_file(track, document, shared):
-                yield score, track, document
+        for track, old_words in lookalikes.of(words, _SHARED_WORDS)[:_CLOSEST]:
+            if is_rule_key(track.key) != (document.kind == "rule"):
+                continue
+            bonus = _BONUS_FOR_SAME_NUMBER * track.key.startswith(f"#{document.number}:")
+            is_same = document.kind == "rule" or _is_same_subject(old_words, words, bonus)
+            if is_same or same_meaning(track.text, document.text):
+                yield shared_words(old_words, words) + bonus, track, document
 
 
-def _score_in_one_file(track: Track, document: Document, shared: float) -> float:
-    """Return how likely a document is to continue an entry of its own file, with that share of its words."""
-    if track.key == document.key or (not track.judged and track.key == document.unframed_key):
-        return _SURE + 1
-    if not track.key:  # The file was read as one record, and now holds several.
-        return _FIRST_OF_A_LOG * (2 if document.status == "live" else 1)
-    if is_rule_key(track.key) != (document.kind == "rule"):
-        return 0
-    if document.kind == "adr":
-        (number, title), (own_number, own_title) = (
-            key.partition(":")[::2] for key in (track.key, document.key)
-        )
-        if title == own_title:
-            return _SAME_TITLE
-        if number == own_number != "#" and shared >= _SHARED_WORDS_WITH_SAME_NUMBER:
-            return shared + _SHARED_WORDS_WITH_SAME_NUMBER
-    return shared if shared >= _SHARED_WORDS else 0
+def _is_same_subject(old: Set[str], new: Set[str], bonus: float) -> bool:
+    """Return whether two records of a log are one, though retitled.
+
+    Half of their words would not do, since a log's records are often written to one pattern.
+    """
+    old, new = ({word for word in words if not word.isdigit()} for words in (old, new))
+    return old <= new or new <= old or shared_words(old, new) + bonus >= _SHARED_BY_RECORDS
+
+
+def _in_a_log(whole: Track, records: Sequence[Document]) -> Iterator[_Scored]:
+    """Score the records of a file that was read as one record, and now holds several."""
+    if not whole.title:  # Any log was once read as one record, so each may take its id.
+        yield from ((_FIRST_OF_A_LOG * (1 + (each.status == "live")), whole, each) for each in records)
+    elif record := _grown_from(whole, records):
+        yield _SURE, whole, record
+
+
+def _grown_from(whole: Track, records: Sequence[Document]) -> Document | None:
+    """Return the record that its file held alone: the one with its title, or else the oldest, if known."""
+    records = [each for each in records if title_hash(each) == whole.title] or records
+    days = [each.decided_on.toordinal() if each.decided_on else None for each in records]
+    for ages in ([each.number for each in records], days):
+        known = [age for age in ages if age is not None]
+        if len(known) == len(records) and known.count(min(known)) == 1:
+            return records[known.index(min(known))]
+    return records[0] if len(records) == 1 else None
 
 
 def _by_position(

@@ -8,26 +8,30 @@ from decisis.records.entries import Source
 from decisis.records.events import UNJUDGED, Track
 from decisis.replay.heirs import SPLIT_FROM
 from decisis.replay.snapshot import EntryLink, Files
-from decisis.store.index.continuing import continued, repository_of
+from decisis.store.index.continuing import continued, title_hash
+from decisis.store.index.twins import Place, twins
 from decisis.text.ids import digest
-
-Place = tuple[str, str]
-"""A file's ref, and the key of a document in it."""
 
 
 class Places:
     """The file and key that each entry is read from.
 
     An entry's id comes from the first place that it had. Given the `documents` that exist now, it also
-    recognises those that have moved or been reworded since the journal last said where they are. An exact
-    copy of another document gets that one's id, unless the journal has given it its own.
+    recognises those that have moved or been reworded since the journal last said where they are. A copy
+    of another document gets that one's id, unless the journal has given it its own, or the `edges` between
+    the documents treat the two differently.
     """
 
-    def __init__(self, tracks: Iterable[Track], documents: Sequence[Document] = ()) -> None:
+    def __init__(
+        self, tracks: Iterable[Track], documents: Sequence[Document] = (), edges: Sequence[Edge] = ()
+    ) -> None:
+        self._documents, self._edges = documents, edges
         self.last: dict[str, Track] = {}
         """The latest `track` of each entry, by its id."""
         self._at: dict[Place, str] = {}
-        self._once_whole: set[str] = set()
+        self._read_whole: dict[str, bool] = {}
+        """For each entry that was once a whole file, whether that may have been a misread log."""
+        self._first_log: dict[str, str] = {}
         for track in tracks:
             if (old := self.last.get(track.entry)) and self._at.get((old.ref, old.key)) == track.entry:
                 del self._at[old.ref, old.key]
@@ -35,7 +39,9 @@ class Places:
             if not track.copy_of:
                 self._at[track.ref, track.key] = track.entry
             if not track.key:
-                self._once_whole.add(track.entry)
+                self._read_whole[track.entry] = not track.title
+            else:
+                self._first_log.setdefault(track.entry, track.ref)
         present = {document.place for document in documents}
         fresh = [document for document in documents if document.place not in self._at]
         gone = [self.last[entry] for place, entry in self._at.items() if place not in present]
@@ -44,12 +50,17 @@ class Places:
         ):
             self._at[document.place] = track.entry
         self._copies: set[Place] = set()
-        for group in same_content(documents):
-            original = next((each for each in group if each.place in self._at), group[0])
-            for each in group:
-                if each is not original and each.place not in self._at:
-                    self._at[each.place] = self.id_of(original)
-                    self._copies.add(each.place)
+        for group in twins(documents, edges, typos=True):
+            self._join(group)
+
+    def _join(self, group: Sequence[Document]) -> None:
+        """Give each document of a group that has no id the id of the one that is most like it."""
+        originals = [each for each in group if each.place in self._at] or group[:1]
+        for each in group:
+            if each is not originals[0] and each.place not in self._at:
+                original = next((one for one in originals if one.content == each.content), originals[0])
+                self._at[each.place] = self.id_of(original)
+                self._copies.add(each.place)
 
     @property
     def refs(self) -> set[str]:
@@ -69,15 +80,16 @@ class Places:
             parts.append("again")
         return digest(*parts)
 
-    def files(self, documents: Sequence[Document], edges: Iterable[Edge]) -> Files:
+    def files(self) -> Files:
         """Return the documents and the links between them, named by entry id, for replay."""
+        documents = self._documents
         ids = {document.place: self.id_of(document) for document in documents}
         found = {ids[each.place]: each for each in documents if not self.is_copy(each)}
         for each in sorted(filter(self.is_copy, documents), key=lambda each: each.precedence):
             original = found[ids[each.place]]
             found[ids[each.place]] = replace(original, copies=(*original.copies, Source(each.ref, each.line)))
         links = set(self._splits(found))
-        for edge in edges:
+        for edge in self._edges:
             source, target = ids[edge.source, edge.source_key], ids[edge.target, edge.target_key]
             if source != target:
                 links.add(EntryLink(edge.relation, source, target))
@@ -87,27 +99,19 @@ class Places:
         return Files(found, frozenset(links))
 
     def _splits(self, documents: Mapping[str, Document]) -> Iterator[EntryLink]:
-        """Link the records of each file that was once one entry to the one that has kept its id."""
-        split = {
-            each.ref: entry for entry, each in documents.items() if each.key and entry in self._once_whole
-        }
+        """Link the records of each log that was once one entry to that entry, wherever they are now."""
+        wholes = sorted(entry for entry, may_be_log in self._read_whole.items() if may_be_log)
+        split = {self._first_log[entry]: entry for entry in wholes if entry in self._first_log}
+        split |= {documents[e].ref: e for e in wholes if e in documents and documents[e].key}
         for entry, each in documents.items():
-            if (whole := split.get(each.ref, entry)) != entry:
+            if (whole := split.get(self._first_log.get(entry, "")) or split.get(each.ref, entry)) != entry:
                 yield EntryLink(SPLIT_FROM, entry, whole)
-
-
-def same_content(documents: Iterable[Document]) -> list[list[Document]]:
-    """Return each group of one repository's documents that say exactly the same, the original first."""
-    groups: dict[tuple[object, ...], list[Document]] = {}
-    for each in documents:
-        groups.setdefault((repository_of(each.ref), each.content), []).append(each)
-    return [sorted(group, key=lambda each: each.precedence) for group in groups.values() if len(group) > 1]
 
 
 def track_of(entry: str, document: Document, judged: str) -> Track:
     """Return the event that says where a document is, and which version of it has been checked."""
-    text = document.text if document.key else ""
-    return Track(entry=entry, ref=document.ref, key=document.key, text=text, judged=judged)
+    text, title = (document.text, "") if document.key else ("", title_hash(document))
+    return Track(entry=entry, ref=document.ref, key=document.key, text=text, title=title, judged=judged)
 
 
 def tracks_to_pin(tracks: Iterable[Track], documents: Mapping[str, Document]) -> list[Track]:
@@ -125,4 +129,4 @@ def tracks_to_pin(tracks: Iterable[Track], documents: Mapping[str, Document]) ->
 
 def is_up_to_date(last: Track, wanted: Track) -> bool:
     """Return whether an entry's last `track` already says what another would."""
-    return (last.ref, last.key, last.judged) == (wanted.ref, wanted.key, wanted.judged)
+    return all(getattr(last, name) == getattr(wanted, name) for name in ("ref", "key", "title", "judged"))
