@@ -123,3 +123,49 @@ def test_a_file_whose_rules_are_all_hidden_is_unreadable(read, content):
 def test_a_file_of_commands_holds_no_rules(read):
     with pytest.raises(NotARecord, match="no rules"):
         read("# Build\n\n```sh\n# Always use make\nmake all\n```\n", "CLAUDE.md")
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "status/review — when every task is closed, open a pull request",
+        "CI/CD: GitHub Actions",
+        "docs/spec: internal contracts live here",
+        "End with a named block: export { Card, ... }",
+    ],
+)
+def test_a_rule_with_paths_or_code_is_kept_whole(read, rule):
+    assert read(f"- {rule}\n", "AGENTS.md").text == rule
+
+
+def test_a_row_that_answers_its_column_is_a_rule(read):
+    rule = read("Folder | Owner | Can modify?\n-|-|-\n`src/lib/` | Core | No\n", "AGENTS.md")
+    assert rule.text == "src/lib/: Owner Core; Can modify? No"
+
+
+def test_a_constitutions_reasons_and_footer_are_no_rules(read):
+    content = (
+        "Tests MUST come first.\n\n**Rationale**: We had regressions. They were costly.\n\n"
+        "**Version**: 1.1.0 | **Ratified**: 2025-06-13 | **Last Amended**: 2025-07-16\n"
+    )
+    assert read(content, ".specify/memory/constitution.md").text == "Tests MUST come first."
+
+
+def test_steering_that_is_included_by_hand_says_so(read):
+    content = "---\ninclusion: manual\n---\n- Disable the cache.\n#[[file:docs/cache.md]]\n"
+    rule = read(content, ".kiro/steering/incident.md")
+    assert rule.text == "Only when #incident is asked for: Disable the cache."
+
+
+def test_rules_directly_in_the_ai_folder_are_read(read):
+    assert read("- Use tabs.\n", ".ai/RULES.md").kind == "rule"
+
+
+def test_an_empty_agent_file_is_not_called_a_record(read):
+    with pytest.raises(NotARecord, match=r"^There is nothing to read in AGENTS\.md: it is empty"):
+        read("", "AGENTS.md")
+
+
+def test_an_import_under_a_ban_is_warned_of(read):
+    [warning] = read("- Use tabs.\n\n@docs/a.md\n\n## Never\n\n@docs/b.md\n", "CLAUDE.md").warnings
+    assert warning.startswith("CLAUDE.md:7: the rules of @docs/b.md")

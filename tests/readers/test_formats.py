@@ -72,6 +72,9 @@ def test_one_more_row_serves_folders_tracking_and_branches(repository, ledger, m
         ("requirements.txt", "flask==3.0\nrequests>=2\n", "decisis add"),
         ("note.txt", "Back at two. We should get lunch.\n", "decisis add"),
         ("note.txt", "Hello all, lovely weather today.\n", "decisis add"),
+        ("shop.md", "Shopping\n\nmilk\neggs\n", "decisis add"),
+        ("install.md", "# Installing\n\nRun make. Then open the browser.\n", "decisis add"),
+        ("team.md", "# Team\n\n| Name | Phone |\n|-|-|\n| Mia | 123 |\n", "decisis add"),
         ("page.html", "<h1>Welcome</h1><p>Our shop opens at nine.</p>", "decisis add"),
     ],
 )
@@ -91,7 +94,7 @@ def test_what_holds_no_decisions_is_refused(write, ref, content, advice):
         "Builds\n\nContext\n\nThey hang.\n\nDecision\n\nEach build gets a fresh machine.\n",
     ],
 )
-@pytest.mark.parametrize("ref", ["builds.txt", "BUILDS"])
+@pytest.mark.parametrize("ref", ["builds.txt", "BUILDS", "builds.md"])
 def test_plain_text_that_states_a_decision_is_read(read, ref, content):
     assert content.strip().split("\n")[-1] in read(content, ref, named=True).text
 

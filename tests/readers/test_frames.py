@@ -21,7 +21,7 @@ def decided(document):
         ("## Don'ts", "Edit generated files", "Don't edit generated files"),
         ("## What NOT to do", "Skip the linter", "Do not skip the linter"),
         ("## Things you must not do", "Skip the linter", "Do not skip the linter"),
-        ("## Never commit", "Build output", "Never commit Build output"),
+        ("## Never commit", "Build output", "Never commit: Build output"),
         ("## Never commit", ".env files", "Never commit .env files"),
         ("## Fixtures (DO NOT EDIT)", "The golden reports", "Do not edit the golden reports"),
         ("## Avoid", "Sleeping in tests", "Avoid sleeping in tests"),
@@ -44,6 +44,13 @@ def decided(document):
         ("## In tests", "Mock the clock", "In tests: Mock the clock"),
         ("## Backend rules\n\n### Style", "Indent with spaces", "Backend: Indent with spaces"),
         ("## Never in migrations", "Import models", "In migrations: Never import models"),
+        ("## Under no circumstances", "Rotate the key", "Never rotate the key"),
+        ("## Stop doing", "Rotate the key", "Do not rotate the key"),
+        ("## No-nos", "Rotate the key", "Do not rotate the key"),
+        ("## Never", "Fix tests by deleting them", "Never fix tests by deleting them"),
+        ("## Never", "raw SQL in views", "Banned: raw SQL in views"),
+        ("## Style", ":x: Call the database", "Do not call the database"),
+        ("## Style", "Use globals ❌", "Do not use globals"),
         ("## Never\n\n### Database", "Drop a table", "Never drop a table"),
     ],
 )
@@ -67,12 +74,73 @@ def test_an_item_takes_the_words_of_its_label(rules, label, item, text):
         ("## Redis is banned", "Keep caches in memory"),
         ("## Feature status", "❌ Offline mode on tablets"),
         ("## For AI agents", "Keep answers short"),
+        ("## Avoiding mistakes", "Running tests first"),
+        ("## Better late than never", "Write small functions"),
+        ("## Project rules (do not edit)", "Use pnpm"),
+        ("# Shop (do not edit)", "Use pnpm"),
+        ("DO NOT EDIT", "Use pnpm"),
+        ("## Platforms", "Windows support: ❌"),
+        ("## Avoid\n\n- Global state\n\nUse these libraries", "zod for all schemas"),
         ("## Code style", "Keep lines short"),
         ("What the old tool cannot do:", "Read the settings of every window, however many of them are open"),
     ],
 )
 def test_an_item_that_says_enough_is_left_alone(rules, label, item):
     assert rules(f"{label}\n\n- {item}")[-1] == item
+
+
+@pytest.mark.parametrize(
+    ("label", "item"),
+    [
+        ("Banned users", "Return 403"),
+        ("IP blocklist", "Store the list in Redis"),
+        ("403 Forbidden responses", "Log the user id"),
+        ("Handling rejected payments", "Retry three times"),
+        ("Rejected requests", "Return 429"),
+        ("Red lines", "Delete an archive"),
+        ("Things that will get your PR rejected", "Skip the tests"),
+        ("Things we never skip", "Code review"),
+        ("Never, unless asked", "Push to main"),
+        ("Never (without approval)", "Run migrations"),
+        ("Never (in production)", "Run migrations"),
+        ("Never", "Prefer speed over correctness"),
+        ("Never", "Only test the happy path"),
+        ("Don't", "Assume the user must be logged in"),
+        ("Never commit", "Build artifacts from dist"),
+        ("Handlers never call", "The database"),
+        ("Anti-patterns", "Use injection rather than singletons"),
+        ("These patterns should NEVER be in version control", "JWT secrets"),
+        ("Carve-outs", "Security warnings"),
+    ],
+)
+def test_a_label_that_cannot_be_joined_is_quoted(rules, label, item):
+    assert rules(f"## {label}\n\n- {item}") == [f"{label}: {item}"]
+
+
+def test_a_topic_after_a_list_of_bans_is_quoted_with_its_place(rules):
+    found = rules("## Never\n\n- Push to main\n\n### Testing\n\n- Run pytest\n\n### In jobs\n\n- Send mail")
+    assert found == ["Never push to main", "Never > Testing: Run pytest", "In jobs: Never send mail"]
+
+
+def test_each_order_in_a_paragraph_of_bans_is_a_ban(rules):
+    found = rules("## Never\n\nStore card numbers. Keep CVVs in logs. Mask them first.")
+    assert found == ["Never store card numbers.", "Never: Keep CVVs in logs.", "Mask them first."]
+
+
+@pytest.mark.parametrize(
+    "label", ["Future Structure Improvements", "What Doesn't Exist Yet", "Rejected ideas"]
+)
+def test_what_is_not_wanted_now_is_no_rule(rules, label):
+    assert rules(f"- Use uv\n\n## {label}\n\n- Create a folder for hooks") == ["Use uv"]
+
+
+def test_a_lead_in_reaches_long_bullets_too(read_all):
+    long = "Going out tonight means that no hard session is planned"
+    found = read_all(f"In the engine:\n\n- {long}\n\nHard rules:\n\n- Rain means rest\n- {long}", "AGENTS.md")
+    assert [(each.text, each.unframed) for each in found[1:]] == [
+        ("Hard rules: Rain means rest", None),
+        (f"Hard rules: {long}", long),
+    ]
 
 
 def test_a_heading_that_is_an_order_is_a_rule_and_bans_nothing_below_it(rules):
@@ -117,6 +185,11 @@ def test_lines_with_crosses_are_items(rules):
             ["Money: Keep cents", "Money: Banned: floats"],
         ),
         ("Do | Don't\n-|-\nKeep cents | —", ["Keep cents"]),
+        (
+            "Call | Allowed | Forbidden\n-|-|-\neval | no | yes\nfetch | yes | no",
+            ["Banned: eval", "Allowed: fetch"],
+        ),
+        ("Pattern | Allowed?\n-|-\nUse star imports | ❌", ["Do not use star imports"]),
     ],
 )
 def test_each_side_of_a_table_is_a_rule(rules, table, texts):

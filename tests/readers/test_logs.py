@@ -183,3 +183,80 @@ def test_a_record_elsewhere_can_link_into_a_log(log, read):
     assert (later.ref, records[1].key) in {
         (each.source, each.target_key) for each in resolve([*records, later])[0]
     }
+
+
+@pytest.mark.parametrize(
+    ("body", "found"),
+    [
+        (
+            "## Date format\n\nDates are ISO.\n\n## Search index\n\nWe use Solr.\n\n"
+            "## Entry format\n\nOne line.",
+            [("Dates are ISO.", "live"), ("We use Solr.", "live")],
+        ),
+        (
+            "- SHA-256 is used for hashes\n- AES-128: never\n- PLAT-12: Use uv",
+            [("SHA-256 is used for hashes", "live"), ("AES-128: never", "live"), ("Use uv", "live")],
+        ),
+        (
+            "## Database\n\nWe use Postgres.\n\n- 2024-01-01: Upgrade yearly",
+            [("Upgrade yearly", "live"), ("We use Postgres.", "live")],
+        ),
+        ("## Never\n\n- Use eval\n- Log tokens", [("- Never use eval\n- Never log tokens", "live")]),
+        ("## Things we decided against\n\n- 2024-01-01: Use Mongo", [("Use Mongo", "rejected")]),
+        ("## Planned features\n\n- Use Mongo", [("Use Mongo", "proposed")]),
+        (
+            "- 2025-03-01 (rejected): Use Mongo\n- 2025-03-02 (proposed): Use Solr",
+            [("Use Mongo", "rejected"), ("Use Solr", "proposed")],
+        ),
+        (
+            "| # | Decision |\n|-|-|\n| 1 | ~~We ship to Malta~~ |\n| 2 | We ship to ~~Peru~~Chile |",
+            [("We ship to Malta", "retired"), ("We ship to Chile", "live")],
+        ),
+        (
+            "- 2025-03-09: Mail is free.\n- 2025-03-10: ~~Calls are free.~~ Reverted 2025-04-01.",
+            [("Mail is free.", "live"), ("Calls are free. Reverted 2025-04-01.", "retired")],
+        ),
+        (
+            "| ID | Status | Decision or approval needed |\n|-|-|-|\n| H-10 | Dropped | Verify cards. |",
+            [("Verify cards.", "rejected")],
+        ),
+    ],
+)
+def test_each_record_keeps_its_words_and_its_standing(log, body, found):
+    assert [(each.text, each.status) for each in log(body)] == found
+
+
+def test_a_ban_reaches_the_titles_below_it(log):
+    bullet, section = log("## Never\n\n- 2024-01-01: Use Mongo\n\n### D-2: Log tokens\n\nThey leak.")
+    assert [claim.text for claim in bullet.claims] == ["Never use Mongo"] * 2
+    assert section.title == "Never: Log tokens"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"**D1 — Mail (2024-02-05, rejected).** {OLD}\n\n**D2 — Web (2024-09-16).** {NEW}",
+        f"Date: 2024-02-05\nDecision: {OLD}\nStatus: Rejected\n\n---\n\nDate: 2024-09-16\nDecision: {NEW}",
+    ],
+)
+def test_records_without_headings(log, body):
+    assert [(each.text, each.status, str(each.decided_on)) for each in log(body)] == [
+        (OLD, "rejected", "2024-02-05"),
+        (NEW, "live", "2024-09-16"),
+    ]
+
+
+def test_a_record_supersedes_another_by_its_title(log):
+    new, old = log(
+        f'## Web\n\nStatus: Accepted. Supersedes "Weekly mail".\n\n{NEW}\n\n## Weekly mail\n\n{OLD}'
+    )
+    [edge], _ = resolve([new, old])
+    assert (edge.relation, edge.source_key, edge.target_key) == ("supersedes", new.key, old.key)
+
+
+def test_a_numbered_record_with_working_decisions_stays_one(read):
+    points = "".join(f"### Question {n}\n\n**Working Decision:** Use {n} tiers.\n\n" for n in (2, 3))
+    record = read(
+        f"# ADR-3: Types\n\n## Status\n\nDraft\n\n## Working Decisions\n\n{points}", "adr/3-types.md"
+    )
+    assert record.status == "proposed"

@@ -13,7 +13,7 @@ _ENDINGS = (".windsurfrules", "copilot-instructions.md", ".instructions.md")
 _RULES_IN = {
     ".agent": "rules/",
     ".agents": "rules/",
-    ".ai": "rules/",
+    ".ai": r"rules/|(?i:rules|guidelines)\.",
     ".aiassistant": "rules/",
     ".amazonq": "rules/",
     ".augment": "rules/",

@@ -12,8 +12,10 @@ from decisis.readers.adr.sections import PlacedBlock
 from decisis.readers.agent_files import governed_folder
 from decisis.readers.chats.cues import DIRECTIVE
 from decisis.readers.decoding import NotARecord, Unreadable
-from decisis.readers.frames.apply import framed_sentences
-from decisis.readers.frames.labels import stance_of
+from decisis.readers.file_names import without_extension
+from decisis.readers.frames.apply import framed_sentences, scoped
+from decisis.readers.frames.labels import BANS, stance_of
+from decisis.readers.frames.lead_ins import with_lead_ins
 from decisis.readers.markup.blocks import Block, Field, ScannedFile
 from decisis.readers.markup.unread import Unread, described, holds_prose
 from decisis.records.documents import Claim, Document
@@ -23,12 +25,18 @@ from decisis.text.display import shorten
 _NOT_A_RULE = re.compile(
     r"you(?: are|['’]re) (?:an?|the|my|our)\b|(?:act|acting|behave) as\b|your (?:role|name) is\b|@\S+$"
     r"|this (?:file|document|guide) (?:provides|helps|contains|describes|gives|explains|is)\b"
-    r"|(?:see|read|refer to) @?\S+(?: for .*)?$|here (?:is|are)\b|(?:for )?example\b",
+    r"|(?:see|read|refer to) @?\S+(?: for .*)?$|here (?:is|are)\b|(?:for )?example\b"
+    r"|version: \S+ \| ratified:",
     re.I,
 )
 _LISTED_FILE = re.compile(
-    r"(?![A-Z][a-z]+/[A-Z][a-z]+\b)(?:[\w.*-]*/[\w./*-]*|[\w*-]*\.\w{1,5})(?: [-–—]|:) "
+    r"(?![A-Z][a-z]+/[A-Z][a-z]+\b|[A-Z]+/[A-Z]+\b(?!\.))"
+    r"(?:[\w.*-]*/[\w./*-]*|[\w*-]*\.\w{1,5})(?: [-–—]|:) "
+    # What goes on to say when, where or by whom is more than a description.
+    r"(?!(?i:when|if|before|after)\b|.*\b(?i:(?:lives?|go|goes|belongs?) here|(?:can|may) (?:modify|edit))\b)"
 )
+_RATIONALE = re.compile(r"rationale:", re.I)
+_KIRO_FILE = re.compile(r"^#\[\[file:[^\[\]]*\]\]$|#\[\[file:([^\[\]]*)\]\]", re.M)
 _SETTING = re.compile(r"[^\W\d_]{2,30}: \S+")
 _RULE_WORD = re.compile(r"\b(?:must|never|always|should|only|do not|don['’]t|avoid|use)\b", re.I)
 _BINDS = re.compile(r"\b(?:must|never|always|do not|don['’]t)\b", re.I)
@@ -50,14 +58,40 @@ def read_rules(scanned: ScannedFile, ref: str, imported_by: str | None = None) -
     """
     paths, unread = _paths(scanned.fields, imported_by or ref), described(scanned.unread)
     rules: dict[str, Document] = {}
-    for group in _sentences_by_rule(framed_sentences(list(_placed(scanned.blocks)))):
-        rule = _rule(group, ref, paths)
-        rules.setdefault(rule.key, replace(rule, unread=unread, imported_by=imported_by))
+    placed = list(_placed([_without_file_marks(block) for block in scanned.blocks]))
+    warnings, occasion = tuple(_imports_under_bans(placed, ref)), _occasion(scanned.fields, ref)
+    for group in _sentences_by_rule(with_lead_ins(framed_sentences(placed))):
+        rule = _rule([scoped(s, occasion, is_first=not at) for at, s in enumerate(group)], ref, paths)
+        rules.setdefault(rule.key, replace(rule, unread=unread, imported_by=imported_by, warnings=warnings))
     if rules:
         return list(rules.values())
     if hidden := unread or described(_rules_in_code(scanned.blocks)):
         raise Unreadable(ref, hidden[0])
     raise NotARecord(ref, "it holds no rules")
+
+
+def _without_file_marks(block: Block) -> Block:
+    """Return a block with each of Kiro's `#[[file:…]]` as a path, or without it if it is a whole line."""
+    # Padded, so that the block's links keep their places.
+    text = _KIRO_FILE.sub(lambda mark: (mark[1] or "").rjust(len(mark.group())), block.text)
+    return block if text == block.text else replace(block, text=text).cut(0)
+
+
+def _occasion(fields: Sequence[Field], ref: str) -> str:
+    """Return the words that limit a file which an agent is given only on request, or none for any other."""
+    is_manual = any(field.name == "inclusion" and field.value.text == "manual" for field in fields)
+    return f"Only when #{without_extension(posixpath.basename(ref))} is asked for" if is_manual else ""
+
+
+def _imports_under_bans(placed: Sequence[PlacedBlock], ref: str) -> Iterator[str]:
+    """Yield a warning for each import under a heading such as "Never", which does not reach its rules."""
+    for item in placed:
+        stance = stance_of(item.heading.flat) if item.heading else None
+        if stance and stance.kind in BANS and (found := _IMPORT.search(item.block.text)):
+            yield (
+                f"{ref}:{item.block.line}: the rules of {found.group()} are read without the heading above "
+                "this import; repeat the heading in that file."
+            )
 
 
 def _rules_in_code(blocks: Sequence[Block]) -> Iterator[Unread]:
@@ -161,6 +195,8 @@ def _sentences_by_rule(sentences: Sequence[Sentence]) -> Iterator[list[Sentence]
     """
     for _, together in groupby(sentences, key=lambda sentence: id(sentence.placed)):
         group = [sentence for sentence in together if not sentence.is_aside]
+        if group and _RATIONALE.match(group[0].written):
+            group = [sentence for sentence in group if re.search(r"\b(?:MUST|SHALL)\b", sentence.text)]
         if not group:
             continue
         if group[0].placed.block.kind != "item":
@@ -173,7 +209,9 @@ def _sentences_by_rule(sentences: Sequence[Sentence]) -> Iterator[list[Sentence]
 
 
 def _is_rule(sentence: Sentence) -> bool:
-    if not sentence.text or sentence.text.endswith("?"):
+    # In "src/: Can modify? Yes", the question is a column's name.
+    is_answered = ": " in sentence.text and not sentence.placed.block.text.endswith("?")
+    if not sentence.text or (sentence.text.endswith("?") and not is_answered):
         return False
     if sentence.is_ban:
         return True
@@ -184,7 +222,7 @@ def _is_rule(sentence: Sentence) -> bool:
         return len(text.split()) > 1
     words = len(text.split()) if text.isascii() else len(text) // 2
     return (
-        words > (1 if text.startswith("No ") or _is_order(text) else 2)
+        words > (1 if sentence.unframed or text.startswith("No ") or _is_order(text) else 2)
         and not (text.endswith(":") and text.count(":") < 3)
         and not _LISTED_FILE.match(text)
     )

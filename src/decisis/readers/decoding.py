@@ -43,6 +43,14 @@ class NotARecord(InputError):
         self.reason = reason
 
 
+class NoRules(NotARecord):
+    """An agent file that was read, and holds no rules."""
+
+    def __init__(self, ref: str, reason: str) -> None:
+        InputError.__init__(self, f"There is nothing to read in {ref}: {reason}.")
+        self.reason = reason
+
+
 class Refused(NotARecord):
     """A file of a kind from which no decisions can be read."""
 

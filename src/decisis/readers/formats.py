@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from decisis.readers.agent_files import is_agent_file
-from decisis.readers.decoding import Refused, Unreadable, read_masked, read_text
+from decisis.readers.decoding import NoRules, NotARecord, Refused, Unreadable, read_masked, read_text
 from decisis.readers.file_names import (
     extension_of,
     is_document,
@@ -84,25 +84,35 @@ def _read_minutes(path: Path, ref: str, named: bool) -> Contents | None:
 def _read_agent_rules(path: Path, ref: str, named: bool) -> Contents | None:
     from decisis.readers.agent_rules import read_rules
 
-    return _read_markup(path, ref, lambda scanned: read_rules(scanned, ref)) if is_agent_file(ref) else None
+    if not is_agent_file(ref):
+        return None
+    try:
+        return _read_markup(path, ref, lambda scanned: read_rules(scanned, ref))
+    except NotARecord as error:
+        raise NoRules(ref, error.reason) from error
 
 
 def _read_record(path: Path, ref: str, named: bool) -> Contents | None:
     from decisis.readers.adr.record import read_adr
     from decisis.readers.logs.read_log import read_log
+    from decisis.readers.unmarked import require_decision, require_sign_of_a_decision
 
     if not is_document(path.name):
         return None
     folder = path.absolute().parent.as_posix()
     if not markup_of(path.name):
         from decisis.readers.markup.scan import scan_file
-        from decisis.readers.unmarked import require_decision
 
         require_decision(scan_file(path, ref), ref, folder, named=named)
 
     def read(scanned: "ScannedFile") -> list[Document]:
-        log = read_log(scanned, ref, folder=folder, named=named)
-        return log or [read_adr(with_sidecar(scanned, path, ref), ref, folder=folder, named=named)]
+        if log := read_log(scanned, ref, folder=folder, named=named):
+            return log
+        scanned = with_sidecar(scanned, path, ref)
+        record = read_adr(scanned, ref, folder=folder, named=named)
+        if named and markup_of(path.name) and not record.unread:
+            require_sign_of_a_decision(scanned, ref, folder)
+        return [record]
 
     return _read_markup(path, ref, read)
 

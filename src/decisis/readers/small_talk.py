@@ -7,7 +7,7 @@ _JOKE = re.compile(
 )
 _LEISURE = re.compile(
     r"\b(?:lunch|dinner|breakfast|brunch|pizzas?|sushi|tacos?|burgers?|burritos?|ramen|thai|coffee|beers?|drinks"
-    r"|snacks|donuts|cake|happy hour|birthday|karaoke|the pub|eat)\b",
+    r"|snacks|donuts|cake|happy hour|birthday|karaoke|bowling|picnic|barbecue|the pub|eat)\b",
     re.I,
 )
 

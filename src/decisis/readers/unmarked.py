@@ -1,4 +1,4 @@
-"""Tells whether a file holds a decision when its format does not say so: plain text, HTML and Word."""
+"""Tells whether a file holds a decision when neither its format nor its name says so."""
 
 import re
 from collections.abc import Sequence
@@ -21,10 +21,35 @@ _STATES_A_RULE = re.compile(
     r"\b(?:we(?: will|['’]ll| shall| use| keep| do not| don['’]t|(?: have|['’]ve)? (?:chose|adopt|switch|mov"
     r"|standardi[sz])\w*)|agreed|decided|decision|policy|must|shall|should|never|always|only|from now on"
     r"|(?:is|are|will be) (?:not )?(?:\w+ed|kept|built|sent|run|written|done|forbidden)|uses?|requires?"
-    r"|expires?|times? out|(?:go|goes|runs?|lives?|stays?) (?:through|on|in))\b"
+    r"|expires?|times? out|stays?|(?:go|goes|runs?|lives?) (?:through|on|in))\b"
     r"|(?:^|(?<=\. ))(?:adopt|prefer|avoid|keep|store|drop|deploy|move|switch|migrate|do not|don['’]t) ",
     re.I | re.M,
 )
+_SAYS_SO = re.compile(
+    r"\b(?:we(?: will|['’]ll| shall| use| do not| don['’]t|(?: have|['’]ve)? (?:chose|adopt)\w*)|agreed"
+    r"|decided|decisions?|policy|conventions?|rules|must|shall|never|always|from now on)\b",
+    re.I,
+)
+_PARTS_OF_A_RECORD = {"decision", "proposal", "option", "consequence", "status"}
+
+
+def states_a_rule(text: str) -> bool:
+    """Return whether a text has the wording of a rule or a choice."""
+    return bool(_STATES_A_RULE.search(text))
+
+
+def require_sign_of_a_decision(scanned: ScannedFile, ref: str, folder: str) -> None:
+    """Raise Refused unless a file's name, folder, sections or wording show that it decides something."""
+    name = parse_name(ref)
+    if name.number is not None or name.day or is_records_folder(folder) or _is_laid_out_as_record(scanned):
+        return
+    fields, placed = split_fields(place_blocks(split_title(scanned.blocks)[1]))
+    if read_status([*scanned.fields, *fields]).value or _PARTS_OF_A_RECORD & {item.part for item in placed}:
+        return
+    text = "\n".join(block.text for block in scanned.blocks if block.kind != "code")
+    # Any long text has an "is used" or an "only" somewhere.
+    if not (_SAYS_SO.search(text) or (len(text) <= _LONGEST_NOTE and _STATES_A_RULE.search(text))):
+        raise Refused(ref, "it has no status or decision section, and states no rule")
 
 
 def require_decision(scanned: ScannedFile, ref: str, folder: str, *, named: bool) -> None:

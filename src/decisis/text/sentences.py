@@ -7,7 +7,7 @@ from decisis.text.bullets import BULLET
 
 _BULLET = re.compile(rf"^[ \t]*{BULLET}[ \t]+", re.M)
 _BLOCK_BREAK = re.compile(rf"\n\s*\n|\n(?=[ \t]*{BULLET}[ \t])")
-_SENTENCE_END = re.compile(r"""[.!?]["'”’)\]]*\s+(?=\S)|[。！？][”」』）]*\s*""")
+_SENTENCE_END = re.compile(r"""[.!?]["'”’)\]]*\s+(?=[^\s})\]])|[。！？][”」』）]*\s*""")
 _ABBREVIATION = re.compile(r"(?:\b(?:e\.?g|i\.?e|vs|cf|approx|incl|resp|fig|viz|al)|\b(?:\w\.)+\w)\.$", re.I)
 _MAY_END_A_SENTENCE = re.compile(r"\b(?:etc|max|min|no|inc|ltd|sec|\.)\.$", re.I)
 

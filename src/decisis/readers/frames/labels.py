@@ -4,11 +4,12 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-Kind = Literal["never", "banned", "avoid", "trap", "aside", "always", "ask", "do"]
+Kind = Literal["never", "banned", "avoid", "trap", "unsure", "aside", "always", "ask", "do"]
 """How a label bears on its items.
 
 `never` takes orders ("Never", "What not to do"), `banned` and `avoid` take things, and `trap` takes remarks
-of any kind ("Pitfalls"). `aside` holds what is neither wanted nor banned, such as non-goals. `do` only ends
+of any kind ("Pitfalls"). `unsure` may be a ban or a subject ("Banned users"), or bans on a condition, so it
+is quoted before its items. `aside` holds what is neither wanted nor banned, such as non-goals. `do` only ends
 the reach of a label above it.
 """
 BANS: tuple[Kind, ...] = ("never", "banned", "avoid", "trap")
@@ -34,20 +35,42 @@ _TAKES_OBJECTS = (
 )
 _WHO = r"(?:^|\b(?:we|you|i|agents?|claude|ai|assistant|code|that|which|things|what) )"
 _NEVER = re.compile(
-    r"(?!(?:when|why|if|how|where)\b)(?:\w+ ){0,5}?"
-    rf"(?P<word>never|do nots?|don ?ts?|not to|{_WHO}(?:(?:must|shall|should|will|may|can) ?not"
+    r"(?!(?:when|why|if|how|where)\b)(?P<subject>(?:(?!than |and |or )\w+ ){0,5}?)"
+    rf"(?P<word>never|under no circumstances?|stop doing|do nots?|don ?ts?|not to"
+    rf"|{_WHO}(?:(?:must|shall|should|will|may|can) ?not"
     r"|(?:won|mustn|shouldn) t))"
     rf"(?: ever)?(?: to)?(?: (?P<verb>{_TAKES_OBJECTS})s?)?{_FILLER}"
+)
+# A subject that "Never use X" can do without, unlike that of "Handlers never call".
+_ANYONE = re.compile(
+    r"(?:(?:things|what|files|that|which|to|we|you|i|agents?|claude|ai|must|should|shall|will|please"
+    r"|absolutely|important|critical) )*"
+)
+# What a team may do or choose. "Banned imports" lists bans, whereas "Banned users" is a subject.
+_CHOICES = (
+    r"(?:patterns?|practices?|actions?|operations?|behaviou?rs?|things|items|list|rules?|imports|apis?|calls"
+    r"|librar(?:y|ies)|dependenc(?:y|ies)|packages|tools|technolog(?:y|ies)|frameworks|functions|commands"
+    r"|constructs|syntax|code|usage|changes|features|words|phrases|terms|options?|alternatives?"
+    r"|approach(?:es)?|ideas?|proposals?|designs?|solutions?|decisions?|examples)"
+)
+_BAN = r"banned|forbidden|prohibited|disallowed|not (?:allowed|permitted)|off limits"
+_LATER = (
+    r"(?:future|planned) (?:\w+ ){0,2}(?:improvements?|enhancements?|work|plans?|features|ideas|extensions)"
+    r"|(?:\w+ ){0,2}(?:doesn t|does not|don t) exist yet|(?:\w+ ){0,2}not (?:built|implemented) yet"
+    r"|(?:\w+ ){0,2}not yet (?:built|implemented)"
 )
 _KINDS: dict[Kind, str] = {
     "aside": (
         r".*\b(?:non ?goals?|out of scope|not in scope|not (?:doing|decided?|chosen|planned)"
         r"|does not (?:do|decide|cover|change))\b.*|(?:alternatives|options) considered|非目标|非目標"
-        r"|(?:\w+ ){0,2}(?:rejected|discarded)(?: \w+){0,4}"
+        rf"|(?:(?:{_CHOICES}|\w+ly|considered|and|but|what|why|we|was|were|also|other) ){{0,3}}"
+        r"(?:rejected|discarded|decided against|ruled out)"
+        rf"(?: (?:(?:\w+ )?{_CHOICES}|and|or|because|for|as|in|on|\d+)(?: \w+){{0,3}})?|{_LATER}"
     ),
     "banned": (
-        r"(?:\w+ ){0,3}(?:banned|bans|forbidden|prohibit(?:ed|ions?)|disallowed|not (?:allowed|permitted)"
-        r"|off limits|no go(?:e?s)?|hard no ?s?|(?:deny|black|block) ?list(?:ed)?)(?: \w+){0,3}"
+        rf"(?:(?:{_CHOICES}|\w+ly|the|following|these|what|s|is|are|hard|absolute) ){{0,3}}"
+        rf"(?:{_BAN}|bans|prohibitions?|no go(?:e?s)?|no no ?s|hard no ?s?|(?:deny|black|block) ?list(?:ed)?)"
+        rf"(?:(?: \w+){{0,2}} {_CHOICES})?{_FILLER}"
     ),
     "avoid": (
         rf"(?!how )(?:\w+ ){{0,4}}(?:to|we|you|should|must) avoid{_FILLER}"
@@ -55,7 +78,10 @@ _KINDS: dict[Kind, str] = {
         rf"|avoid{_FILLER}|(?:bad|wrong|incorrect)(?: (?:practices?|patterns?|examples?|usage|habits))?"
         r"|anti ?pattern|instead of|not this"
     ),
-    "trap": r"(?:\w+ ){0,3}(?:pitfalls?|mistakes?|red flags|smells)(?: \w+){0,3}",
+    "trap": (
+        r"(?!avoiding|preventing|fixing|handling)(?:\w+ ){0,3}(?:pitfalls?|mistakes?|red flags|smells)"
+        r"(?: \w+){0,3}"
+    ),
     "always": rf"(?:\w+ ){{0,3}}always(?: do)?{_FILLER}",
     "ask": (
         r"(?:always )?(?:ask|check|confirm) (?:first|before(?: doing)?)|(?:needs?|requires?) \w* ?approval"
@@ -67,13 +93,24 @@ _KINDS: dict[Kind, str] = {
     ),
 }
 _KIND = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items()))
+_UNSURE = re.compile(
+    rf"(?:\w+ ){{0,3}}(?:{_BAN}|bans|prohibitions?|no go(?:e?s)?|(?:deny|black|block) ?list(?:ed)?"
+    r"|red lines?|deal ?breakers?|carve outs?|rejected|discarded)(?: \w+){0,4}"
+    r"|(?:things|what) .*\b(?:never|not|don t|rejected|fired|blocked)\b.*"
+)
+_EXCEPTION = re.compile(
+    r"(?P<pause>[,(] ?)?\b(?:unless|without|except|until|if|(?:when|where) possible"
+    r"|(?<=\()(?:in|for|on|when|while|during|outside))\b(?P<leave>.*(?:approv|ask|permi|confirm))?",
+    re.I,
+)
+_THIS_FILE = re.compile(r"\b(?:rules|guidelines|instructions|conventions|section|this file)\b", re.I)
 _BANNED_ABROAD = re.compile(
     r".{0,8}(?:禁止|严禁|嚴禁|やってはいけない|してはいけない|やらないこと|アンチパターン|反模式|금지).{0,6}|不要做?"
     r"|verboten|verbote|niemals|interdits?|interdictions|à éviter|à ne (?:pas|jamais) faire|jamais|prohibido"
     r"|proibido|nunca|vietato|запрещено|нельзя|никогда"
 )
 _BOTH_SIDES = re.compile(
-    r"\b(?:do ?s?|always|good|allowed|required|preferred|approved|patterns|practices) (?:and |vs |or )"
+    r"\b(?:do ?s?|must|always|good|allowed|required|preferred|approved|patterns|practices) (?:and |vs |or )"
     r"|^(?:do ?s?|always|good|allowed) (?:don ?t|do not|never|bad|forbidden)|\band (?:what to )?do\b"
 )
 # "Redis is banned" is a rule, and what stands below it explains it.
@@ -111,6 +148,8 @@ def stance_of(label: str) -> Stance | None:
     first, *others = [_words(piece) for piece in _PIECES.split(label) if _words(piece)] or [""]
     if _BOTH_SIDES.search(_words(label.replace("&", " and "))):
         return None
+    if _bans_on_a_condition(label):
+        return Stance("unsure")
     stances = [_stance(piece) or _stance(_LIMIT.sub("", piece)) for piece in (first, *others)]
     # "Never: push to main" and "Anti-pattern: god objects" are rules, and no labels.
     names_one = (
@@ -120,10 +159,29 @@ def stance_of(label: str) -> Stance | None:
         and bool(_OPENS_A_RULE.fullmatch(first))
     )
     if not names_one and (found := next(filter(None, stances), None)):
-        return found
+        return None if others and protects_a_text(found) and _THIS_FILE.search(label) else found
+    if not names_one and _UNSURE.fullmatch(first) and not _is_a_rule(first):
+        return Stance("unsure")
     if not first and (marks := set(label)) & set(CROSS + TICK):
         return Stance("avoid") if marks & set(CROSS) else Stance("do")
     return None
+
+
+def _bans_on_a_condition(label: str) -> bool:
+    """Return True for "Never, unless asked", but not for "Never commit without tests", which is a rule."""
+    limit = _EXCEPTION.search(label)
+    ban = stance_of(label[: limit.start()]) if limit else None
+    return bool(limit and ban and ban.kind in BANS and (not ban.verb or limit["pause"] or limit["leave"]))
+
+
+def protects_a_text(stance: Stance | None) -> bool:
+    """Return whether a label says "Do not edit", which may be said of the text that it stands in."""
+    return stance is not None and stance.verb in ("edit", "modify", "change", "remove", "delete")
+
+
+def is_for_later(label: str) -> bool:
+    """Return whether a label lists what may be built one day."""
+    return bool(re.fullmatch(_LATER, _words(label[:_LONGEST])))
 
 
 def scope_of(label: str) -> str | None:
@@ -144,14 +202,22 @@ def _words(text: str) -> str:
     return _NUMBERING.sub("", " ".join(re.findall(r"[^\W_]+", text.lower())))
 
 
+def _is_a_rule(words: str) -> bool:
+    return bool(_IS_A_SENTENCE.match(words) or _IS_AN_ORDER.match(words)) and "not doing" not in words
+
+
 def _stance(words: str) -> Stance | None:
     if _BANNED_ABROAD.fullmatch(words):
         return Stance("banned", words.capitalize())
-    if (_IS_A_SENTENCE.match(words) or _IS_AN_ORDER.match(words)) and "not doing" not in words:
+    if _is_a_rule(words):
         return None
     if never := _NEVER.fullmatch(words):
-        word = {"nev": "Never", "don": "Don't"}.get(never["word"][:3], "Do not")
-        return Stance("never", word, "" if never["verb"] in (None, "do") else never["verb"])
+        word = {"nev": "Never", "und": "Never", "don": "Don't"}.get(never["word"][:3], "Do not")
+        verb = "" if never["verb"] in (None, "do") else never["verb"]
+        is_passive = verb == "be" and not words.startswith(("never", "do"))
+        if is_passive or (verb and not _ANYONE.fullmatch(never["subject"])):
+            return Stance("unsure")
+        return Stance("never", word, verb)
     match = _KIND.fullmatch(words)
     kind = next((kind for kind in _KINDS if match[kind]), None) if match else None
     return Stance(kind, {"banned": "Banned", "ask": "Ask first"}.get(kind, "")) if kind else None

@@ -13,6 +13,8 @@ from decisis.readers.markup.blocks import CELL, Block
 _LONGEST_COLUMN_NAME = 100
 _LONGEST_SUBJECT = 40
 _AVOID, _BANNED = Stance("avoid"), Stance("banned", "Banned")
+_PERMITS = re.compile(r"\W*(?:allowed|permitted)\W*", re.I)
+_VERDICT = re.compile(rf"(?:(?P<yes>yes|[{TICK}])|no|[{CROSS}])\W*", re.I)
 _MARKED_LINE = re.compile(rf"^[{CROSS}{TICK}]", re.M)
 
 
@@ -72,7 +74,10 @@ def _joined(names: Sequence[str], cells: Sequence[str]) -> str:
 
 def _sides(names: Sequence[str], cells: Sequence[str]) -> Iterator[str]:
     """Yield what a row wants and what it bans, or nothing if none of its columns holds bans."""
-    stances = [stance_of(name) for name in names]
+    stances = [None if each == Stance("unsure") else each for each in map(stance_of, names)]
+    if verdict := _verdict(names, cells):
+        yield verdict
+        return
     if not any(stance and stance.kind in BANS for stance in stances):
         return
     # A first column that takes no side names the subject, and any other gives a reason.
@@ -84,10 +89,26 @@ def _sides(names: Sequence[str], cells: Sequence[str]) -> Iterator[str]:
         if not stance and _has_words(cell)
     ]
     for cell, stance in zip(cells, stances, strict=True):
-        if stance and _has_words(cell):
+        if stance and _has_words(cell) and not _VERDICT.fullmatch(cell):
             is_ban = stance.kind in BANS
             side = _banned(stance, cell) if is_ban else _wanted(cell)
             yield opening + side + (f" ({'; '.join(remarks)})" if remarks and is_ban else "")
+
+
+def _verdict(names: Sequence[str], cells: Sequence[str]) -> str | None:
+    """Return a row whose cells say yes or no under "Allowed" or "Forbidden" as a ban or as leave."""
+    allows, remarks = set(), []
+    for name, cell in zip(names[1:], cells[1:], strict=True):
+        permits, answer = bool(_PERMITS.fullmatch(name)), _VERDICT.fullmatch(cell)
+        # A cross under "Forbidden" may tick the box or deny it.
+        if answer and (permits or (stance_of(name) == _BANNED and cell[0] not in CROSS)):
+            allows.add(permits == bool(answer["yes"]))
+        elif _has_words(cell):
+            remarks.append(f"{name}: {cell}")
+    if len(allows) != 1 or not cells[0]:
+        return None
+    side = f"Allowed: {cells[0]}" if allows.pop() else _banned(_BANNED, cells[0])
+    return side + (f" ({'; '.join(remarks)})" if remarks else "")
 
 
 def _has_words(cell: str) -> bool:
@@ -97,10 +118,11 @@ def _has_words(cell: str) -> bool:
 def _banned(stance: Stance, cell: str) -> str:
     """Return a cell as a ban. Unlike a bullet, a cell is more often a piece of code than an order."""
     shape = shape_of(cell)
-    if shape == "advice" or cell.startswith("No "):
+    if shape in ("advice", "remark") or cell.startswith("No "):
         return f"Wrong: {without_mark(cell)}"
     is_soft = stance.kind in ("avoid", "trap") and shape != "statement"
-    return under(stance if shape == "order" and not is_soft else _AVOID if is_soft else _BANNED, cell)
+    stance = stance if shape == "order" and not is_soft else _AVOID if is_soft else _BANNED
+    return under(stance, cell, stance.words or "Avoid")
 
 
 def _wanted(cell: str) -> str:

@@ -2,24 +2,24 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from decisis.readers.adr.metadata import STATUS, split_fields
 from decisis.readers.adr.section_names import Part, part_named
 from decisis.readers.adr.sections import PlacedBlock, labels_in
 from decisis.readers.logs.headlines import Headline, read_headline
+from decisis.readers.logs.openings import with_implied_headlines
 from decisis.readers.markup.blocks import CELL, Block, field_name
 
 _ABOUT_THE_LOG = re.compile(
     r"(?:how|when|what|why) (?:to|is|are|we (?:record|write|use))\b.*|about(?: this \w+)?"
-    r"|purpose|usage|legend|index|process|(?:\w+ )?(?:template|format|statuses|index)(?: for .*)?"
+    r"|purpose|usage|legend|index|process"
+    r"|(?:(?:entry|record|adr|decision|new|quick|blank) )?(?:template|format|statuses|index)(?: for .*)?"
     r"|(?:adding|writing) .*(?:decision|adr|entr|record).*"
     r"|.*\b(?:n{3,}|x{3,}|yyyy)\b.*",
     re.I,
 )
-_LONGEST_HEADLINE = 120
-_BELOW_ALL_HEADINGS = 7
 
 
 @dataclass
@@ -62,11 +62,8 @@ class Section:
     @cached_property
     def holds_records(self) -> bool:
         """Whether sections below it are records, so that it only groups them."""
-        own_number = self.headline.series is not None
-        return any(
-            child.holds_records or (child.is_record and (not own_number or child.headline.series is not None))
-            for child in self.children
-        )
+        below = (each for child in self.children for each in child.walk() if each.is_record)
+        return any(self.headline.series is None or each.headline.series is not None for each in below)
 
     @cached_property
     def is_record(self) -> bool:
@@ -94,7 +91,7 @@ def outline_of(blocks: Sequence[Block], *, is_log: bool) -> Section:
     """Return the file as a section, or its title's section if all else lies below that."""
     root = Section(None)
     open_ones = [root]
-    for block in _with_bold_headlines(blocks) if is_log else blocks:
+    for block in with_implied_headlines(blocks) if is_log else blocks:
         if block.kind != "heading":
             open_ones[-1].blocks.append(block)
             continue
@@ -105,21 +102,3 @@ def outline_of(blocks: Sequence[Block], *, is_log: bool) -> Section:
     [title, *others] = root.children or [root]
     is_title = title.heading and not others and title.heading.level == 1
     return title if is_title and title.headline.series is None else root
-
-
-def _with_bold_headlines(blocks: Sequence[Block]) -> Iterator[Block]:
-    """Yield the blocks, with a line such as "ADR-3: Use queues" as a heading if it opens a paragraph."""
-    for block in blocks:
-        first = block.cut(0, len(block.text.partition("\n")[0]))
-        headline = read_headline(first) if block.kind == "paragraph" else None
-        is_short = len(first.text) <= _LONGEST_HEADLINE and not first.text.endswith((".", ","))
-        if (
-            headline
-            and is_short
-            and headline.title.text
-            and (headline.series is not None or headline.is_dated)
-        ):
-            yield replace(first, kind="heading", level=_BELOW_ALL_HEADINGS)
-            yield from (rest for rest in [block.cut(len(first.text))] if rest.text)
-        else:
-            yield block

@@ -6,14 +6,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from decisis.readers.adr.metadata import STATUS
-from decisis.readers.adr.section_names import part_named
+from decisis.readers.adr.section_names import Part, part_named
 from decisis.readers.file_names import FileName, is_log_name, is_records_folder, markup_of, parse_name
+from decisis.readers.frames.labels import Stance, is_for_later, stance_of
+from decisis.readers.frames.wording import quoted, under
 from decisis.readers.logs.headlines import Headline, read_headline
 from decisis.readers.logs.outline import Section, outline_of
 from decisis.readers.markup.blocks import CELL, Block, Field, field_name
 from decisis.readers.status_words import is_status_word
+from decisis.readers.unmarked import states_a_rule
 
 _LOG_TITLE = re.compile(r"\b(?:decisions|decision (?:log|records|register|journal)|adrs|adr log)\b", re.I)
+_ONLY_A_LOG = re.compile(r"(?:\w+ ){0,3}decision (?:log|register|journal)", re.I)
+_DECISION_COLUMN = re.compile(r"decisions? (?:or|and|to|needed|required|text|description)\b")
 _GROUP = re.compile(
     r"(?:(?P<status>[\w ]+?) )??(?:decisions|adrs|records|log|entries|questions|alternatives)", re.I
 )
@@ -38,8 +43,10 @@ def split_log(blocks: Sequence[Block], ref: str, folder: str, *, named: bool) ->
     if name.formal or name.day:
         return []
     by_name = is_log_name(posixpath.basename(ref))
-    titled = any(_LOG_TITLE.search(block.text[:200]) for block in blocks[:1] if block.kind == "heading")
-    is_log = by_name or (titled and (named or is_records_folder(folder)))
+    title = blocks[0].text[:200] if blocks and blocks[0].kind == "heading" else ""
+    is_log = by_name or bool(
+        _LOG_TITLE.search(title) and (named or is_records_folder(folder) or _ONLY_A_LOG.fullmatch(title))
+    )
     top = outline_of(blocks, is_log=is_log)
     records = [each for each in top.walk() if each.is_record and each is not top]
     if _is_one_record(top, records):
@@ -92,20 +99,62 @@ def _excerpts(
     is_group = is_top or group is not None
     listed = [] if has_sections and not takes_any else list(_rows(section.blocks))
     listed += _bullets(section.blocks, takes_any=takes_any and is_group and not (is_top and section.children))
-    yield from (replace(each, defaults=defaults) for each in listed)
+    ban = None if is_top else _ban_of(section)
+    yield from (_banned(replace(each, defaults=defaults), ban) for each in listed)
     own_parts = (
         [] if is_group else [each for each in section.children if each.part and not each.holds_records]
     )
-    if takes_any and not listed and section.heading and (not is_group or _is_a_days_entry(section)):
-        body = tuple(Section(None, section.blocks, own_parts).all_blocks())
-        yield from [Excerpt(_headline(section), body, defaults)] if body else []
+    if takes_any and section.heading and (not is_group or (not listed and _is_one_entry(section))):
+        prose = _prose_beside_a_list(section.blocks) if listed else section.blocks
+        body = tuple(Section(None, prose, own_parts).all_blocks())
+        label = (section.heading,) if ban else ()
+        yield from [Excerpt(_headline(section), (*label, *body), defaults)] if body else []
     for child in section.children:
         if not any(child is each for each in own_parts):
-            yield from _excerpts(child, defaults, takes_any=takes_any, has_sections=has_sections)
+            below = _excerpts(child, defaults, takes_any=takes_any, has_sections=has_sections)
+            yield from (_banned(each, ban) for each in below)
 
 
-def _is_a_days_entry(section: Section) -> bool:
-    return section.headline.is_dated and bool(section.blocks)
+def _is_one_entry(group: Section) -> bool:
+    """Return whether the text under a date, or under what was decided against, is a record as it stands."""
+    is_aside = _stance(group) == Stance("aside") and not group.children
+    return (group.headline.is_dated or is_aside) and bool(group.blocks)
+
+
+def _prose_beside_a_list(blocks: Sequence[Block]) -> list[Block]:
+    """Return the paragraphs beside a list of records, if they state a rule and do not merely introduce it."""
+    prose = [each for each in blocks if each.kind == "paragraph" and not each.text.endswith(":")]
+    return prose if any(states_a_rule(each.text) for each in prose) else []
+
+
+def _stance(section: Section) -> Stance | None:
+    return stance_of(section.headline.title.flat)
+
+
+def _ban_of(section: Section) -> tuple[Stance, str] | None:
+    """Return how a heading such as "Never" bears on the records below it, with its words."""
+    stance = _stance(section)
+    is_ban = stance and stance.kind in ("never", "banned", "avoid", "unsure") and not _group_fields(section)
+    return (stance, section.headline.title.flat) if stance and is_ban else None
+
+
+def _banned(excerpt: Excerpt, ban: tuple[Stance, str] | None) -> Excerpt:
+    """Return a record with the ban above it in its title, and in its text if that opens with the title."""
+    if not ban:
+        return excerpt
+    (stance, label), title = ban, excerpt.headline.title
+
+    def worded(block: Block) -> Block:
+        # A title is as often a subject as an order.
+        text = quoted(label, block.text) if title.kind == "heading" else under(stance, block.text, label)
+        shift = len(text) - len(block.text)
+        anchors = tuple(replace(a, start=a.start + shift, end=a.end + shift) for a in block.anchors)
+        return replace(block, text=text, anchors=anchors)
+
+    opening = next((each for each in excerpt.blocks if each.kind != "heading"), None)
+    repeats = opening and opening.text.startswith(title.text)
+    blocks = tuple(worded(each) if repeats and each is opening else each for each in excerpt.blocks)
+    return replace(excerpt, headline=replace(excerpt.headline, title=worded(title)), blocks=blocks)
 
 
 def _headline(section: Section) -> Headline:
@@ -138,6 +187,8 @@ def _group_fields(section: Section) -> tuple[Field, ...] | None:
     word = (group["status"] or "") if group else text
     if is_status_word(word):
         return (_status(title, word),)
+    if _stance(section) == Stance("aside"):
+        return (_status(title, "Proposed" if is_for_later(title.text) else "Rejected"),)
     return () if group else None
 
 
@@ -172,16 +223,20 @@ def _rows(blocks: Sequence[Block]) -> Iterator[Excerpt]:
     for block in blocks:
         if block.kind != "row" or not block.level:
             columns = block.split(CELL) if block.kind == "row" else []
-        elif any(part_named(column.text) == "decision" for column in columns):
+        elif any(_part_in(column) == "decision" for column in columns):
             cells = block.split(CELL)
             if not any(_is_a_link_to_a_record(cell) for cell in cells[:2]):
                 yield _row(list(zip(columns, cells, strict=False)))
 
 
+def _part_in(column: Block) -> Part | None:
+    return "decision" if _DECISION_COLUMN.match(field_name(column.text)) else part_named(column.text)
+
+
 def _row(cells: Sequence[tuple[Block, Block]]) -> Excerpt:
     headline, fields, sections = Headline(replace(cells[0][1], text="")), [], []
     for column, cell in cells:
-        name, part = field_name(column.text), part_named(column.text)
+        name, part = field_name(column.text), _part_in(column)
         if name in _ID_COLUMNS:
             headline = replace(read_headline(cell), title=headline.title)
         elif name in _TITLE_COLUMNS:
@@ -189,7 +244,9 @@ def _row(cells: Sequence[tuple[Block, Block]]) -> Excerpt:
         elif part in ("decision", "context", "consequence", "option", "proposal") and not STATUS.fullmatch(
             name
         ):
-            heading = Block("heading", cell.line, column.text, _LABEL_LEVEL)
+            heading = Block(
+                "heading", cell.line, "Decision" if part == "decision" else column.text, _LABEL_LEVEL
+            )
             sections.append((part != "decision", heading, replace(cell, kind="paragraph", level=0)))
         else:
             fields.append(Field("date" if name == "when" else name, cell, "row"))

@@ -23,9 +23,20 @@ _FILLER = re.compile(
 # A clause before "we agreed", unless it makes that a wish, a condition or hearsay.
 _LEAD_IN = re.compile(
     r"\A(?!.{0,60}\b(?:if|unless|suppose|imagine|wish|maybe|think|thought|said|says|last|earlier|ago)\b)"
-    r"[^,:?]{1,60}(?:[,:]| [-–—]) (?=we(?:['’]ve| have)?(?: all)? (?:agreed|decided) (?:to|that|on|not))",
+    r"(?P<clause>[^,:?]{1,60})(?:[,:]| [-–—]) "
+    r"(?=we(?:['’]ve| have)?(?: all)? (?:agreed|decided) (?:to|that|on|not))",
     re.I,
 )
+# Such a clause says where or when the agreement holds, unless it says where it was made.
+_LIMITS = re.compile(
+    r"(?!.*\b(?:call|meeting|sync|stand-?up|retro|discussion|chat|thread|the end|short|info)\b)"
+    r"(?:for|in|on|at|when|while|until|during|from|only|except|outside|within|starting|as of|regarding)\b"
+    r"|.*\bonly$",
+    re.I,
+)
+_CORRECTS = re.compile(r"\bI meant\b|^\W*+(?:(?:sorry|oops)\W++)?(?:correction|typo|make that)\b|^\*\d", re.I)
+_AMOUNT = re.compile(r"(?<![\w.])\d+(?:[.,]\d+)*(?: ?(?P<unit>[^\W\d]+|%))?")
+_NUMBER = re.compile(r"^[\d.,]+")
 _WE_LABEL = re.compile(r"\Awe(?:['’]ve| have)?(?: all)? (?=(?:agreed|decided):)", re.I)
 _TRAILER = re.compile(
     r"(?: ?(?::[a-z_+-]{2,30}:|[\u2600-\u27bf\U0001f300-\U0001faff\ufe0f]|\(edited\))){1,9}$"
@@ -48,6 +59,12 @@ _ACCEPTS = re.compile(
     r"(?: (?:from|to|with|for) (?:me|that|this))?(?: ?[^\w\s]|$)",
     re.I,
 )
+# "Yes" also answers questions of fact and opens refusals, so only more assent may follow it.
+_YES = re.compile(r"(?:(?:ok(?:ay)?|sure|great|cool)\W{1,3})?(?:yes|yep|yeah)\b[\s,.!:;–—-]*+", re.I)
+_ASSENT = re.compile(
+    r"[^\w]*+$|:[\w+-]+:$|(?:please|thanks|sure|definitely|absolutely|of course|let['’]?s|I['’]ll|will do)\b",
+    re.I,
+)
 _RESERVES = re.compile(r"\?|\b(?:but|unless|if|though|however|except|maybe|instead|rather)\b", re.I)
 _OBJECTS = re.compile(
     r"^\W*+(?:no(?:pe|t yet)?(?: ?[,.!]|$| we\b| way)|nah\b|wait\b|hold (?:on|off)|actually\b)"
@@ -59,7 +76,7 @@ _OBJECTS = re.compile(
 # A proposal to talk, to look or to do one small thing now, or one that needs the chat to be understood.
 _PASSING = re.compile(
     r"(?:talk|chat|discuss|meet|sync|catch up|hop|jump|see|look|check|wait|ask|ping|think|revisit|circle"
-    r"|get (?:going|started)|(?:take|have) a|wrap up|go (?:ahead|home)|move on|start the)\b"
+    r"|get (?:going|started)|(?:take|have) a|wrap up|go (?:ahead|home)|move on|start the|go \w+ing)\b"
     r"|\S+ (?:with )?(?:it|that|this|them|those)\b|.*\b(?:today|tonight|tomorrow|this (?:morning|afternoon)"
     r"|at \d\d?(?::\d\d| ?[ap]m)?$|the (?:meeting|call|stand-?up))\b",
     re.I,
@@ -73,9 +90,34 @@ def find_agreements(messages: Sequence[Message]) -> Iterator[tuple[Message, Poin
         points = _stated(message) if _SETTLES.search(message.text) else []
         # After a question, a "no" answers that.
         if points and (message.text.endswith("?") or not _is_disputed(answers[:2])):
-            yield from ((message, point) for point in points if not is_small_talk(point.text))
+            agreed = [point for point in points if not is_small_talk(point.text)]
         elif not points and _is_accepted(message, answers) and (point := _proposal(message)):
-            yield message, point
+            agreed = [point]
+        else:
+            continue
+        yield from ((message, point) for point in _corrected(agreed, message, answers[:2]))
+
+
+def _corrected(points: list[Point], message: Message, answers: Sequence[Message]) -> list[Point]:
+    """Return the points with the amount that their speaker meant, or none if the correction is unclear."""
+    for answer in answers:
+        if answer.speaker == message.speaker and _CORRECTS.search(answer.text):
+            meant = list(_AMOUNT.finditer(answer.text))
+            said = [
+                (point, amount)
+                for point in points
+                for amount in _AMOUNT.finditer(point.text)
+                if len(meant) == 1 and meant[0]["unit"] in (None, amount["unit"])
+            ]
+            if len(said) != 1:
+                return []
+            [(wrong, amount)] = said
+            right = meant[0].group() if meant[0]["unit"] else _NUMBER.sub(meant[0].group(), amount.group())
+            text = wrong.text[: amount.start()] + right + wrong.text[amount.end() :]
+            return [replace(point, text=text) if point is wrong else point for point in points]
+        if _opens_a_subject(answer):
+            break
+    return points
 
 
 def _remarks(message: Message) -> list[Remark]:
@@ -92,7 +134,11 @@ def _remarks(message: Message) -> list[Remark]:
 def _bare(sentence: str) -> str:
     filler = _FILLER.match(sentence)
     rest = _TRAILER.sub("", sentence[filler.end() if filler else 0 :])
-    return _WE_LABEL.sub("", _LEAD_IN.sub("", rest))
+    if lead := _LEAD_IN.match(rest):
+        clause, rest = lead["clause"], rest[lead.end() :]
+        if _LIMITS.match(clause) and not rest.endswith("?"):
+            rest = f"{rest.rstrip('.!')} ({clause[0].lower()}{clause[1:]})"
+    return _WE_LABEL.sub("", rest)
 
 
 def _stated(message: Message) -> list[Point]:
@@ -123,11 +169,17 @@ def _is_accepted(message: Message, answers: Sequence[Message]) -> bool:
     """Return whether the first answer is a plain yes from someone else, and nobody objects soon after."""
     for at, answer in enumerate(answers):
         if answer.speaker != message.speaker:
-            accepts = _ACCEPTS.match(answer.text) and not _RESERVES.search(answer.text)
-            return bool(accepts) and not _is_disputed(answers[at:])
+            return _accepts(answer.text) and not _is_disputed(answers[at:])
         if _opens_a_subject(answer) or _OBJECTS.search(answer.text):
             return False
     return False
+
+
+def _accepts(answer: str) -> bool:
+    if not _ACCEPTS.match(answer) or _RESERVES.search(answer):
+        return False
+    rest = answer[yes.end() :] if (yes := _YES.match(answer)) else ""
+    return bool(_ASSENT.match(rest) or _ACCEPTS.match(rest)) and not re.match(r"(?i)\S+ (?:not|no)\b", rest)
 
 
 def _is_disputed(answers: Sequence[Message]) -> bool:
