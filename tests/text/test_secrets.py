@@ -104,6 +104,7 @@ def test_only_the_secret_is_masked(template, secret):
         "Passwords are hashed with bcrypt.",
         "The password is hashed with Argon2id.",
         "password: argon2id",
+        "Auth: NextAuth.js (GitHub/GitLab OAuth)",
         "token: 15 minutes",
         "The token is 256-bit.",
         "The access token is short-lived.",

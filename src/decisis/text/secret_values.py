@@ -88,7 +88,7 @@ _ADDRESS = (
     r"|(?:~|\.\.?)/[\w./-]*|/(?:etc|run|var|home|users|opt|tmp|mnt|app)(?:/.*)?"
     r"|(?:[\w./-]*/[\w.-]+|[\w-]+)\.(?:pem|key|crt|pub|json|ya?ml|txt|env|p12|jks|md|sk|vk)|0x[\da-f]{40}"
 )
-_CAMEL_CASE = r"[A-Z]{0,4}[a-z]{3,15}(?:[A-Z][a-z]{2,12})*[A-Z]{0,4}"
+_CAMEL_CASE = r"(?:[A-Z]{0,4}[a-z]{3,15}|[A-Z][a-z]{2}(?=[A-Z][a-z]{2}))(?:[A-Z][a-z]{2,12})*[A-Z]{0,4}"
 # A word of any language, a name in camel case, words joined by signs, or a reference such as `ADR-12`.
 _NAME = (
     rf"\W{{0,2}}(?:{_CAMEL_CASE}(?:[./]{_CAMEL_CASE})*|[A-Z]{{1,15}}"
