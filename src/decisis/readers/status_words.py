@@ -1,6 +1,7 @@
 """Recognises the words that teams use for a record's status."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -18,7 +19,8 @@ WORD_END = r"(?:(?![^\W_])|(?<![\0-\xff])(?=[0-9a-z]))"
 # In the order of a record's life, so that the latest stage of a listed history wins.
 _WORDS: dict[FileStatus, str] = {
     "proposed": (
-        r"propos(?:ed|al)|draft(?:ed)?|pending|open|new|wip|rfc|idea(?:tion)?|incomplete|undecided|deferred"
+        r"(?:design|initial|first|second|early|rough|working|internal|preliminary) draft"
+        r"|propos(?:ed|al)|draft(?:ed)?|pending|open|new|wip|rfc|idea(?:tion)?|incomplete|undecided|deferred"
         r"|postponed|paused|on[- ]hold|(?:in|under|for|(?:ready|scheduled|returned) for|awaiting|needs)[-_ ]"
         r"(?:review|discussion|consideration|approval|decision)|returned for revision|active review"
         r"|(?:work )?in[-_ ]progress|review(?:ing)?|(?:pre)?discussion|submitted|tbd|to[- ]?do|backlog"
@@ -78,6 +80,8 @@ _LIMITED_LATER = re.compile(
     r"(?:stands|holds|still applies|remains (?:in force|valid|accepted))"
 )
 _OWN_SUBJECT = re.compile(r"\W*this (?:adr|decision|record|document) (?:is|was|has been)\b")
+_NAMES_A_THING = re.compile(r"\W*(?:the|its|our) ")
+_TICKS = "✅✔✓☑"
 _WORD_START = re.compile(r"(?<!\w)[^\W\d]")
 _BETWEEN_CHOICES = re.compile(r"\W{0,3}(?:[|｜/／]|\b(?:or|oder|ou|или)\b)\W{0,9}")
 _LONGEST = 1000
@@ -94,6 +98,12 @@ class _Stage(NamedTuple):
 def is_status_word(text: str) -> bool:
     """Return whether the whole text is a known status, such as "Accepted" or "in review"."""
     return bool(_WORD.fullmatch(text.strip().lower()))
+
+
+def is_status_symbol(text: str) -> bool:
+    """Return whether a text is only a picture, such as 🔴, that may mean more than a tick does."""
+    pictures = (each for each in text if unicodedata.category(each) == "So")
+    return not any(map(str.isalnum, text)) and any(each not in _TICKS for each in pictures)
 
 
 def is_template_status(text: str) -> bool:
@@ -119,6 +129,14 @@ def status_in(text: str) -> FileStatus | None:
     return latest([first.status, *_later_statuses(text)]) if first and not is_template_status(text) else None
 
 
+def supersedes_a_part(text: str) -> bool:
+    """Return whether a live status says "superseded" of something that it names, and not of the record."""
+    stages = _later_stages(text[:_LONGEST].lower())
+    return status_in(text) == "live" and any(
+        aside and stage.status == "superseded" for stage, aside, _ in stages
+    )
+
+
 def is_bare_status(text: str) -> bool:
     """Return whether a text states a status, and does not merely start with a status word.
 
@@ -135,23 +153,34 @@ def latest(statuses: Iterable[FileStatus | None]) -> FileStatus | None:
 
 def _later_statuses(text: str) -> Iterator[FileStatus]:
     """Yield the status of each clause whose subject is the record itself."""
-    aside, start = False, 0  # `aside` holds while the words are about something else.
-    outside: list[bool] = []  # What `aside` was before each open bracket.
+    for stage, aside, bracketed in _later_stages(text):
+        # Brackets hold remarks, such as "(migrated in May)", unless they tell of a successor.
+        if not aside and stage.bare and stage.changes and (not bracketed or stage.status == "superseded"):
+            yield stage.status
+
+
+def _later_stages(text: str) -> Iterator[tuple[_Stage, bool, bool]]:
+    """Yield each stage after the first, whether it is said of something else, and whether in brackets."""
+    aside, start = False, 0
+    has_subject = False  # A thing that was named stays the subject until its sentence or its bracket ends.
+    outside: list[tuple[bool, bool]] = []  # What the two were before each open bracket.
     for separator in _SEPARATOR.finditer(text):
         clause, start = text[start : separator.start()], separator.end()
         piece = bool(_NAMES_A_PIECE.search(clause) or _PARTLY.search(clause))
+        is_other = _is_about_something_else(clause)
+        has_subject = has_subject or (is_other and bool(outside or _NAMES_A_THING.match(clause)))
         if separator["closes"]:
-            aside = outside.pop() if outside else aside
-        elif separator["stop"] or (separator["pause"] and clause.strip()):
-            aside = not separator["stop"] and bool(_NAMES_A_PIECE.search(clause)) and not _stage_at(clause, 0)
+            aside, has_subject = outside.pop() if outside else (aside, has_subject)
+        elif separator["stop"]:
+            aside = has_subject = False
+        elif separator["pause"] and clause.strip():
+            aside = has_subject or (bool(_NAMES_A_PIECE.search(clause)) and not _stage_at(clause, 0))
         else:
-            aside = aside or piece or _is_about_something_else(clause)
+            aside = aside or piece or is_other
         if separator["opens"]:
-            outside.append(aside)
-        stage = None if aside else _stage_at(text, start)
-        # Brackets hold remarks, such as "(migrated in May)", unless they tell of a successor.
-        if stage and stage.bare and stage.changes and (not outside or stage.status == "superseded"):
-            yield stage.status
+            outside.append((aside, has_subject))
+        if stage := _stage_at(text, start):
+            yield stage, aside and not _OWN_SUBJECT.match(text, start), bool(outside)
 
 
 def _is_about_something_else(clause: str) -> bool:

@@ -43,6 +43,29 @@ def pair(read):
             },
             ["Option B is the cache."],
         ),
+        (
+            {"status": "Accepted (the pages — waivers, reports — superseded by ADR 2; roles are unchanged)"},
+            [],
+        ),
+        (
+            {"status": "Accepted (queue); the seam was retired 2026-07-20, superseded by ADR 2"},
+            [],
+        ),
+        ({"status": "Accepted, except for the caching part, which is superseded by ADR 2"}, [CACHE]),
+        ({"status": "Accepted; all except the caching part is superseded by ADR 2"}, []),
+        ({"later": "\nThis replaces the Redis cache of ADR 1."}, [CACHE]),
+        (
+            {"decision": f"- {CACHE}\n  _Superseded by ADR 2: it was slow. Valkey serves now._\n- {LOGS}"},
+            [CACHE],
+        ),
+        ({"decision": f"{CACHE} Superseded by ADR 2. Valkey serves now.\n\n{LOGS}"}, []),
+        (
+            {
+                "decision": f"The cache stays warm. {QUEUE}\n\n> Superseded by ADR 2.\n\n{LOGS}",
+                "later": 'Supersedes (in part): ADR 1\'s decision that it "stays warm".',
+            },
+            ["The cache stays warm."],
+        ),
         ({"status": "一部 ADR 2 により置き換え"}, []),
         ({"later": "\nSupersedes ADR 1 §2."}, [CACHE]),
         ({"later": "\nSupersedes item 2 of ADR 1.", "decision": ITEMS}, [CACHE]),
@@ -73,6 +96,7 @@ def test_the_record_stands_and_only_a_part_that_is_plainly_named_ends(pair, said
     ("said", "relation"),
     [
         ({"status": "Accepted, superseded by ADR 2"}, "supersedes"),
+        ({"status": "Accepted (2024-01-01, superseded by ADR 2)"}, "supersedes"),
         ({"status": "superseded by ADR 2 (was: amended in part)"}, "supersedes"),
         ({"decision": f"{CACHE}\n\n> Superseded by ADR 2."}, "supersedes"),
         ({"decision": f"> Superseded by ADR 2.\n\n{SECTIONS}"}, "supersedes"),
@@ -89,6 +113,9 @@ def test_what_is_no_partial_supersession(pair, said, relation):
     [
         ("This supersedes all prior ADRs on Caching.", ["Caching"]),
         ("This record replaces any earlier decisions regarding the queue.", ["the queue"]),
+        ("This supersedes all ADRs on caching.", ["caching"]),
+        ("This supersedes all of the previous architecture decisions on caching.", ["caching"]),
+        ("This supersedes all earlier caching ADRs.", ["caching"]),
         ("Supersedes: all previous ADRs", [""]),
         ("This does not supersede all prior ADRs on caching.", []),
         ("A token supersedes all of it.", []),
@@ -109,6 +136,7 @@ def roles(document):
         "## Amendment (2025-03-04)\n\n{}",
         "## Amendments\n\n### 2025-03-04\n\n{}",
         "## Updates\n\n- 2025-03-04: {}",
+        "## Amendments\n\nDate | Change | By\n-|-|-\n2025-03-04 | {} | Ana",
         "> Amendment 2025-03-04: {}",
         "**Update (4 March 2025):** {}",
     ],
@@ -131,6 +159,42 @@ def test_a_dated_amendment_binds_and_withdraws_what_it_plainly_replaces(read, fo
     assert found[amendment] == ("decision", date(2025, 3, 4)) and document.text.endswith(amendment)
     assert [text for text, (role, _) in found.items() if role == "overturned"] == withdrawn
     assert document.decided_on == date(2024, 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("old", "amendment", "ends"),
+    [
+        ("The API allows 100 requests per minute.", "We raised the limit to 500 requests per minute.", True),
+        (
+            "The API allows 100 requests per minute.",
+            "We raised the upload limit to 5 requests per minute.",
+            False,
+        ),
+        ("Builds run on Jenkins.", "We no longer use Jenkins.", True),
+        (
+            "Backups are kept for 30 days.",
+            "Invoices are due in 30 days and reminders go out after 7 days.",
+            False,
+        ),
+        (LOGS, "Audit logs are kept for 365 days.", False),
+        ("Audit logs are kept for 30 days.", "Logs are kept for 7 days.", False),
+        ("1. Use Kafka.\n2. Keep events for a week.", "Point 2 is not withdrawn, despite the outage.", False),
+        ("We never use MongoDB.", "We use Postgres instead of MongoDB.", False),
+        ("Orders are stored in MongoDB.", "Analytics uses Postgres instead of MongoDB.", False),
+        ("Use Kafka.", "We considered NATS instead of Kafka, and rejected it.", False),
+    ],
+)
+def test_an_amendment_ends_a_claim_only_on_its_own_subject(read, old, amendment, ends):
+    document = read(f"# Platform\n\n## Decision\n\n{old}\n\nUpdate (March 2025): {amendment}\n")
+    assert [claim.text for claim in document.claims if claim.role == "overturned"] == [old] * ends
+
+
+def test_the_latest_of_several_amendments_wins(read):
+    rows = "2025-02-01 | Tokens last 5 minutes.\n2024-05-01 | Tokens last 30 minutes."
+    document = read(
+        f"# T\n\n## Decision\n\nTokens last 15 minutes.\n\n## Amendments\n\nDate | Change\n-|-\n{rows}"
+    )
+    assert [claim.text for claim in document.claims if claim.role == "decision"] == ["Tokens last 5 minutes."]
 
 
 @pytest.mark.parametrize(

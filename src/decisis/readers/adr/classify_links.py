@@ -13,7 +13,7 @@ from decisis.readers.adr.sections import PlacedBlock
 from decisis.readers.file_names import FileName, parse_name
 from decisis.readers.markup.blocks import Block, Field
 from decisis.readers.markup.unread import Unread
-from decisis.readers.status_words import PARTLY, SUPERSEDED, is_template_status
+from decisis.readers.status_words import PARTLY, SUPERSEDED, is_template_status, supersedes_a_part
 from decisis.records.documents import FileStatus, RecordLink
 
 _ALL = re.compile(r"\b(?:all|any|every)\b", re.I)
@@ -157,6 +157,8 @@ def _links(passage: _Passage, name: FileName, unread: list[Unread]) -> Iterator[
             if verbs or passage.notice:
                 unread.append(Unread(sentence.line, _TOO_LONG))
         relations = _relations(opening + skeleton, passage) if binding else {}
+        if passage.notice and relations and supersedes_a_part(sentence.flat):
+            relations = {at: _in_part(stated) for at, stated in relations.items()}
         points = binding and passage.notice and bool(_POINTER.search(skeleton))
         for index, reference in enumerate(others):
             link = reference.link("mentions", sentence)
@@ -172,6 +174,10 @@ def _relations(skeleton: str, passage: _Passage) -> dict[int, Stated]:
     if relation is None and passage.beside and re.search(rf"\((?:{SUPERSEDED}) (?:by|in) §\W*$", skeleton):
         return {skeleton.count("§") - 1: Stated("superseded_by", has_subject=False)}
     return dict.fromkeys(range(skeleton.count("§")), Stated(relation)) if relation else {}
+
+
+def _in_part(stated: Stated) -> Stated:
+    return stated._replace(relation="partly_superseded_by") if stated.relation == "superseded_by" else stated
 
 
 def _related(link: RecordLink, stated: Stated, passage: _Passage) -> RecordLink:

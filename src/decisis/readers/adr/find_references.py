@@ -29,6 +29,10 @@ _BARE_NUMBER = re.compile(
 )
 _NUMBER_AFTER_VERB = re.compile(r"\b(?:super[sc]edes|amends|narrows) (?P<number>0\d{2,3})(?![\w.-]\w)", re.I)
 _DATED_STEM = re.compile(r"(?<![\w/-])(?:19|20)\d\d-?\d\d-?\d\d[-_][a-z][\w-]*+(?!\.\w)", re.I)
+# The folder of a proposal, as `kep.yaml` names it. Its template has `3456-replaced-kep`.
+_FOLDER = re.compile(
+    r"(?<![^\s,])/?(?:[\w.-]{1,60}/){1,6}\d{1,6}-(?!replaced-kep\b)[a-z][\w-]{0,200}+/?(?![^\s,])", re.I
+)
 _LABEL_NUMBER = re.compile(r"#?(?P<number>(?!(?:19|20)\d\d\b)\d{1,6})(?:$|[.:]? |-(?=\D))")
 _ROUTE = re.compile(r"(?:^|/)(?:adrs?|decisions?)/", re.I)
 
@@ -74,6 +78,8 @@ def _candidates(block: Block, bare: bool, series: str) -> Iterator[Reference]:
     for path in _PATH.finditer(text):
         address = path.group().rstrip(".,;")
         yield _linked(path.start(), path.start() + len(address), "", unquote(address))
+    for folder in _FOLDER.finditer(text) if bare else ():
+        yield Reference(folder.start(), folder.end(), folder.group(), folder.group())
     for citation in CITATION.finditer(text):
         yield from _cited(citation, text)
     if series:

@@ -12,13 +12,15 @@ from decisis.records.documents import RecordLink
 
 _OPENS_A_NOTE = re.compile(r"\W*(?:note|nb|update|edit|amendment|warning|important|caution)\b", re.I)
 _IS_ALL_NOTE = re.compile(
-    rf"{_OPENS_A_NOTE.pattern}|\W*(?:\w+ )?(?:{SUPERSEDED})|\W*(?:this|these|the) .{{0,60}} (?:{SUPERSEDED})",
+    rf"{_OPENS_A_NOTE.pattern}|\W*(?:\w+ )?(?:{SUPERSEDED})"
+    rf"|\W*(?:this|these|the) (?:(?!\. ).){{0,60}} (?:{SUPERSEDED})",
     re.I,
 )
-_TELLS_OF_A_LATER = re.compile(rf"\W*(?:\w+ )?(?:{SUPERSEDED}|amended)[\w -]{{0,9}} by\b", re.I)
+TELLS_OF_A_LATER = re.compile(rf"\W*(?:\w+ )?(?:{SUPERSEDED}|amended)[\w -]{{0,9}} by\b", re.I)
 _POINTS_DOWN = re.compile(r"\b(?:below|following|next)\b", re.I)
 _WHOLE_SECTION = re.compile(r"\bthis (?:sub-?)?section\b", re.I)
 _REACH = 200
+_BARE_NOTE = 5
 NOWHERE = (0, 0)
 """The lines of a part that is not known, or that is outside the decision."""
 
@@ -34,7 +36,7 @@ def without_notes(placed: Sequence[PlacedBlock], links: Iterable[RecordLink]) ->
 
     def is_all_note(item: PlacedBlock) -> bool:
         block = item.block
-        is_worded_so = block.quoted or _OPENS_A_NOTE.match(block.text) or _TELLS_OF_A_LATER.match(block.text)
+        is_worded_so = block.quoted or _OPENS_A_NOTE.match(block.text) or TELLS_OF_A_LATER.match(block.text)
         return bool(is_worded_so) and not lines.isdisjoint(range(block.line, last_line(block) + 1))
 
     decides = ("decision", "proposal", "body", "header")
@@ -71,7 +73,10 @@ def _meant(placed: Sequence[PlacedBlock], at: int) -> Sequence[PlacedBlock] | No
     note, before, after = placed[at], placed[at - 1], placed[at + 1 : at + 2]
     block = note.block
     if block.kind != "heading" and not _IS_ALL_NOTE.match(block.text):
-        return [note]
+        # What follows a bare note may be the new decision, or the rest of the old one.
+        inner = (each.flat for each in block.sentences()[1:-1])
+        is_unclear = any(TELLS_OF_A_LATER.match(each) and len(each.split()) <= _BARE_NOTE for each in inner)
+        return [] if is_unclear else [note]
     if block.kind == "item" and block.text.startswith("("):
         return []  # It is what is left of an item that was struck out.
     if block.kind == "heading" or before.block.kind == "heading" or _WHOLE_SECTION.search(block.text):

@@ -6,6 +6,7 @@ A claim that is wrongly found stops being checked, so anything unclear finds non
 import re
 from collections.abc import Iterator, Sequence
 
+from decisis.readers.adr.notes import TELLS_OF_A_LATER
 from decisis.readers.adr.relations import PART_NOUNS
 from decisis.readers.adr.segments import NUMBER_WORDS
 from decisis.records.documents import Claim, Segment
@@ -59,7 +60,7 @@ def claims_named(
         "" if _ON_THE_SUCCESSOR.match(after) else re.split(r"\b(?:is|are) (?:superseded|replaced)", after)[0]
     )
     if beside:
-        found = _within(beside, decided)
+        found = _before_the_note(_within(beside, decided))
     elif _QUOTE.search(named + after):
         found = _quoted(named + after, decided, segments)
     elif _NUMBERED.search(f"{named};{after}"):
@@ -71,6 +72,12 @@ def claims_named(
 
 def _within(lines: tuple[int, int], claims: Sequence[Claim]) -> list[Claim]:
     return [claim for claim in claims if lines[0] <= (claim.line or 0) <= lines[1]]
+
+
+def _before_the_note(claims: list[Claim]) -> list[Claim]:
+    """Return the claims up to a note among them, which goes on to say what holds now."""
+    texts = (claim.unframed or claim.text for claim in claims)
+    return claims[: next((at for at, text in enumerate(texts) if TELLS_OF_A_LATER.match(text)), None)]
 
 
 def _in_segments(segments: Sequence[Segment], claims: Sequence[Claim]) -> list[Claim]:

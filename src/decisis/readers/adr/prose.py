@@ -20,7 +20,9 @@ _CHECKBOX = re.compile(r"^\[[ xX]\] ")
 _PLACEHOLDER = re.compile(
     r"(?:(?:good|bad|neutral), because |chosen option: )?[\"“]?(?:\{[^{}]*\}|\[[^\[\]]*\]|<[^<>]*>)[\"”]?"
     r"(?:, because [\[{<].*|: \{[^{}]*\}|[\W\d]*)"
-    r"|\W*(?:tbd|tbc|tba|todo|n/?a|none|to be (?:decided|determined|done|written)|therefore)\W*",
+    r"|\W*(?:tbd|tbc|tba|todo|n/?a|none|to be (?:decided|determined|done|written)|therefore)\W*"
+    r"|\W*to be (?:filled|completed)\b[^.]{0,80}\W*"
+    r"|\((?:tbd|to be (?:decided|determined|written))\b[^()]*\)\W*",
     re.I,
 )
 # The prompts of the common templates, left in by people who wrote below them.

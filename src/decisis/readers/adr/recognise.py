@@ -6,9 +6,11 @@ from collections.abc import Sequence
 
 from decisis.readers.adr.foreign_names import translations
 from decisis.readers.adr.metadata import Status
+from decisis.readers.adr.section_names import part_named
 from decisis.readers.adr.sections import PlacedBlock
 from decisis.readers.adr.titles import UNFILLED
 from decisis.readers.file_names import (
+    SERIES,
     FileName,
     is_index,
     is_records_folder,
@@ -35,6 +37,9 @@ _INDEX_OR_GUIDE = re.compile(
     rf"(?:[._-]{_LANGUAGE}(?:[-_][a-z]{{2,4}})?)?",
     re.I,
 )
+_PROPOSALS_FOLDER = re.compile(rf"(?:{SERIES}|eip|bip|proposal|enhancement)s?", re.I)
+_OTHER_FOLDER = re.compile(r"(?:plan|roadmap|spec|report|changelog|blog|post|content)s?", re.I)
+_ONE_TOPIC_OF_MANY = re.compile(r"\b(?:d[eé]cisions|key|design)\b|^(?:outcome|resolution)$")
 _A_FEW_SENTENCES = 6
 
 
@@ -80,14 +85,21 @@ def is_record(
     status: Status,
     length: int,
 ) -> bool:
-    """Return whether a file looks like a record, by its name, its folder, its status and its sections."""
+    """Return whether a file looks like a record, by its name, its folder, its status and its sections.
+
+    Plans and specifications have statuses and the usual sections too, so those count only among records.
+    """
     name, parts = parse_name(ref), {item.part for item in placed}
+    folders = [*ref.split("/")[:-1], posixpath.basename(folder)]
+    is_at_home = any(is_records_folder(each) or _PROPOSALS_FOLDER.fullmatch(each) for each in folders)
     labelled = name.number is not None or name.day is not None
     structured = bool(parts & {"context", "consequence", "option", "proposal"})
+    brief = length <= _A_FEW_SENTENCES
     if is_index(without_extension(posixpath.basename(ref))):
+        if not is_at_home and name.number is None:
+            return _has_decision_section(placed)
         titled = any(field.name == "title" for field in fields) or (name.formal and bool(name.slug))
-        brief = titled and length <= _A_FEW_SENTENCES
-        return bool(status.value) or "decision" in parts or structured or brief
+        return bool(status.value) or "decision" in parts or structured or (titled and brief)
     if (
         name.formal
         or is_records_folder(folder)
@@ -96,12 +108,28 @@ def is_record(
         return True
     if any(field.name in ("attendees", "present") for field in fields) and not status.value:
         return False  # Minutes have a "Decisions" section too.
-    if "decision" in parts:
-        own = any(
-            i.part == "decision" and i.heading and "decision" in words_of(i.heading.text[:200])
-            for i in placed
-        )
-        return own or labelled or bool(status.value) or {"context", "consequence"} <= parts
-    if status.value:
-        return labelled or structured or length <= _A_FEW_SENTENCES
-    return labelled and length <= _A_FEW_SENTENCES
+    if _has_decision_section(placed) or ("decision" in parts and "adr" in words_of(name.stem)):
+        return True
+    if is_at_home:
+        is_laid_out = "decision" in parts or (bool(status.value) and (labelled or structured))
+        return is_laid_out or (brief and (labelled or bool(status.value)))
+    is_a_note = brief and not any(map(_OTHER_FOLDER.fullmatch, folders[:-1]))
+    return is_a_note and (bool(status.value) or (labelled and "decision" not in parts))
+
+
+def _has_decision_section(placed: Sequence[PlacedBlock]) -> bool:
+    """Return whether a file is built around one decision, and does not only list some among other things."""
+    headings = [item.block for item in placed if item.block.kind == "heading" and item.block.text]
+    top = min((each.level for each in headings), default=0)
+    parts = {part_named(each.text) for each in headings if each.level == top}
+    is_laid_out = "context" in parts and bool(parts & {"consequence", "option"})
+    return any(
+        each.level == top
+        and part_named(each.text) == "decision"
+        and ((is_laid_out and _has_context(headings)) or not _ONE_TOPIC_OF_MANY.search(each.flat.lower()))
+        for each in headings
+    )
+
+
+def _has_context(headings: Sequence[Block]) -> bool:
+    return any(words_of(each.text[:200])[:1] == ["context"] for each in headings)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from decisis.readers.adr.amendments import mark_amendments, with_withdrawn
+from decisis.readers.adr.amendments import mark_amendments
 from decisis.readers.adr.classify_links import read_links
 from decisis.readers.adr.decision import claims_of, decision_in, final_status, sentences_in
 from decisis.readers.adr.hidden_decision import hidden_decision
@@ -16,10 +16,12 @@ from decisis.readers.adr.recognise import is_record, is_template, why_not_a_reco
 from decisis.readers.adr.sections import place_blocks
 from decisis.readers.adr.segments import segments_of
 from decisis.readers.adr.titles import UNFILLED, read_title, readable, split_heading
+from decisis.readers.adr.withdrawals import with_withdrawn
 from decisis.readers.decoding import NotARecord
 from decisis.readers.file_names import FileName, parse_name
 from decisis.readers.markup.blocks import Block, Field, ScannedFile
 from decisis.readers.markup.unread import described
+from decisis.readers.status_words import is_status_symbol
 from decisis.records.documents import Claim, Document, RecordLink
 from decisis.records.limits import MAX_LABEL_CHARS
 from decisis.text.display import shorten
@@ -116,7 +118,7 @@ class _Record:
 
 def _unknown_status(written: Block | None, links: Sequence[RecordLink]) -> str | None:
     """Return a status whose words are not known, unless a link beside it or a successor explains it."""
-    if not written or UNFILLED.fullmatch(written.flat):
+    if not written or (UNFILLED.fullmatch(written.flat) and not is_status_symbol(written.flat)):
         return None
     is_explained = any(link.line == written.line or link.relation == "superseded_by" for link in links)
     return None if is_explained else shorten(written.flat, MAX_LABEL_CHARS)

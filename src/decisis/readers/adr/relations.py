@@ -91,11 +91,18 @@ _PASSIVE_PART = re.compile(
     rf"(?: by this {_RECORD}| here|\W*$|:)"
 )
 _ALL_EARLIER = re.compile(
-    r" (?:all|any|every) (?:\w+ ){{0,3}}?(?:adr|decision|record|rfc|proposal)s?(?: (?:and|or) \w+)?"
+    r" (?:all|any|every) (?:of )?(?P<kind>(?:\w+ ){0,4}?)(?:adr|decision|record|rfc|proposal)s?"
+    r"(?: (?:and|or) \w+)?"
     r"(?:,? (?:that \w+ |made )?(?:on|about|regarding|concerning|covering|for|around"
     r"|(?:relat\w+|pertaining) to|in this area|dealing with|cover|concern|address)"
     r"\b(?P<subject>[^.;,]{0,200})|\W*$)"
 )
+_NO_SUBJECT_OF_RECORDS = re.compile(
+    r"^(?:(?:the|our|prior|previous|earlier|older|old|other|existing|former|past|preceding|related|such"
+    r"|conflicting|architectur(?:e|al)|design|technical|decision) )*"
+)
+_EXCEPTED = re.compile(r"\W*except (?:for )?(?P<part>[^,]+),? which (?:is|are|was|were|ha(?:s|ve) been) $")
+_QUOTED = re.compile(r'"[^"]*"|“[^”]*”')
 _IN_PART: dict[LinkKind, LinkKind] = {
     "supersedes": "partly_supersedes",
     "superseded_by": "partly_superseded_by",
@@ -150,7 +157,7 @@ def subject_of_all(skeleton: str, place: Place) -> str | None:
         before = skeleton[: verb.start()]
         found = _ALL_EARLIER.match(skeleton, verb.end()) if verb["supersedes"] else None
         if found and not HEDGE.search(before) and _subject(before, "supersedes", place, ours=True):
-            return (found["subject"] or "").strip()
+            return (found["subject"] or _NO_SUBJECT_OF_RECORDS.sub("", found["kind"])).strip()
     return None
 
 
@@ -173,7 +180,8 @@ def _stated_by(verb: re.Match[str], place: Place, *, claimed: int) -> dict[int, 
     # In running text, one detail "overrides" another far more often than a whole record does.
     whole = subject != "part" and (place.metadata or not verb.group().startswith("overr"))
     if objects.re is _TO_DISTANT_OBJECT:
-        if not _governs(relation, objects.group(), verb.group(), place.metadata):
+        is_explicit = subject == "whole" and verb.group().startswith("replac")
+        if not _governs(relation, objects.group(), verb.group(), place.metadata or is_explicit):
             return {}
         whole = whole and relation == "superseded_by"
     end, count = _extent(after, objects.end())
@@ -195,7 +203,7 @@ def _stated_by(verb: re.Match[str], place: Place, *, claimed: int) -> dict[int, 
 
 def _is_hedged(before: str) -> bool:
     """Return whether the words before a verb doubt or deny it. Those of a quoted part do not count."""
-    return bool(HEDGE.search(re.sub(r'"[^"]*"|“[^”]*”', "", before).rpartition(";")[2]))
+    return bool(HEDGE.search(_QUOTED.sub("", before).rpartition(";")[2]))
 
 
 def _extent(after: str, end: int) -> tuple[int, int]:
@@ -210,7 +218,8 @@ def _extent(after: str, end: int) -> tuple[int, int]:
 
 
 def _clause_before(before: str) -> str:
-    return re.split(r"[;§]|\b(?:but|accepted)\b", before[-2 * _LONGEST_PART :])[-1]
+    clause = re.split(r"[;§]|\b(?:but|accepted)\b", before[-2 * _LONGEST_PART :])[-1]
+    return excepted["part"] if (excepted := _EXCEPTED.match(clause)) else clause
 
 
 def _part(named: str, after: str) -> str:
@@ -219,7 +228,7 @@ def _part(named: str, after: str) -> str:
     A clause on what still stands is left out, with all that follows it.
     """
     clauses = re.split(r"(?<=[,(—–])|(?= and )|(?= but )", re.split("[;§]", after[:_LONGEST_PART])[0])
-    standing = next((at for at, clause in enumerate(clauses) if _STANDS.search(clause)), None)
+    standing = next((at for at, each in enumerate(clauses) if _STANDS.search(_QUOTED.sub("", each))), None)
     # "Parts 1, 2 and 4 stand" is one clause.
     while standing and re.match(r"(?: and)? ?(?:\d|[a-z]\b)", clauses[standing]):
         standing -= 1

@@ -22,14 +22,16 @@ def resolve(documents: Sequence[Document]) -> tuple[list[Edge], list[Problem]]:
     """
     targets = LinkTargets(documents)
     edges: list[Edge] = []
+    noted: list[Edge] = []
     problems: list[Problem] = []
     for document in documents:
         for link in (each for each in document.links if each.relation != "supersedes_all"):
             found = targets.candidates(document, link)
             if len(found) == 1 and found[0].document.place != document.place:
-                edges.append(_edge(document, link, found[0].document))
+                (noted if link.beside else edges).append(_edge(document, link, found[0].document))
             if message := _broken_link_message(targets, document, link, found):
                 problems.append(Problem("broken_link", document.ref, link.line, message))
+    edges += _unless_named(noted, edges)
     for copy, original in edited_copies(documents):
         edges.append(Edge("copies", copy.ref, original.ref, copy.key, original.key))
         message = f"this is an edited copy of {original.ref}:{original.line}; make them agree, or keep one"
@@ -49,6 +51,16 @@ def _edge(document: Document, link: RecordLink, other: Document) -> Edge:
         case "amends" | "amended_by":
             return replace(edge, relation="amends")
     return edge
+
+
+def _unless_named(noted: Sequence[Edge], worded: Sequence[Edge]) -> list[Edge]:
+    """Return the edges of notes, each without its claims if words single out some of those beside it."""
+    named = {(replace(edge, claims=()), claim) for edge in worded for claim in edge.claims}
+    bare = (replace(edge, claims=()) for edge in noted)
+    return [
+        pair if any((pair, claim) in named for claim in edge.claims) else edge
+        for edge, pair in zip(noted, bare, strict=True)
+    ]
 
 
 def _reconciled(edges: list[Edge], targets: LinkTargets) -> list[Edge]:

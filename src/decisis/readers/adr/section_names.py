@@ -28,7 +28,7 @@ _HEADINGS: dict[Part, str] = {
     "decision": (
         r"(?:(?:the|our|final|architecture|architectural|key|design|proposed|working|core) )?"
         r"decisions?"
-        r"(?: (?:outcomes?|made|taken|statement|summary|details?|and \w+))?|outcome|resolution"
+        r"(?: (?:outcomes?|made|taken|statement|summary|(?:in )?details?|and \w+))?|outcome|resolution"
         r"|what we decided|(?:chosen|selected|preferred|accepted) (?:option|solution|approach|alternative)"
     ),
     "proposal": (

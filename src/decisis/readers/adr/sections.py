@@ -60,7 +60,7 @@ def place_blocks(blocks: Sequence[Block]) -> list[PlacedBlock]:
     placed: list[PlacedBlock] = []
     stack: list[PlacedBlock] = []
     headed = any(block.kind == "heading" and part_named(block.text) == "decision" for block in blocks)
-    blocks = list(_with_implied_headings(blocks, labels=not headed))
+    blocks = list(_with_implied_headings(blocks, labels=not headed and not _labels_are_remarks(blocks)))
     for block, following in zip_longest(blocks, blocks[1:]):
         if block.kind == "heading":
             while stack and stack[-1].block.level >= block.level:
@@ -80,6 +80,22 @@ def place_blocks(blocks: Sequence[Block]) -> list[PlacedBlock]:
             PlacedBlock(block, stack[-1].part, stack[-1].block) if stack else PlacedBlock(block, "header")
         )
     return placed
+
+
+def _labels_are_remarks(blocks: Sequence[Block]) -> bool:
+    """Return whether a record has a proposal, and says "Decision:" only in passing, as in its history."""
+    stack: list[tuple[int, Part | None]] = []
+    has_proposal, places = False, set[Part | None]()
+    for block in blocks:
+        if block.kind == "heading":
+            stack = [
+                *(each for each in stack if each[0] < block.level),
+                (block.level, part_named(block.text)),
+            ]
+            has_proposal = has_proposal or stack[0][1] == "proposal"
+        elif any(part_named(label[1]) == "decision" for label in labels_in(block)):
+            places.add(stack[0][1] if stack else "header")
+    return has_proposal and bool(places) and places <= {None, "changelog", "references"}
 
 
 def _reports_on_it(heading: Block, placed: Sequence[PlacedBlock]) -> bool:

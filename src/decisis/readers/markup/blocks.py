@@ -17,6 +17,8 @@ Kind = Literal["heading", "paragraph", "item", "row", "code"]
 OPEN, TARGET, CLOSE = "\x02", "\x03", "\x04"
 CELL = "\x1f"
 """Separates the cells in the text of a table's row."""
+EXPONENT = r"[-−+]?\d{1,4}"
+"""What a superscript holds if it is a power, which is written `10^6`."""
 LABEL_SCHEME = "label:"
 """Opens the target of a link that names a Sphinx label instead of a file."""
 

@@ -9,6 +9,7 @@ from decisis.readers.adr.section_names import part_named
 from decisis.readers.decoding import plain_spaces
 from decisis.readers.markup.blocks import (
     CELL,
+    EXPONENT,
     Anchor,
     Block,
     Field,
@@ -100,6 +101,8 @@ def _inline(node: Element | str) -> str:
     if node.tag == "br":
         return "\n"
     text = "".join(map(_inline, node.children))
+    if node.tag == "sup" and re.fullmatch(EXPONENT, text):
+        return f"^{text}"
     target = node.attributes.get("href", "#")
     if node.tag == "a" and text.strip() and not target.startswith("#"):
         return marked_link(text, _spaced(target))

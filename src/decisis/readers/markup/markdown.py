@@ -17,6 +17,7 @@ from markdown_it.token import Token
 from decisis.readers.markup.blocks import (
     CELL,
     CLOSE,
+    EXPONENT,
     OPEN,
     TARGET,
     Block,
@@ -49,6 +50,8 @@ _TAG = re.compile(
     r"|su[bp]|summary|table|tbody|td|tfoot|th|thead|tr|tt|u|ul|video)(?=[\s/>])[^<>]*+>",
     re.I,
 )
+# A span of code is matched too, so that it stays as it is.
+_POWER = re.compile(rf"`[^`\n]{{1,200}}`|(?<=\d)<sup>(?P<exponent>{EXPONENT})</sup>", re.I)
 _STRIKE = re.compile("</?(?:s|del|strike)>")
 _HTML_HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style|pre|svg)\b.*?(?:</\1>|\Z)", re.S | re.I)
 _HTML_BLOCK = re.compile(r"(?=<(?:h[1-6]|tr|li|p|div|summary)[\s>])|(?<=</h[1-6]>)", re.I)
@@ -190,7 +193,7 @@ def _inline(source: str, definitions: dict[str, Any]) -> str:
     parser, parts, targets, struck = _parser(), [], [], 0
     # A lone `<s>` inside a sentence is spoken of, and strikes nothing out.
     strikes = _STRIKE.match(source) or any(tag[0][1] == "/" for tag in _STRIKE.finditer(source))
-    for token in parser.inline.parse(source, parser, definitions, []):
+    for token in parser.inline.parse(_POWER.sub(_as_power, source), parser, definitions, []):
         if token.tag == "s" or (strikes and token.type == "html_inline" and _STRIKE.fullmatch(token.content)):
             struck = max(0, struck + (token.nesting or (-1 if "/" in token.content else 1)))
         elif token.type in ("softbreak", "hardbreak"):
@@ -211,6 +214,10 @@ def _inline(source: str, definitions: dict[str, Any]) -> str:
     return _ALERT.sub("", "".join(parts))
 
 
+def _as_power(match: re.Match[str]) -> str:
+    return f"^{match['exponent']}" if match["exponent"] else match.group()
+
+
 def _badge(image: Token) -> str:
     """Return `Status: ...` for an image that shows a status, and an empty text for any other."""
     address = unquote(str(image.attrs["src"])[:MAX_LABEL_CHARS])
@@ -219,6 +226,7 @@ def _badge(image: Token) -> str:
 
 
 def _without_tags(source: str) -> str:
+    source = _POWER.sub(_as_power, source)
     return _TAG.sub(
         lambda tag: _line_breaks(tag) or (" " if re.match("(?i)<(br|/?li|/?p)", tag[0]) else ""), source
     )
