@@ -219,6 +219,7 @@ def entry_details(result: Shown) -> None:
             f"“{each.claim}”, replaced by {short_id(each.by)}: “{each.replacement}”"
             for each in entry.amendments
         ),
+        "withdrawn": "\n".join(f"“{claim}”, by an amendment" for claim in result.withdrawn),
         "version": entry.version,
     }
     screen.grid((dim(name), str(value)) for name, value in facts.items() if value)

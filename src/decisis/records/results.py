@@ -240,6 +240,8 @@ class Shown:
     """The entries that link to its name."""
     lineage: list[Entry] = field(default_factory=list)
     """The entries that replaced or amended one another, this one among them. Empty if it stands alone."""
+    withdrawn: list[str] = field(default_factory=list)
+    """The claims that a record's own amendments have withdrawn."""
 
 
 @dataclass(frozen=True)

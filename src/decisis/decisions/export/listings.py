@@ -8,14 +8,17 @@ from functools import reduce
 
 from decisis.records.entries import Entry, Source
 from decisis.records.limits import MAX_TEXT_CHARS
+from decisis.records.states import EntryState
 from decisis.text.ids import short_id
 from decisis.text.sentences import joined, sentences
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>&~|!#$]|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
+_OPENING_CLAIMS = 3
 
 
-def json_lines(entries: Sequence[Entry]) -> str:
+def json_lines(states: Sequence[EntryState]) -> str:
     """Return the entries as JSON lines that `ingest` can read back."""
+    entries = [state.entry for state in states]
     ids = {entry.id for entry in entries}
     rows = (row for entry in entries for row in _rows(entry, _own_text(entry, ids)))
     return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
@@ -58,25 +61,37 @@ def _pieces(text: str) -> Iterator[str]:
     yield text
 
 
-def digest(entries: Sequence[Entry]) -> str:
+def digest(states: Sequence[EntryState]) -> str:
     """Return the entries as a Markdown list, under a heading for each group."""
-    groups: dict[str | None, list[Entry]] = defaultdict(list)
-    for entry in entries:
-        groups[entry.group].append(entry)
+    groups: dict[str | None, list[EntryState]] = defaultdict(list)
+    for state in states:
+        groups[state.entry.group].append(state)
     lines = ["# Decisions"]
     for group in sorted(groups, key=lambda group: (group is None, (group or "").casefold())):
         lines += ["", f"## {_escaped(group) if group else 'No group'}", "", *map(_item, groups[group])]
     return "\n".join(lines) + "\n"
 
 
-def _item(entry: Entry) -> str:
-    """Return an entry's bullet. An ADR shows only its title and first paragraph; its file has the rest."""
-    text = _escaped(entry.text.split("\n\n")[0] if entry.kind == "adr" else entry.text)
+def _summary(state: EntryState) -> str:
+    """Return an entry's text. An ADR gives only the opening of what still binds, and its amendments."""
+    entry = state.entry
+    is_changed = entry.amendments or any(each.amended_on for each in state.claims)
+    if entry.kind == "statement" or not is_changed:
+        return entry.text.split("\n\n")[0] if entry.kind == "adr" else entry.text
+    decided = [claim for claim in state.claims if claim.role == "decision"]
+    opening = [claim for claim in decided if not claim.amended_on][:_OPENING_CLAIMS]
+    return " ".join(claim.text for claim in decided if claim.amended_on or claim in opening)
+
+
+def _item(held: EntryState) -> str:
+    entry, text = held.entry, _escaped(_summary(held))
+    later = " and ".join(map(short_id, entry.partly_superseded_by))
     title = f"**{_escaped(entry.title)}**: " if entry.kind == "adr" and entry.title else ""
     state = "contested" if entry.contested else "open" if entry.status == "context_pending" else None
     facts = (
         short_id(entry.id or ""),
         state,
+        later and f"partly superseded by {later}",
         entry.decided_on,
         entry.driver and f"driver: {entry.driver}",
         *entry.sources,

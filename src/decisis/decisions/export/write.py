@@ -23,7 +23,7 @@ def export_standing(core: Core, form: str) -> str:
     writers = {"jsonl": listings.json_lines, "digest": listings.digest}
     if form not in writers:
         raise InputError(f"The format must be jsonl or digest, not {form!r}.")
-    return writers[form]([state.entry for state in core.index.entries(standing=True)])
+    return writers[form](list(core.index.entries(standing=True)))
 
 
 def write_adr(core: Core, prefix: str, folder: Path | None) -> Path:

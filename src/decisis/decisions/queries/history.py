@@ -76,6 +76,7 @@ def show(index: Index, state: EntryState) -> Shown:
         links=[each.entry for each in index.named(*linked_names(entry.text))],
         linked_from=[each.entry for each in index.linking_to(name_key(entry.name))] if entry.name else [],
         lineage=_lineage(index, state.id),
+        withdrawn=[claim.text for claim in state.claims if claim.role == "overturned"],
     )
 
 
