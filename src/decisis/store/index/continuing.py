@@ -131,9 +131,14 @@ def _by_position(
     arrived = {(each.ref, each.unframed_key): each for each in fresh}
     for ref in {ref for ref, _ in lost}:
         old = [(ref, each.key) for each in tracks if each.ref == ref]
-        new = [(ref, each.unframed_key) for each in documents if each.ref == ref]
+        new = [(ref, each.unframed_key) for each in documents if each.ref == ref and not _is_split_off(each)]
         for change, i, j, k, m in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
             if change == "replace" and j - i == m - k:
                 for before, after in zip(old[i:j], new[k:m], strict=True):
                     if before in lost and after in arrived:
                         yield 0, lost[before], arrived[after]
+
+
+def _is_split_off(document: Document) -> bool:
+    """Return whether format 1 read a rule as a part of its neighbour, as it did one side of a table's row."""
+    return all(claim.unframed == "" for claim in document.claims)
