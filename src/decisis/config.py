@@ -24,7 +24,7 @@ _SETTINGS: dict[str, tuple[Callable[[Any], bool], str]] = {
         "a whole number, or 0 for no limit",
     ),
     "statuses": (
-        lambda value: isinstance(value, dict) and all(each in _STATUSES for each in value.values()),
+        lambda value: isinstance(value, dict),
         f"a table that gives each word one of: {', '.join(_STATUSES)}",
     ),
 }
@@ -116,4 +116,10 @@ def _read(path: Path) -> dict[str, Any]:
             raise InputError(f"{path} sets {key!r}, which is not a setting.")
         if not _SETTINGS[key][0](value):
             raise InputError(f"{path}: {key} must be {_SETTINGS[key][1]}.")
+    for word, status in found.get("statuses", {}).items():
+        if status not in _STATUSES:
+            raise InputError(
+                f"{path}: [statuses] maps {word!r} to {status!r}",
+                remedy=f"give it one of: {', '.join(_STATUSES)}.",
+            )
     return found

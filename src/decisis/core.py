@@ -112,8 +112,12 @@ class Core:
         return self._searcher
 
     def entry(self, prefix: str) -> EntryState:
-        """Return the one entry whose id starts with the prefix. Raises InputError."""
-        found = resolve(prefix, "entry", self.index.starting_with)
+        """Return the one entry whose id starts with the prefix, or that such a copy was merged into.
+
+        Raises InputError.
+        """
+        index = self.index
+        found = resolve(prefix, "entry", lambda start: index.starting_with(start) or index.merged_from(start))
         return self.index.get([found])[found]
 
     def question(self, prefix: str) -> QuestionState:

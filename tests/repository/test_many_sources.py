@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from helpers import QUOTAS, adr, by_file, commit, git, holders, now, texts, write
 
+from decisis import InputError, Ledger
+
 pytestmark = [pytest.mark.scripted_judge, pytest.mark.usefixtures("repository")]
 SMALL, LARGE = QUOTAS[0].format(10), QUOTAS[0].format(20)
 SHORT, SLOW = QUOTAS[1].format(14), QUOTAS[2].format(45)
@@ -233,6 +235,37 @@ def test_other_branches_and_installed_skills_are_not_read(offline):
     assert [each.text for each in offline.ingest(".", check=False).entries] == [SMALL]
 
 
+@pytest.mark.parametrize("path", [".", "AGENTS.md", "empty"])
+def test_a_worktrees_files_do_not_enter_the_main_checkouts_ledger(offline, monkeypatch, path):
+    write("AGENTS.md", f"- {SMALL}"), commit()
+    offline.ingest(".", check=False)
+    git("worktree", "add", "-q", ".claude/worktrees/a", "-b", "other")
+    monkeypatch.chdir(".claude/worktrees/a")
+    write("AGENTS.md", f"- {LARGE}"), Path("empty").mkdir()
+    with Ledger.open() as inside:
+        with pytest.raises(InputError, match="another worktree"):
+            inside.ingest(path, check=False)
+        assert texts(inside) == texts(offline) == {SMALL}
+
+
+def test_the_files_of_another_repository_inside_the_project_can_be_ingested(offline):
+    git("init", "-q", "docs")
+    assert offline.ingest(write("docs/AGENTS.md", f"- {SMALL}"), check=False).entries[0].text == SMALL
+
+
+@pytest.mark.contract
+def test_the_id_of_a_merged_copy_leads_to_the_entry(ledger):
+    names = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
+    for name, kind in zip(names, ("Makefiles", "long Makefiles", "short Makefiles"), strict=True):
+        write(name, f"- Use tabs in {kind}.")
+    commit()
+    ids = [each.id for each in ledger.ingest(".").entries]
+    write("GEMINI.md", "- Use tabs in long Makefiles."), saved(ledger)
+    write("AGENTS.md", "- Use tabs in long Makefiles."), saved(ledger)
+    [entry] = ledger.entries(all=True)
+    assert [ledger.show(each[:6]).entry.id for each in ids] == [entry.id] * 3
+
+
 @pytest.mark.contract
 def test_imported_rules_count_while_they_are_imported(ledger):
     (
@@ -312,6 +345,12 @@ def test_an_unknown_status_is_named_once_and_can_be_mapped(offline):
     assert not offline.ingest("adr", check=False).warnings
     write(".decisis/config.toml", "")
     assert len(offline.entries()) == 2
+
+
+def test_a_bad_meaning_of_a_status_is_refused_with_its_word():
+    write(".decisis/config.toml", '[statuses]\ndone = "live"\nsimmering = "maybe"\n')
+    with pytest.raises(InputError, match="'simmering' to 'maybe'"):
+        Ledger.open()
 
 
 def test_every_file_that_is_passed_over_among_records_is_named(offline):

@@ -81,6 +81,12 @@ class WorkingTree:
         found.documents = self.words.applied(found.documents)
         return found
 
+    def require_own(self, refs: Iterable[str]) -> None:
+        """Raise InputError if the ledger may not follow a path, since it lies in another worktree."""
+        from decisis.repository.worktrees import refuse_other_worktrees
+
+        refuse_other_worktrees(self.root, refs)
+
     def stamp(self, ref: str) -> str:
         """Return a mark that changes whenever the file, or the way it is read, does."""
         return of_file(self.root / ref, READER_VERSION)

@@ -78,6 +78,26 @@ def test_superseding_all_on_a_subject_is_one_question_and_retires_nothing(ledger
     assert len(texts(ledger)) == 2 and not ledger.audit().questions
 
 
+def test_a_candidate_need_not_use_the_subjects_word(ledger):
+    cookies = "Users log in with a password and get a session cookie."
+    adr("adr/0001-a.md", "Session cookies", cookies, date="2023-01-01")
+    adr("adr/0002-b.md", "Database", "Orders are stored in Postgres.", date="2023-02-01")
+    adr("adr/0003-c.md", "Keycloak", "This supersedes all prior ADRs on authentication.", date="2024-01-01")
+    result = ledger.ingest("adr")
+    assert [each.prior.title for each in result.questions[0].conflicts] == ["Session cookies"]
+    assert not result.warnings
+
+
+@pytest.mark.parametrize("command", ["ingest", "add", "audit"])
+def test_superseding_all_with_no_candidate_is_said_once(ledger, command):
+    adr("adr/0001-size.md", "Export size", SMALL, date="2024-01-01")
+    ledger.ingest("adr")
+    adr("adr/0002-new.md", "Billing", "This supersedes all prior ADRs on invoicing.", date="2025-01-01")
+    [warning] = getattr(ledger, command)(*{"ingest": ["adr"], "add": [SHORT], "audit": []}[command]).warnings
+    assert "0002-new.md" in warning and "on invoicing, but none was found" in warning
+    assert not ledger.audit().warnings
+
+
 def test_the_candidates_can_be_ruled_on_one_by_one_and_are_not_asked_about_again(ledger, sweeping):
     [batch] = ledger.ingest("adr").questions
     for question in ledger.answer(batch.id, "review").questions:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from decisis.core import Core
 from decisis.decisions.checks.problems import file_problems, untracked_adrs
 from decisis.decisions.sentry import raise_questions, word_questions
-from decisis.decisions.sentry.blanket import besides, blanket_questions
+from decisis.decisions.sentry.blanket import besides, blanket_questions, unmatched
 from decisis.decisions.sentry.conflicts import Against, FoundPairs, find_conflicts
 from decisis.decisions.sentry.coverage import coverage_of, kinds_of, why_incomplete, with_unfollowed
 from decisis.decisions.sentry.neighbours import is_judged
@@ -82,7 +82,8 @@ def audit_ledger(core: Core) -> Audit:
         if (pair := frozenset((each.prior.id, each.new.id))) not in asked and pair & outside.ids
     ]
     coverage = audit.coverage and with_unfollowed(core, audit.coverage)
-    return replace(audit, conflicts=[*audit.conflicts, *more], coverage=coverage)
+    warnings = [*audit.warnings, *unmatched(core, changes.incoming)]
+    return replace(audit, conflicts=[*audit.conflicts, *more], coverage=coverage, warnings=warnings)
 
 
 def _with_stored(core: Core, documents: Sequence[Document]) -> list[Document]:

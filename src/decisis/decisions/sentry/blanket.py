@@ -10,8 +10,9 @@ from decisis.judge.judgement import Judgement
 from decisis.records.documents import Claim
 from decisis.records.events import Ask
 from decisis.records.results import Comparison
-from decisis.records.states import EntryState, by_decision_date
+from decisis.records.states import EntryState, QuestionState, by_decision_date
 from decisis.store.index.continuing import repository_of
+from decisis.text.display import shorten
 from decisis.text.ids import digest
 from decisis.text.words import terms
 
@@ -29,7 +30,7 @@ def blanket_questions(
     asks: list[Ask] = []
     for new in (state for state in incoming if state.supersedes_all and state.stands):
         asked = core.index.questions_about([new.id])
-        if any(each.ask.is_blanket and each.ask.incoming == new.id for each in asked):
+        if _was_asked(new, asked):
             continue
         records = {state.id: state for state in core.index.of_kind("adr")} | dict(changed)
         settled = {entry for each in asked if each.phase != "lapsed" for entry in each.ask.entries}
@@ -39,10 +40,25 @@ def blanket_questions(
     return asks
 
 
+def unmatched(core: Core, entries: Iterable[str]) -> list[str]:
+    """Return a warning for each such record among the entries for which no candidate was found."""
+    return [
+        f"{new.ref}: “{shorten(new.entry.label, 80)}” says that it supersedes all earlier records on"
+        f" {shorten(new.supersedes_all, 80)}, but none was found to ask about. If there are any, name them"
+        " in the record."
+        for new in core.index.get(entries).values()
+        if new.supersedes_all and new.stands and not _was_asked(new, core.index.questions_about([new.id]))
+    ]
+
+
 def besides(asks: Sequence[Ask], conflicts: Iterable[Judgement]) -> list[Judgement]:
     """Return the conflicts between entries that none of the questions is about."""
     pairs = {frozenset(ask.entries) for ask in asks}
     return [each for each in conflicts if frozenset((each.prior.id, each.new.id)) not in pairs]
+
+
+def _was_asked(new: EntryState, asked: Iterable[QuestionState]) -> bool:
+    return any(each.ask.is_blanket and each.ask.incoming == new.id for each in asked)
 
 
 def _is_earlier(old: EntryState, new: EntryState) -> bool:

@@ -129,7 +129,8 @@ def _blanket(state: QuestionState, new: EntryState, conflicts: list[Conflict]) -
     listed = "; ".join(f"“{shorten(each.prior.label, 80)}” ({each.prior.origin()})" for each in conflicts)
     text = (
         f"“{shorten(new.entry.label, 120)}” says that it supersedes all earlier records on"
-        f" {shorten(new.supersedes_all or 'its subject', 120)}, and names none. Does it mean these? {listed}"
+        f" {shorten(new.supersedes_all or 'its subject', 120)}, and names none. Does it mean these? {listed}."
+        " The list may miss some: name those in the record."
     )
     options = [
         Option("review", "Review them one by one"),

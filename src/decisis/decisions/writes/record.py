@@ -7,7 +7,7 @@ import msgspec
 
 from decisis.core import Core
 from decisis.decisions.sentry import groups, raise_questions
-from decisis.decisions.sentry.blanket import besides, blanket_questions
+from decisis.decisions.sentry.blanket import besides, blanket_questions, unmatched
 from decisis.decisions.sentry.coverage import coverage_of, kinds_of, unread_files, why_incomplete
 from decisis.decisions.sentry.report import Reconciliation, reconcile, refreshed
 from decisis.decisions.writes import capture, follow
@@ -28,8 +28,10 @@ from decisis.text.sentences import normalise
 def record(core: Core, command: str, material: Material, topic: str | None, *, check: bool = True) -> Written:
     """Record what `add` or `ingest` was given, in one write. Without `check`, the judge does not run."""
     names_files = bool(material.documents or material.folders)
-    if names_files and (refusal := core.working_tree.sync_files(core.store, material.documents)):
-        raise InputError(refusal)
+    if names_files:
+        core.working_tree.require_own([*material.folders, *(each.ref for each in material.documents)])
+        if refusal := core.working_tree.sync_files(core.store, material.documents):
+            raise InputError(refusal)
     # Outside git, the folder of a first `add` may be anything, such as a home folder.
     if check and not names_files and (core.working_tree.root / ".git").exists():
         outside = look_outside(core)
@@ -147,6 +149,7 @@ def commit_plan(
     result = written(
         core, write, plan.outcomes, [q.id for q in contested if q.ask.kind in ("supersession", "batch")]
     )
+    result = replace(result, warnings=[*result.warnings, *unmatched(core, plan.incoming)])
     if found is None:
         return replace(result, unchecked="the check was skipped on request" if plan.incoming else None)
     report, pairs = refreshed(found.report, core.index), found.pairs

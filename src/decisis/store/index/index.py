@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 import msgspec
 
 from decisis.records.entries import STANDING
-from decisis.records.events import Recorded, subjects
+from decisis.records.events import Recorded, Track, subjects
 from decisis.records.states import EntryState, QuestionState
 from decisis.replay.snapshot import Files, Snapshot, replay
 from decisis.store.database import AMONG, Database, listed
@@ -208,6 +208,17 @@ class Index:
     def starting_with(self, prefix: str) -> list[str]:
         """Return up to six entry ids that start with `prefix`."""
         return self._db.starting_with("entries", prefix)
+
+    def merged_from(self, prefix: str) -> list[str]:
+        """Return the ids of the entries that have taken in a copy whose id starts with `prefix`."""
+        copies, seen, holders = set(self.log.entries_starting_with(prefix)), set[str](), set[str]()
+        while copies:
+            seen |= copies
+            last = {e.event.entry: e.event for e in self.log.about(copies) if isinstance(e.event, Track)}
+            originals = {track.copy_of for entry, track in last.items() if entry in copies and track.copy_of}
+            holders |= self.get(originals).keys()
+            copies = originals - holders - seen
+        return sorted(holders)
 
     def _entries(self, condition: str, *arguments: object) -> list[EntryState]:
         sql = f"SELECT state FROM entries WHERE {condition} ORDER BY seq, position, id"
