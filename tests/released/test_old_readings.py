@@ -31,9 +31,9 @@ def saying(ledger, words):
 
 def test_each_guard_is_on_the_entry_that_now_holds_its_claim(old):
     assert sorted(old.show(guard.entry).entry.text for guard in old.guards()) == [
+        "Don't call print",
         "Never call the billing database from the web app",
         "Only checkout may call the ledger.",
-        "Use the shared logger",
     ]
 
 

@@ -248,6 +248,14 @@ def test_a_worktrees_files_do_not_enter_the_main_checkouts_ledger(offline, monke
         assert texts(inside) == texts(offline) == {SMALL}
 
 
+def test_a_record_is_not_exported_into_another_worktree(offline):
+    git("worktree", "add", "-q", ".claude/worktrees/a", "-b", "other")
+    [entry] = offline.add(SMALL).entries
+    with pytest.raises(InputError, match="another worktree"):
+        offline.export_adr(entry.id, ".claude/worktrees/a/adr")
+    assert not Path(".claude/worktrees/a/adr").exists()
+
+
 def test_the_files_of_another_repository_inside_the_project_can_be_ingested(offline):
     git("init", "-q", "docs")
     assert offline.ingest(write("docs/AGENTS.md", f"- {SMALL}"), check=False).entries[0].text == SMALL
@@ -345,6 +353,17 @@ def test_an_unknown_status_is_named_once_and_can_be_mapped(offline):
     assert not offline.ingest("adr", check=False).warnings
     write(".decisis/config.toml", "")
     assert len(offline.entries()) == 2
+
+
+def test_an_unknown_status_keeps_its_digit(offline):
+    [warning] = offline.ingest(adr("adr/0001-a.md", "Exports", SMALL, "Q2 simmering"), check=False).warnings
+    assert 'the status "q2 simmering" is unknown' in warning
+
+
+def test_an_import_of_plain_text_is_named(offline):
+    write("CLAUDE.md", f"- {SMALL}\n\n@docs/style.txt"), write("docs/style.txt", LARGE)
+    [skipped] = offline.ingest("CLAUDE.md", check=False).skipped
+    assert skipped.ref == "docs/style.txt" and "plain text" in skipped.reason
 
 
 def test_a_bad_meaning_of_a_status_is_refused_with_its_word():

@@ -54,6 +54,8 @@ def find_imports(
             elif not os.path.isfile(path):  # noqa: PTH113 (unlike the method, it never raises)
                 found.refused[target] = f"{ref} imports it, but it does not exist"
                 found.missing.append(target)
+            elif not (markup_of(target) or is_agent_file(target)):
+                found.refused[target] = f"{ref} imports it, but rules are not read from plain text"
             elif is_private(target):
                 found.refused[target] = f"{ref} imports it, but git ignores it"
             else:
@@ -73,5 +75,5 @@ def _targets(root: Path, ref: str) -> Iterator[str]:
         target = path if path.startswith("~") else posixpath.normpath(posixpath.join(folder, path))
         # The project's README describes it to people, and is no list of rules.
         is_readme = is_index(without_extension(posixpath.basename(target))) and "/" not in target
-        if (markup_of(path) or is_agent_file(path)) and not is_readme:
+        if (markup_of(path) or is_agent_file(path) or path.lower().endswith(".txt")) and not is_readme:
             yield target

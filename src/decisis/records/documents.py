@@ -40,6 +40,8 @@ class Claim:
     """The text without what its heading, label or column adds, by which format 1 knew the claim."""
     amended_on: date | None = None
     """The day of the amendment that added the claim to its record."""
+    context: str = ""
+    """For a step of a plan, the words before or above it that it needs to stand alone."""
 
     @property
     def binds(self) -> bool:

@@ -71,7 +71,7 @@ def _message(word: str, records: list[Document], config: str) -> str:
 
 def _word(written: str) -> str:
     """Return a status without the symbols before it, and without any date or remark after it."""
-    words = re.search(r"[^\W\d_]+(?:[ '-][^\W\d_]+){0,3}", written)
+    words = re.search(r"[^\W\d_]+(?:(?<=[A-Za-z])\d{1,2}\b)?(?:[ '-][^\W\d_]+){0,3}", written)
     return re.split(" (?:on|by|in|since|until|as of)\\b", (words.group() if words else written).casefold())[0]
 
 

@@ -52,6 +52,7 @@ def write_adr(core: Core, prefix: str, folder: Path | None) -> Path:
         replaced = [tree.root / ref for ref, adr in adrs.items() if state.id in adr.entry.superseded_by]
         entry = _as_record(state)
         made = new_adr(entry, folder, core.store.today(), replaced)
+        tree.require_own([tree.ref(made.path)])
         is_ours = _in_project(PurePosixPath(tree.ref(made.path)).parent, folders)
         if is_ours:
             _refuse_recorded(core, state)

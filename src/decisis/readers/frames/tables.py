@@ -23,7 +23,7 @@ class Item(NamedTuple):
 
     placed: PlacedBlock
     row: str | None = None
-    """For one side of a "Do and don't" table: the whole row's text if it is the first, and else nothing."""
+    """For one side of a "Do and don't" table: the whole row's text for its first ban, and else nothing."""
 
 
 def with_rows_as_items(placed: Sequence[PlacedBlock]) -> Iterator[Item]:
@@ -45,10 +45,11 @@ def with_rows_as_items(placed: Sequence[PlacedBlock]) -> Iterator[Item]:
             continue
         names = columns if len(columns) == len(cells) else [""] * len(cells)
         row = _joined(names, cells)
-        sides = [
-            Item(_as_item(item, side), "" if at else row) for at, side in enumerate(_sides(names, cells))
-        ]
-        yield from sides or [Item(_as_item(item, row))]
+        sides = list(_sides(names, cells))
+        # Format 1 knew only the whole row, and a guard on it is there to keep the ban.
+        heir = next((at for at, (_, is_ban) in enumerate(sides) if is_ban), 0)
+        items = [Item(_as_item(item, side), row if at == heir else "") for at, (side, _) in enumerate(sides)]
+        yield from items or [Item(_as_item(item, row))]
 
 
 def _marked_lines(item: PlacedBlock) -> list[PlacedBlock]:
@@ -72,11 +73,11 @@ def _joined(names: Sequence[str], cells: Sequence[str]) -> str:
     return ": ".join(filter(None, (cells[0], values)))
 
 
-def _sides(names: Sequence[str], cells: Sequence[str]) -> Iterator[str]:
-    """Yield what a row wants and what it bans, or nothing if none of its columns holds bans."""
+def _sides(names: Sequence[str], cells: Sequence[str]) -> Iterator[tuple[str, bool]]:
+    """Yield each side of a row and whether its column holds bans, or nothing if none does."""
     stances = [None if each == Stance("unsure") else each for each in map(stance_of, names)]
     if verdict := _verdict(names, cells):
-        yield verdict
+        yield verdict, False
         return
     if not any(stance and stance.kind in BANS for stance in stances):
         return
@@ -92,7 +93,7 @@ def _sides(names: Sequence[str], cells: Sequence[str]) -> Iterator[str]:
         if stance and _has_words(cell) and not _VERDICT.fullmatch(cell):
             is_ban = stance.kind in BANS
             side = _banned(stance, cell) if is_ban else _wanted(cell)
-            yield opening + side + (f" ({'; '.join(remarks)})" if remarks and is_ban else "")
+            yield opening + side + (f" ({'; '.join(remarks)})" if remarks and is_ban else ""), is_ban
 
 
 def _verdict(names: Sequence[str], cells: Sequence[str]) -> str | None:
