@@ -383,3 +383,9 @@ def test_every_file_that_is_passed_over_among_records_is_named(offline):
         "adr/notes.csv",
         "adr/sketch.png",
     ]
+
+
+def test_a_numbered_record_about_templates_is_no_template(offline):
+    adr("adr/0002-templates.md", "Templates", "Pages are rendered with Tera.")
+    adr("adr/0003-template.md", "Template", "Say what was decided.")
+    assert [each.title for each in offline.ingest("adr", check=False).entries] == ["Templates"]

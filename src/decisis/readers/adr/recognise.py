@@ -45,7 +45,11 @@ _A_FEW_SENTENCES = 6
 
 def is_template(name: FileName, title: str | None, status: Status) -> bool:
     """Return whether a file is an unfilled template, by its name, or by its title and its status."""
-    if _names_a_template(name.slug or title or "", _TEMPLATE if name.number else _TEMPLATE_OR_MODEL):
+    subject = name.slug or title or ""
+    is_about_templates = name.number and "templates" in subject.lower()
+    if not is_about_templates and _names_a_template(
+        subject, _TEMPLATE if name.number else _TEMPLATE_OR_MODEL
+    ):
         return True
     # Real records are left with the list of statuses too, but they have a number or a date.
     stated = [field.value.flat for field in status.fields]
