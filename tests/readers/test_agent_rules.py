@@ -164,8 +164,3 @@ def test_rules_directly_in_the_ai_folder_are_read(read):
 def test_an_empty_agent_file_is_not_called_a_record(read):
     with pytest.raises(NotARecord, match=r"^There is nothing to read in AGENTS\.md: it is empty"):
         read("", "AGENTS.md")
-
-
-def test_an_import_under_a_ban_is_warned_of(read):
-    [warning] = read("- Use tabs.\n\n@docs/a.md\n\n## Never\n\n@docs/b.md\n", "CLAUDE.md").warnings
-    assert warning.startswith("CLAUDE.md:7: the rules of @docs/b.md")

@@ -260,3 +260,40 @@ def test_a_numbered_record_with_working_decisions_stays_one(read):
         f"# ADR-3: Types\n\n## Status\n\nDraft\n\n## Working Decisions\n\n{points}", "adr/3-types.md"
     )
     assert record.status == "proposed"
+
+
+ASKED = "Do we keep old data?"
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "answer", "remarks"),
+    [
+        ("Unblocks / follow-up", "**Decided 2026-08-15: delete it.**", "Decided 2026-08-15: delete it.", []),
+        ("Notes", "It is big. Agreed (Ann): delete it.", "Agreed (Ann): delete it.", ["It is big."]),
+        ("Answer", "Delete it.", "Delete it.", []),
+        ("Unblocks", "The import waits for this.", "", ["The import waits for this."]),
+        ("Human owner", "Product owner", "", []),
+    ],
+)
+def test_a_row_keeps_its_answer_and_its_remarks(log, column, cell, answer, remarks):
+    [row] = log(f"| ID | Decision needed | {column} |\n|-|-|-|\n| H-49 | {ASKED} | {cell} |")
+    assert (row.title, row.text) == (ASKED, f"{ASKED}\n\n{answer}".strip())
+    assert [each.text for each in row.claims if each.role == "decision"] == [answer or ASKED]
+    assert [each.text for each in row.claims if each.role == "context" and each.text != ASKED] == remarks
+
+
+@pytest.mark.parametrize("opening", ["", "Decided 2026-08-02: stay small. "])
+@pytest.mark.parametrize(
+    ("cell", "status", "relation"),
+    [
+        ("Chosen", "live", "partly_superseded_by"),
+        ("Superseded", "superseded", "superseded_by"),
+    ],
+)
+def test_a_status_cell_wins_over_a_remark(log, opening, cell, status, relation):
+    _, row = log(
+        "| ID | Status | Decision | Follow-up |\n|-|-|-|-|\n| H-12 | Chosen | Support is by mail. | None. |\n"
+        f"| H-26 | {cell} | We are small. | {opening}**Superseded 2026-08-05 (H-12 row):** no calls. |"
+    )
+    assert row.status == status
+    assert [(each.relation, each.part, each.beside) for each in row.links] == [(relation, "", None)]

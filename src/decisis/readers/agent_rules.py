@@ -14,7 +14,7 @@ from decisis.readers.chats.cues import DIRECTIVE
 from decisis.readers.decoding import NotARecord, Unreadable
 from decisis.readers.file_names import without_extension
 from decisis.readers.frames.apply import framed_sentences, scoped
-from decisis.readers.frames.labels import BANS, stance_of
+from decisis.readers.frames.labels import stance_of
 from decisis.readers.frames.lead_ins import with_lead_ins
 from decisis.readers.markup.blocks import Block, Field, ScannedFile
 from decisis.readers.markup.unread import Unread, described, holds_prose
@@ -59,10 +59,10 @@ def read_rules(scanned: ScannedFile, ref: str, imported_by: str | None = None) -
     paths, unread = _paths(scanned.fields, imported_by or ref), described(scanned.unread)
     rules: dict[str, Document] = {}
     placed = list(_placed([_without_file_marks(block) for block in scanned.blocks]))
-    warnings, occasion = tuple(_imports_under_bans(placed, ref)), _occasion(scanned.fields, ref)
+    occasion = _occasion(scanned.fields, ref)
     for group in _sentences_by_rule(with_lead_ins(framed_sentences(placed))):
         rule = _rule([scoped(s, occasion, is_first=not at) for at, s in enumerate(group)], ref, paths)
-        rules.setdefault(rule.key, replace(rule, unread=unread, imported_by=imported_by, warnings=warnings))
+        rules.setdefault(rule.key, replace(rule, unread=unread, imported_by=imported_by))
     if rules:
         return list(rules.values())
     if hidden := unread or described(_rules_in_code(scanned.blocks)):
@@ -81,17 +81,6 @@ def _occasion(fields: Sequence[Field], ref: str) -> str:
     """Return the words that limit a file which an agent is given only on request, or none for any other."""
     is_manual = any(field.name == "inclusion" and field.value.text == "manual" for field in fields)
     return f"Only when #{without_extension(posixpath.basename(ref))} is asked for" if is_manual else ""
-
-
-def _imports_under_bans(placed: Sequence[PlacedBlock], ref: str) -> Iterator[str]:
-    """Yield a warning for each import under a heading such as "Never", which does not reach its rules."""
-    for item in placed:
-        stance = stance_of(item.heading.flat) if item.heading else None
-        if stance and stance.kind in BANS and (found := _IMPORT.search(item.block.text)):
-            yield (
-                f"{ref}:{item.block.line}: the rules of {found.group()} are read without the heading above "
-                "this import; repeat the heading in that file."
-            )
 
 
 def _rules_in_code(blocks: Sequence[Block]) -> Iterator[Unread]:

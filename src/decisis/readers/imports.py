@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from decisis.readers.find_files import is_meant_as_record
 
 _IMPORT = re.compile(r"(?<![^\s(*_])@((?:[\w.~/-]|\\ )+)")
 _CODE = re.compile(r"^ *(```+|~~~+).*?(?:^ *\1|\Z)|`[^`\n]*`|<!--.*?(?:-->|\Z)", re.S | re.M)
+_SPAN = re.compile(r"`[^`]")
 # Claude Code follows imports for as many steps.
 _MOST_STEPS = 5
 
@@ -42,7 +44,7 @@ def find_imports(
     importers = sorted(filter(is_agent_file, refs), key=lambda ref: (ref.count("/"), ref))
     pending = [(ref, ref, 1) for ref in importers]
     for ref, importer, step in pending:
-        for target in _targets(root, ref):
+        for target, ban in _targets(root, ref):
             path = root / target
             real = Path(os.path.realpath(path))
             if target in found.files or target == importer:
@@ -58,22 +60,46 @@ def find_imports(
                 found.refused[target] = f"{ref} imports it, but rules are not read from plain text"
             elif is_private(target):
                 found.refused[target] = f"{ref} imports it, but git ignores it"
+            elif ban and not (is_meant_as_record(target) or _opens_with(ban, root, target)):
+                found.refused[target] = (
+                    f'{ref} imports it under "{ban}", without which its rules would read as orders; '
+                    "open the file with that heading"
+                )
             else:
+                found.refused.pop(target, None)
                 found.files[target] = importer
                 pending += [(target, importer, step + 1)] if step < _MOST_STEPS else []
     return found
 
 
-def _targets(root: Path, ref: str) -> Iterator[str]:
-    """Yield the paths of the documents that a file imports. One that cannot be read is reported elsewhere."""
-    text = ""
+def _text_of(root: Path, ref: str) -> str:
+    """Return a file's text without code and comments. One that cannot be read is reported elsewhere."""
     with suppress(Unreadable):
-        text = read_text(root / ref, ref)
-    folder = posixpath.dirname(ref)
-    for written in _IMPORT.findall(_CODE.sub(" ", text)) if "@" in text else ():
+        # A span leaves a word behind, or "Never use `any`" would look like a label.
+        return _CODE.sub(lambda code: " code " if _SPAN.match(code[0]) else " ", read_text(root / ref, ref))
+    return ""
+
+
+def _lines(text: str) -> Iterator[tuple[str, str | None]]:
+    """Yield each line with the ban above it. Most agent files import nothing, so its patterns load late."""
+    from decisis.readers.import_labels import lines_with_bans
+
+    return lines_with_bans(text)
+
+
+def _opens_with(ban: str, root: Path, ref: str) -> bool:
+    """Return whether a file repeats a ban in its first line, as a heading or a label."""
+    return any(own and own.lower() == ban.lower() for _, own in islice(_lines(_text_of(root, ref)), 1))
+
+
+def _targets(root: Path, ref: str) -> Iterator[tuple[str, str | None]]:
+    """Yield the path of each document that a file imports, with the ban that the import stands under."""
+    text, folder = _text_of(root, ref), posixpath.dirname(ref)
+    lines = _lines(text) if _IMPORT.search(text) else ()
+    for written, ban in ((each, ban) for line, ban in lines for each in _IMPORT.findall(line)):
         path = written.replace("\\ ", " ").rstrip("._")
         target = path if path.startswith("~") else posixpath.normpath(posixpath.join(folder, path))
         # The project's README describes it to people, and is no list of rules.
         is_readme = is_index(without_extension(posixpath.basename(target))) and "/" not in target
         if (markup_of(path) or is_agent_file(path) or path.lower().endswith(".txt")) and not is_readme:
-            yield target
+            yield target, ban

@@ -10,6 +10,7 @@ def binding(document):
     return [claim.text for claim in document.claims if claim.role == "decision"]
 
 
+OPEN = "## Decision\n\n*(To be filled in during M1 design.)*"
 RECOMMENDS = "## Recommendation\n\nWrite it in Rust.\n\n## Decision\n\n"
 
 
@@ -24,6 +25,25 @@ RECOMMENDS = "## Recommendation\n\nWrite it in Rust.\n\n## Decision\n\n"
         (
             "## Working Decision\n\nUse files.\n\n## Key Design Points\n\nNothing is evicted.",
             ["Use files.", "Nothing is evicted."],
+        ),
+        (
+            "## Working Decision\n\nUse files.\n\n## Trade-off summary\n\n- SQLite writes atomically.\n\n"
+            "## Background research notes\n\nWhite wrote the paper.\n\n## Design roadmap\n\nAdd tiers.\n\n"
+            "## 4. Design details\n\n### Locks\n\nLock each.",
+            ["Use files.", "Lock each."],
+        ),
+        (f"**Status:** Proposed\n**Context:** Split out of\nADR-003, which left it open.\n\n{OPEN}", []),
+        (f"## Context\n\nThe layout is open.\n\n{OPEN}", []),
+        (f"## Context\n\nIt is slow. We will cache it.\n\n{OPEN}", ["We will cache it."]),
+        (
+            "**Status:** Accepted\n**Context:** A gap that\nADR-003 left.\n\nUse files.\n\n## Decision",
+            ["Use files."],
+        ),
+        ("Status: Accepted\nRelated: the end of\nADR-003, on trees.\n\nUse files.", ["Use files."]),
+        ("Status: Accepted\nUse files.", ["Use files."]),
+        (
+            "## Decision\n\n### Never\n\n#### 1. Store tokens in cookies\n\nThey leak.\n\n#### Log tokens",
+            ["Never: Store tokens in cookies", "They leak.", "Never: Log tokens"],
         ),
         ("## Decision\n\nUse files.\n\n## Decisions in detail\n\nLock each.", ["Use files.", "Lock each."]),
         (f"{RECOMMENDS}Rust, as recommended.", ["Write it in Rust.", "Rust, as recommended."]),
@@ -46,6 +66,25 @@ RECOMMENDS = "## Recommendation\n\nWrite it in Rust.\n\n## Decision\n\n"
 )
 def test_what_binds(read, body, claims):
     assert binding(read(f"# Platform\n\n{body}\n")) == claims
+
+
+@pytest.mark.parametrize(
+    ("heading", "claims"),
+    [
+        ("2. Depth is a **warning, never a gate**", ["Depth is a warning, never a gate"]),
+        ("D3 — Billing Uses Stripe", ["Billing Uses Stripe"]),
+        ("1.2 Store depths in metres", ["Store depths in metres"]),
+        ("No depth in feet", ["No depth in feet"]),
+        ("4. Cache key layout", []),
+        ("5. Use cases", []),
+        ("6. Why depth is a warning", []),
+        ("7. Sites that are deep", []),
+        ("8. ~~Depth is a gate~~", []),
+    ],
+)
+def test_a_heading_binds_if_it_is_a_statement(read, heading, claims):
+    document = read(f"# Depth\n\n## Decision\n\n### {heading}\n\nThe owner asked for this.\n")
+    assert [each for each in binding(document) if each != "The owner asked for this."] == claims
 
 
 def test_a_power_in_a_saved_page(read):

@@ -59,10 +59,13 @@ def read_links(
     title: Block | None,
     name: FileName,
     status: FileStatus,
+    *,
+    in_cell: bool = False,
 ) -> tuple[tuple[RecordLink, ...], list[Unread]]:
     """Return the record's links in line order, and the sentences that are too long to tell their relation.
 
-    Each link is marked as superseding, amending or only mentioning.
+    Each link is marked as superseding, amending or only mentioning. `in_cell` means that the status is a
+    cell of a register's row, which no remark in another cell overrules.
     """
     passages = [*map(_field_passage, fields), *_body_passages(placed)]
     if title:
@@ -72,7 +75,7 @@ def read_links(
     unread: list[Unread] = []
     for passage in passages:
         for link, points in _links(passage, name, unread):
-            links.append(link)
+            links.append(_as_remark(link, status) if in_cell and not passage.metadata else link)
             if points and link.relation == "mentions":
                 pointers.append(link)
     # "Replaced (see ADR 10)" names a successor without saying "by".
@@ -82,6 +85,14 @@ def read_links(
         later = [p for p in pointers if status == "superseded" or (p.number or 0) > (name.number or 0)]
         links = [replace(link, relation="superseded_by") if link in later[:1] else link for link in links]
     return tuple(sorted(dict.fromkeys(links), key=lambda link: link.line)), unread
+
+
+def _as_remark(link: RecordLink, status: FileStatus) -> RecordLink:
+    """Return a link to a successor as the row's status has it: for the whole row, or for no claim."""
+    if link.relation != "superseded_by" and not link.beside:
+        return link
+    stands = status in ("live", "proposed")
+    return replace(link, relation="partly_superseded_by" if stands else "superseded_by", part="", beside=None)
 
 
 def _field_passage(field: Field) -> _Passage:

@@ -1,22 +1,18 @@
 """Finds what a record decides: its text, its claims, and whether it still stands."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from datetime import date
-from itertools import zip_longest
 
 from decisis.readers.adr.amendments import without_label
 from decisis.readers.adr.figures import with_figures_named
+from decisis.readers.adr.headings import with_headings_as_prose
 from decisis.readers.adr.metadata import Status
-from decisis.readers.adr.prose import Sentence, is_bare_heading
-from decisis.readers.adr.section_names import Part, part_named
+from decisis.readers.adr.prose import Sentence, is_placeholder
+from decisis.readers.adr.section_names import Part, holds_the_design
 from decisis.readers.adr.sections import PlacedBlock
 from decisis.readers.frames.apply import framed_sentences
-from decisis.readers.markup.blocks import Block
 from decisis.records.documents import Claim, FileStatus, RecordLink, Role
-from decisis.text.dates import find_date
-from decisis.text.words import terms
 
 _DECIDES = re.compile(
     r"\bwe(?: will|['’]ll| shall| have decided| decided?| chose| choose| agreed?| are going to)\b", re.I
@@ -29,66 +25,42 @@ _ADOPTS = re.compile(
 )
 _DEPARTS = re.compile(r"\b(?:not|never|but|except|instead|rather|reject\w*|declin\w*)\b|n['’]t\b", re.I)
 _WORKING = re.compile(r"\bworking decisions?\b", re.I)
-_LEANS_ON_ITS_HEADING = re.compile(r"(?:It|Its|They)\b")
-_IDENTIFIER = re.compile(r"\b[a-z]+_[a-z_]+\b")
-_NUMBERING = re.compile(r"(?:[A-Z]{0,2}\d+[a-z]?[.)] )?")
-_ASKS = re.compile(r"[\W\d]*(?:why|how|what|when|where|which|options?)\b|.*\?$", re.I)
-_SHORTEST_POINT = 3
 _PARTS_WITHOUT_CLAIMS: tuple[Part, ...] = ("status", "metadata", "changelog", "references")
 _ROLES: dict[Part, Role] = {"consequence": "consequence", "option": "option"}
 
 
 def sentences_in(placed: Sequence[PlacedBlock]) -> list[Sentence]:
     """Return the sentences of a record that can be claims."""
-    sentences = framed_sentences(list(with_figures_named(_with_headings_as_prose(placed))))
+    sentences = framed_sentences(list(with_figures_named(with_headings_as_prose(placed))))
     return [sentence for sentence in sentences if sentence.part not in _PARTS_WITHOUT_CLAIMS]
 
 
-def _with_headings_as_prose(placed: Sequence[PlacedBlock]) -> Iterator[PlacedBlock]:
-    """Yield the blocks, and once more as a paragraph each heading that states a point of the decision."""
-    for item, following in zip_longest(placed, (each.block for each in placed[1:])):
-        yield item
-        block = item.block
-        bare = item.part == "decision" and is_bare_heading(block, following)
-        dates = item.part == "amendment" and block.kind == "heading" and find_date(block.text)
-        if (bare or dates) and len(block.text.split()) > 1 and not part_named(block.text):
-            yield replace(item, block=replace(block, kind="paragraph", level=0))
-        elif item.part == "decision" and _is_needed(block, following):
-            point = block.cut(numbering.end()) if (numbering := _NUMBERING.match(block.text)) else block
-            yield replace(item, block=replace(point, kind="paragraph", level=0))
-
-
-def _is_needed(heading: Block, following: Block | None) -> bool:
-    """Return whether the text under a heading, such as "A nullable column.", has no subject without it."""
-    if (
-        heading.kind != "heading"
-        or not following
-        or following.kind != "paragraph"
-        or _ASKS.match(heading.flat)
-    ):
-        return False
-    words = {term for term in terms(heading.flat) if not term.isdigit()}
-    is_missing = len(words) >= _SHORTEST_POINT and 2 * len(words & set(terms(following.text))) < len(words)
-    names = _IDENTIFIER.findall(heading.flat) if following.text.startswith(("A ", "An ")) else []
-    leans = _LEANS_ON_ITS_HEADING.match(following.text) or any(name not in following.text for name in names)
-    return is_missing and bool(leans)
-
-
-def decision_in(sentences: Sequence[Sentence]) -> tuple[list[Sentence], list[Sentence]]:
+def decision_in(
+    sentences: Sequence[Sentence], placed: Sequence[PlacedBlock]
+) -> tuple[list[Sentence], list[Sentence]]:
     """Return the sentences that bind the team, and those of them that make the record's text.
 
     A list of banned things binds wherever it stands, unless it is background or belongs to an option.
     So does a dated amendment.
     """
-    decided, opening = _stated(sentences)
+    decided, opening = _stated(sentences, is_open=_is_left_open(placed))
     known = set(map(id, decided))
     bans = [s for s in sentences if s.is_ban and s.part in ("body", "consequence") and id(s) not in known]
     amendments = [s for s in sentences if s.part == "amendment"]
     return [*decided, *bans, *amendments], [*opening, *bans, *amendments]
 
 
-def _stated(sentences: Sequence[Sentence]) -> tuple[list[Sentence], list[Sentence]]:
-    """Return the sentences of the section that comes closest to a decision, and those that open it."""
+def _is_left_open(placed: Sequence[PlacedBlock]) -> bool:
+    """Return whether the decision section holds only a placeholder, such as "TBD"."""
+    blocks = [item.block for item in placed if item.part == "decision" and item.block.kind != "heading"]
+    return bool(blocks) and all(map(is_placeholder, blocks))
+
+
+def _stated(sentences: Sequence[Sentence], *, is_open: bool) -> tuple[list[Sentence], list[Sentence]]:
+    """Return the sentences of the section that comes closest to a decision, and those that open it.
+
+    If the decision `is_open`, the record's background does not stand in for it.
+    """
 
     def within(*parts: Part) -> list[Sentence]:
         found = [sentence for sentence in sentences if sentence.part in parts]
@@ -97,17 +69,23 @@ def _stated(sentences: Sequence[Sentence]) -> tuple[list[Sentence], list[Sentenc
     if decided := within("decision"):
         if _adopts_the_proposal(decided):
             return within("decision", "proposal"), within("decision", "proposal")
-        # A working decision is a summary, which the other sections spell out.
+        # A working decision is a summary, which the sections on its design spell out.
         if any(each.placed.heading and _WORKING.search(each.placed.heading.text) for each in decided):
-            return within("decision", "proposal", "body"), decided
+            return list(filter(_spells_out, within("decision", "proposal", "body"))), decided
         return decided, decided
     if proposed := within("proposal"):
         return within("proposal", "summary"), proposed
-    if body := within("summary", "body", "header"):
+    if body := within("summary", "body") if is_open else within("summary", "body", "header"):
         return body, within("summary") or body
     said = [sentence for sentence in within("context", "consequence") if _DECIDES.search(sentence.text)]
-    rest = said or within("context") or within("consequence", "option")
+    rest = said if said or is_open else within("context") or within("consequence", "option")
     return rest, rest
+
+
+def _spells_out(sentence: Sentence) -> bool:
+    """Return whether a sentence is in the decision or the proposal, or in a section on the design."""
+    section = sentence.placed.section
+    return sentence.part != "body" or bool(section and holds_the_design(section.text))
 
 
 def _adopts_the_proposal(decided: Sequence[Sentence]) -> bool:

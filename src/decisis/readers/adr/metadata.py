@@ -54,6 +54,7 @@ _SEPARATOR = re.compile(
     r"(?:(?: [|·•]|[,;.]| ) |[，；｜\u3000] ?)"
     rf"(?=(?:Status|Date|Authors?|Deciders|(?i:{translations('status', 'date', 'people')})) ?[:：])"
 )
+_UNFINISHED = re.compile(r"(?:,|(?<!\S)(?:by|and|or|of|from|to|with|for|in|into|an?|the|see))$")
 _TRANSLATED_NOTICE = re.compile(rf"\W{{0,4}}(?:{foreign('opening')})?(?:{foreign('superseded')})", re.I)
 # Fields of Kubernetes' template for proposals, where "provisional" means not yet approved.
 _KEP_FIELDS = ("kep number", "owning sig", "creation date")
@@ -125,7 +126,7 @@ def _may_hold_fields(item: PlacedBlock, from_end: int) -> bool:
 def _field_columns(header: list[Block]) -> list[str]:
     """Return the names in a header row if fields run across the top of the table, or else nothing."""
     columns = [field_name(cell.text) for cell in header]
-    across = len(columns) > 2 or all(_is_known(name) and not is_status_word(name) for name in columns)
+    across = len(columns) > 2 or all(is_field_name(name) and not is_status_word(name) for name in columns)
     return columns if across and any(STATUS.fullmatch(name) for name in columns) else []
 
 
@@ -139,7 +140,8 @@ def _row_fields(cells: list[Block], columns: list[str]) -> list[Field]:
     return [Field(field_name(cells[0].text), cells[1], "row")] if len(cells) == 2 else []
 
 
-def _is_known(name: str) -> bool:
+def is_field_name(name: str) -> bool:
+    """Return whether a name is that of a known field, such as a status, a date or an owner."""
     return any(pattern.fullmatch(name) for pattern in _KNOWN)
 
 
@@ -147,7 +149,7 @@ def _line_fields(item: PlacedBlock) -> tuple[list[Field], list[PlacedBlock]]:
     """Return the fields in the lines of a block, and whatever is left of it as prose."""
     lines = _lines(item.block)
     found = [_line_field(line) for line in lines]
-    known = [bool(field and _is_known(field.name)) for field in found]
+    known = [bool(field and is_field_name(field.name)) for field in found]
     if item.part in ("status", "metadata") and item.heading and not known[0]:
         end = _offset(item.block, lines[known.index(True)]) if any(known) else None
         name = "status" if item.part == "status" else field_name(item.heading.text)
@@ -163,8 +165,8 @@ def _line_fields(item: PlacedBlock) -> tuple[list[Field], list[PlacedBlock]]:
         continues = field and field.value is line and wrapped and wrapped[-1][1][-1].text.endswith(",")
         if field and not continues:
             wrapped.append((field, [field.value]))
-        elif wrapped and _runs_on(value := wrapped[-1][1], line):
-            value.append(line)
+        elif wrapped and _runs_on(*wrapped[-1], line):
+            wrapped[-1][1].append(line)
         elif index > last_known:
             prose = [replace(item, block=item.block.cut(_offset(item.block, line)))]
             break
@@ -183,12 +185,14 @@ def _offset(block: Block, line: Block) -> int:
     return sum(len(text) + 1 for text in block.text.split("\n")[: line.line - block.line])
 
 
-def _runs_on(value: list[Block], line: Block) -> bool:
+def _runs_on(field: Field, value: list[Block], line: Block) -> bool:
     """Return whether a line is the rest of a wrapped value, and not the first sentence after the metadata."""
     if not line.text[:1].isupper():
         return True
     last = next((part.text for part in reversed(value) if part.text), "")
-    return not last or f" {last}".endswith((",", " by", " and"))
+    # Background is written in sentences, which may be wrapped before any word.
+    is_background = part_named(field.name) == "context" and not is_field_name(field.name)
+    return not last or is_background or bool(_UNFINISHED.search(last[-20:]))
 
 
 def _joined(lines: list[Block]) -> Block:

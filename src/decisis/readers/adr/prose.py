@@ -110,6 +110,11 @@ def is_bare_heading(block: Block, following: Block | None) -> bool:
     return block.kind == "heading" and ends
 
 
+def is_placeholder(block: Block) -> bool:
+    """Return whether a block only marks a place that is still to be filled in."""
+    return block.kind != "code" and bool(_PLACEHOLDER.fullmatch(block.flat))
+
+
 def read_sentences(placed: Sequence[PlacedBlock]) -> list[Sentence]:
     """Return the sentences of the blocks, without headings, code and what is left of a template."""
     found: list[Sentence] = []
@@ -118,7 +123,7 @@ def read_sentences(placed: Sequence[PlacedBlock]) -> list[Sentence]:
         block = item.block
         if block.kind != "code":
             leads = [lead for lead in leads if block.kind == "item" and lead.level < block.level]
-        if block.kind in ("heading", "code") or _PLACEHOLDER.fullmatch(block.flat):
+        if block.kind in ("heading", "code") or is_placeholder(block):
             continue
         lead, start = leads[-1] if leads else None, len(found)
         found += _sentences(item, lead.part if lead else item.part)

@@ -7,7 +7,7 @@ from decisis.readers.adr.amendments import mark_amendments
 from decisis.readers.adr.classify_links import read_links
 from decisis.readers.adr.decision import claims_of, decision_in, final_status, sentences_in
 from decisis.readers.adr.hidden_decision import hidden_decision
-from decisis.readers.adr.metadata import read_date, read_status, split_fields
+from decisis.readers.adr.metadata import STATUS, read_date, read_status, split_fields
 from decisis.readers.adr.notes import without_notes
 from decisis.readers.adr.option_names import with_option_names
 from decisis.readers.adr.options import read_options
@@ -79,7 +79,10 @@ class _Record:
         self.title, self._title_line, number = read_title(heading, self.fields, name)
         self.name = replace(name, number=name.number if name.number is not None else number)
         status = self.status.value or "live"
-        self.links, self.unread = read_links(self.fields, self.placed, heading, self.name, status)
+        in_cell = any(map(_is_a_status_cell, scanned.fields))
+        self.links, self.unread = read_links(
+            self.fields, self.placed, heading, self.name, status, in_cell=in_cell
+        )
         self._amended, self._amended_on = mark_amendments(self.placed)
         self.sentences = sentences_in(without_notes(self._amended, self.links))
 
@@ -88,9 +91,9 @@ class _Record:
         name, status = self.name, self.status
         title = self.title or readable(mask(name.slug or name.stem))
         sentences = with_option_names(self.sentences, self.placed)
-        decided, opening = decision_in(sentences)
+        decided, opening = decision_in(sentences, self.placed)
         day, date_line, doubt = read_date(self.fields, self.placed, name.day)
-        chosen, forks = read_options(self.placed, decision_in(self.sentences)[0])
+        chosen, forks = read_options(self.placed, decision_in(self.sentences, self.placed)[0])
         segments = segments_of(
             [item for item in self._amended if item.part in ("decision", "proposal", "body")]
         )
@@ -114,6 +117,14 @@ class _Record:
             segments=tuple(segments),
             labels=self._labels,
         )
+
+
+def _is_a_status_cell(field: Field) -> bool:
+    return (
+        field.layout == "row"
+        and bool(STATUS.fullmatch(field.name))
+        and any(map(str.isalpha, field.value.text))
+    )
 
 
 def _unknown_status(written: Block | None, links: Sequence[RecordLink]) -> str | None:

@@ -79,6 +79,11 @@ _TRANSLATED: dict[Part, str] = {
 _HEADING = re.compile(
     "|".join(f"(?P<{part}>{pattern}|{_TRANSLATED[part]})" for part, pattern in _HEADINGS.items())
 )
+_DESIGN = re.compile(
+    r"(?:(?:the|our|key|core|main|final|detailed|technical|resulting|normative|chosen|agreed|further) ){0,3}"
+    r"(?:design|decisions?|architecture|specification|contract)"
+    r"(?: (?:points|details?|in detail|rules|principles|choices|decisions|overview))?"
+)
 _NUMBERING = re.compile(r"^(?:[\d一二三四五六七八九十]+ )+")
 
 
@@ -91,6 +96,12 @@ def part_named(heading: str) -> Part | None:
     # A heading may be in two languages, as "背景 / Context" is.
     english, other = ([word for word in words if word.isascii() == wanted] for wanted in (True, False))
     return _part_of(english) if other and _part_of(other) else None
+
+
+def holds_the_design(heading: str) -> bool:
+    """Return whether a heading, such as "Key design points", says that the decided design stands below it."""
+    words = " ".join(re.findall(r"[^\W_]+", heading[:200].lower()))
+    return bool(_DESIGN.fullmatch(_NUMBERING.sub("", words)))
 
 
 def _part_of(words: list[str]) -> Part | None:

@@ -34,6 +34,8 @@ class PlacedBlock:
     block: Block
     part: Part
     heading: Block | None = None
+    section: Block | None = None
+    """The outermost heading at or above it, but for the title."""
 
 
 def split_title(blocks: Sequence[Block]) -> tuple[Block | None, list[Block]]:
@@ -77,7 +79,9 @@ def place_blocks(blocks: Sequence[Block]) -> list[PlacedBlock]:
         elif stack and _ends_labelled_list(stack[-1], placed[-1].block, block):
             stack.pop()
         placed.append(
-            PlacedBlock(block, stack[-1].part, stack[-1].block) if stack else PlacedBlock(block, "header")
+            PlacedBlock(block, stack[-1].part, stack[-1].block, stack[0].block)
+            if stack
+            else PlacedBlock(block, "header")
         )
     return placed
 

@@ -31,7 +31,7 @@ def read_log(scanned: ScannedFile, ref: str, *, folder: str, named: bool) -> lis
         headline = excerpt.headline
         slug = "-".join(words_of(headline.title.text[:200]))
         name = FileName(ref, "", slug, headline.series or "", headline.number)
-        part = ScannedFile(excerpt.blocks, headline.fields, unread=scanned.unread)
+        part = ScannedFile((*excerpt.blocks, *excerpt.additions), headline.fields, unread=scanned.unread)
         with suppress(NotARecord):
             document = read_excerpt(part, ref, name, headline.title, excerpt.defaults)
             links = dict.fromkeys([*document.links, *_links_by_title(excerpt, known)])

@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from decisis.readers.adr.metadata import STATUS
+from decisis.readers.adr.metadata import is_field_name
 from decisis.readers.adr.section_names import Part, part_named
 from decisis.readers.file_names import FileName, is_log_name, is_records_folder, markup_of, parse_name
 from decisis.readers.frames.labels import Stance, is_for_later, stance_of
 from decisis.readers.frames.wording import quoted, under
+from decisis.readers.logs.cells import is_prose, split_answer
 from decisis.readers.logs.headlines import Headline, read_headline
 from decisis.readers.logs.outline import Section, outline_of
 from decisis.readers.markup.blocks import CELL, Block, Field, field_name
@@ -24,6 +25,7 @@ _GROUP = re.compile(
 )
 _ID_COLUMNS = ("", "id", "no", "nr", "number", "adr", "ref")
 _TITLE_COLUMNS = ("title", "topic", "subject", "area", "name", "question")
+_ANSWER_COLUMNS = ("answer", "verdict", "ruling")
 _TITLE_END = re.compile(r"\s[–—]\s|\s-\s|[:：]\s|;\s")
 _LABEL_LEVEL = 8
 
@@ -35,6 +37,8 @@ class Excerpt:
     headline: Headline
     blocks: tuple[Block, ...]
     defaults: tuple[Field, ...] = ()
+    additions: tuple[Block, ...] = ()
+    """The answer and the remarks in a row's further cells, which have no say in whether it is a record."""
 
 
 def split_log(blocks: Sequence[Block], ref: str, folder: str, *, named: bool) -> list[Excerpt]:
@@ -234,27 +238,36 @@ def _part_in(column: Block) -> Part | None:
 
 
 def _row(cells: Sequence[tuple[Block, Block]]) -> Excerpt:
-    headline, fields, sections = Headline(replace(cells[0][1], text="")), [], []
+    headline, fields = Headline(replace(cells[0][1], text="")), []
+    decided, others, additions = list[Block](), list[Block](), list[Block]()
     for column, cell in cells:
         name, part = field_name(column.text), _part_in(column)
+        remark, answer = (cell.cut(0, 0), cell) if name in _ANSWER_COLUMNS else split_answer(cell)
         if name in _ID_COLUMNS:
             headline = replace(read_headline(cell), title=headline.title)
         elif name in _TITLE_COLUMNS:
             headline = replace(headline, title=cell)
-        elif part in ("decision", "context", "consequence", "option", "proposal") and not STATUS.fullmatch(
-            name
-        ):
-            heading = Block(
-                "heading", cell.line, "Decision" if part == "decision" else column.text, _LABEL_LEVEL
-            )
-            sections.append((part != "decision", heading, replace(cell, kind="paragraph", level=0)))
+        elif part == "decision":
+            decided += _section("Decision", cell)
+        elif part in ("option", "proposal"):
+            others += _section(column.text, cell)
+        elif part in ("context", "consequence"):
+            others += _section(column.text, remark)
+            additions += _section("Decision", answer)
+        elif name != "when" and not is_field_name(name) and (answer.text or is_prose(cell)):
+            additions += [*_section("Context", remark), *_section("Decision", answer)]
         else:
             fields.append(Field("date" if name == "when" else name, cell, "row"))
-    blocks = tuple(
-        block for _, *both in sorted(sections, key=lambda each: each[0]) for block in both if block.text
-    )
+    blocks = (*decided, *others)
     headline = replace(headline, fields=tuple(fields))
-    return Excerpt(headline if headline.title.text else _titled(headline, blocks), blocks)
+    titled = headline if headline.title.text else _titled(headline, blocks)
+    return Excerpt(titled, blocks, additions=tuple(additions))
+
+
+def _section(name: str, cell: Block) -> list[Block]:
+    """Return a cell as a paragraph under a heading, or nothing if it is empty."""
+    heading = Block("heading", cell.line, name, _LABEL_LEVEL)
+    return [heading, replace(cell, kind="paragraph", level=0)] if cell.text else []
 
 
 def _points_to_a_file(excerpt: Excerpt) -> bool:
