@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Where `make train` keeps the public decision records that the judge learns from.
+RECORDS ?= .records
 
 .PHONY: demo test lint train
 
@@ -21,9 +23,9 @@ lint: .venv/.installed-dev
 	$(BIN)/lint-imports --no-logo
 
 train: .venv/.installed-train
-	$(BIN)/python -m training.adapters
+	$(BIN)/python -m training.fetch $(RECORDS)
+	$(BIN)/python -m training.judge $(RECORDS)
 	$(BIN)/python -m training.conduct
-	$(BIN)/python -m training.ranker
 	$(BIN)/python -m training.lasting
 	$(BIN)/python -m training.prompt_relevance
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks.folders import Folder, Pair
 from decisis.config import model_files
-from decisis.judge.adr.corpus import Corpus
+from decisis.judge.adr.record_index import RecordIndex
 from decisis.models.classifier import Deberta
 from decisis.models.loader import load_models
 from decisis.records.progress import Progress
@@ -40,10 +40,10 @@ class Baselines:
         """
         refs = [document.ref for document in folder.documents]
         states = replay([], Files(dict(zip(refs, folder.documents, strict=True)))).entries
-        adr_corpus = Corpus([states[ref] for ref in refs])
-        leads = [adr_corpus.lead(position) for position in range(len(refs))]
+        index = RecordIndex([states[ref] for ref in refs])
+        leads = [f"{record.title}. {record.main.text}" for record in index.records]
         vectors = self._embedder.embed(leads)
-        overlap, cosine = np.array([adr_corpus.overlap(i) for i in range(len(refs))]), vectors @ vectors.T
+        overlap, cosine = np.array([index.openings.row(i) for i in range(len(refs))]), vectors @ vectors.T
         every = [(old, new) for new in range(len(refs)) for old in range(new)]
         nearest = [(int(np.argmax((overlap + cosine)[new, :new])), new) for new in range(1, len(refs))]
         doubts = self.contradiction([(leads[old][:300], leads[new][:300]) for old, new in nearest])

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from decisis.records.documents import Document
 from decisis.records.progress import Progress
+from decisis.repository.statuses import TeamWords
 from decisis.repository.working_tree import WorkingTree
 
 Pair = frozenset[str]
@@ -31,7 +32,10 @@ def read_folders(data: Path) -> list[Folder]:
     for line in (data / "adr/links.jsonl").read_text("utf-8").splitlines():
         row = json.loads(line)
         root = (data / "adr" / row["folder"]).resolve()
-        documents = [_hide(each) for each in WorkingTree(root, Progress()).gather([root]).documents]
+        documents = [
+            _hide(each)
+            for each in WorkingTree(root, Progress(), TeamWords("", dict)).gather([root]).documents
+        ]
         hidden, amendments = ({frozenset(pair) for pair in row[key]} for key in ("supersedes", "amends"))
         folders.append(Folder(row["folder"], documents, hidden, amendments))
     return folders

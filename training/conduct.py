@@ -1,20 +1,25 @@
-"""Train the adapters that say whether a fact of the system breaks a decision, starting from the judge's."""
+"""Train the adapters that say whether a fact of the system breaks a decision."""
 
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 import numpy as np
 
-from decisis.models.classifier import CONDUCT_ADAPTERS, JUDGE_ADAPTERS
+from decisis.models.classifier import CONDUCT_ADAPTERS
+from decisis.models.files import ENTAILMENT
 from decisis.records.system.graph import EXTERNAL, WORKLOAD, Resource
 from decisis.records.system.mentions import Lookup, keys_of, mentions
 from decisis.system.investigation.conduct import Conduct, Party, with_roles
-from training.adapters import Split, fit, start
-from training.examples import DATA, NOT_CONFLICT, Example
+from training.adapters import as_arrays, judge_network
+from training.examples import DATA, NOT_CONFLICT, Example, claims
+from training.fitting import Pairs, Tokens, Trainer, odds
+from training.network import JudgeNetwork
 
+RANK, EPOCHS, RATE, BATCH = 8, 2, 1.4e-3, 2048
 _LABELS = {"breaks": "conflict", "keeps": NOT_CONFLICT}
 
 
-def split() -> Split:
+def split() -> tuple[list[Example], list[Example]]:
     """Return the training and held-out examples. Every twelfth decision is held out, with all its facts."""
     train, held_out = [], []
     for path in sorted((DATA / "access").glob("*.txt")):
@@ -57,8 +62,27 @@ def _lookup(parties: Iterable[Party]) -> Lookup:
     return lambda _: {key: found[max(found)] for key, found in answers.items()}
 
 
+def train(network: JudgeNetwork, tokens: Tokens, general: Pairs, access: Pairs) -> Trainer:
+    """Teach the network how any two claims relate, and then how a fact relates to a decision."""
+    for pairs in (general, access):
+        trainer = Trainer(network, tokens, EPOCHS, RATE, BATCH)
+        for _ in range(EPOCHS):
+            trainer.learn(pairs, np.zeros(len(pairs.news)), 0)
+    return trainer
+
+
+def main() -> None:
+    parts = [claims(), *split()]
+    pairs, [encoded] = as_arrays([row for part in parts for row in part], ENTAILMENT)
+    if len(pairs.news) != sum(map(len, parts)):
+        raise SystemExit("A pair is too long for the model.")
+    ends = np.cumsum([0, *map(len, parts)])
+    general, access, held_out = (pairs.part(slice(*each)) for each in pairwise(ends))
+    trainer = train(judge_network(RANK), Tokens(*encoded), general, access)
+    flagged, real = odds(trainer.logits(held_out.priors[0], held_out.news)) > 0, held_out.labels == 0
+    print(f"held out: precision {real[flagged].mean():.3f}, recall {flagged[real].mean():.3f}")
+    np.savez(CONDUCT_ADAPTERS, **trainer.adapters(access))
+
+
 if __name__ == "__main__":
-    network, tokenizer, out = start(__doc__, CONDUCT_ADAPTERS)
-    with np.load(JUDGE_ADAPTERS) as arrays:
-        network.load(arrays)
-    fit(network, tokenizer, split(), out)
+    main()

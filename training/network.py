@@ -1,4 +1,7 @@
-"""Defines the judge's model in PyTorch, with low-rank adapters. It mirrors `decisis.models.graph`."""
+"""Defines the judge's model and the screen in PyTorch, with low-rank adapters.
+
+They mirror `decisis.models.graph` and `decisis.models.screen_graph`.
+"""
 
 from collections.abc import Mapping
 
@@ -7,103 +10,134 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from decisis.models import screen_graph
 from decisis.models.classifier import LABELS
-from decisis.models.weights import HEADS, LAYERS, MAX_TOKENS, PROJECTIONS, WIDTH, ModelWeights
+from decisis.models.screen_graph import ScreenWeights
+from decisis.models.weights import HEADS, LAYERS, MAX_TOKENS, PROJECTIONS, WIDTH, ModelWeights, Parts
 
-RANK = 8
-STRENGTH = 2.0
+DROPOUT = 0.05
 
 
-def _tensors(pair: tuple[np.ndarray, np.ndarray], dtype: torch.dtype = torch.float32) -> list[Tensor]:
-    return [torch.from_numpy(np.array(each)).to(dtype) for each in pair]
+def _frozen(array: np.ndarray, kind: torch.dtype | None = None) -> nn.Parameter:
+    return nn.Parameter(torch.from_numpy(np.array(array)).to(dtype=kind), requires_grad=False)
 
 
 class Projection(nn.Module):
-    def __init__(self, weights: tuple[np.ndarray, np.ndarray], adapted: bool, dtype: torch.dtype) -> None:
+    def __init__(self, weights: tuple[np.ndarray, np.ndarray], rank: int) -> None:
         super().__init__()
-        self.weight, self.bias = _tensors(weights, dtype)
-        self.adapted = adapted
-        if adapted:
-            outputs, inputs = self.weight.shape
-            self.a = nn.Parameter(torch.randn(RANK, inputs) / (3 * inputs) ** 0.5)
-            self.b = nn.Parameter(torch.zeros(outputs, RANK))
+        self.weight, self.bias = (_frozen(each, torch.bfloat16) for each in weights)
+        outputs, inputs = self.weight.shape
+        self.a = nn.Parameter(torch.randn(rank, inputs) / (3 * inputs) ** 0.5)
+        self.b = nn.Parameter(torch.zeros(outputs, rank))
 
     def forward(self, x: Tensor) -> Tensor:
-        flat = x.flatten(0, 1).to(self.weight.dtype)
-        y = functional.linear(flat, self.weight, self.bias)
-        if self.adapted:
-            y = y.addmm_(flat @ self.a.T.to(y.dtype), self.b.T.to(y.dtype), alpha=STRENGTH)
-        return y.unflatten(0, x.shape[:2])
+        flat = x.flatten(0, 1).bfloat16()
+        plain = functional.linear(flat, self.weight, self.bias)
+        return torch.addmm(plain, flat @ self.a.T, self.b.T).unflatten(0, x.shape[:2])
+
+
+class Norm(nn.Module):
+    def __init__(self, weights: tuple[np.ndarray, np.ndarray]) -> None:
+        super().__init__()
+        self.weight, self.bias = map(_frozen, weights)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return functional.layer_norm(x, self.weight.shape, self.weight, self.bias, eps=1e-7)
 
 
 class Layer(nn.Module):
-    def __init__(self, weights: ModelWeights, index: int, adapted: bool, dtype: torch.dtype) -> None:
+    def __init__(self, parts: Parts, heads: int, rank: int) -> None:
         super().__init__()
-        parts = weights.layer(index, {})
-        self.project = nn.ModuleDict({name: Projection(parts[name], adapted, dtype) for name in PROJECTIONS})
-        self.norms = [_tensors(parts[name]) for name in ("norm1", "norm2")]
-        self.positions = _tensors(parts["positions"])
+        self.heads = heads
+        self.project = nn.ModuleDict({name: Projection(parts[name], rank) for name in PROJECTIONS})
+        self.norms = nn.ModuleList(Norm(parts[name]) for name in ("norm1", "norm2"))
+        self.positions = nn.ParameterList(map(_frozen, parts.get("positions", ())))
 
-    def forward(self, x: Tensor, mask: Tensor) -> Tensor:
-        batch, length, _ = x.shape
+    def forward(self, x: Tensor, padding: Tensor) -> Tensor:
         query, key, value = (
-            self.project[name](x).view(batch, length, HEADS, -1).permute(2, 0, 1, 3).float()
+            self.project[name](x).unflatten(2, (self.heads, -1)).transpose(1, 2)
             for name in ("query", "key", "value")
         )
-        distance = torch.arange(length)[:, None] - torch.arange(length)
+        scale = (query.shape[3] * (3 if self.positions else 1)) ** -0.5
+        added = padding + scale * self._by_distance(query, key) if self.positions else padding
+        mixed = functional.scaled_dot_product_attention(query, key, value, added.to(query.dtype), scale=scale)
+        x = self.norms[0](x + self._dropped(self.project["mix"](mixed.transpose(1, 2).flatten(2))))
+        return self.norms[1](x + self._dropped(self.project["down"](functional.gelu(self.project["up"](x)))))
 
-        def against_distances(content: Tensor, table: Tensor, index: Tensor) -> Tensor:
-            scores = content.flatten(1, 2) @ table[:, :, MAX_TOKENS - length : MAX_TOKENS + length - 1]
-            return scores.view(HEADS, batch, length, -1).gather(3, index.expand(HEADS, batch, -1, -1))
+    def _dropped(self, x: Tensor) -> Tensor:
+        return functional.dropout(x, DROPOUT, self.training)
 
-        scores = query @ key.mT + against_distances(query, self.positions[1], length - 1 + distance)
-        scores = scores + against_distances(key, self.positions[0], length - 1 - distance).mT
-        scores = scores * (3 * WIDTH / HEADS) ** -0.5 + (mask[:, None, :] - 1) * 1e4
-        mixed = (scores.softmax(-1) @ value).permute(1, 2, 0, 3).reshape(x.shape)
-        x = functional.layer_norm(x + self.project["mix"](mixed), [WIDTH], *self.norms[0], eps=1e-7)
-        outer = self.project["down"](functional.gelu(self.project["up"](x)))
-        return functional.layer_norm(x + outer, [WIDTH], *self.norms[1], eps=1e-7)
+    def _by_distance(self, query: Tensor, key: Tensor) -> Tensor:
+        """Return DeBERTa's scores of each token's content against its distance to each other token."""
+        length = query.shape[2]
+        of_query, of_key = (each[:, :, MAX_TOKENS - length : MAX_TOKENS + length] for each in self.positions)
+        places = torch.arange(length, device=query.device)
+        distance = (places[:, None] - places).expand(*query.shape[:2], -1, -1)
+        from_keys = (key @ of_query).gather(3, length - 1 - distance)
+        return (query @ of_key).gather(3, length - 1 + distance) + from_keys.mT
 
 
 class Network(nn.Module):
-    def __init__(self, weights: ModelWeights, frozen_layers: int, dtype: torch.dtype) -> None:
-        super().__init__()
-        self.frozen_layers = frozen_layers
-        self.vocabulary = weights.vocabulary
-        self.norm = _tensors(weights.pair("deberta.embeddings.LayerNorm"))
-        self.layers = nn.ModuleList(Layer(weights, i, i >= frozen_layers, dtype) for i in range(LAYERS))
-        self.pooler = _tensors(weights.pair("pooler.dense"))
-        self.head = nn.Linear(2 * WIDTH, len(LABELS))
-        # Start from what the model knows: contradiction, entailment, and neutral for the other three.
-        weight, _ = _tensors(weights.pair("classifier"))
-        self.head.weight.data = torch.cat([weight[[2, 0, 1, 1, 1]] / 2, torch.zeros(len(LABELS), WIDTH)], 1)
-        self.head.bias.data.zero_()
+    """What the two models share: layers with adapters, and a head."""
 
-    def lower(self, ids: np.ndarray, mask: Tensor) -> Tensor:
-        """Run the layers without adapters, whose output can be kept from one epoch to the next."""
-        x = functional.layer_norm(torch.from_numpy(self.vocabulary[ids]).float(), [WIDTH], *self.norm, 1e-7)
-        for layer in self.layers[: self.frozen_layers]:
-            x = layer(x, mask)
+    layers: nn.ModuleList
+    head: nn.Linear
+
+    def encode(self, x: Tensor, mask: Tensor) -> Tensor:
+        padding = (mask[:, None, None, :] - 1) * 1e4
+        for layer in self.layers:
+            x = layer(x, padding)
         return x
 
-    def upper(self, x: Tensor, mask: Tensor) -> Tensor:
-        for layer in self.layers[self.frozen_layers :]:
-            x = layer(x, mask)
-        pooled = functional.gelu(functional.linear(x[:, 0], *self.pooler))
-        mean = (x * mask[:, :, None]).sum(1) / mask.sum(1, keepdim=True)
-        return self.head(functional.dropout(torch.cat([pooled, mean], 1), 0.1, self.training))
+    def _trained(self) -> dict[str, nn.Parameter]:
+        return {
+            name.removeprefix("layers.").replace(".project", ""): parameter
+            for name, parameter in self.named_parameters()
+            if parameter.requires_grad
+        }
 
     def load(self, arrays: Mapping[str, np.ndarray]) -> None:
         """Set the trained parameters from arrays in the form that `adapters` returns."""
-        for name, parameter in self.named_parameters():
-            key = name.removeprefix("layers.").replace(".project", "")
-            parameter.data = torch.from_numpy(arrays[key]).float() / (STRENGTH if key.endswith(".b") else 1)
+        for name, parameter in self._trained().items():
+            parameter.data = torch.from_numpy(arrays[name]).to(parameter)
 
     def adapters(self) -> dict[str, np.ndarray]:
-        arrays = {"head.weight": self.head.weight, "head.bias": self.head.bias}
-        for index, layer in enumerate(self.layers):
-            for name, projection in layer.project.items():
-                if projection.adapted:
-                    arrays[f"{index}.{name}.a"] = projection.a
-                    arrays[f"{index}.{name}.b"] = projection.b * STRENGTH
-        return {name: array.detach().numpy().copy() for name, array in arrays.items()}
+        return {name: parameter.detach().cpu().numpy().copy() for name, parameter in self._trained().items()}
+
+
+class JudgeNetwork(Network):
+    def __init__(self, weights: ModelWeights, rank: int) -> None:
+        super().__init__()
+        self.vocabulary = _frozen(weights.vocabulary)
+        self.norm = Norm(weights.pair("deberta.embeddings.LayerNorm"))
+        self.layers = nn.ModuleList(Layer(weights.layer(index, {}), HEADS, rank) for index in range(LAYERS))
+        self.pooler = nn.ParameterList(map(_frozen, weights.pair("pooler.dense")))
+        self.head = nn.Linear(2 * WIDTH, len(LABELS))
+        # Start from what the model knows: contradiction, entailment, and neutral for the other three.
+        known = torch.from_numpy(weights.pair("classifier")[0])
+        self.head.weight.data = torch.cat([known[[2, 0, 1, 1, 1]] / 2, torch.zeros(len(LABELS), WIDTH)], 1)
+        self.head.bias.data.zero_()
+
+    def forward(self, ids: Tensor, sides: Tensor, mask: Tensor) -> Tensor:
+        x = self.encode(self.norm(self.vocabulary[ids].float()), mask)
+        pooled = functional.gelu(functional.linear(x[:, 0], *self.pooler))
+        mean = (x * mask[:, :, None]).sum(1) / mask.sum(1, keepdim=True)
+        return self.head(functional.dropout(torch.cat([pooled, mean], 1), 0.1, self.training)).float()
+
+
+class ScreenNetwork(Network):
+    def __init__(self, weights: ScreenWeights, rank: int) -> None:
+        super().__init__()
+        self.vocabulary, self.places = (_frozen(weights.table(name)) for name in ("word", "position"))
+        # The search model only ever read one text, so it has yet to learn what the second side is.
+        self.sides = nn.Parameter(torch.from_numpy(np.array(weights.table("token_type"))))
+        self.norm = Norm(weights.pair("embeddings.LayerNorm"))
+        self.layers = nn.ModuleList(
+            Layer(weights.layer(index, {}), screen_graph.HEADS, rank) for index in range(screen_graph.LAYERS)
+        )
+        self.head = nn.Linear(screen_graph.WIDTH, len(LABELS))
+
+    def forward(self, ids: Tensor, sides: Tensor, mask: Tensor) -> Tensor:
+        side = torch.lerp(self.sides[0], self.sides[1], sides[:, :, None].float())
+        x = self.norm(self.vocabulary[ids] + self.places[: ids.shape[1]] + side)
+        return self.head(self.encode(x, mask)[:, 0]).float()

@@ -55,7 +55,7 @@ def main() -> None:
         own = [row for row in rows if row["team"] == team.name]
         # The discounts come from other teams' prompts, since a real team's are not in the data.
         discounts = everyday([row for row in rows if row["team"] != team.name])
-        ended = {old for old, _ in team.replaces}
+        ended = {old for old, _ in team.overturns}
         standing = [each for at, each in enumerate(team.records) if at not in ended]
         for records in (standing, list(map(as_statement, standing))) if own else ():
             index = Index.of(records)

@@ -1,7 +1,7 @@
 """Reads the settings from `config.toml` and the environment. The defaults need no configuration."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -27,6 +27,10 @@ _SETTINGS: dict[str, tuple[Callable[[Any], bool], str]] = {
         lambda value: isinstance(value, dict),
         f"a table that gives each word one of: {', '.join(_STATUSES)}",
     ),
+    "tools": (
+        lambda value: isinstance(value, list) and all(map(_is_tool, value)),
+        "tables with a `name` and a `job`, and perhaps lists of `aliases` and of tools that it `lives_with`",
+    ),
 }
 
 
@@ -37,6 +41,8 @@ class Settings:
     guided_mode: bool = True
     sample_rate: float = 1.0
     investigations_per_hour: int | None = None
+    tools: Sequence[Mapping[str, Any]] = ()
+    """The team's additions to the catalogue."""
     analyzer: str = "local"
     """`local` or `llm`. Only the environment sets it, since `llm` sends the graph away."""
 
@@ -83,6 +89,16 @@ def cache_folder(environment: Mapping[str, str] = os.environ) -> Path:
     from platformdirs import user_cache_path
 
     return user_cache_path("decisis", appauthor=False)
+
+
+def _is_tool(table: Any) -> bool:
+    if not isinstance(table, dict) or not table.keys() <= {"name", "job", "aliases", "lives_with"}:
+        return False
+    lists = [table.get(key, []) for key in ("aliases", "lives_with")]
+    return all(isinstance(each, list) for each in lists) and all(
+        isinstance(text, str) and text.strip()
+        for text in (table.get("name"), table.get("job"), *lists[0], *lists[1])
+    )
 
 
 def _number(name: str, key: str, given: str) -> Any:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -30,6 +31,7 @@ from decisis.store.store import Store
 from decisis.text.display import shorten
 
 if TYPE_CHECKING:
+    from decisis.catalogue.catalogue import Catalogue
     from decisis.judge.judge import Judge
 
 
@@ -99,10 +101,20 @@ class Core:
             from decisis.judge.cascade import Cascade
             from decisis.judge.judge import Judge
             from decisis.judge.llm_opinion import SecondOpinion
+            from decisis.judge.scorer import Scorer
 
             opinion = SecondOpinion(self.llm, self.cache) if self.llm else None
-            self._judge = Judge(Cascade(self.models.judge, self.cache, opinion), self.vectors)
+            screen, judge = (Scorer(model, self.cache) for model in (self.models.screen, self.models.judge))
+            self._judge = Judge(Cascade(screen, judge, self.catalogue, opinion), self.vectors)
         return self._judge
+
+    @cached_property
+    def catalogue(self) -> "Catalogue":
+        """The shipped catalogue of tools, with the team's own."""
+        from decisis.catalogue.catalogue import Catalogue
+        from decisis.catalogue.listing import own_listing
+
+        return Catalogue([own_listing(**each) for each in self.settings.tools])
 
     @property
     def searcher(self) -> Searcher:

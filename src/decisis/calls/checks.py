@@ -27,7 +27,7 @@ class CheckPlan(Call, kw_only=True):
     """Check a plan or a statement against the team's decisions. Writes nothing."""
 
     result, lane = Checked, "judging"
-    text: Annotated[str, Meta(description="What would be done, in plain sentences.")]
+    text: Annotated[str, Meta(description="What would be done: a sentence, or a whole plan in Markdown.")]
     topic: str | None = None
 
     def run(self, ledger: "Ledger") -> Checked:

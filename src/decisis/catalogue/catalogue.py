@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from decisis.catalogue.listing import ALL, ANY, ORDINARY, Job, Listing, shipped
 from decisis.catalogue.names import Mention, Names
@@ -20,6 +20,8 @@ class Catalogue:
         self._own = own
         self.mentions = lru_cache(maxsize=1 << 14)(self._mentions)
         """Return the tools that a text names, in order."""
+        self.rivals_of = cache(self._rivals_of)
+        """Return every tool whose place this one would take."""
         self.jobs_in = lru_cache(maxsize=1 << 14)(self._jobs_in)
         """Return the names of the jobs that a text speaks of in words, such as "job queue"."""
 
@@ -40,10 +42,14 @@ class Catalogue:
             if one != other and job in theirs and _exclude_each_other(ours, theirs[job])
         ]
 
-    def rivals_of(self, tool: str) -> list[str]:
-        """Return every tool whose place this one would take."""
+    def _rivals_of(self, tool: str) -> list[str]:
         peers = dict.fromkeys(peer for job in self.jobs_of(tool) for peer in self._by_job[job])
         return [peer for peer in peers if self.rivalry(tool, peer)]
+
+    def spellings_of(self, tool: str) -> list[str]:
+        """Return a tool's name and its aliases."""
+        aliases = (alias for each in self._listings.get(tool, {}).values() for alias in each.aliases)
+        return list(dict.fromkeys([tool, *map(_plain, aliases)]))
 
     def _jobs_in(self, text: str) -> frozenset[str]:
         stems = terms(text)
@@ -55,23 +61,30 @@ class Catalogue:
         )
 
     def _mentions(self, text: str) -> tuple[Mention, ...]:
-        return tuple(self._names.find(text))
+        def is_expected(tool: str) -> bool:
+            return not self.jobs_in(text).isdisjoint(self._listings[tool])
+
+        return tuple(self._names.find(text, is_expected))
 
     @cached_property
     def _all(self) -> list[Listing]:
         """The shipped listings and then the team's, whose tools and jobs go by their shipped names."""
         listings = list(_shipped())
-        jobs = {each.job.name.casefold(): each.job for each in listings} if self._own else {}
+        if not self._own:
+            return listings
+        shipped_jobs = list(dict.fromkeys(each.job for each in listings))
+        jobs = {phrase.casefold(): job for job in shipped_jobs[::-1] for phrase in job.words}
+        jobs |= {job.name.casefold(): job for job in shipped_jobs}
         tools = {
-            spelling.removeprefix(ORDINARY).casefold(): each.name
-            for each in (*self._own, *listings) if self._own
+            _plain(spelling).casefold(): each.name
+            for each in (*self._own, *listings)
             for spelling in (each.name, *each.aliases)
-        }  # fmt: skip
+        }
         return listings + [
             each._replace(
                 job=jobs.get(each.job.name.casefold(), each.job),
-                name=tools[each.name.casefold()],
-                lives_with=tuple(_plain(tools.get(name.casefold(), name)) for name in each.lives_with),
+                name=tools[_plain(each.name).casefold()],
+                lives_with=tuple(tools.get(_plain(name).casefold(), name) for name in each.lives_with),
             )
             for each in self._own
         ]

@@ -1,6 +1,6 @@
 """Reads the shipped lists of tools. docs/catalogue.md describes their format."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,6 +47,11 @@ def shipped() -> Iterator[Listing]:
             for line in lines:
                 tool, *columns = line.split("|")
                 yield Listing(job, tool.strip(), *map(_items, columns))
+
+
+def own_listing(name: str, job: str, aliases: Sequence[str] = (), lives_with: Sequence[str] = ()) -> Listing:
+    """Return the listing for a tool in a team's config."""
+    return Listing(Job(job.strip()), name.strip(), aliases=tuple(aliases), lives_with=tuple(lives_with))
 
 
 def _items(column: str) -> tuple[str, ...]:

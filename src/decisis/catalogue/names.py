@@ -1,13 +1,13 @@
 """Finds the names of tools in prose, however they are spaced or capitalised."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
 from decisis.catalogue.listing import ORDINARY
 
-_WORD = re.compile(r"\.(?<!\w\.)NET\b|[A-Za-z0-9]+[+#]*")
+_WORD = re.compile(r"\.(?<!\w\.)NET\b|[^\W_]+[+#]*")
 _JOINTS = frozenset({" ", "-", "_", ".", "/", "::", "'", "\n"})
 _LONGEST = 5
 _OPENS_A_SENTENCE = re.compile(r"(?:^|[.!?:]\s)\W*$")
@@ -44,8 +44,11 @@ class Names:
         self._spellings.setdefault(key, []).append(_Spelling(tool, written, written != spelling))
         self._beginnings.update(accumulate(key))
 
-    def find(self, text: str) -> Iterator[Mention]:
-        """Yield the names in the text, in order. The longest wins where two overlap."""
+    def find(self, text: str, is_expected: Callable[[str], bool]) -> Iterator[Mention]:
+        """Yield the names in the text, in order. The longest wins where two overlap.
+
+        An ordinary word counts in any case if the text's subject means that the tool `is_expected`.
+        """
         words, taken = list(_WORD.finditer(text)), 0
         for first, word in enumerate(words):
             if word.start() < taken or word.group().lower() not in self._beginnings:
@@ -58,7 +61,9 @@ class Names:
                 if key not in self._beginnings:
                     break
                 for spelling in self._spellings.get(key, ()):
-                    if _fits(spelling, text, word.start(), end):
+                    if _fits(spelling, text, word.start(), end) or (
+                        spelling.is_ordinary and last is word and is_expected(spelling.tool)
+                    ):
                         found = Mention(spelling.tool, word.start(), end)
                         break
             if found:
@@ -71,7 +76,7 @@ def _fits(spelling: _Spelling, text: str, start: int, end: int) -> bool:
     written = text[start:end]
     if written.count(" ") > spelling.written.count(" ") and not written.istitle():
         return False  # "Good job" is not GoodJob.
-    if not spelling.is_ordinary or "_" in written:
+    if not spelling.is_ordinary or "_" in written or text[start - 1 : start] == "@":
         return True
     if written != spelling.written or written.islower():
         return False

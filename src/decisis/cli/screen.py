@@ -95,7 +95,8 @@ def conflict(found: Conflict, label: str = "Conflict", *, ids: bool = True, whol
     style = "bold red" if label.startswith("Conflict") else "bold yellow"
     for position, pair in enumerate(claim_pairs(found)):
         say()
-        say(plain("And between the same two: " if position else f"{label}: ", style), pair.reason)
+        opening = "And between the same two" if position else label
+        say(plain(opening + (": " if pair.reason else ""), style), pair.reason)
         _claims(pair, ids, sys.maxsize if whole else _CLAIM_CHARS)
 
 

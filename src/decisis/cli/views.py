@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from decisis.cli import screen
 from decisis.cli.screen import dim, heading, plain, say
+from decisis.records.commitments import Commitment
 from decisis.records.documents import Skipped
 from decisis.records.entries import Entry, Option, Question
 from decisis.records.results import Audit, Coverage, Report, Shown, Step, Written
@@ -108,7 +109,7 @@ def option_label(option: Option, asked: Question) -> str:
 
 
 def report(found: Report | None, *, conflicts: bool = True) -> None:
-    """Print a check's conflicts, open points, turned-down options and advice on naming."""
+    """Print a check's conflicts, open points and advice on naming."""
     if found is None:
         return
     for each in found.conflicts if conflicts else ():
@@ -116,7 +117,6 @@ def report(found: Report | None, *, conflicts: bool = True) -> None:
     for each in found.possible:
         screen.conflict(each, "Possible")
     section("Waiting for context", found.context_for)
-    _forks(found.forks)
     if (naming := found.naming) and (naming.existing or naming.driver):
         heading("Naming")
         known = "reuse" if naming.recommended in naming.existing else "new"
@@ -128,9 +128,10 @@ def report(found: Report | None, *, conflicts: bool = True) -> None:
         screen.grid((dim(name), value) for name, value in rows.items() if value)
 
 
-def _forks(found: list[Entry]) -> None:
+def forks(title: str, found: list[Entry]) -> None:
+    """Print what each entry chose and what it turned down, under a heading, or nothing if there are none."""
     if found:
-        heading("Options already turned down")
+        heading(title)
         screen.grid((plain(short_id(entry.id or ""), "cyan"), _fork(entry)) for entry in found[:5])
 
 
@@ -223,10 +224,24 @@ def entry_details(result: Shown) -> None:
         "version": entry.version,
     }
     screen.grid((dim(name), str(value)) for name, value in facts.items() if value)
+    _commitments(result.commitments)
     section("Links to", result.links)
     section("Linked from", result.linked_from)
     heading("History")
     history(result.history)
+
+
+def _commitments(found: list[Commitment]) -> None:
+    if found:
+        heading("Holds the team to")
+        screen.grid(
+            (
+                dim(each.kind.replace("_", " ")),
+                plain(each.text)
+                + dim(f"  line {line}" if (line := each.source and each.source.line) else ""),
+            )
+            for each in found
+        )
 
 
 def history(steps: list[Step]) -> None:

@@ -1,20 +1,19 @@
-"""Judges each pair of claims: by rules, then by the local model, then by an LLM if there is one."""
+"""Judges each pair of claims: by rules, then by the local models, then by an LLM if there is one."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, cast
 
 import numpy as np
 
-from decisis.judge import rules
+from decisis.catalogue.catalogue import Catalogue
+from decisis.judge import reasons, rules
 from decisis.judge.llm_opinion import SecondOpinion
-from decisis.judge.reasons import explain
+from decisis.judge.scorer import Scorer
+from decisis.judge.wording import with_note
 from decisis.models.calibration import JUDGE
-from decisis.models.classifier import LABELS, Classifier
+from decisis.models.classifier import LABELS
 from decisis.models.runtime import Floats
-from decisis.records.errors import ModelError
 from decisis.records.results import Comparison, Verdict
-from decisis.store.cache import Cache
-from decisis.text.ids import digest
 from decisis.text.language import is_english
 from decisis.text.pieces import opening, pieces
 from decisis.text.words import terms
@@ -73,34 +72,45 @@ class Pair(NamedTuple):
 
 
 class Cascade:
-    """The three stages that judge a pair of claims, cheapest first: rules, local model, LLM.
+    """The stages that judge a pair of claims, cheapest first: rules, the screen, the judge's model, an LLM.
 
-    When the model is unavailable, the rules still run and `failure` says why.
+    When a model is unavailable, the rules still run and `failure` says why.
     """
 
-    def __init__(self, classifier: Classifier, cache: Cache, opinion: SecondOpinion | None = None) -> None:
-        self._classifier, self._cache, self.opinion = classifier, cache, opinion
-        self.failure: str | None = None
+    def __init__(
+        self, screen: Scorer, judge: Scorer, catalogue: Catalogue, opinion: SecondOpinion | None = None
+    ) -> None:
+        self.screen, self.judge, self.catalogue, self.opinion = screen, judge, catalogue, opinion
 
-    def compare(self, pairs: Sequence[Pair], *, ask_llm: bool = True) -> list[Comparison]:
-        """Return a verdict, score and reason for each pair. Without `ask_llm`, the LLM is not asked."""
+    @property
+    def failure(self) -> str | None:
+        """The reason why one of the two models was unavailable."""
+        return self.judge.failure or self.screen.failure
+
+    def compare(
+        self, pairs: Sequence[Pair], *, ask_llm: bool = True, screened: bool = True
+    ) -> list[Comparison]:
+        """Return a verdict, score and reason for each pair.
+
+        Without `ask_llm`, the LLM is not asked. Unless `screened`, the judge's model reads every pair.
+        """
         local = [
-            self._in_pieces(pair) if whole.unchecked == TOO_LONG else whole
-            for pair, whole in zip(pairs, self._locally(pairs), strict=True)
+            self._in_pieces(pair, screened) if whole.unchecked == TOO_LONG else whole
+            for pair, whole in zip(pairs, self._locally(pairs, screened), strict=True)
         ]
         return (
             [self._ask_llm_if_unsure(*each) for each in zip(pairs, local, strict=True)] if ask_llm else local
         )
 
-    def _in_pieces(self, pair: Pair) -> Comparison:
+    def _in_pieces(self, pair: Pair, screened: bool) -> Comparison:
         """Return the verdict on a pair that is too long for the model: that on its likeliest conflict."""
-        judged = self._locally(pair.in_pieces)
+        judged = self._locally(pair.in_pieces, screened)
         worst = max(judged, key=lambda each: (each.verdict == "conflict", bool(each.unchecked), each.score))
         if worst.verdict == "same":  # Of one piece, which says nothing of the rest.
-            return Comparison("related", worst.score, explain("related", pair.prior, pair.new))
+            return Comparison("related", worst.score, reasons.explain("related", ""))
         return worst
 
-    def _locally(self, pairs: Sequence[Pair]) -> list[Comparison]:
+    def _locally(self, pairs: Sequence[Pair], screened: bool) -> list[Comparison]:
         """Return the verdict of the rules and the local model on each pair, read whole."""
         by_rule = [rules.compare(pair.prior, pair.new) for pair in pairs]
         # The same sentence under two titles may be about two things.
@@ -113,18 +123,33 @@ class Cascade:
             for i, pair in enumerate(pairs)
             if not settled[i] and (pair.english or (is_english(pair.prior) and is_english(pair.new)))
         ]
-        chances = dict(zip(readable, self._chances_with_rereading([pairs[i] for i in readable]), strict=True))
+        chances = self._cleared({i: pairs[i] for i in readable if screened and not by_rule[i]})
+        left = [i for i in readable if i not in chances]
+        chances |= zip(left, self._chances_with_rereading([pairs[i] for i in left]), strict=True)
         return [self._verdict(pair, by_rule[i], chances.get(i)) for i, pair in enumerate(pairs)]
 
+    def _cleared(self, pairs: dict[int, Pair]) -> dict[int, Floats]:
+        """Return the screen's chances for the pairs that it is sure neither conflict nor say the same."""
+        chances = self.screen.chances(self._noted([pair.in_context for pair in pairs.values()]))
+        return {
+            i: row
+            for i, row in zip(pairs, chances, strict=True)
+            if row[0] < JUDGE.suspect and row[1] < JUDGE.maybe_same
+        }
+
+    def _noted(self, pairs: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
+        return [with_note(self.catalogue, *pair) for pair in pairs]
+
     def _chances_with_rereading(self, pairs: Sequence[Pair]) -> Floats:
-        """Return `chances`, with each doubtful probability of conflict averaged over the pair's other views.
+        """Return the judge's chances, with each doubtful one of conflict averaged over other views.
 
         The model errs differently in each view.
         """
-        chances = self.chances([pair.in_context for pair in pairs])
+        chances = self.judge.chances(self._noted([pair.in_context for pair in pairs]))
         lowest, highest = JUDGE.reread
         suspects = [i for i, row in enumerate(chances) if lowest < row[0] < highest]
-        again = iter(self.chances([view for i in suspects for view in pairs[i].other_views])[:, 0].tolist())
+        views = self._noted([view for i in suspects for view in pairs[i].other_views])
+        again = iter(self.judge.chances(views)[:, 0].tolist())
         for i in suspects:
             chances[i, 0] = np.nanmean([chances[i, 0], *(next(again) for _ in pairs[i].other_views)])
         return chances
@@ -132,38 +157,10 @@ class Cascade:
     def _ask_llm_if_unsure(self, pair: Pair, local: Comparison) -> Comparison:
         if self.opinion is None or local.verdict != "unsure":
             return local
-        return self.opinion.on(
-            *pair.in_context, local, lambda verdict: explain(verdict, pair.prior, pair.new)
-        )
+        return self.opinion.on(*pair.in_context, local, self._difference(pair))
 
-    def chances(self, pairs: Sequence[tuple[str, str]]) -> Floats:
-        """Return a row for each (prior, new), with the model's probability of each of LABELS.
-
-        Column 0 is `conflict`. A row is NaN if the pair is too long, or if it is not cached and the model
-        is unavailable.
-        """
-        result = np.full((len(pairs), len(LABELS)), np.nan, np.float32)
-        if not pairs:
-            return result
-        keys = [digest(*pair) for pair in pairs]
-        found = self._cache.get(self._classifier.id, keys)
-        missing = {key: pair for key, pair in zip(keys, pairs, strict=True) if key not in found}
-        if missing and not self.failure:
-            try:
-                logits = self._classifier.logits(list(missing.values()))
-            except ModelError as error:
-                self.failure = str(error)
-            else:
-                made = {
-                    key: row.astype(np.float32).tobytes() for key, row in zip(missing, logits, strict=True)
-                }
-                self._cache.put(self._classifier.id, made)
-                found |= made
-        for i, key in enumerate(keys):
-            if key in found:
-                odds = np.exp(np.frombuffer(found[key], np.float32))
-                result[i] = odds / odds.sum()
-        return result
+    def _difference(self, pair: Pair) -> str:
+        return reasons.difference(self.catalogue, pair.prior, pair.new, pair.prior_context)
 
     def _verdict(self, pair: Pair, rule: rules.RuleVerdict | None, chances: Floats | None) -> Comparison:
         """Combine the rules' verdict with the model's probabilities, which are None if it was not asked."""
@@ -184,8 +181,10 @@ class Cascade:
             verdict = "conflict"
         elif score > JUDGE.compatible or (verdict == "same" and _plainly_differ(pair.prior, pair.new)):
             verdict = "unsure"
-        agreed = rule and rule.comparison.verdict == verdict
-        reason = rule.comparison.reason if rule and agreed else explain(verdict, pair.prior, pair.new)
+        difference = self._difference(pair) if verdict in ("conflict", "unsure") else ""
+        reason = reasons.explain(verdict, difference)
+        if rule and rule.comparison.verdict == verdict and not difference:
+            reason = rule.comparison.reason
         return Comparison(verdict, round(score, 3), reason)
 
 

@@ -14,9 +14,10 @@ from decisis.judge.judgement import Judgement, Tier, Unsettled, grouped
 from decisis.judge.likeness import Likeness
 from decisis.judge.readable import is_readable
 from decisis.judge.shortlists import pages, rounds
-from decisis.models.calibration import JUDGE, SEARCH
+from decisis.judge.steps.verdict import among_steps
+from decisis.judge.wording import bracketed, swap_in
+from decisis.models.calibration import JUDGE, SEARCH, Tiers
 from decisis.records.documents import Claim
-from decisis.records.results import Comparison
 from decisis.records.states import EntryState
 from decisis.search.vectors import Vectors
 from decisis.text.words import terms
@@ -52,9 +53,9 @@ def _adds_no_words(context: str, claim: Claim) -> bool:
 
 
 def _context(state: EntryState, claim: Claim) -> str:
-    """Return a claim's context: its ADR's title, or the first claim if it opens with a pronoun."""
-    if claim.role == "title":
-        return ""
+    """Return a claim's context: a step's own, its ADR's title, or for a pronoun the first claim."""
+    if claim.role == "title" or state.is_plan:
+        return bracketed(claim.context)
     if state.entry.kind == "adr":
         return f"{state.entry.title.rstrip('.')}." if state.entry.title else ""
     first = state.claims[0]
@@ -62,13 +63,18 @@ def _context(state: EntryState, claim: Claim) -> str:
 
 
 class ClaimJudge:
-    """The judge for pairs of entries of which at most one is an ADR."""
+    """The judge for two entries that are compared claim by claim, with no regard to any others."""
 
     def __init__(self, cascade: Cascade, vectors: Vectors) -> None:
         self._cascade, self._vectors = cascade, vectors
 
     def judge_claims(
-        self, pairs: Sequence[tuple[EntryState, EntryState]], unsettled: Unsettled, *, ask_llm: bool
+        self,
+        pairs: Sequence[tuple[EntryState, EntryState]],
+        unsettled: Unsettled,
+        *,
+        ask_llm: bool,
+        screened: bool,
     ) -> list[list[Judgement]]:
         """Return, for each (prior, new), a judgement on each pair of their claims that was compared.
 
@@ -88,9 +94,9 @@ class ClaimJudge:
 
         for taken in rounds(shortlists, conflicts):
             chosen = [each for each in taken if unsettled(*pairs[each.pair], each.prior, each.new)]
-            asked = [in_context(*pairs[each.pair], each.prior, each.new) for each in chosen]
-            for each, comparison in zip(chosen, self._cascade.compare(asked, ask_llm=ask_llm), strict=True):
-                judged[each] = _judgement(*pairs[each.pair], each, comparison)
+            asked = [(*pairs[each.pair], each.prior, each.new) for each in chosen]
+            found = judged_alone(self._cascade, asked, ask_llm=ask_llm, screened=screened)
+            judged.update(zip(chosen, found, strict=True))
         result: list[list[Judgement]] = [[] for _ in pairs]
         for each in sorted(judged, key=lambda each: -likeness.get(each, 0)):
             result[each.pair].append(judged[each])
@@ -101,10 +107,10 @@ class ClaimJudge:
     ) -> list[Iterator[Sequence[_Claims]]]:
         """Return, for each claim of the shorter entry, its close ones in the other, the closest first.
 
-        One more list holds the closest pair of all, and every pair that the rules call a conflict. The
-        likeness of each pair is put in `noted`.
+        One more list holds the closest pair of all, and every pair that the rules call a conflict or in
+        which one tool takes another's place. The likeness of each pair is put in `noted`.
         """
-        prior_claims, new_claims = _deciding(prior), _deciding(new)
+        prior_claims, new_claims = deciding(prior), deciding(new)
         if len(prior_claims) == len(new_claims) == 1:
             return [iter([[_Claims(position, prior_claims[0], new_claims[0])]])]
         texts, count = [claim.text for claim in (*prior_claims, *new_claims)], len(prior_claims)
@@ -116,15 +122,19 @@ class ClaimJudge:
             claims = _Claims(position, prior_claims[row], new_claims[column])
             noted[claims] = float(likeness[row, column])
             close = noted[claims] >= SEARCH.counterpart_claims
-            if not always or (close and rules.surely_conflict(claims.prior.text, claims.new.text)):
+            both = claims.prior.text, claims.new.text
+            if (
+                not always
+                or (close and rules.surely_conflict(*both))
+                or swap_in(self._cascade.catalogue, *both)
+            ):
                 always.append(claims)
-            if not close:
-                break
-            by_claim[claims.prior if count < len(new_claims) else claims.new].append(claims)
+            if close:
+                by_claim[claims.prior if count < len(new_claims) else claims.new].append(claims)
         return [iter([always]), *(pages(each, _COUNTERPARTS) for each in by_claim.values())]
 
 
-def _deciding(state: EntryState) -> list[Claim]:
+def deciding(state: EntryState) -> list[Claim]:
     """Return the claims that state the entry's decision, or its title if it has none.
 
     A title is read along with each claim of its ADR, so it is judged alone only when there is no other.
@@ -132,12 +142,23 @@ def _deciding(state: EntryState) -> list[Claim]:
     return [claim for claim in state.claims if claim.role == "decision"] or state.binding
 
 
-def _judgement(prior: EntryState, new: EntryState, claims: _Claims, comparison: Comparison) -> Judgement:
-    tells_nothing = (
-        not comparison.was_read or _only_points_to_adr(claims.prior) or _only_points_to_adr(claims.new)
-    )
-    tier = "nearby" if tells_nothing else _tier(prior, new, comparison)
-    return Judgement(prior, new, claims.prior, claims.new, comparison, tier)
+def judged_alone(
+    cascade: Cascade,
+    pairs: Sequence[tuple[EntryState, EntryState, Claim, Claim]],
+    *,
+    ask_llm: bool = True,
+    screened: bool = True,
+) -> list[Judgement]:
+    """Return the judgement on each (prior, new, the prior's claim, the new one's claim)."""
+    comparisons = cascade.compare([in_context(*each) for each in pairs], ask_llm=ask_llm, screened=screened)
+    judgements = []
+    for (prior, new, *claims), comparison in zip(pairs, comparisons, strict=True):
+        if new.is_plan and not rules.surely_conflict(claims[0].text, claims[1].text):
+            comparison = replace(comparison, score=round(among_steps(comparison.score, len(new.binding)), 3))
+        tiers = JUDGE.one_file if prior.ref and prior.ref == new.ref else JUDGE.claims
+        unplaced = Judgement(prior, new, claims[0], claims[1], comparison, "nearby")
+        judgements.append(replace(unplaced, tier=tier_of(unplaced, tiers)))
+    return judgements
 
 
 def combined(judged: Sequence[Judgement]) -> Judgement:
@@ -167,7 +188,7 @@ def _all_claims_repeat(judged: Sequence[Judgement]) -> bool:
     same = [each for each in judged if each.comparison.verdict == "same"]
     prior_claims, new_claims = {each.prior_claim for each in same}, {each.new_claim for each in same}
     prior, new = judged[0].prior, judged[0].new
-    return len(prior_claims) >= len(_deciding(prior)) and len(new_claims) >= len(_deciding(new))
+    return len(prior_claims) >= len(deciding(prior)) and len(new_claims) >= len(deciding(new))
 
 
 def _only_points_to_adr(claim: Claim) -> bool:
@@ -178,11 +199,11 @@ def _only_points_to_adr(claim: Claim) -> bool:
     return len(claim.text.split()) <= 12 and bool(_POINTER.match(claim.text))
 
 
-def _tier(prior: EntryState, new: EntryState, comparison: Comparison) -> Tier:
+def tier_of(pair: Judgement, tiers: Tiers) -> Tier:
     """Return the tier that the score reaches. Entries for different paths are at most a possible conflict."""
-    tiers = JUDGE.one_file if prior.ref and prior.ref == new.ref else JUDGE.claims
-    if comparison.score < tiers.possible:
+    points_elsewhere = _only_points_to_adr(pair.prior_claim) or _only_points_to_adr(pair.new_claim)
+    if pair.score < tiers.possible or not pair.comparison.was_read or points_elsewhere:
         return "nearby"
-    ours, theirs = set(prior.entry.paths), set(new.entry.paths)
+    ours, theirs = set(pair.prior.entry.paths), set(pair.new.entry.paths)
     elsewhere = ours and theirs and not ours & theirs
-    return "conflicts" if comparison.score >= tiers.conflicts and not elsewhere else "possible"
+    return "conflicts" if pair.score >= tiers.conflicts and not elsewhere else "possible"

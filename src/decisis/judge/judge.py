@@ -1,11 +1,12 @@
 """Holds `Judge`, through which the rest of the product compares entries."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from decisis.judge.adr.rank_pairs import AdrJudge
 from decisis.judge.cascade import Cascade
 from decisis.judge.claims import ClaimJudge, combined
 from decisis.judge.judgement import Judgement, Unsettled
+from decisis.judge.steps.relevance import Relevance
 from decisis.records.documents import Claim
 from decisis.records.entries import Entry
 from decisis.records.results import Comparison
@@ -18,44 +19,46 @@ class Judge:
     """Compares entries or plain texts, and says which of them conflict."""
 
     def __init__(self, cascade: Cascade, vectors: Vectors) -> None:
-        self._cascade, self.vectors = cascade, vectors
+        self.cascade, self.vectors = cascade, vectors
         self._claims = ClaimJudge(cascade, vectors)
 
     @property
     def failure(self) -> str | None:
         """The reason why a model was unavailable, if one was needed since the last `retry`."""
-        return self.vectors.failure or self._cascade.failure
+        return self.vectors.failure or self.cascade.failure
 
     @property
     def has_llm(self) -> bool:
         """Whether an LLM is configured to settle what the local model is unsure of."""
-        return self._cascade.opinion is not None
+        return self.cascade.opinion is not None
 
     def retry(self) -> None:
         """Forget that a model was unavailable, so that the next comparison tries it again."""
-        self.vectors.failure = self._cascade.failure = None
+        self.vectors.failure = self.cascade.screen.failure = self.cascade.judge.failure = None
 
     def judge_pairs(
         self, pairs: Sequence[tuple[EntryState, EntryState]], *, ask_llm: bool = True
     ) -> list[Judgement]:
-        """Return a judgement for each (prior, new), of which at most one may be an ADR.
+        """Return a judgement for each (prior, new). Somebody asked about just these, so none is screened out.
 
         Without `ask_llm`, the LLM is not asked.
         """
-        return list(map(combined, self._claims.judge_claims(pairs, lambda *_: True, ask_llm=ask_llm)))
+        judged = self._claims.judge_claims(pairs, lambda *_: True, ask_llm=ask_llm, screened=False)
+        return list(map(combined, judged))
 
     def judge_claims(
         self, pairs: Sequence[tuple[EntryState, EntryState]], unsettled: Unsettled
     ) -> list[list[Judgement]]:
-        """Return, for each (prior, new), the judgements on their unsettled claims, the closest pair first.
+        """Return, for each (prior, new), the judgements on their unsettled claims, the closest pair first."""
+        return self._claims.judge_claims(pairs, unsettled, ask_llm=True, screened=True)
 
-        At most one entry of a pair may be an ADR.
-        """
-        return self._claims.judge_claims(pairs, unsettled, ask_llm=True)
-
-    def for_adrs(self, adrs: Sequence[EntryState]) -> AdrJudge:
+    def for_adrs(self, adrs: Sequence[EntryState], cites: Collection[tuple[int, int]] = ()) -> AdrJudge:
         """Return a judge that compares these ADRs with each other. Pass all of a team's ADRs."""
-        return AdrJudge(adrs, self._cascade, self.vectors)
+        return AdrJudge(adrs, cites, self.cascade, self.vectors)
+
+    def relevance(self, adrs: Sequence[EntryState]) -> Relevance:
+        """Return an index of these ADRs for a `StepJudge`. Pass all of a team's ADRs."""
+        return Relevance(adrs, self.vectors, self.cascade.catalogue)
 
     def compare(self, pairs: Sequence[tuple[str, str]]) -> list[Comparison]:
         """Return the verdict on each (prior, new) pair of plain texts."""

@@ -1,9 +1,9 @@
 """Asks an LLM for its verdict on the pairs of which the local model is unsure."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import cast
 
+from decisis.judge.reasons import explain
 from decisis.llm import tasks
 from decisis.llm.client import Llm, LlmError
 from decisis.records.results import Comparison, Verdict
@@ -22,8 +22,8 @@ class SecondOpinion:
         self._llm, self._cache = llm, cache
         self._id = digest("llm", llm.id)
 
-    def on(self, prior: str, new: str, local: Comparison, explain: Callable[[Verdict], str]) -> Comparison:
-        """Return the LLM's verdict on two claims, with the reason that `explain` gives for it.
+    def on(self, prior: str, new: str, local: Comparison, difference: str) -> Comparison:
+        """Return the LLM's verdict on two claims, with their `difference` as the reason for a conflict.
 
         If the LLM fails, `local` is returned, and its `unchecked` says why.
         """
@@ -37,5 +37,7 @@ class SecondOpinion:
                 return replace(local, unchecked=str(error))
             self._cache.put(self._id, {key: verdict.encode()})
         return Comparison(
-            verdict, _SCORES.get(verdict, _COMPATIBLE), f"{explain(verdict)} ({self._llm.model})"
+            verdict,
+            _SCORES.get(verdict, _COMPATIBLE),
+            f"{explain(verdict, difference) or verdict} ({self._llm.model})",
         )

@@ -31,7 +31,9 @@ def _is_foreign(claim: Claim) -> bool:
 
 
 def _whole(state: EntryState) -> str:
-    return " ".join(_QUOTED.sub("", claim.text) for claim in state.claims)
+    return " ".join(
+        _QUOTED.sub("", claim.text) for claim in (state.binding if state.is_plan else state.claims)
+    )
 
 
 _is_english = lru_cache(maxsize=64)(is_english)

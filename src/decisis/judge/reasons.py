@@ -1,95 +1,118 @@
-"""Words a reason for a verdict that a person can check at a glance. It quotes claims and decides nothing."""
+"""Words a reason for a verdict that a person can check at a glance, or none. It decides nothing."""
 
+import re
+from collections.abc import Sequence
+
+from decisis.catalogue.catalogue import Catalogue
+from decisis.commitments.stances import stances
 from decisis.records.results import Verdict
 from decisis.text.removals import removals
 from decisis.text.tokens import Token, tokenise
-from decisis.text.words import STOP_WORDS, stem
+from decisis.text.words import terms
 
-_FILLER = frozenset({"use", "using", "used", "uses", "now", "decided", "chosen", "option", "new", "agreed"})
-
-
-def explain(verdict: Verdict, prior: str, new: str) -> str:
-    """Return a short reason for the verdict, made of the words in which the claims agree or differ."""
-    before, after = _content_words(prior), _content_words(new)
-    shared = [token for key, token in after.items() if key in before]
-    only_before = [token for key, token in before.items() if key not in after]
-    only_after = [token for key, token in after.items() if key not in before]
-    subject = _listed(shared)
-    match verdict:
-        case "same":
-            return "the same claim in other words"
-        case "related":
-            return f"both can hold; both are about {subject}" if subject else "both can hold"
-        case "parallel":
-            scopes = _listed(only_before, 2), _listed(only_after, 2)
-            return f"another scope: {scopes[0]} / {scopes[1]}" if all(scopes) else "another scope"
-        case "unrelated":
-            return "another subject"
-    difference = _difference(new, shared, only_before, only_after)
-    return difference if verdict == "conflict" else f"may disagree: {difference}"
+_COMPATIBLE = {
+    "same": "the same claim in other words",
+    "related": "both can hold",
+    "parallel": "another scope",
+    "unrelated": "another subject",
+}
+_LONGEST_OPTION = 6
 
 
-def _difference(new: str, shared: list[Token], only_before: list[Token], only_after: list[Token]) -> str:
-    """Return the clearest difference: amounts, else a removal, names, a negation, or other words."""
-    for old in only_before:
-        for other in only_after:
-            if old.kind == other.kind == "amount" and old.unit == other.unit:
-                return f"{old.text} ≠ {other.text}"
-    if ended := _removal_reason(new, shared):
-        return ended
-    names = [[token for token in side if token.kind == "name"] for side in (only_before, only_after)]
-    if all(names):
-        return f"{_listed(names[0], 2)} ≠ {_listed(names[1], 2)}"
-    for side, which in ((only_before, "prior"), (only_after, "new one")):
-        if negation := next((token for token in side if token.kind == "negation"), None):
-            return f"only the {which} says “{negation.text.lower()}”" + _of(shared)
-    if only_before and only_after and len(only_before) + len(only_after) <= 5:
-        return f"{_listed(only_before)} ≠ {_listed(only_after)}"
+def explain(verdict: Verdict, difference: str) -> str:
+    """Return the reason for a verdict, given what `difference` says of the two claims."""
+    if verdict == "unsure":
+        return difference and f"may disagree: {difference}"
+    return _COMPATIBLE.get(verdict, difference)
+
+
+def difference(catalogue: Catalogue, prior: str, new: str, title: str = "", forks: Sequence[str] = ()) -> str:
+    """Return how a new claim goes against a prior one, or an empty text if that takes more than a few words.
+
+    `title` and `forks` are those of the prior's entry.
+    """
     return (
-        f"another answer on {_listed(shared)}" if shared else "the new one implies what the prior rules out"
+        _of_tools(catalogue, prior, new, title, forks) or _of_amounts(prior, new) or _of_removal(prior, new)
     )
 
 
-def _removal_reason(new: str, shared: list[Token]) -> str | None:
-    """Quote the new claim where it removes or replaces something that both claims name, if it does."""
-    keys = {stem(token.key) for token in shared}
-    phrases = (removal.words for removal in removals(new) if keys & _content_words(removal.target).keys())
-    return next((f"the new one says “{words}”" for words in phrases), None)
+def taken_up(catalogue: Catalogue, forks: Sequence[str], text: str) -> list[str]:
+    """Return those of the turned-down options that a sentence names, unless it only does away with them."""
+    taken, ended = stances(catalogue, text)
+    denied = re.findall(r"(?i)\b(?:not|no|never|without) ((?:\w+ ?){1,3})", text)
+    gone = {*terms(" ".join(denied))} | {term for removal in removals(text) for term in terms(removal.target)}
+    words = set(terms(text)) - gone.union(*map(terms, ended))
+
+    def is_named(fork: str) -> bool:
+        own, tools = set(terms(fork)) - {"use"}, catalogue.tools_in(fork)
+        is_only_tools = tools and len(own - {term for tool in tools for term in terms(tool)}) <= 1
+        return {*tools} <= {*taken} and not own & gone if is_only_tools else bool(own) and own <= words
+
+    return [fork for fork in forks if is_named(fork)]
 
 
-def _of(shared: list[Token]) -> str:
-    return f" of {_listed(shared)}" if shared else ""
-
-
-def _content_words(claim: str) -> dict[str, Token]:
-    """Return the claim's negations and meaningful words, by stem."""
-    return {
-        stem(token.key): token
-        for token in tokenise(claim)
-        if token.kind == "negation" or not (token.key in STOP_WORDS or token.key in _FILLER)
-    }
-
-
-def _listed(tokens: list[Token], most: int = 3) -> str:
-    """Join up to `most` tokens with commas, in their own order. Names are chosen before other words."""
-    chosen = sorted(tokens, key=lambda token: token.kind != "name")[:most]
-    return ", ".join(t.text.lower() if t.kind == "word" else t.text for t in tokens if t in chosen)
-
-
-def explain_adr_pair(prior_title: str, new_title: str, prior: str, new: str) -> str:
-    """Return a short reason why two ADRs may conflict.
-
-    Their titles are used too, since they name the subject better than any one claim does.
-    """
-    before, after = _content_words(f"{prior_title}. {prior}"), _content_words(f"{new_title}. {new}")
-    shared = [token for key, token in after.items() if key in before and token.kind != "negation"]
-    titled = _content_words(prior_title).keys() | _content_words(new_title).keys()
-    subject = [token for token in shared if stem(token.key) in titled] or shared
-    if ended := _removal_reason(new, subject) or _removal_reason(new_title, subject):
-        return ended
-    names = [
-        [token for key, token in _content_words(title).items() if token.kind == "name" and key not in other]
-        for title, other in ((prior_title, after), (new_title, before))
+def of_swap(catalogue: Catalogue, prior: str, new: str, title: str = "") -> str:
+    """Return which chosen tool the new claim brings in a rival for, or an empty text if there is none."""
+    chosen, used = _chosen(catalogue, prior, title), stances(catalogue, new).taken
+    swaps = [
+        (job, f"{old} was chosen for {job}; this uses {tool}")
+        for tool in used
+        for old in chosen
+        for job in catalogue.rivalry(tool, old)
+        if tool not in chosen and old not in used
     ]
-    choices = f": {_listed(names[0], 2)} ≠ {_listed(names[1], 2)}" if all(names) else ""
-    return (f"both decide on {_listed(subject)}" if subject else "both answer one question") + choices
+    spoken_of = catalogue.jobs_in(f"{title}. {prior} {new}") if swaps else frozenset()
+    return max(swaps, key=lambda each: each[0] in spoken_of, default=("", ""))[1]
+
+
+def _chosen(catalogue: Catalogue, prior: str, title: str) -> list[str]:
+    taken, ended = stances(catalogue, prior)
+    return [tool for tool in (*taken, *stances(catalogue, title).taken) if tool not in ended]
+
+
+def _of_tools(catalogue: Catalogue, prior: str, new: str, title: str, forks: Sequence[str]) -> str:
+    before, after, chosen = (
+        stances(catalogue, prior),
+        stances(catalogue, new),
+        _chosen(catalogue, prior, title),
+    )
+    reasons = [
+        *filter(None, [of_swap(catalogue, prior, new, title)]),
+        *(f"{tool} was ruled out; this uses it" for tool in after.taken if tool in before.ended),
+        *(f"{tool} was chosen; this does away with it" for tool in after.ended if tool in chosen),
+        *(
+            f"“{fork}” was turned down; this takes it up"
+            for fork in taken_up(catalogue, forks, new)
+            if len(fork.split()) <= _LONGEST_OPTION
+        ),
+    ]
+    return reasons[0] if reasons else ""
+
+
+def _of_amounts(prior: str, new: str) -> str:
+    """Return the two amounts, if each claim has just one of some kind that the other lacks."""
+    before, after = ({t.key: t for t in tokenise(side) if t.kind == "amount"} for side in (prior, new))
+
+    def only(unit: str, ours: dict[str, Token], theirs: dict[str, Token]) -> list[str]:
+        return [token.text for key, token in ours.items() if token.unit == unit and key not in theirs]
+
+    for unit in sorted({token.unit for token in before.values()}, reverse=True):
+        old, young = only(unit, before, after), only(unit, after, before)
+        if len(old) != 1 or len(young) != 1 or not {*old[0].split("-")}.isdisjoint(young[0].split("-")):
+            continue
+        # Two bare numbers may count different things.
+        if unit or _neighbours(prior, old[0]) & _neighbours(new, young[0]):
+            return f"{old[0]} ≠ {young[0]}"
+    return ""
+
+
+def _neighbours(claim: str, amount: str) -> set[str]:
+    before, _, after = claim.partition(amount)
+    return {*terms(before)[-1:], *terms(after)[:1]}
+
+
+def _of_removal(prior: str, new: str) -> str:
+    """Quote the new claim where it removes or replaces just what the prior names."""
+    named = set(terms(prior))
+    phrases = (each.words for each in removals(new) if (gone := set(terms(each.target))) and gone <= named)
+    return next((f"the new one says “{words}”" for words in phrases), "")

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from decisis.catalogue.catalogue import Catalogue
-from decisis.judge.points import Point, Reading
+from decisis.commitments.reading import Point, Reading
 from decisis.text.pieces import opening
 
 # With a note, the parts of these sizes fit in the models together as a rule.
@@ -39,10 +39,14 @@ def of_point(record: Reading, point: Point, *, wide: bool = False) -> str:
     return " ".join(dict.fromkeys(filter(None, parts)))
 
 
+def bracketed(context: str) -> str:
+    """Return a step's context in brackets, since it is not what is being judged."""
+    return context and f"({opening(context, _CONTEXT).rstrip('.:')})"
+
+
 def of_step(text: str, context: str) -> str:
-    """Return a step after its context, which is in brackets since it is not what is being judged."""
-    said = f"({opening(context, _CONTEXT).rstrip('.:')}) {text}" if context else text
-    return said.replace("`", "")
+    """Return a step after its context."""
+    return f"{bracketed(context)} {text}".lstrip().replace("`", "")
 
 
 def of_later(title: str, text: str, *, binds: bool = True) -> str:

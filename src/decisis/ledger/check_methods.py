@@ -6,7 +6,8 @@ from pathlib import Path
 
 from decisis.ledger.arguments import StrPath, listed, optional_topic
 from decisis.ledger.internals import Internals
-from decisis.readers.statements import clean_text, make_statement
+from decisis.readers.statements import clean_plan, clean_text
+from decisis.records.documents import Statement
 from decisis.records.results import Audit, BranchChecked, Checked, Comparison, Preflight, Written
 
 
@@ -28,7 +29,7 @@ class CheckMethods:
         return audit_files(core, core.working_tree.gather(paths)) if paths else audit_ledger(core)
 
     def check(self, material: str | Sequence[str] | Written, *, topic: str | None = None) -> Checked:
-        """Check a statement, several, or the entries of an earlier write against the ledger. Writes nothing.
+        """Check a statement or a plan, several, or the entries of an earlier write. Writes nothing.
 
         Raises InputError for an empty or oversized text, and StoreError.
         """
@@ -36,7 +37,7 @@ class CheckMethods:
 
         if isinstance(material, Written):
             return check_write(self.internal.fresh_core(), material, optional_topic(topic))
-        statements = [make_statement(text) for text in listed(material)]
+        statements = [Statement(clean_plan(text)) for text in listed(material)]
         return check_statements(self.internal.fresh_core(), statements, optional_topic(topic))
 
     def check_base(

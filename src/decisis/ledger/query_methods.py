@@ -37,14 +37,14 @@ class QueryMethods:
         return entries(self.internal.fresh_core(), all, optional_day(as_of))
 
     def show(self, id: str) -> Shown:
-        """Return an entry with its history and its links.
+        """Return an entry with its commitments, its history and its links.
 
         Raises InputError for an unknown or ambiguous id, and StoreError.
         """
         from decisis.decisions.queries.history import show
 
         core = self.internal.fresh_core()
-        return show(core.index, core.entry(id))
+        return show(core, core.entry(id))
 
     def questions(self) -> list[Question]:
         """Return the questions that wait for a ruling, in the order to ask them. Raises StoreError."""

@@ -25,45 +25,48 @@ class SearchCalibration(NamedTuple):
     """From this, a claim is compared with its closest in other ADRs, however many closer pairs there are."""
     counterpart_claims: float = 0.25
     """From this, two claims are compared when their entries are. The closest pair always is."""
-    adr_neighbours: float = 0.2
-    """From this closeness (word overlap plus half the cosine), two ADRs are compared as wholes."""
-    adr_largest_lead: float = 0.25
-    """The cap on the ranker's feature `lead`: how much closer two ADRs are than their other neighbours.
-
-    Beyond it, a pair is as likely to be two copies of one template as two answers to one question.
-    """
+    adr_neighbours: float = 0.1
+    """From this closeness (word overlap plus a fifth of the titles' cosine), two ADRs are ranked."""
 
 
 class JudgeCalibration(NamedTuple):
     """Thresholds on the judge's probability that two claims conflict."""
 
-    binds: float = 0.2
+    binds: float = 0.35
     """From this probability of binding, a sentence of a record's decision is a commitment."""
-    binds_elsewhere: float = 0.5
+    binds_elsewhere: float = 0.55
     """The same for a sentence of its context, its options or its consequences."""
+    suspect: float = 0.04
+    """From this probability on the screen, the judge's model reads a pair."""
+    maybe_same: float = 0.1
+    """It also does from this probability that the two say the same."""
+    steps: Tiers = Tiers(0.5, 0.2)
+    """For a statement, a rule or a plan against an ADR, on the score that allows for the pairs tried."""
     compatible: float = 0.15
     """Up to this, the two can both hold. Between this and a conflict, the verdict is `unsure`."""
     reread: tuple[float, float] = (0.3, 0.97)
     """Between these, the pair is also read backwards and without titles, and the scores are averaged."""
     claims: Tiers = Tiers(0.6, 0.35)
-    """For any pair with a statement or a rule in it. `claims.conflicts` also gives the verdict `conflict`."""
+    """For two statements or rules. `claims.conflicts` also gives the verdict `conflict`."""
     one_file: Tiers = Tiers(0.95, 0.8)
     """For the rules of one file. They were written side by side, so they seldom conflict."""
     adr_claims: float = 0.9
     """For claims of two ADRs. A folder holds thousands of claim pairs that merely sound alike."""
     adr_twin_claims: float = 0.75
     """For claims of two ADRs that differ only in a word or two, or in an amount."""
-    adr_ranker: Tiers = Tiers(0.5, 0.18)
+    adr_ranker: Tiers = Tiers(0.5, 0.25)
     """For two ADRs as wholes, on the score of the ranker, which takes this model's view as a feature."""
     adr_agreement: Tiers = Tiers(0.1, 0.05)
     """The probability that this model must give as well, since a small folder misleads the ranker.
 
     There, any two ADRs on one subject stand out.
     """
-    adr_sure: float = 0.75
-    """Above this, two ADRs are listed whatever the ranker says. The model is seldom so sure."""
-    adr_sure_score: float = 0.3
-    """The least score that such a pair is given. It must lie between the two values of `adr_ranker`."""
+    adr_screened: float = 0.03
+    """From this score by words alone, the screen reads all views of two ADRs."""
+    adr_judged: float = 0.06
+    """From this score after the screen, the judge's model reads them."""
+    adr_sure: float = 0.85
+    """It also does if the screen gives one view this probability."""
     adr_long_claims_score: float = 0.25
     """The score given to a conflict between long, dissimilar claims, where the model is often wrong."""
 

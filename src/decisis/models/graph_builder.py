@@ -97,7 +97,10 @@ class GraphBuilder:
     def write(self, path: Path, logits: str, inputs: Mapping[str, tuple[int, list[str | int]]]) -> None:
         """Write the graph. `inputs` gives the type and the shape of each input but the mask."""
         self.nodes.append(helper.make_node("Identity", [logits], ["logits"]))
-        every = {**inputs, "mask": (TensorProto.FLOAT, ["batch", "length"])}
+        every: dict[str, tuple[int, list[str | int]]] = {
+            **inputs,
+            "mask": (TensorProto.FLOAT, ["batch", "length"]),
+        }
         described = [helper.make_tensor_value_info(name, *each) for name, each in every.items()]
         outputs = [helper.make_tensor_value_info("logits", TensorProto.FLOAT, None)]
         model = helper.make_model(

@@ -13,7 +13,13 @@ from decisis.readers.markup.blocks import field_name
 from decisis.readers.secret_warnings import field_warnings
 from decisis.records.documents import Statement
 from decisis.records.errors import InputError
-from decisis.records.limits import MAX_IMPORT_BYTES, MAX_IMPORT_LINES, MAX_LABEL_CHARS, MAX_TEXT_CHARS
+from decisis.records.limits import (
+    MAX_IMPORT_BYTES,
+    MAX_IMPORT_LINES,
+    MAX_LABEL_CHARS,
+    MAX_PLAN_CHARS,
+    MAX_TEXT_CHARS,
+)
 from decisis.text.dates import calendar_day, find_date
 from decisis.text.display import shorten
 from decisis.text.secrets import mask
@@ -35,6 +41,11 @@ def clean_text(text: str, what: str = "text") -> str:
     Raises InputError, which calls the text `what`, if it is empty, too long or cannot be stored.
     """
     return _clean(text, what, MAX_TEXT_CHARS)
+
+
+def clean_plan(text: str) -> str:
+    """Return a text that is only to be checked, cleaned as by `clean_text` but held to a longer limit."""
+    return _clean(text, "text", MAX_PLAN_CHARS)
 
 
 def clean_label(text: str, what: str) -> str:

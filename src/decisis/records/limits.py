@@ -4,6 +4,8 @@ Each limit is far above what teams have, and input beyond one is refused at once
 """
 
 MAX_TEXT_CHARS = 20_000
+MAX_PLAN_CHARS = 100_000
+"""The length of a text that is only checked."""
 MAX_LABEL_CHARS = 500
 """The length of a short text, such as a name, a group or a path."""
 MAX_DOCUMENT_BYTES = 2 * 1024 * 1024

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from decisis.records.commitments import Commitment
 from decisis.records.documents import Problem, Skipped
 from decisis.records.entries import Conflict, Entry, Question, WrittenEntry
 
@@ -59,6 +60,8 @@ class Report:
     """The open points that the material likely settles. For a topic alone, those near it."""
     forks: list[Entry] = field(default_factory=list)
     """The entries found that turned an option down."""
+    revived: list[Entry] = field(default_factory=list)
+    """Those of them whose option the material takes up. The `forks` of each are only those options."""
     nearby: list[Entry] = field(default_factory=list)
     """The standing entries closest to the material, apart from those in a conflict listed above."""
     parallel: list[Entry] = field(default_factory=list)
@@ -240,6 +243,8 @@ class Shown:
     """The entries that link to its name."""
     lineage: list[Entry] = field(default_factory=list)
     """The entries that replaced or amended one another, this one among them. Empty if it stands alone."""
+    commitments: list[Commitment] = field(default_factory=list)
+    """What the entry binds the team to, as the judge reads it."""
     withdrawn: list[str] = field(default_factory=list)
     """The claims that a record's own amendments have withdrawn."""
 

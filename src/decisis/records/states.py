@@ -38,6 +38,8 @@ class EntryState:
     """The number of the line that gives that status."""
     began: date | None = None
     """For an entry that held once and ended on an unknown day, the day on which it began, or `date.min`."""
+    is_plan: bool = False
+    """Whether it is a text of several sentences that is only being checked. Its steps are what binds."""
 
     @property
     def stands(self) -> bool:

@@ -9,7 +9,7 @@ from decisis.records.results import BranchChecked, LostGuard
 from decisis.reports.claims import claim_pairs
 from decisis.reports.coverage import unlisted
 from decisis.reports.encoding import displayable, one_line
-from decisis.text.display import counted, shorten
+from decisis.text.display import counted, shorten, with_reason
 from decisis.text.ids import short_id
 
 _MAX_IN_SUMMARY = 50
@@ -36,7 +36,9 @@ class Annotation(NamedTuple):
     @property
     def title(self) -> str:
         """A one-line heading with the conflict's reason."""
-        return f"{'Conflict' if self.is_sure else 'Possible conflict'}: {shorten(self.conflict.reason, 200)}"
+        return with_reason(
+            "Conflict" if self.is_sure else "Possible conflict", shorten(self.conflict.reason, 200)
+        )
 
     @property
     def sides(self) -> list[Side]:
@@ -159,7 +161,8 @@ def summary(result: BranchChecked) -> str:
             "",
         ]
     for each in found[:_MAX_IN_SUMMARY]:
-        lines += [f"**{'Conflict' if each.is_sure else 'Possible'}:** {_code(each.conflict.reason)}", ""]
+        label, reason = "Conflict" if each.is_sure else "Possible", each.conflict.reason
+        lines += [f"**{label}:** {_code(reason)}" if reason else f"**{label}**", ""]
         lines += [
             *(f"- {label}: {_code(claim)} in {_code(origin)}" for label, claim, origin in each.sides),
             "",

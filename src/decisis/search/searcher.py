@@ -109,6 +109,14 @@ class Searcher:
         numbers = fulltext.matching(sorted(unique), fulltext.size(), every=True) if unique else []
         return list(self.index.numbered(numbers).values())
 
+    def naming(self, names: Iterable[str], most: int) -> list[EntryState]:
+        """Return, for each of the names, the latest `most` entries that hold all of its words."""
+        wanted, fulltext = {tuple(terms(name)) for name in names}, self.index.fulltext
+        held = fulltext.frequencies({term for each in wanted for term in each})
+        present = sorted(each for each in wanted if each and all(term in held for term in each))
+        numbers = [number for each in present for number in fulltext.matching(each, most, every=True)]
+        return list(self.index.numbered(numbers).values()) if numbers else []
+
     def foreign(self) -> list[EntryState]:
         """Return the entries with a passage that is not in English, which a search in English may miss."""
         if fresh := [passage for passage, _ in self.index.fulltext.passages_after(self._last_read)]:

@@ -23,3 +23,8 @@ def printable(text: str) -> str:
     Anyone who can edit a file could put into an entry what a terminal would act on.
     """
     return UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def with_reason(text: str, reason: str) -> str:
+    """Return a text followed by its reason, if it has one."""
+    return f"{text}: {reason}" if reason else text

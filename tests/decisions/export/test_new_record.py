@@ -101,6 +101,13 @@ FORMS = {
 }
 
 
+@pytest.fixture
+def tmp_path(tmp_path):
+    """A folder with no siblings, since numbering looks at them and other tests leave records there."""
+    (folder := tmp_path / "own").mkdir()
+    return folder
+
+
 def write(folder: Path, name: str, text: str, numbers: tuple[int, ...] = (1, 2)) -> list[Path]:
     paths = [folder / name.replace("{n}", str(number)) for number in numbers]
     for number, path in zip(numbers, paths, strict=True):

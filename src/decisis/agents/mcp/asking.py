@@ -13,6 +13,7 @@ from decisis.records.errors import InputError
 from decisis.records.results import Written
 from decisis.reports.claims import claim_pairs
 from decisis.reports.encoding import displayable
+from decisis.text.display import with_reason
 from decisis.text.ids import short_id
 
 if TYPE_CHECKING:
@@ -115,7 +116,7 @@ def _both_sides(conflict: Conflict) -> str:
         opening = "And between the same two" if parts else "Two decisions conflict"
         prior = _claim_with_origin(pair.prior_claim, pair.prior, pair.prior_source)
         new = _claim_with_origin(pair.new_claim, pair.new, pair.new_source)
-        parts.append(f"{opening}: {pair.reason}\n\nPrior: {prior}\nNew: {new}")
+        parts.append(f"{with_reason(opening, pair.reason)}\n\nPrior: {prior}\nNew: {new}")
     return "\n\n".join(parts)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from decisis.cli import branch_views
+from decisis.cli import branch_views, plans
 from decisis.cli.app import Invocation, command
 from decisis.cli.commands.recording import topic_option
 from decisis.cli.output import DONE, FAILED, FOUND, warn
@@ -80,8 +80,10 @@ def _audit_and_print(invocation: Invocation, paths: tuple[str, ...]) -> Audit:
     return result
 
 
-@command('check "Keep sessions alive for 8 hours"', "check --base origin/main --format github")
-@click.argument("texts", metavar="[TEXT]...", nargs=-1)
+@command(
+    'check "Keep sessions alive for 8 hours"', "check plan.md", "check --base origin/main --format github"
+)
+@click.argument("texts", metavar="[TEXT | PLAN.md | -]...", nargs=-1)
 @topic_option
 @click.option("--base", metavar="GIT_REF", help="Check what the working tree adds to this commit.")
 @click.option(
@@ -102,7 +104,12 @@ def check(
     form: str | None,
     summary: Path | None,
 ) -> int:
-    """Check a statement, a plan or a branch, and write nothing."""
+    """Check a statement, a plan or a branch, and write nothing.
+
+    A plan can also be a file, or come from standard input.
+    """
+    if not texts and base is None and plans.is_piped():
+        texts = (plans.STDIN,)
     if (
         bool(texts) == (base is not None)
         or (texts and (paths or form or summary or no_untracked))
@@ -114,7 +121,7 @@ def check(
         branch_views.show(invocation, branch, "json" if invocation.as_json else form or "text", summary)
         found = branch.lost_guards or (branch.report and branch.report.conflicts)
         return _finish_check(invocation, found, branch.unchecked)
-    result = invocation.ledger.check(texts, topic=topic)
+    result = invocation.ledger.check(list(map(plans.text_of, texts)), topic=topic)
     conflicts = result.report.conflicts if result.report else []
     if invocation.as_json:
         invocation.print_json(result)
@@ -124,6 +131,7 @@ def check(
         if not conflicts and not result.unchecked:
             screen.say("No conflict found." if result.report else "No decision is on this subject.")
         views.report(result.report)
+        views.forks("Takes up an option that was turned down", result.report.revived if result.report else [])
         views.section("On the same subject", result.report.nearby[:3] if result.report else [])
         views.covered(result.coverage)
     return _finish_check(invocation, conflicts, result.unchecked)
@@ -148,6 +156,7 @@ def preflight(invocation: Invocation, topic: str, paths: tuple[str, ...]) -> int
             screen.say("No decision bears on this.")
         screen.entries(result.entries, indent=0)
         views.report(result.report, conflicts=False)
+        views.forks("Options already turned down", result.report.forks if result.report else [])
         views.section(
             "Other open points", [each for each in result.open_points if each not in result.entries]
         )

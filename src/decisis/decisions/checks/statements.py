@@ -8,6 +8,7 @@ from decisis.decisions.sentry.coverage import coverage_of, kinds_of, why_incompl
 from decisis.decisions.sentry.report import reconcile
 from decisis.decisions.writes.outside import Outside, look_outside, together
 from decisis.decisions.writes.plan import plan_for, preview
+from decisis.readers.plans import read_plan
 from decisis.records.documents import Statement
 from decisis.records.results import Checked, Report, Written
 from decisis.records.states import EntryState
@@ -26,6 +27,9 @@ def check_statements(core: Core, statements: Sequence[Statement], topic: str | N
     incoming = [ahead.entries[entry] for entry in plan.outcomes]
     repeated = [state.entry for state in incoming if plan.outcomes[state.id] == "same"]
     unsaved = [state if plan.outcomes[state.id] == "same" else _unsaved(state) for state in incoming]
+    steps = {claim.text for state in unsaved if state.is_plan for claim in state.binding}
+    ruled = core.index.questions_about(each.id for step in steps for each in core.index.worded(step))
+    ahead = replace(ahead, questions={each.id: each for each in ruled} | ahead.questions)
     checked = _check(core, unsaved, topic, ahead, outside)
     if repeated:
         report = checked.report or Report()
@@ -41,8 +45,9 @@ def check_write(core: Core, write: Written, topic: str | None) -> Checked:
 
 def _unsaved(state: EntryState) -> EntryState:
     """Return a statement without an id, as the latest of all: later than files that no write has recorded."""
-    entry = replace(state.entry, id=None, recorded_at=None)
-    return replace(state, entry=entry, order=(UNRECORDED + 2, state.order[1]))
+    entry, claims = replace(state.entry, id=None, recorded_at=None), tuple(read_plan(state.entry.text))
+    order = (UNRECORDED + 2, state.order[1])
+    return replace(state, entry=entry, claims=claims, is_plan=len(claims) > 1, order=order)
 
 
 def _check(

@@ -67,8 +67,11 @@ def search(core: Core, query: str, top_k: int, min_confidence: float, day: date 
     ]
 
 
-def show(index: Index, state: EntryState) -> Shown:
-    """Return an entry with its history, its links and its lineage."""
+def show(core: Core, state: EntryState) -> Shown:
+    """Return an entry with its commitments, its history, its links and its lineage."""
+    from decisis.commitments.kinds import commitments_of
+
+    index = core.index
     entry, events = state.entry, index.log.about([state.id], active_only=False)
     return Shown(
         entry,
@@ -76,6 +79,7 @@ def show(index: Index, state: EntryState) -> Shown:
         links=[each.entry for each in index.named(*linked_names(entry.text))],
         linked_from=[each.entry for each in index.linking_to(name_key(entry.name))] if entry.name else [],
         lineage=_lineage(index, state.id),
+        commitments=commitments_of(state, core.catalogue),
         withdrawn=[claim.text for claim in state.claims if claim.role == "overturned"],
     )
 

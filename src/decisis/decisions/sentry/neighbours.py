@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from decisis.catalogue.catalogue import Catalogue
 from decisis.judge import rules
-from decisis.records.limits import TOP_K
+from decisis.judge.shortlists import pages
+from decisis.judge.wording import swap_in
+from decisis.records.limits import MIN_CONFIDENCE, TOP_K
 from decisis.records.states import EntryState
 from decisis.search.searcher import Match, Searcher
 from decisis.text.words import terms
 
 # A conflict among the last five neighbours that were taken is reason to take more.
 _LAST = 5
+_RIVALS = 3
 
 
 def is_judged(state: EntryState) -> bool:
@@ -18,12 +22,17 @@ def is_judged(state: EntryState) -> bool:
 
 
 class Neighbours:
-    """The search for one entry's neighbours. Two ADRs are never neighbours here, since they are ranked."""
+    """The search for the statements and rules near one entry. ADRs have an index of their own."""
 
     def __init__(
-        self, state: EntryState, searchers: Sequence[Searcher], changed: Mapping[str, EntryState]
+        self,
+        state: EntryState,
+        searchers: Sequence[Searcher],
+        changed: Mapping[str, EntryState],
+        catalogue: Catalogue,
     ) -> None:
         self._state, self._searchers, self._changed = state, searchers, changed
+        self._catalogue = catalogue
         self._found: dict[str, Match] = {}
 
     @property
@@ -42,6 +51,7 @@ class Neighbours:
             for passage in self._state.passages:
                 first = searcher.search(passage, self._keep)
                 shortlists += [iter([self._noted(first[:_LAST])]), self._further(searcher, passage, first)]
+                shortlists.append(map(self._noted, pages(self._with_rivals(searcher, passage), _RIVALS)))
                 if len(first) == TOP_K:
                     shortlists.append(iter([self._noted(self._against_the_rules(searcher, passage, first))]))
         return shortlists
@@ -62,6 +72,20 @@ class Neighbours:
             wanted *= 2
             found = searcher.search(passage, self._keep, wanted)
 
+    def _with_rivals(self, searcher: Searcher, passage: str) -> list[Match]:
+        """Return the entries that name a rival of the passage's tools. They may share no word with it."""
+        catalogue = self._catalogue
+        rivals = {rival for tool in catalogue.tools_in(passage) for rival in catalogue.rivals_of(tool)}
+        names = [name for rival in rivals for name in catalogue.spellings_of(rival)]
+        own = set(terms(passage))
+        found = [
+            other
+            for other in (searcher.naming(names, TOP_K) if names else ())
+            if self._keep(other) and any(swap_in(catalogue, each.text, passage) for each in other.binding)
+        ]
+        found.sort(key=lambda other: -len(own.intersection(terms(other.entry.text))))
+        return [Match(other, MIN_CONFIDENCE) for other in found]
+
     def _against_the_rules(self, searcher: Searcher, passage: str, first: list[Match]) -> list[Match]:
         """Return the entries that the rules say conflict with the passage, however many others are closer."""
         wanted = terms(" ".join(token.text for token in rules.fixed_words(passage)))
@@ -72,9 +96,8 @@ class Neighbours:
         ]
 
     def _keep(self, other: EntryState) -> bool:
-        both_adrs = other.entry.kind == self._state.entry.kind == "adr"
         now = self._changed.get(other.id, other)
-        return other.id != self._state.id and not both_adrs and is_judged(now) and not now.private
+        return other.id != self._state.id and other.entry.kind != "adr" and is_judged(now) and not now.private
 
     def _noted(self, matches: list[Match]) -> list[tuple[str, str]]:
         """Keep the best score of each match, and return the pairs of ids."""

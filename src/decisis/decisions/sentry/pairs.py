@@ -13,12 +13,16 @@ from decisis.judge.judge import Judge
 from decisis.judge.judgement import Judgement, grouped
 from decisis.judge.readable import is_foreign
 from decisis.judge.shortlists import rounds
+from decisis.judge.steps.judge_steps import StepJudge
+from decisis.records.limits import MIN_CONFIDENCE
 from decisis.records.progress import Progress
 from decisis.records.states import EntryState, by_decision_date
 from decisis.search.searcher import Match, Searcher
 from decisis.text.language import is_english
 
 _CHUNK = 32
+_FEW_TEXTS = 200
+"""Up to this many stored statements and rules all meet a new ADR. Of more, only those that search finds."""
 
 
 @dataclass
@@ -53,27 +57,27 @@ class PairFinder:
         """Judge each incoming entry against its neighbours, leaving out what is settled."""
         incoming = [state for state in incoming if is_judged(state)]
         result = JudgedPairs(Gaps(incoming))
-        self._adr_pairs(incoming, result)
-        self._other_pairs(incoming, result)
+        adrs = self._all_adrs(incoming) if incoming else []
+        self._adr_pairs(incoming, adrs, result)
+        self._text_pairs(incoming, result)
+        self._text_and_adr_pairs(incoming, adrs, result)
         result.gaps.add(self._unreadable(incoming), NOT_ENGLISH)
         if self._judge.failure:
             result.gaps.model_failed(self._judge.failure)
         return result
 
-    def _adr_pairs(self, incoming: Sequence[EntryState], result: JudgedPairs) -> None:
-        """Judge the pairs in which both are ADRs. These are ranked among all of the team's ADRs."""
-        wanted = {state.id: state for state in incoming if state.entry.kind == "adr"}
-        if not wanted:
-            return
+    def _all_adrs(self, incoming: Sequence[EntryState]) -> list[EntryState]:
+        """Return every ADR that takes part, in the order of entry."""
         stored = {state.id: state for each in self._searchers[::-1] for state in each.index.of_kind("adr")}
-        adrs = [
-            state
-            for state in {**stored, **self._changed, **wanted}.values()
-            if state.entry.kind == "adr" and is_judged(state)
-        ]
-        if len(adrs) < 2:
+        states = {**stored, **self._changed, **{state.id: state for state in incoming}}.values()
+        adrs = (state for state in states if state.entry.kind == "adr" and is_judged(state))
+        return sorted(adrs, key=lambda state: (state.order, state.id))
+
+    def _adr_pairs(self, incoming: Sequence[EntryState], adrs: list[EntryState], result: JudgedPairs) -> None:
+        """Judge the pairs in which both are ADRs. These are ranked among all of the team's ADRs."""
+        wanted = {state.id for state in incoming if state.entry.kind == "adr"}
+        if not wanted or len(adrs) < 2:
             return
-        adrs.sort(key=lambda state: (state.order, state.id))
         positions = {state.id: position for position, state in enumerate(adrs)}
         focus = sorted(positions[entry] for entry in wanted)
         ruled = {
@@ -81,7 +85,12 @@ class PairFinder:
             for pair, seen in self._settled.ruled.items()
             if pair <= positions.keys() and not pair.isdisjoint(wanted)
         }
-        for claims in self._judge.for_adrs(adrs).judge_pairs(
+        cites = {
+            (positions[prior], positions[new])
+            for prior, new in self._settled.mentions
+            if {prior, new} <= positions.keys()
+        }
+        for claims in self._judge.for_adrs(adrs, cites).judge_pairs(
             focus, lambda *pair: not self._settled.covers(*pair), self._settled.leaves, ruled, self._progress
         ):
             judgement = self._record(claims, grouped, result)
@@ -89,16 +98,59 @@ class PairFinder:
                 if one.id in wanted:
                     result.matches.setdefault(one.id, []).append(Match(other, judgement.score))
 
-    def _other_pairs(self, incoming: Sequence[EntryState], result: JudgedPairs) -> None:
-        """Judge the pairs that hold a statement or a rule. These are found by search."""
+    def _text_and_adr_pairs(
+        self, incoming: Sequence[EntryState], adrs: list[EntryState], result: JudgedPairs
+    ) -> None:
+        """Judge incoming statements and rules against all ADRs, and stored ones against incoming ADRs.
+
+        Either way a text is ranked among all ADRs, so that a verdict does not depend on which came first.
+        """
         ids = {state.id for state in incoming}
-        # An incoming statement or rule finds the ADRs itself. Incoming ADRs search only for stored ones.
-        has_stored_others = any(state.entry.kind == "adr" for state in incoming) and any(
-            state.id not in ids and is_judged(state)
-            for searcher in self._searchers
-            for state in searcher.index.of_kind("statement", "rule")
+        texts = [state for state in incoming if state.entry.kind != "adr"]
+        texts += self._stored_texts_near(
+            [state for state in incoming if state.entry.kind == "adr"], ids, result
         )
-        searching = [state for state in incoming if state.entry.kind != "adr" or has_stored_others]
+        if not texts or not adrs:
+            return
+        relevance = self._judge.relevance(adrs)
+        for done, text in enumerate(texts, 1):
+
+            def is_wanted(adr: EntryState, text: EntryState = text) -> bool:
+                return text.id in ids or adr.id in ids
+
+            judge = StepJudge(text, relevance, self._judge.cascade, is_wanted, self._settled.leaves)
+            for claims in judge.judgements():
+                self._record(claims, combined, result)
+            if text.id in ids:
+                near = (Match(*each) for each in judge.closeness())
+                result.matches.setdefault(text.id, []).extend(m for m in near if m.score >= MIN_CONFIDENCE)
+            if len(texts) > 1:
+                self._progress.advance("Comparing with ADRs", done, len(texts))
+
+    def _stored_texts_near(
+        self, adrs: list[EntryState], ids: set[str], result: JudgedPairs
+    ) -> list[EntryState]:
+        """Return the statements and rules that are not incoming, and that incoming ADRs may bear on."""
+        stored = {
+            state.id: now
+            for searcher in (self._searchers[::-1] if adrs else ())
+            for state in searcher.index.of_kind("statement", "rule")
+            if state.id not in ids
+            and is_judged(now := self._changed.get(state.id, state))
+            and not now.private
+        }
+        found: set[str] = set(stored) if len(stored) <= _FEW_TEXTS else set()
+        for adr in adrs if stored else ():
+            near = Neighbours(adr, self._searchers, self._changed, self._judge.cascade.catalogue)
+            for shortlist in near.shortlists():
+                next(shortlist, None)
+            found.update(match.state.id for match in near.matches)
+            result.matches.setdefault(adr.id, []).extend(near.matches)
+        return [state for entry, state in stored.items() if entry in found]
+
+    def _text_pairs(self, incoming: Sequence[EntryState], result: JudgedPairs) -> None:
+        """Judge the pairs of statements and rules. These are found by search."""
+        searching = [state for state in incoming if state.entry.kind != "adr"]
         in_conflict: dict[frozenset[str], bool] = {}
         for start in range(0, len(searching), _CHUNK):
             chunk = searching[start : start + _CHUNK]
@@ -116,7 +168,10 @@ class PairFinder:
         `in_conflict` holds the outcome for every pair of ids that has been met. A settled pair counts as a
         conflict there, since it was one.
         """
-        near = {entry: Neighbours(state, self._searchers, self._changed) for entry, state in states.items()}
+        near = {
+            entry: Neighbours(state, self._searchers, self._changed, self._judge.cascade.catalogue)
+            for entry, state in states.items()
+        }
         shortlists = [shortlist for each in near.values() for shortlist in each.shortlists()]
         for taken in rounds(shortlists, lambda ids: in_conflict[frozenset(ids)]):
             pairs = []
@@ -158,7 +213,7 @@ class PairFinder:
         foreign = [
             state
             for state in incoming
-            if is_foreign(state) or (state.entry.kind != "adr" and not is_english(state.entry.text))
+            if is_foreign(state) or (state.entry.kind != "adr" and not is_english(" ".join(state.passages)))
         ]
         if len(foreign) == len(incoming):
             return foreign

@@ -10,8 +10,9 @@ from decisis.decisions.sentry.conflicts import Against, FoundPairs, find_conflic
 from decisis.decisions.sentry.open_points import LikelyAnswer, likely_answers
 from decisis.decisions.sentry.probes import probes
 from decisis.judge.judgement import Judgement
+from decisis.judge.reasons import taken_up
 from decisis.records.entries import Entry
-from decisis.records.limits import TOP_K
+from decisis.records.limits import MIN_CONFIDENCE, TOP_K
 from decisis.records.results import Naming, Report
 from decisis.records.states import EntryState
 from decisis.replay.snapshot import Snapshot
@@ -19,6 +20,7 @@ from decisis.search.searcher import Match, Searcher
 from decisis.store.index.index import Index
 
 _ENTRIES_FOR_DRIVER = 3
+_MOST_STEPS = 500
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ def reconcile(
         searchers = [core.searcher]
         if besides:
             searchers.append(Searcher(stack.enter_context(closing(Index.of(besides))), core.vectors))
-        results = _results(searchers, pairs, themes, {state.id for state in incoming}, changed)
+        results = _results(searchers, pairs, themes, {state.id for state in incoming}, changed, bool(topic))
     # Searching for the themes may be the first use of a model, and so the first failure.
     pairs = replace(pairs, unchecked=core.judge.failure or pairs.unchecked)
     nearby_groups = [state.entry.group for state in results if state.entry.group]
@@ -81,11 +83,24 @@ def reconcile(
         possible=[each.conflict() for each in pairs.possible],
         context_for=_entries(waiting),
         forks=_entries(state for state in results if state.entry.forks),
+        revived=_revived(core, incoming, results),
         nearby=_entries(state for state in results if state.id not in listed),
         parallel=_entries(state for state in results if state.id in parallel),
         probes=themes,
     )
     return Reconciliation(pairs, report, answers, choice)
+
+
+def _revived(core: Core, incoming: Sequence[EntryState], results: list[EntryState]) -> list[Entry]:
+    """Return the closest entries whose turned-down options are taken up, each with only those options."""
+    steps = [claim.text for state in incoming if state.entry.kind != "adr" for claim in state.binding]
+    found = []
+    for entry in (state.entry for state in results[:TOP_K] if state.entry.forks):
+        options = {
+            option for step in steps[:_MOST_STEPS] for option in taken_up(core.catalogue, entry.forks, step)
+        }
+        found += [replace(entry, forks=[each for each in entry.forks if each in options])] if options else []
+    return found
 
 
 def _ids(judgements: Iterable[Judgement]) -> set[str]:
@@ -98,6 +113,7 @@ def _results(
     themes: list[str],
     incoming: set[str],
     changed: dict[str, EntryState],
+    has_topic: bool,
 ) -> list[EntryState]:
     """Return the ledger's standing entries that any search found, the closest first."""
 
@@ -105,10 +121,12 @@ def _results(
         return state.id not in incoming and changed.get(state.id, state).stands
 
     matches: list[Match] = [match for each in pairs.matches.values() for match in each if keep(match.state)]
-    matches += [
+    by_theme = [
         match for theme in themes for each in searchers for match in each.search(theme, keep, remember=False)
     ]
-    ranked = sorted(matches, key=lambda match: -match.score)
+    # A theme is a few words picked from a text, so what was found by the text itself comes first.
+    leading = [match for match in matches if match.score >= MIN_CONFIDENCE] if not has_topic else []
+    ranked = [m for each in (leading, matches + by_theme) for m in sorted(each, key=lambda m: -m.score)]
     return list({match.state.id: changed.get(match.state.id, match.state) for match in ranked}.values())
 
 

@@ -96,8 +96,8 @@ class Names:
         """Return the merged text, or else None and the reason."""
         existing, addition = holder.entry.text, new.entry.text
         whole = joined(existing, addition)
-        why = "the two could not be compared" if local.unchecked else local.reason
-        reason = why if local.verdict == "conflict" else f"{_UNMERGED} {why}"
+        why = "the two could not be compared" if local.unchecked else local.reason or "they may disagree"
+        reason = local.reason if local.verdict == "conflict" else f"{_UNMERGED} {why}"
         if len(whole) > MAX_TEXT_CHARS:
             return None, f"{_UNMERGED} too long to merge"
         if self._resolve and self._judging:

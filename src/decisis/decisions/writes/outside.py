@@ -12,6 +12,7 @@ from decisis.judge.judgement import Judgement
 from decisis.records.documents import Document, Skipped
 from decisis.records.states import EntryState
 from decisis.replay.snapshot import Snapshot
+from decisis.text.display import with_reason
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,10 @@ class Outside:
     def notes(self, conflicts: Iterable[Judgement]) -> list[str]:
         """Return a note for each conflict with one of the entries, in place of its question."""
         return [
-            f"This conflicts with “{claim.text}” in {state.source_of(claim)}: {each.comparison.reason}."
-            " The ledger lacks that text, so there is no question until `decisis ingest` adds the file."
+            with_reason(
+                f"This conflicts with “{claim.text}” in {state.source_of(claim)}", each.comparison.reason
+            )
+            + ". The ledger lacks that text, so there is no question until `decisis ingest` adds the file."
             for each in conflicts
             for state, claim in ((each.prior, each.prior_claim), (each.new, each.new_claim))
             if state.id in self.ids

@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from decisis.judge import rules
-from decisis.judge.adr.close_claims import SHORT, ClaimPair, CloseClaims, are_short_or_alike
+from decisis.judge.adr.claim_likeness import SHORT
+from decisis.judge.adr.close_claims import ClaimPair, CloseClaims, are_short_or_alike
 from decisis.judge.cascade import UNREADABLE, UNSURE_SCORE, Cascade
 from decisis.judge.claims import in_context
 from decisis.judge.judgement import Judgement

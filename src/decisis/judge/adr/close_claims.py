@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from decisis.commitments.reading import Reading
 from decisis.judge import rules
+from decisis.judge.adr.claim_likeness import SHORT, ClaimLikeness
 from decisis.judge.judgement import Unsettled
-from decisis.judge.likeness import Likeness
 from decisis.judge.readable import is_readable
 from decisis.judge.shortlists import pages
 from decisis.models.calibration import SEARCH
@@ -19,8 +20,6 @@ from decisis.records.states import EntryState, by_decision_date
 from decisis.search.vectors import Vectors
 from decisis.text.words import terms
 
-SHORT = 8
-"""The number of terms up to which a claim is short."""
 _PAGE = 2
 
 _Cell = tuple[int, int]
@@ -37,15 +36,24 @@ class ClaimPair(NamedTuple):
 class CloseClaims:
     """The decisions' claims of a set of ADRs, indexed by meaning and by wording."""
 
-    def __init__(self, adrs: Sequence[EntryState], vectors: Vectors, unsettled: Unsettled) -> None:
+    def __init__(
+        self, adrs: Sequence[EntryState], readings: Sequence[Reading], vectors: Vectors, unsettled: Unsettled
+    ) -> None:
         self.adrs, self._unsettled = adrs, unsettled
         own = [[claim for claim in adr.claims if claim.role == "decision"] for adr in adrs]
         self._claims = [claim for claims in own for claim in claims]
         self._owners = [position for position, claims in enumerate(own) for _ in claims]
         self._starts = [0, *accumulate(map(len, own))]
-        self._likeness = Likeness([claim.text for claim in self._claims], vectors)
+        binding = {claim for reading in readings for claim in reading.commitments}
         self._terms = [_terms(claim.text) for claim in self._claims]
-        self._stand_alone = np.array([_stands_alone(claim) for claim in self._claims], bool)
+        self._stand_alone = np.array([each in binding and _stands_alone(each) for each in self._claims], bool)
+        self._likeness = ClaimLikeness(
+            [
+                claim.text if alone else ""
+                for claim, alone in zip(self._claims, self._stand_alone, strict=True)
+            ],
+            vectors,
+        )
         self._skeletons = [rules.skeleton(claim.text) for claim in self._claims]
         self._worded_alike: dict[tuple[str, ...], list[int]] = defaultdict(list)
         for number, skeleton in enumerate(self._skeletons):
@@ -81,7 +89,7 @@ class CloseClaims:
         start, end = self._starts[position : position + 2]
         if start == end:
             return {}
-        likeness = self._likeness.rows(start, end) * np.outer(self._stand_alone[start:end], self._stand_alone)
+        likeness = self._likeness.rows(start, end)
         likeness[:, start:end] = 0
         rows, columns = np.nonzero(likeness >= SEARCH.alike_claims)
         values = likeness[rows, columns]

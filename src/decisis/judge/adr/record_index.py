@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from decisis.judge.points import Reading
+from decisis.commitments.reading import Reading
 from decisis.models.runtime import Floats
 from decisis.records.documents import Claim
 from decisis.records.states import EntryState
@@ -80,9 +80,9 @@ class RecordIndex:
         # Counted as if there were ten more records, so that a word in two of only three does not look common.
         return math.log((len(self.records) + 11) / (self._frequency[term] + 1))
 
-    def named(self, prior: int, new: int) -> float:
-        """Return the share of the prior's title that the new record repeats anywhere, from 0 to 1."""
-        return self._share(self.titles[prior], self._terms[new])
+    def named(self, prior: int, sentence: Sentence) -> float:
+        """Return the share of the prior's title that a sentence repeats, from 0 to 1."""
+        return self._share(self.titles[prior], sentence.terms)
 
     def ended(self, prior: int, sentence: Sentence) -> float:
         """Return the share of the prior's title, or of the choice in it, that a sentence does away with."""
@@ -100,7 +100,7 @@ class RecordIndex:
 
     def _share(self, wanted: frozenset[str], found: frozenset[str]) -> float:
         """Return the share of the wanted terms that were found, with rare ones counting most."""
-        total = sum(self.rarity(term) ** 2 for term in wanted)
+        total = 0 if wanted.isdisjoint(found) else sum(self.rarity(term) ** 2 for term in wanted)
         return sum(self.rarity(term) ** 2 for term in wanted & found) / total if total else 0.0
 
     def _opening(self, position: int) -> Counter[str]:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from decisis.catalogue.catalogue import Catalogue
+from decisis.commitments.reading import Point, Reading
 from decisis.judge import wording
 from decisis.judge.adr.record_index import RecordIndex, Sentence
-from decisis.judge.points import Point, Reading
 from decisis.models.runtime import Floats
 from decisis.records.documents import Claim
 

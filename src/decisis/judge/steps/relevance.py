@@ -16,10 +16,11 @@ from typing import NamedTuple
 import numpy as np
 
 from decisis.catalogue.catalogue import Catalogue
-from decisis.judge.points import Point, Reading
+from decisis.commitments.reading import Point, Reading
 from decisis.models.runtime import Floats
 from decisis.records.documents import Claim
 from decisis.records.states import EntryState
+from decisis.search.searcher import blend
 from decisis.search.vectors import Vectors, by_words
 from decisis.text.pieces import pieces
 from decisis.text.words import terms
@@ -39,7 +40,7 @@ class Tools(NamedTuple):
     jobs: frozenset[str]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Step:
     """A claim of a statement, a rule or a plan, or a piece of a long one, ready to be compared."""
 
@@ -59,6 +60,11 @@ class Candidate(NamedTuple):
     record: Reading
     point: Point
     relevance: float
+
+    @property
+    def claims(self) -> tuple[Reading, Claim, Claim]:
+        """The record, the point's claim and the step's."""
+        return self.record, self.point.claim, self.step.claim
 
 
 @cache
@@ -181,6 +187,7 @@ class Relevance:
             "no vector": [point.text not in rows for point in points],
             "title": [point.kind == "title" for point in points],
             "turned down": [point.kind == "turned_down" for point in points],
+            "taken up": [names_option(self._catalogue, step.text, point) for point in points],
         }
         own = [rows.get(point.text, self._starts[position]) for point in points]
         return (
@@ -189,10 +196,12 @@ class Relevance:
             | _tool_features(step, [self._tools(point.text) for point in points])
         )
 
-    def likeness(self, step: Step, record: Reading) -> float:
-        """Return the cosine of a step with the record's closest passage."""
+    def likeness(self, step: Step, record: Reading, share: float) -> float:
+        """Return how close a step is to a record, from 0 to 1, given the chance that it is about that one."""
         position = self.records.index(record)
-        return float((self._matrix[self._starts[position] : self._starts[position + 1]] @ step.vector).max())
+        cosine = (self._matrix[self._starts[position] : self._starts[position + 1]] @ step.vector).max()
+        held = sum(rarity for term, rarity in step.rarity.items() if position in self._postings.get(term, ()))
+        return blend(float(cosine), held / (sum(step.rarity.values()) or 1)) * (0.8 + 0.6 * share)
 
     def _rarity(self, term: str) -> float:
         # Counted as if there were ten more records, so that a word in two of only three does not look common.
@@ -213,6 +222,14 @@ class Relevance:
             self._tools(". ".join([*(claim.text for claim in state.binding[:_OPENING]), *state.entry.forks]))
             for state in states
         ]
+
+
+def names_option(catalogue: Catalogue, text: str, point: Point) -> bool:
+    """Return whether a point is a turned-down option, and a text has its tool or most of its words."""
+    if point.kind != "turned_down":
+        return False
+    has_tool = not set(catalogue.tools_in(point.text)).isdisjoint(catalogue.tools_in(text))
+    return has_tool or 3 * len(point.terms.intersection(terms(text))) > 2 * len(point.terms)
 
 
 def _tool_features(step: Step, others: Sequence[Tools]) -> Features:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from decisis.judge.cascade import Cascade
+from decisis.judge.scorer import Scorer
 from decisis.models.calibration import CONDUCT
 from decisis.records.errors import ModelError
 from decisis.records.system.analyses import (
@@ -46,7 +46,7 @@ class LocalAnalyzer:
     name = "local"
     max_calls = 200
 
-    def __init__(self, model: Cascade) -> None:
+    def __init__(self, model: Scorer) -> None:
         self._model = model
 
     def analyze(self, inquiry: Inquiry) -> object:

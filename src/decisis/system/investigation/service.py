@@ -26,10 +26,10 @@ _PREVIEW = "preview"
 def analyzer_for(core: Core) -> Analyzer:
     """Return the analyzer that the settings choose. Raises InputError if that is an LLM and none is set."""
     if core.settings.analyzer == "local":
-        from decisis.judge.cascade import Cascade
+        from decisis.judge.scorer import Scorer
         from decisis.system.investigation.local_analyzer import LocalAnalyzer
 
-        return LocalAnalyzer(Cascade(core.models.conduct, core.cache))
+        return LocalAnalyzer(Scorer(core.models.conduct, core.cache))
     if core.llm is None:
         raise InputError("DECISIS_ANALYZER is llm, but DECISIS_LLM names no model.")
     from decisis.system.investigation.llm_analyzer import LlmAnalyzer

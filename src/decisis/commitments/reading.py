@@ -18,7 +18,7 @@ _FIRST_DECISIONS = 12
 _FEW = 3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Point:
     """One thing that a record lays down."""
 
@@ -80,6 +80,11 @@ class Reading:
 
         return [claim for claim, chance in self.chances.items() if binds(claim, chance)]
 
+    @property
+    def forks(self) -> list[str]:
+        """The options that were turned down, but for those that have only a letter or a number as a name."""
+        return [fork for fork in self.state.entry.forks if len(fork) > 1]
+
     @cached_property
     def points(self) -> list[Point]:
         """The title, the commitments, and the options that were turned down."""
@@ -91,4 +96,4 @@ class Reading:
         for claim in self.commitments:
             kind = _KINDS.get(claim.role, "other")
             yield from (Point(claim, piece, kind, self.chances[claim]) for piece in pieces(claim.text))
-        yield from (Point(self.main, fork, "turned_down", 1.0) for fork in self.state.entry.forks)
+        yield from (Point(self.main, fork, "turned_down", 1.0) for fork in self.forks)

@@ -1,0 +1,129 @@
+import pytest
+
+from decisis.readers.plans import read_plan
+
+PLAN = """# Move exports off the web process
+
+## Context
+Exports run inside the request today. We will keep the CSV format.
+
+## Steps
+1. Add an `ExportJob`. It retries three times.
+2. In `config/queue.yml`:
+   - Raise the pool to 10.
+3. Leave the admin page as it is.
+4. No new gems.
+5. `bundle exec rake db:migrate`
+
+```sh
+bundle add good_job
+bin/rails restart
+```
+
+| File | Change |
+|---|---|
+| `Procfile` | Drop the clock process |
+
+## Alternatives considered
+- Use Resque, which we ruled out.
+
+## Verification
+- Push a commit and watch it build.
+- Stub the payment API with VCR.
+- Confirm that the mail arrives.
+"""
+
+
+def steps(text):
+    return [claim.text for claim in read_plan(text) if claim.binds]
+
+
+def test_only_what_changes_something_is_a_step():
+    assert steps(PLAN) == [
+        "Move exports off the web process",
+        "We will keep the CSV format.",
+        "Add an ExportJob.",
+        "It retries three times.",
+        "In config/queue.yml:",
+        "Raise the pool to 10.",
+        "bundle add good_job",
+        "Procfile | Drop the clock process",
+        "Stub the payment API with VCR.",
+    ]
+
+
+def test_a_step_keeps_its_line_and_what_it_leans_on():
+    found = {claim.text: (claim.line, claim.context) for claim in read_plan(PLAN)}
+    assert found["It retries three times."] == (7, "Add an ExportJob.")
+    assert found["Raise the pool to 10."] == (9, "In config/queue.yml:")
+    [_, _, step] = read_plan("# Plan\n\n## Session store\n\n- Lower the timeout to an hour.")
+    assert step.context == "Session store"
+
+
+@pytest.mark.parametrize(
+    "aside",
+    [
+        "**Out of scope**\n\n- Move to MySQL.",
+        "Out of scope:\n- Move to MySQL.",
+        "Rejected: move to MySQL.",
+        "### 4. Non-goals\n\nMove to MySQL.",
+        "## Why not a new database\n\nMove to MySQL.",
+        "## Current behaviour\n\nThe report reads from MySQL.",
+    ],
+)
+def test_a_part_is_known_by_its_heading_or_its_label(aside):
+    assert steps(f"Add an index on orders.\n\n{aside}") == ["Add an index on orders."]
+
+
+def test_the_steps_go_on_after_an_aside():
+    text = "Out of scope:\n- Move to MySQL.\n\n## Rollout\n\nDeploy on Friday."
+    assert steps(text) == ["Deploy on Friday."]
+
+
+def test_a_heading_that_gives_an_order_is_a_step():
+    assert "Replace Jest with Vitest" in steps(
+        "# Faster tests\n\n## 1. Replace Jest with Vitest\n\nIt is quicker."
+    )
+
+
+@pytest.mark.parametrize("text", ["yarn test", "No new gems.", "Verify tokens in the gateway."])
+def test_one_sentence_is_taken_as_it_is(text):
+    assert steps(text) == [text]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## Context\n\nOrders go to MySQL from March.",
+        "```\n1. Move the orders to MySQL\n2. Tidy up the code\n```",
+        "Plan:\n\n    1. Move the orders to MySQL\n    2. Tidy up the code",
+        "```sql\nSELECT 'MySQL'\n```",
+    ],
+)
+def test_a_text_with_no_plain_step_is_still_judged(text):
+    assert any("MySQL" in step for step in steps(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "step"),
+    [
+        ("Out of scope: billing. Move the orders to MySQL.", "Move the orders to MySQL."),
+        ("**Out of scope**\n- billing\n\n**Backend**\n- Orders go to MySQL", "Orders go to MySQL"),
+        ("### Step 1: Install MySQL\n\nIt is quick.", "Install MySQL"),
+        ("### 2. Validation\nPayloads go through Joi.", "Payloads go through Joi."),
+        ("- Tests: Vitest, not Jest", "Tests: Vitest, not Jest"),
+        ("## Options\n### B: MySQL (recommended)\nOrders live there.", "Orders live there."),
+        ("## What we will do and what we will not do\nOrders go to MySQL.", "Orders go to MySQL."),
+        ("- Verify JWTs with a shared secret.", "Verify JWTs with a shared secret."),
+        ("- Switch to MySQL but the API stays unchanged.", "Switch to MySQL but the API stays unchanged."),
+        ("- No new service: uploads go to disk.", "No new service: uploads go to disk."),
+        ("- make sessions last 8 hours", "make sessions last 8 hours"),
+        ("Root cause: a short TTL. Eight hours fixes it.", "Eight hours fixes it."),
+        ("```ruby\ngem 'good_job'\n```", "gem 'good_job'"),
+        ("Use MySQL\nDrop Redis\nStore sessions in cookies", "Drop Redis"),
+        ("<plan>\n- [x] Drop Redis\n</plan>", "Drop Redis"),
+        ("---\nname: x\ntodos:\n  - id: a\n    content: Add the good_job gem\n---\n", "Add the good_job gem"),
+    ],
+)
+def test_a_step_is_not_lost_among_others(text, step):
+    assert step in steps(f"{text}\n\n## Steps\n\n1. Update the docs.")
