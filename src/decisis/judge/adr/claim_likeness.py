@@ -58,5 +58,5 @@ def _by_words(shared: Floats, sizes: Floats, size: int) -> Floats:
     """Return how alike a piece of `size` terms is to others, on the scale of a cosine, or 0 if it is not."""
     overlap = shared / np.sqrt(sizes * size)
     # A short claim may be one clause of a long one.
-    is_close = (overlap > 0.4) | ((shared > 2) & (4 * shared >= 3 * np.minimum(sizes, size)))
+    is_close = (overlap > 0.4) | ((shared > 2) & (2 * shared >= np.minimum(sizes, size)))
     return np.where(is_close & (shared > 1), np.sqrt(overlap).clip(0.6), 0).astype(np.float32)
