@@ -10,7 +10,6 @@ import torch
 
 from decisis.catalogue.catalogue import Catalogue
 from decisis.config import model_files
-from decisis.judge.wording import with_note
 from decisis.models.classifier import JUDGE_ADAPTERS, LABELS
 from decisis.models.files import EMBEDDER, ENTAILMENT, Pinned
 from decisis.models.runtime import open_tokenizer
@@ -43,8 +42,7 @@ def invented(vectors: Vectors, catalogue: Catalogue) -> list[Example]:
         for row in examples.claims()
     ]
     rows += [*examples.gists(), *examples.rulebooks(vectors.of)]
-    noted = [replace(row, new=with_note(catalogue, row.prior, row.new)[1]) for row in rows]
-    return noted + [each for team in examples.teams() for each in of_supersessions(team, catalogue)]
+    return rows + [each for team in examples.teams() for each in of_supersessions(team, catalogue)]
 
 
 def home(model: Pinned) -> Path:

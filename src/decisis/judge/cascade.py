@@ -9,7 +9,6 @@ from decisis.catalogue.catalogue import Catalogue
 from decisis.judge import reasons, rules
 from decisis.judge.llm_opinion import SecondOpinion
 from decisis.judge.scorer import Scorer
-from decisis.judge.wording import with_note
 from decisis.models.calibration import JUDGE
 from decisis.models.classifier import LABELS
 from decisis.models.runtime import Floats
@@ -130,25 +129,22 @@ class Cascade:
 
     def _cleared(self, pairs: dict[int, Pair]) -> dict[int, Floats]:
         """Return the screen's chances for the pairs that it is sure neither conflict nor say the same."""
-        chances = self.screen.chances(self._noted([pair.in_context for pair in pairs.values()]))
+        chances = self.screen.chances([pair.in_context for pair in pairs.values()])
         return {
             i: row
             for i, row in zip(pairs, chances, strict=True)
             if row[0] < JUDGE.suspect and row[1] < JUDGE.maybe_same
         }
 
-    def _noted(self, pairs: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
-        return [with_note(self.catalogue, *pair) for pair in pairs]
-
     def _chances_with_rereading(self, pairs: Sequence[Pair]) -> Floats:
         """Return the judge's chances, with each doubtful one of conflict averaged over other views.
 
         The model errs differently in each view.
         """
-        chances = self.judge.chances(self._noted([pair.in_context for pair in pairs]))
+        chances = self.judge.chances([pair.in_context for pair in pairs])
         lowest, highest = JUDGE.reread
         suspects = [i for i, row in enumerate(chances) if lowest < row[0] < highest]
-        views = self._noted([view for i in suspects for view in pairs[i].other_views])
+        views = [view for i in suspects for view in pairs[i].other_views]
         again = iter(self.judge.chances(views)[:, 0].tolist())
         for i in suspects:
             chances[i, 0] = np.nanmean([chances[i, 0], *(next(again) for _ in pairs[i].other_views)])
