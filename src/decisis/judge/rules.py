@@ -8,7 +8,7 @@ from decisis.records.results import Comparison
 from decisis.text.language import is_english
 from decisis.text.sentences import normalise
 from decisis.text.tokens import Token, stems, tokenise
-from decisis.text.words import CJK, STOP_WORDS
+from decisis.text.words import CJK, STOP_WORDS, terms
 
 _CJK = re.compile(f"[{CJK}]")
 # Words that come and go with a negation, and mean nothing else.
@@ -55,6 +55,11 @@ def fixed_words(claim: str) -> tuple[Token, ...]:
         for token, following in zip_longest(tokens, tokens[1:])
         if not token.unit and not (following and following.unit and len(token.key) <= 3)
     )
+
+
+def fixed_terms(claim: str) -> list[str]:
+    """Return the search terms that every claim holds which surely conflicts with this one."""
+    return terms(" ".join(token.text for token in fixed_words(claim)))
 
 
 def skeleton(claim: str) -> tuple[str, ...]:

@@ -88,10 +88,9 @@ class Neighbours:
 
     def _against_the_rules(self, searcher: Searcher, passage: str, first: list[Match]) -> list[Match]:
         """Return the entries that the rules say conflict with the passage, however many others are closer."""
-        wanted = terms(" ".join(token.text for token in rules.fixed_words(passage)))
         return [
             Match(other, first[-1].score)
-            for other in searcher.holding(wanted)
+            for other in searcher.holding(rules.fixed_terms(passage))
             if self._keep(other) and any(rules.surely_conflict(each.text, passage) for each in other.binding)
         ]
 

@@ -46,14 +46,8 @@ class CloseClaims:
         self._starts = [0, *accumulate(map(len, own))]
         binding = {claim for reading in readings for claim in reading.commitments}
         self._terms = [_terms(claim.text) for claim in self._claims]
-        self._stand_alone = np.array([each in binding and _stands_alone(each) for each in self._claims], bool)
-        self._likeness = ClaimLikeness(
-            [
-                claim.text if alone else ""
-                for claim, alone in zip(self._claims, self._stand_alone, strict=True)
-            ],
-            vectors,
-        )
+        texts = [each.text if each in binding and _stands_alone(each) else "" for each in self._claims]
+        self._likeness = ClaimLikeness(texts, vectors)
         self._skeletons = [rules.skeleton(claim.text) for claim in self._claims]
         self._worded_alike: dict[tuple[str, ...], list[int]] = defaultdict(list)
         for number, skeleton in enumerate(self._skeletons):

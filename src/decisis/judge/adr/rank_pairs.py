@@ -5,6 +5,7 @@ earlier one brought in. So the models read the few sentences of the two that bea
 small logistic model, the ranker, combines their view with how close the two are among their neighbours.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 
@@ -44,7 +45,10 @@ class AdrJudge:
         vectors: Vectors,
     ) -> None:
         """Index all of a team's `adrs`. `cites` has each (prior, new) of which the new names the prior."""
-        self._adrs, self._cites, self._cascade, self._vectors = adrs, cites, cascade, vectors
+        self._adrs, self._cascade, self._vectors = adrs, cascade, vectors
+        self._cited: dict[int, list[int]] = defaultdict(list)
+        for prior, new in sorted(cites):
+            self._cited[new].append(prior)
         self.ranker = Ranker(adrs, cites, cascade, vectors)
 
     def neighbours(self, focus: Iterable[int], eligible: Eligible) -> list[tuple[int, int]]:
@@ -103,7 +107,7 @@ class AdrJudge:
                     yield (other, one) if earlier else (one, other)
 
         closest, length = pairs(ranked[:_CLOSEST]), _EARLIER if earlier else _LATER
-        cited = pairs(prior for prior, new in sorted(self._cites) if new == one and earlier)
+        cited = pairs(self._cited[one] if earlier else ())
         rivals = pairs(sorted(self.ranker.rivals(one), key=lambda other: abs(other - one)))
         yield [*islice(closest, length), *cited, *islice(rivals, _RIVALS)]
         yield from pages(chain(closest, pairs(ranked[_CLOSEST:])), length)
@@ -127,13 +131,12 @@ class AdrJudge:
         """Return the judgement of the ranker and the models, or of the LLM if they are unsure."""
         old, young = (self.ranker.index.records[each] for each in (ranked.prior, ranked.new))
         claims, catalogue = (ranked.view.point.claim, ranked.view.claim), self._cascade.catalogue
-        verdict, opinion = _verdict(ranked), self._cascade.opinion
+        verdict, unread, opinion = _verdict(ranked), ranked.unread, self._cascade.opinion
         difference = ""
-        if verdict != "related" or ranked.unread:
+        if verdict != "related" or unread:
             difference = reasons.difference(
                 catalogue, claims[0].text, claims[1].text, old.title, old.state.entry.forks
             )
-        unread = ranked.unread
         comparison = Comparison(verdict, ranked.score, reasons.explain(verdict, difference), unchecked=unread)
         if opinion and (verdict == "unsure" or unread):
             comparison = opinion.on(

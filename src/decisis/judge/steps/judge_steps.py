@@ -28,7 +28,6 @@ from decisis.records.documents import Claim
 from decisis.records.results import Comparison, Verdict
 from decisis.records.states import EntryState, by_decision_date
 from decisis.text.scoring import log_odds
-from decisis.text.words import terms
 
 # The screen first reads this many pairs for a text, within these bounds for each of its steps.
 _SCREENED, _FEWEST_FOR_A_STEP, _MOST_FOR_A_STEP = 60, 6, 12
@@ -67,6 +66,7 @@ class StepJudge:
         self._wanted, self._unsettled = wanted, unsettled
         self._steps = relevance.steps(deciding(state))
         self._ranked = relevance.ranked(self._steps)
+        self._shares = dict(zip(self._steps, map(_shares, self._ranked), strict=True))
         self._findings: dict[Candidate, Finding] = {}
         self._unread: list[Candidate] = []
         self._foreign: list[Candidate] = []
@@ -104,8 +104,8 @@ class StepJudge:
     def closeness(self) -> list[tuple[EntryState, float]]:
         """Return the records on the text's subject, each with a score like that of a search."""
         scores: dict[Reading, float] = {}
-        for step, ranked in zip(self._steps, self._ranked, strict=True):
-            for record, share in _shares(ranked).items():
+        for step, shares in self._shares.items():
+            for record, share in shares.items():
                 scores[record] = max(scores.get(record, 0), self._relevance.likeness(step, record, share))
         for each in self._findings.values():
             if each.evidence and each.evidence.chance >= JUDGE.suspect:
@@ -177,7 +177,7 @@ class StepJudge:
 
     def _evidence(self, candidate: Candidate, odds: float) -> Evidence:
         step, record = candidate.step, candidate.record
-        share = _shares(self._ranked[self._steps.index(step)])[record]
+        share = self._shares[step][record]
         chose = (
             wording.of_point(record, candidate.point) if candidate.point.kind in ("title", "decision") else ""
         )
@@ -192,9 +192,7 @@ class StepJudge:
     def _against_the_rules(self) -> Iterator[tuple[Reading, Claim, Claim]]:
         """Yield each claim of a record that a sure rule calls the same as a step, or a conflict with it."""
         for step in deciding(self._state):
-            for record in self._relevance.holding(
-                terms(" ".join(t.text for t in rules.fixed_words(step.text)))
-            ):
+            for record in self._relevance.holding(rules.fixed_terms(step.text)):
                 for claim in deciding(record.state):
                     rule = rules.compare(claim.text, step.text)
                     if rule and rule.sure:
