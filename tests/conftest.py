@@ -71,7 +71,7 @@ def judge():
 def models(request, real_models, judge):
     """The real models, but with `judge` as the judge's in a test that is marked `scripted_judge`."""
     return (
-        replace(real_models, screen=judge, judge=judge)
+        replace(real_models, judge=judge)
         if request.node.get_closest_marker("scripted_judge")
         else real_models
     )

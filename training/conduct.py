@@ -1,21 +1,16 @@
 """Train the adapters that say whether a fact of the system breaks a decision."""
 
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
 
 import numpy as np
 
 from decisis.models.classifier import CONDUCT_ADAPTERS
-from decisis.models.files import ENTAILMENT
 from decisis.records.system.graph import EXTERNAL, WORKLOAD, Resource
 from decisis.records.system.mentions import Lookup, keys_of, mentions
 from decisis.system.investigation.conduct import Conduct, Party, with_roles
-from training.adapters import as_arrays, judge_network
+from training.adapters import learned
 from training.examples import DATA, NOT_CONFLICT, Example, claims
-from training.fitting import Pairs, Tokens, Trainer, odds
-from training.network import JudgeNetwork
 
-RANK, EPOCHS, RATE, BATCH = 8, 2, 1.4e-3, 2048
 _LABELS = {"breaks": "conflict", "keeps": NOT_CONFLICT}
 
 
@@ -62,24 +57,11 @@ def _lookup(parties: Iterable[Party]) -> Lookup:
     return lambda _: {key: found[max(found)] for key, found in answers.items()}
 
 
-def train(network: JudgeNetwork, tokens: Tokens, general: Pairs, access: Pairs) -> Trainer:
-    """Teach the network how any two claims relate, and then how a fact relates to a decision."""
-    for pairs in (general, access):
-        trainer = Trainer(network, tokens, EPOCHS, RATE, BATCH)
-        for _ in range(EPOCHS):
-            trainer.learn(pairs, np.zeros(len(pairs.news)), 0)
-    return trainer
-
-
 def main() -> None:
-    parts = [claims(), *split()]
-    pairs, [encoded] = as_arrays([row for part in parts for row in part], ENTAILMENT)
-    if len(pairs.news) != sum(map(len, parts)):
-        raise SystemExit("A pair is too long for the model.")
-    ends = np.cumsum([0, *map(len, parts)])
-    general, access, held_out = (pairs.part(slice(*each)) for each in pairwise(ends))
-    trainer = train(judge_network(RANK), Tokens(*encoded), general, access)
-    flagged, real = odds(trainer.logits(held_out.priors[0], held_out.news)) > 0, held_out.labels == 0
+    """Teach the model how any two claims relate, and then how a fact relates to a decision."""
+    general, (access, held_out) = claims(), split()
+    trainer = learned(access, learned(general, {}).adapters(general))
+    flagged, real = trainer.odds(held_out) > 0, np.array([each.label == "conflict" for each in held_out])
     print(f"held out: precision {real[flagged].mean():.3f}, recall {flagged[real].mean():.3f}")
     np.savez(CONDUCT_ADAPTERS, **trainer.adapters(access))
 

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -16,7 +17,8 @@ from training.supersessions import Hidden
 DATA = Path(__file__).parent / "data"
 NOT_CONFLICT = "compatible"
 """The label of a pair that is known not to conflict, and no more than that."""
-UNKNOWN = "unknown"
+LIKELY = "likely"
+"""The label of two sentences that show only faintly that one record overturns the other."""
 
 
 @dataclass(frozen=True)
@@ -27,13 +29,14 @@ class Example:
     kind: str
     topic: str
     other_prior: str = ""
-    """Another wording of the prior, which is used as often."""
+    """Another wording of the prior, which is used now and then."""
+    source: Literal["invented", "steps", "records"] = "invented"
+    relevance: float = 1.0
+    """The probability that the new text is about this prior, and not another."""
     is_mined: bool = False
     """Whether it is one of the many that are trained on only if the model gets them wrong."""
     is_doubtful: bool = False
     """Whether nobody looked at this pair, so that it may conflict after all."""
-    bag: str = ""
-    """The key, within the topic, of a group of UNKNOWN pairs of which at least one conflicts."""
 
 
 def _labelled(folder: str) -> Iterator[Example]:

@@ -15,35 +15,33 @@ from decisis.models.loader import load_models
 from decisis.records.progress import Progress
 from decisis.search.vectors import Vectors
 from decisis.store.cache import Cache
-from training import binding, ranker, relevance, verdict
+from training import binding, examples, ranker, relevance, verdict
 from training.cases import Folder, folders
 from training.real_examples import of_cases, of_supersessions, relevance_of
 from training.supersessions import hidden
 
 PARTS = ("binding", "relevance", "adapters", "verdict", "ranker")
-# A large folder that states no supersession more likely lacks the habit than the supersessions.
-FEW_RECORDS = 45
 
 
 def local_judge() -> Judge:
     """Return the judge with the weights as they are now."""
     files, progress = model_files(), Progress()
     cache, models = Cache(lambda: files.cache / "training.sqlite", progress), load_models(files, progress)
-    cascade = Cascade(Scorer(models.screen, cache), Scorer(models.judge, cache), Catalogue())
+    cascade = Cascade(Scorer(models.judge, cache), Catalogue())
     return Judge(cascade, Vectors(models.search, cache, progress))
 
 
 def fit_adapters(training: list[Folder], vectors: Vectors, catalogue: Catalogue) -> None:
     from training import adapters  # Only this part needs PyTorch.
 
-    rows = adapters.invented(vectors, catalogue)
+    rows = adapters.invented(catalogue, vectors.of)
+    rows += [each for team in examples.teams() for each in of_supersessions(team, catalogue)]
     for folder in training:
         if folder.cases:
-            rows += of_cases(folder, relevance_of(folder, vectors, catalogue), catalogue)
-        # The models must read records that cite each other, and ones that do not.
+            rows += of_cases(folder, relevance_of(folder, vectors, catalogue))
+        # The model must read records that cite each other, and ones that do not.
         records = hidden(folder, with_citations=len(folder.source.name) % 2 == 0)
-        if records.overturns or len(records.records) < FEW_RECORDS:
-            rows += of_supersessions(records, catalogue)
+        rows += of_supersessions(records, catalogue)
     adapters.fit(rows)
 
 

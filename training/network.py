@@ -1,39 +1,71 @@
-"""Defines the judge's model and the screen in PyTorch, with low-rank adapters.
-
-They mirror `decisis.models.graph` and `decisis.models.screen_graph`.
-"""
+"""Defines the judge's model in PyTorch, with low-rank adapters. It mirrors `decisis.models.graph`."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from decisis.models import screen_graph
 from decisis.models.classifier import LABELS
-from decisis.models.screen_graph import ScreenWeights
 from decisis.models.weights import HEADS, LAYERS, MAX_TOKENS, PROJECTIONS, WIDTH, ModelWeights, Parts
 
-DROPOUT = 0.05
+FROZEN_LAYERS = 4
+
+Adapters = Mapping[str, np.ndarray]
 
 
-def _frozen(array: np.ndarray, kind: torch.dtype | None = None) -> nn.Parameter:
-    return nn.Parameter(torch.from_numpy(np.array(array)).to(dtype=kind), requires_grad=False)
+def _frozen(array: np.ndarray | Tensor, kind: torch.dtype | None = None) -> nn.Parameter:
+    return nn.Parameter(torch.as_tensor(array).to(dtype=kind).contiguous(), requires_grad=False)
+
+
+def _in_eight_bits(rows: Tensor) -> tuple[Tensor, Tensor]:
+    """Return the rows as small integers, and a column with the size of each row's unit."""
+    unit = rows.abs().amax(1, keepdim=True) / 127 + 1e-30
+    return (rows * (1 / unit)).round().to(torch.int8), unit
+
+
+class _EightBitProduct(torch.autograd.Function):
+    """A product with frozen weights, in eight bits both ways. On a CPU it is twice as fast as in sixteen."""
+
+    @staticmethod
+    def forward(context: Any, x: Tensor, weight: Tensor, units: Tensor) -> Tensor:
+        context.save_for_backward(weight, units)
+        small, unit = _in_eight_bits(x)
+        return torch._int_mm(small, weight.T) * unit * units
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
+        weight, units = context.saved_tensors
+        small, unit = _in_eight_bits(gradient * units)
+        return torch._int_mm(small, weight) * unit, None, None
 
 
 class Projection(nn.Module):
-    def __init__(self, weights: tuple[np.ndarray, np.ndarray], rank: int) -> None:
+    def __init__(self, weights: tuple[np.ndarray, np.ndarray], spread: np.ndarray | None, rank: int) -> None:
+        """Given `spread`, the frozen weights are quantised as in `GraphBuilder.project`."""
         super().__init__()
-        self.weight, self.bias = (_frozen(each, torch.bfloat16) for each in weights)
-        outputs, inputs = self.weight.shape
-        self.a = nn.Parameter(torch.randn(rank, inputs) / (3 * inputs) ** 0.5)
-        self.b = nn.Parameter(torch.zeros(outputs, rank))
+        weight, bias = map(torch.tensor, weights)
+        self.rank, self.is_quantised = rank, spread is not None
+        if spread is None:
+            self.weight, self.bias = _frozen(weight), _frozen(bias)
+        else:
+            mean, deviation = torch.tensor(spread)
+            size = ((deviation + deviation.median()) / weight.square().mean(0).sqrt()).sqrt()
+            self.weight, units = map(_frozen, _in_eight_bits(weight * size))
+            self.units, self.bias = _frozen(units[:, 0]), _frozen(bias + weight @ mean)
+            self.mean, self.shrink = _frozen(mean), _frozen(1 / size)
+        outputs, inputs = weight.shape
+        self.a = nn.Parameter(torch.randn(rank, inputs) / (3 * inputs) ** 0.5, requires_grad=rank > 0)
+        self.b = nn.Parameter(torch.zeros(outputs, rank), requires_grad=rank > 0)
 
     def forward(self, x: Tensor) -> Tensor:
-        flat = x.flatten(0, 1).bfloat16()
-        plain = functional.linear(flat, self.weight, self.bias)
-        return torch.addmm(plain, flat @ self.a.T, self.b.T).unflatten(0, x.shape[:2])
+        if self.is_quantised:
+            y = _EightBitProduct.apply((x - self.mean) * self.shrink, self.weight, self.units) + self.bias
+        else:
+            y = functional.linear(x, self.weight, self.bias)
+        return y + x.bfloat16() @ self.a.bfloat16().T @ self.b.bfloat16().T if self.rank else y
 
 
 class Norm(nn.Module):
@@ -46,98 +78,98 @@ class Norm(nn.Module):
 
 
 class Layer(nn.Module):
-    def __init__(self, parts: Parts, heads: int, rank: int) -> None:
+    """One layer. It takes a row for each token of the batch."""
+
+    def __init__(self, parts: Parts, spreads: Adapters, rank: int) -> None:
         super().__init__()
-        self.heads = heads
-        self.project = nn.ModuleDict({name: Projection(parts[name], rank) for name in PROJECTIONS})
+        inputs = {name: "query" if name in ("key", "value") else name for name in PROJECTIONS}
+        self.project = nn.ModuleDict(
+            {name: Projection(parts[name], spreads.get(inputs[name]), rank) for name in PROJECTIONS}
+        )
         self.norms = nn.ModuleList(Norm(parts[name]) for name in ("norm1", "norm2"))
-        self.positions = nn.ParameterList(map(_frozen, parts.get("positions", ())))
+        of_query, of_key = parts["positions"]
+        padded = (np.pad(each, [(0, 0), (0, 0), (0, 1)]) for each in (of_query, of_key[:, :, ::-1]))
+        self.positions = nn.ParameterList(_frozen(each, torch.bfloat16) for each in padded)
 
     def forward(self, x: Tensor, padding: Tensor) -> Tensor:
-        query, key, value = (
-            self.project[name](x).unflatten(2, (self.heads, -1)).transpose(1, 2)
-            for name in ("query", "key", "value")
-        )
-        scale = (query.shape[3] * (3 if self.positions else 1)) ** -0.5
-        added = padding + scale * self._by_distance(query, key) if self.positions else padding
-        mixed = functional.scaled_dot_product_attention(query, key, value, added.to(query.dtype), scale=scale)
-        x = self.norms[0](x + self._dropped(self.project["mix"](mixed.transpose(1, 2).flatten(2))))
-        return self.norms[1](x + self._dropped(self.project["down"](functional.gelu(self.project["up"](x)))))
+        return self._rest(x, self._attended(*self._heads(x), padding))
 
-    def _dropped(self, x: Tensor) -> Tensor:
-        return functional.dropout(x, DROPOUT, self.training)
+    @torch.compile(dynamic=True)
+    def _heads(self, x: Tensor) -> list[Tensor]:
+        """Return the query, the key and the value, each as (head, token, width of a head)."""
+        flat = (self.project[name](x).bfloat16() for name in ("query", "key", "value"))
+        return [each.unflatten(1, (HEADS, -1)).transpose(0, 1).contiguous() for each in flat]
 
-    def _by_distance(self, query: Tensor, key: Tensor) -> Tensor:
-        """Return DeBERTa's scores of each token's content against its distance to each other token."""
-        length = query.shape[2]
+    def _attended(self, query: Tensor, key: Tensor, value: Tensor, padding: Tensor) -> Tensor:
+        """Mix the values, scoring each two tokens by their contents, and each content by their distance."""
+        pairs, length = padding.shape
         of_query, of_key = (each[:, :, MAX_TOKENS - length : MAX_TOKENS + length] for each in self.positions)
-        places = torch.arange(length, device=query.device)
-        distance = (places[:, None] - places).expand(*query.shape[:2], -1, -1)
-        from_keys = (key @ of_query).gather(3, length - 1 - distance)
-        return (query @ of_key).gather(3, length - 1 + distance) + from_keys.mT
+
+        def by_distance(content: Tensor, table: Tensor) -> Tensor:
+            # Each token's row has every distance. Moving it one further than the last lines up the tokens.
+            shape, strides = (HEADS * pairs, length, length), (2 * length * length, 2 * length - 1, 1)
+            return (content @ table).as_strided(shape, strides, length - 1)
+
+        added = by_distance(query, of_key) + by_distance(key, of_query).mT
+        query, key, value = (each.view(HEADS * pairs, length, -1) for each in (query, key, value))
+        scale = (3 * WIDTH / HEADS) ** -0.5
+        scores = torch.baddbmm(added, query, key.mT, beta=scale, alpha=scale)
+        return ((scores + padding.repeat(HEADS, 1)[:, None]).softmax(2) @ value).view(
+            HEADS, pairs * length, -1
+        )
+
+    @torch.compile(dynamic=True)
+    def _rest(self, x: Tensor, attended: Tensor) -> Tensor:
+        x = self.norms[0](x + self.project["mix"](attended.transpose(0, 1).flatten(1).float()))
+        return self.norms[1](x + self.project["down"](functional.gelu(self.project["up"](x))))
 
 
 class Network(nn.Module):
-    """What the two models share: layers with adapters, and a head."""
+    """The entailment model with earlier adapters merged in, and new ones to train."""
 
-    layers: nn.ModuleList
-    head: nn.Linear
-
-    def encode(self, x: Tensor, mask: Tensor) -> Tensor:
-        padding = (mask[:, None, None, :] - 1) * 1e4
-        for layer in self.layers:
-            x = layer(x, padding)
-        return x
-
-    def _trained(self) -> dict[str, nn.Parameter]:
-        return {
-            name.removeprefix("layers.").replace(".project", ""): parameter
-            for name, parameter in self.named_parameters()
-            if parameter.requires_grad
-        }
-
-    def load(self, arrays: Mapping[str, np.ndarray]) -> None:
-        """Set the trained parameters from arrays in the form that `adapters` returns."""
-        for name, parameter in self._trained().items():
-            parameter.data = torch.from_numpy(arrays[name]).to(parameter)
-
-    def adapters(self) -> dict[str, np.ndarray]:
-        return {name: parameter.detach().cpu().numpy().copy() for name, parameter in self._trained().items()}
-
-
-class JudgeNetwork(Network):
-    def __init__(self, weights: ModelWeights, rank: int) -> None:
+    def __init__(self, weights: ModelWeights, earlier: Adapters, rank: int) -> None:
         super().__init__()
-        self.vocabulary = _frozen(weights.vocabulary)
+        self._earlier = earlier
+        self.vocabulary = _frozen(np.array(weights.vocabulary))
         self.norm = Norm(weights.pair("deberta.embeddings.LayerNorm"))
-        self.layers = nn.ModuleList(Layer(weights.layer(index, {}), HEADS, rank) for index in range(LAYERS))
+        self.layers = nn.ModuleList(
+            Layer(weights.layer(index, earlier), _spreads(earlier, index), rank * (index >= FROZEN_LAYERS))
+            for index in range(LAYERS)
+        )
         self.pooler = nn.ParameterList(map(_frozen, weights.pair("pooler.dense")))
         self.head = nn.Linear(2 * WIDTH, len(LABELS))
         # Start from what the model knows: contradiction, entailment, and neutral for the other three.
-        known = torch.from_numpy(weights.pair("classifier")[0])
-        self.head.weight.data = torch.cat([known[[2, 0, 1, 1, 1]] / 2, torch.zeros(len(LABELS), WIDTH)], 1)
-        self.head.bias.data.zero_()
+        known = np.pad(weights.pair("classifier")[0][[2, 0, 1, 1, 1]] / 2, [(0, 0), (0, WIDTH)])
+        self.head.weight.data = torch.tensor(earlier.get("head.weight", known))
+        self.head.bias.data = torch.tensor(earlier.get("head.bias", np.zeros(len(LABELS), np.float32)))
 
-    def forward(self, ids: Tensor, sides: Tensor, mask: Tensor) -> Tensor:
-        x = self.encode(self.norm(self.vocabulary[ids].float()), mask)
+    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+        x, padding = self.norm(self.vocabulary[ids.flatten()].float()), ((mask - 1) * 1e4).bfloat16()
+        for index, layer in enumerate(self.layers):
+            # Layers that are called alike share their compiled code.
+            with torch.set_grad_enabled(self.training and index >= FROZEN_LAYERS):
+                x = layer(x.requires_grad_() if torch.is_grad_enabled() else x, padding)
+        x = x.unflatten(0, ids.shape)
         pooled = functional.gelu(functional.linear(x[:, 0], *self.pooler))
         mean = (x * mask[:, :, None]).sum(1) / mask.sum(1, keepdim=True)
-        return self.head(functional.dropout(torch.cat([pooled, mean], 1), 0.1, self.training)).float()
+        return self.head(functional.dropout(torch.cat([pooled, mean], 1), 0.1, self.training))
+
+    def adapters(self) -> dict[str, np.ndarray]:
+        """Return the earlier adapters, widened by the trained ones."""
+        joined = dict(self._earlier)
+        for path, parameter in self.named_parameters():
+            if parameter.requires_grad:
+                name, trained = (
+                    path.removeprefix("layers.").replace(".project", ""),
+                    parameter.numpy(force=True),
+                )
+                is_added = name in joined and not name.startswith("head")
+                axis = int(name.endswith(".b"))
+                joined[name] = np.concatenate([joined[name], trained], axis) if is_added else trained.copy()
+        return joined
 
 
-class ScreenNetwork(Network):
-    def __init__(self, weights: ScreenWeights, rank: int) -> None:
-        super().__init__()
-        self.vocabulary, self.places = (_frozen(weights.table(name)) for name in ("word", "position"))
-        # The search model only ever read one text, so it has yet to learn what the second side is.
-        self.sides = nn.Parameter(torch.from_numpy(np.array(weights.table("token_type"))))
-        self.norm = Norm(weights.pair("embeddings.LayerNorm"))
-        self.layers = nn.ModuleList(
-            Layer(weights.layer(index, {}), screen_graph.HEADS, rank) for index in range(screen_graph.LAYERS)
-        )
-        self.head = nn.Linear(screen_graph.WIDTH, len(LABELS))
-
-    def forward(self, ids: Tensor, sides: Tensor, mask: Tensor) -> Tensor:
-        side = torch.lerp(self.sides[0], self.sides[1], sides[:, :, None].float())
-        x = self.norm(self.vocabulary[ids] + self.places[: ids.shape[1]] + side)
-        return self.head(self.encode(x, mask)[:, 0]).float()
+def _spreads(adapters: Adapters, index: int) -> Adapters:
+    """Return the statistics of one layer's inputs, by the name of the projection."""
+    names = {name: f"{index}.{name}.spread" for name in PROJECTIONS}
+    return {name: adapters[key] for name, key in names.items() if key in adapters}

@@ -11,10 +11,6 @@ from training.logistic import fitted
 from training.supersessions import hidden
 
 MOST_RECORDS = 200
-FEATURES = {
-    "screen": ("words", "screen", "screen's mean"),
-    "judge": ("words", "screen", "screen's mean", "judge"),
-}
 
 
 def rows(folders: Iterable[Folder], judge: Judge, *, are_read: bool) -> Iterator[tuple[Ranked, bool]]:
@@ -31,16 +27,15 @@ def rows(folders: Iterable[Folder], judge: Judge, *, are_read: bool) -> Iterator
                 yield each, (each.prior, each.new) in records.overturns
 
 
-def save(stage: str, found: list[tuple[Ranked, bool]]) -> None:
-    names = FEATURES.get(stage) or found[0][0].features
-    reached = [(each, label) for each, label in found if each.features.keys() >= {*names}]
-    weights = fitted([({name: each.features[name] for name in names}, label) for each, label in reached])
-    WEIGHTS.write_text(json.dumps(json.loads(WEIGHTS.read_text("utf-8")) | {stage: weights}, indent=1) + "\n")
+def save(stage: str, found: list[tuple[dict[str, float], bool]]) -> None:
+    weights = json.loads(WEIGHTS.read_text("utf-8")) | {stage: fitted(found)}
+    WEIGHTS.write_text(json.dumps(weights, indent=1) + "\n", "utf-8")
     ranker.weights.cache_clear()
 
 
 def fit(training: list[Folder], validation: list[Folder], judge: Judge) -> None:
-    """Fit the first stage on the training folders, and the others on those that no model has seen."""
-    save("words", list(rows(training, judge, are_read=False)))
-    for stage in FEATURES:
-        save(stage, list(rows(validation, judge, are_read=True)))
+    """Fit the first stage on the training folders, and the second on those that the model has not seen."""
+    save("words", [(each.features, label) for each, label in rows(training, judge, are_read=False)])
+    save(
+        "judge", [(each.judged, label) for each, label in rows(validation, judge, are_read=True) if each.odds]
+    )

@@ -4,6 +4,7 @@ import random
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -11,21 +12,21 @@ from decisis.catalogue.catalogue import Catalogue
 from decisis.commitments.reading import Point, Reading
 from decisis.judge import wording
 from decisis.judge.adr.record_index import RecordIndex
-from decisis.judge.adr.views import views, worded
+from decisis.judge.adr.views import View, views, worded
 from decisis.judge.steps.relevance import Relevance, names_option
 from decisis.readers.plans import read_plan
 from decisis.records.documents import Claim
 from decisis.search.vectors import Vectors
+from decisis.text.ids import digest
 from decisis.text.pieces import pieces
 from decisis.text.words import terms
 from training.cases import Case, Evidence, Folder
-from training.examples import NOT_CONFLICT, UNKNOWN, Example
+from training.examples import DATA, NOT_CONFLICT, Example
 from training.supersessions import Hidden
 
-_CATALOGUE = Catalogue()
-MOST_RECORDS = 100
-FOR_A_STEP, FOR_A_PLANNED_STEP = 14, 8
-NEIGHBOURS, VIEWS, VIEWS_OF_A_SUPERSESSION = 3, 6, 14
+MOST_RECORDS, FEW_RECORDS = 100, 45
+FOR_A_STEP, FOR_A_PLANNED_STEP = 10, 4
+NEIGHBOURS, VIEWS, VIEWS_OF_A_SUPERSESSION = 3, 6, 16
 
 
 def relevance_of(folder: Folder, vectors: Vectors, catalogue: Catalogue) -> Relevance:
@@ -52,12 +53,14 @@ def breaking_step(steps: list[Claim], evidence: Evidence) -> Claim | None:
     return next((step for step in steps if letters(evidence.after).endswith(letters(step.text))), None)
 
 
-def points_of(record: Reading, claims: list[Claim], step: Claim, kind: str) -> list[Point]:
+def points_of(
+    catalogue: Catalogue, record: Reading, claims: list[Claim], step: Claim, kind: str
+) -> list[Point]:
     """Return a point for each claim, commitment or not, and for any option that the step revives by name."""
     words, options = set(terms(step.text)), record.points if kind in ("revival", "swap") else ()
-    found = [each for each in options if names_option(_CATALOGUE, step.text, each)]
+    found = [each for each in options if names_option(catalogue, step.text, each)]
     if kind == "swap":  # Then the step may share an option's words by naming the job.
-        found = [each for each in found if _CATALOGUE.tools_in(each.text)]
+        found = [each for each in found if catalogue.tools_in(each.text)]
     for claim in claims:
         piece = max(pieces(claim.text), key=lambda piece: len(words.intersection(terms(piece))))
         role = claim.role if claim.role in ("title", "decision", "option") else "other"
@@ -65,7 +68,8 @@ def points_of(record: Reading, claims: list[Claim], step: Claim, kind: str) -> l
     return found
 
 
-def of_cases(folder: Folder, relevance: Relevance, catalogue: Catalogue) -> Iterator[Example]:
+def of_cases(folder: Folder, relevance: Relevance) -> Iterator[Example]:
+    catalogue = relevance.catalogue
     rng, records = random.Random(0), {record.state.ref: record for record in relevance.records}
     planned = [step for case in folder.cases if case.form != "step" for step in steps_of(case)]
     contexts = [step.context for step in planned if step.context] or [""]
@@ -76,9 +80,9 @@ def of_cases(folder: Folder, relevance: Relevance, catalogue: Catalogue) -> Iter
         # A rule of an agent file has no title, so some examples go without.
         is_bare = point.kind == "decision" and rng.random() < 0.15 and len(point.terms) > 4
         other = point.text if is_bare else wording.of_point(record, point, wide=True)
-        return Example(prior, noted, label, kind, folder.source.name, other_prior=other)
+        return Example(prior, noted, label, kind, folder.source.name, other_prior=other, source="steps")
 
-    for number, case in enumerate(folder.cases):
+    for case in folder.cases:
         steps = steps_of(case)
         said = {step: wording.of_step(step.text, step.context) for step in steps}
         if case.form == "step" and (step := steps[0]).context and rng.random() < 0.7:
@@ -91,40 +95,54 @@ def of_cases(folder: Folder, relevance: Relevance, catalogue: Catalogue) -> Iter
         for evidence in filter(None, (*case.breaks, case.touches)):
             if (step := breaking_step(steps, evidence) if steps else None) and evidence.ref in records:
                 label = "conflict" if case.breaks else NOT_CONFLICT
-                for point in points_of(records[evidence.ref], folder.shown_by(evidence), step, evidence.kind):
+                record, claims = records[evidence.ref], folder.shown_by(evidence)
+                for point in points_of(catalogue, record, claims, step, evidence.kind):
                     labelled.add((step, point.text))
-                    yield example(records[evidence.ref], point, said[step], label, evidence.kind)
+                    yield example(record, point, said[step], label, evidence.kind)
         for ranked in relevance.ranked(relevance.steps(steps)) if steps else ():
-            for step, record, point, _ in ranked[: FOR_A_STEP if len(steps) == 1 else FOR_A_PLANNED_STEP]:
-                if (step.claim, point.text) in labelled:
-                    continue
-                ref = record.state.ref
-                met = example(
-                    record, point, said[step.claim], UNKNOWN if ref in broken else NOT_CONFLICT, "met"
-                )
-                bag = f"{number} {ref}" if broken.get(ref) == step.claim else ""
-                yield replace(met, is_mined=True, is_doubtful=step.claim in broken.values(), bag=bag)
+            for step, record, point, share in ranked[: FOR_A_STEP if len(steps) == 1 else FOR_A_PLANNED_STEP]:
+                # A record that the text breaks may show it in more sentences than were marked.
+                if (step.claim, point.text) not in labelled and record.state.ref not in broken:
+                    met = example(record, point, said[step.claim], NOT_CONFLICT, "met")
+                    yield replace(
+                        met, is_mined=True, is_doubtful=step.claim in broken.values(), relevance=share
+                    )
+
+
+def view_key(view: View) -> str:
+    """Return the name by which `data/views.txt` refers to two sentences without quoting them."""
+    return digest(view.point.text, view.claim.text)[:12]
+
+
+@cache
+def _view_labels() -> dict[str, str]:
+    lines = (line.split(": ") for line in (DATA / "views.txt").read_text("utf-8").splitlines())
+    return {key: label for label, keys in lines for key in keys.split()}
 
 
 def of_supersessions(folder: Hidden, catalogue: Catalogue) -> Iterator[Example]:
-    """Yield the views of each supersession as one bag, and those of each record's other neighbours."""
+    """Yield the labelled views of a folder's records, and those of each record's other neighbours."""
     index = RecordIndex(folder.records)
     nearest = {
         (int(prior), new)
         for new in range(1, len(folder.records))
         for prior in np.argsort(-(index.wholes.row(new) + index.openings.row(new))[:new])[:NEIGHBOURS]
     }
+    # A large folder that states no supersession more likely lacks the habit than the supersessions.
+    states_them = bool(folder.overturns) or len(folder.records) < FEW_RECORDS
     for pair in sorted((nearest - folder.unclear) | folder.overturns):
         old, young = (index.records[each] for each in pair)
         overturns = pair in folder.overturns
         for view in views(index, *pair, VIEWS_OF_A_SUPERSESSION if overturns else VIEWS):
-            yield Example(
-                *worded(catalogue, old, young, view),
-                UNKNOWN if overturns else NOT_CONFLICT,
-                "records",
-                folder.name,
-                other_prior=wording.of_point(old, view.point, wide=True),
-                bag=str(pair) if overturns else "",
-                is_mined=True,
-                is_doubtful=True,
-            )
+            label = _view_labels().get(view_key(view))
+            if label != "unknown" and (label or (states_them and not overturns)):
+                yield Example(
+                    *worded(catalogue, old, young, view),
+                    label or NOT_CONFLICT,
+                    "records",
+                    folder.name,
+                    other_prior=wording.of_point(old, view.point, wide=True),
+                    source="records",
+                    is_mined=not label,
+                    is_doubtful=not label,
+                )

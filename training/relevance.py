@@ -31,7 +31,9 @@ def choices(folder: Folder, relevance: Relevance) -> tuple[list[Choice], list[Ch
                     record = relevance.records[position]
                     wanted = {
                         each.text
-                        for each in points_of(record, folder.shown_by(evidence), claim, evidence.kind)
+                        for each in points_of(
+                            relevance.catalogue, record, folder.shown_by(evidence), claim, evidence.kind
+                        )
                     }
                     of_records.append((each, [position], weight))
                     if right := [at for at, point in enumerate(record.points) if point.text in wanted]:

@@ -1,4 +1,4 @@
-"""Fit the weights that turn the models' view into the probability that a text breaks a record."""
+"""Fit the weights that turn the model's view into the probability that a text breaks a record."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -21,13 +21,13 @@ def evidence(folders: Iterable[Folder], judge: Judge) -> Iterator[tuple[Case, di
         for case in folder.cases:
             text = EntryState(id="", entry=Entry(id=None, text=case.text), claims=tuple(steps_of(case)))
             among = text.claims and StepJudge(text, relevance, judge.cascade, lambda _: True, lambda *_: True)
-            read = [each for each in among.findings() if each.evidence] if among else []
+            read = among.findings() if among else []
             read.sort(key=lambda each: each.evidence.chance)
             yield case, {each.candidate.record.state.ref: each.evidence for each in read}
 
 
 def fit(validation: list[Folder], judge: Judge) -> None:
-    """Fit on folders that no model has seen: twice, since the weights choose the strongest evidence."""
+    """Fit on folders that the model has not seen: twice, since the weights choose the strongest evidence."""
     for _ in range(2):
         rows = [
             (each.features, any(broken.ref == ref for broken in case.breaks))

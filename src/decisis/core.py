@@ -104,8 +104,8 @@ class Core:
             from decisis.judge.scorer import Scorer
 
             opinion = SecondOpinion(self.llm, self.cache) if self.llm else None
-            screen, judge = (Scorer(model, self.cache) for model in (self.models.screen, self.models.judge))
-            self._judge = Judge(Cascade(screen, judge, self.catalogue, opinion), self.vectors)
+            cascade = Cascade(Scorer(self.models.judge, self.cache), self.catalogue, opinion)
+            self._judge = Judge(cascade, self.vectors)
         return self._judge
 
     @cached_property

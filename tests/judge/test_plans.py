@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 from helpers import COMMAND, add, adr, write
-from scripted_judge import ScriptedJudge
 
 from decisis import Ledger
 
@@ -60,15 +59,15 @@ def test_a_step_needs_more_evidence_the_longer_its_plan_is(ledger, judge, prior)
     assert scores[0] > scores[1]
 
 
-def test_a_larger_ledger_brings_no_more_pairs_and_the_screen_spares_the_judge_most(real_models, judge):
+def test_a_larger_ledger_brings_no_more_pairs(real_models, judge):
     judge.says("Sidekiq", "Resque")
     adr("docs/adr/0001-jobs.md", "Jobs", JOBS)
     for count in (30, 120):
         many_records(count)
-        screen, large = Counting(judge), Counting(judge)
-        with Ledger.open(models=replace(real_models, screen=screen, judge=large)) as ledger:
+        counting = Counting(judge)
+        with Ledger.open(models=replace(real_models, judge=counting)) as ledger:
             assert len(ledger.check("Run the queue's jobs on Resque.").report.conflicts) == 1
-        assert len(screen.pairs) <= 24 and all("Sidekiq" in prior for prior, _ in large.pairs)
+        assert len(counting.pairs) <= 20
 
 
 @pytest.mark.scripted_judge
@@ -86,17 +85,6 @@ def test_a_rule_and_a_record_meet_whichever_comes_first(ledger, judge, first):
     adr("adr/0001-jobs.md", "Jobs", JOBS), write("AGENTS.md", "- Always run background jobs on Resque.")
     ledger.ingest(first)
     assert len(ledger.ingest("adr", "AGENTS.md").questions) == 1
-
-
-@pytest.mark.scripted_judge
-def test_false_alarms_of_the_screen_do_not_hide_a_conflict(real_models, judge):
-    screen = ScriptedJudge()
-    screen.says("Sidekiq", "Resque", conflict=0.7), screen.says("Sidekiq", "index", conflict=0.9)
-    judge.says("Sidekiq", "Resque", conflict=0.999), judge.says("never", "said"), judge.says("nor", "this")
-    adr("docs/adr/0001-jobs.md", "Jobs", JOBS)
-    with Ledger.open(models=replace(real_models, screen=screen, judge=judge)) as ledger:
-        report = ledger.check(PLAN + "".join(f"- Add an index for {each}.\n" for each in THINGS)).report
-    assert "Resque" in (report.conflicts + report.possible)[0].new_claim
 
 
 @pytest.mark.scripted_judge
@@ -136,6 +124,19 @@ def test_a_plan_is_read_from_a_file_or_a_pipe(cli, installed_models):
     assert "plna.md" in (mistyped := cli("check", "plna.md")).err and mistyped.code == 2
 
 
+@pytest.mark.parametrize("prior", ["record", "statement"])
+@pytest.mark.parametrize(
+    "change", ["Use {new} instead of {old} for background jobs", "Ditch {old} and go with {new}"]
+)
+def test_the_real_model_tells_a_move_away_from_a_tool_from_a_move_to_it(real_models, prior, change):
+    with Ledger.open(models=real_models) as ledger:
+        ledger.ingest(adr("adr/0001-jobs.md", "Use Sidekiq", JOBS)) if prior == "record" else add(
+            ledger, JOBS
+        )
+        assert ledger.check(change.format(old="Sidekiq", new="Solid Queue")).report.conflicts
+        assert not ledger.check(change.format(old="Solid Queue", new="Sidekiq")).report.conflicts
+
+
 def test_the_real_models_stay_above_the_floor(real_models, project):
     count = Counter()
     cases = [json.loads(line) for line in (FLOOR / "plans.jsonl").read_text("utf-8").splitlines()]
@@ -150,4 +151,4 @@ def test_the_real_models_stay_above_the_floor(real_models, project):
                     {Path(each.prior.sources[0].ref).name for each in report.conflicts} if report else set()
                 )
                 count.update(caught=len(raised & {*case["breaks"]}), wrong=len(raised - {*case["breaks"]}))
-    assert count["caught"] >= 10 and count["wrong"] <= 8, count
+    assert count["caught"] >= 14 and count["wrong"] <= 7, count

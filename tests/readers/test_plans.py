@@ -69,6 +69,8 @@ def test_a_step_keeps_its_line_and_what_it_leans_on():
         "### 4. Non-goals\n\nMove to MySQL.",
         "## Why not a new database\n\nMove to MySQL.",
         "## Current behaviour\n\nThe report reads from MySQL.",
+        "Today the report reads from MySQL.",
+        "At the moment, we read it from MySQL.",
     ],
 )
 def test_a_part_is_known_by_its_heading_or_its_label(aside):
@@ -117,6 +119,8 @@ def test_a_text_with_no_plain_step_is_still_judged(text):
         ("- Verify JWTs with a shared secret.", "Verify JWTs with a shared secret."),
         ("- Switch to MySQL but the API stays unchanged.", "Switch to MySQL but the API stays unchanged."),
         ("- No new service: uploads go to disk.", "No new service: uploads go to disk."),
+        ("Today we are moving to MySQL.", "Today we are moving to MySQL."),
+        ("Currently it is slow, so move it to MySQL.", "Currently it is slow, so move it to MySQL."),
         ("- make sessions last 8 hours", "make sessions last 8 hours"),
         ("Root cause: a short TTL. Eight hours fixes it.", "Eight hours fixes it."),
         ("```ruby\ngem 'good_job'\n```", "gem 'good_job'"),

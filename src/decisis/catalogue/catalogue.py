@@ -25,6 +25,11 @@ class Catalogue:
         self.jobs_in = lru_cache(maxsize=1 << 14)(self._jobs_in)
         """Return the names of the jobs that a text speaks of in words, such as "job queue"."""
 
+    @property
+    def tools(self) -> list[str]:
+        """The name of every tool."""
+        return sorted(self._listings)
+
     def tools_in(self, text: str) -> list[str]:
         """Return the name of each tool that a text names, once."""
         return list(dict.fromkeys(mention.tool for mention in self.mentions(text)))

@@ -1,4 +1,4 @@
-"""Judges each pair of claims: by rules, then by the local models, then by an LLM if there is one."""
+"""Judges each pair of claims: by rules, then by the local model, then by an LLM if there is one."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, cast
@@ -9,6 +9,7 @@ from decisis.catalogue.catalogue import Catalogue
 from decisis.judge import reasons, rules
 from decisis.judge.llm_opinion import SecondOpinion
 from decisis.judge.scorer import Scorer
+from decisis.judge.wording import with_note
 from decisis.models.calibration import JUDGE
 from decisis.models.classifier import LABELS
 from decisis.models.runtime import Floats
@@ -71,45 +72,38 @@ class Pair(NamedTuple):
 
 
 class Cascade:
-    """The stages that judge a pair of claims, cheapest first: rules, the screen, the judge's model, an LLM.
+    """The stages that judge a pair of claims, cheapest first: rules, the judge's model, an LLM.
 
-    When a model is unavailable, the rules still run and `failure` says why.
+    When the model is unavailable, the rules still run and `failure` says why.
     """
 
-    def __init__(
-        self, screen: Scorer, judge: Scorer, catalogue: Catalogue, opinion: SecondOpinion | None = None
-    ) -> None:
-        self.screen, self.judge, self.catalogue, self.opinion = screen, judge, catalogue, opinion
+    def __init__(self, judge: Scorer, catalogue: Catalogue, opinion: SecondOpinion | None = None) -> None:
+        self.judge, self.catalogue, self.opinion = judge, catalogue, opinion
 
     @property
     def failure(self) -> str | None:
-        """The reason why one of the two models was unavailable."""
-        return self.judge.failure or self.screen.failure
+        """The reason why the model was unavailable."""
+        return self.judge.failure
 
-    def compare(
-        self, pairs: Sequence[Pair], *, ask_llm: bool = True, screened: bool = True
-    ) -> list[Comparison]:
-        """Return a verdict, score and reason for each pair.
-
-        Without `ask_llm`, the LLM is not asked. Unless `screened`, the judge's model reads every pair.
-        """
+    def compare(self, pairs: Sequence[Pair], *, ask_llm: bool = True) -> list[Comparison]:
+        """Return a verdict, score and reason for each pair. Without `ask_llm`, the LLM is not asked."""
         local = [
-            self._in_pieces(pair, screened) if whole.unchecked == TOO_LONG else whole
-            for pair, whole in zip(pairs, self._locally(pairs, screened), strict=True)
+            self._in_pieces(pair) if whole.unchecked == TOO_LONG else whole
+            for pair, whole in zip(pairs, self._locally(pairs), strict=True)
         ]
         return (
             [self._ask_llm_if_unsure(*each) for each in zip(pairs, local, strict=True)] if ask_llm else local
         )
 
-    def _in_pieces(self, pair: Pair, screened: bool) -> Comparison:
+    def _in_pieces(self, pair: Pair) -> Comparison:
         """Return the verdict on a pair that is too long for the model: that on its likeliest conflict."""
-        judged = self._locally(pair.in_pieces, screened)
+        judged = self._locally(pair.in_pieces)
         worst = max(judged, key=lambda each: (each.verdict == "conflict", bool(each.unchecked), each.score))
         if worst.verdict == "same":  # Of one piece, which says nothing of the rest.
             return Comparison("related", worst.score, reasons.explain("related", ""))
         return worst
 
-    def _locally(self, pairs: Sequence[Pair], screened: bool) -> list[Comparison]:
+    def _locally(self, pairs: Sequence[Pair]) -> list[Comparison]:
         """Return the verdict of the rules and the local model on each pair, read whole."""
         by_rule = [rules.compare(pair.prior, pair.new) for pair in pairs]
         # The same sentence under two titles may be about two things.
@@ -122,29 +116,18 @@ class Cascade:
             for i, pair in enumerate(pairs)
             if not settled[i] and (pair.english or (is_english(pair.prior) and is_english(pair.new)))
         ]
-        chances = self._cleared({i: pairs[i] for i in readable if screened and not by_rule[i]})
-        left = [i for i in readable if i not in chances]
-        chances |= zip(left, self._chances_with_rereading([pairs[i] for i in left]), strict=True)
+        chances = dict(zip(readable, self._chances_with_rereading([pairs[i] for i in readable]), strict=True))
         return [self._verdict(pair, by_rule[i], chances.get(i)) for i, pair in enumerate(pairs)]
-
-    def _cleared(self, pairs: dict[int, Pair]) -> dict[int, Floats]:
-        """Return the screen's chances for the pairs that it is sure neither conflict nor say the same."""
-        chances = self.screen.chances([pair.in_context for pair in pairs.values()])
-        return {
-            i: row
-            for i, row in zip(pairs, chances, strict=True)
-            if row[0] < JUDGE.suspect and row[1] < JUDGE.maybe_same
-        }
 
     def _chances_with_rereading(self, pairs: Sequence[Pair]) -> Floats:
         """Return the judge's chances, with each doubtful one of conflict averaged over other views.
 
         The model errs differently in each view.
         """
-        chances = self.judge.chances([pair.in_context for pair in pairs])
+        chances = self.judge.chances([with_note(self.catalogue, *pair.in_context) for pair in pairs])
         lowest, highest = JUDGE.reread
         suspects = [i for i, row in enumerate(chances) if lowest < row[0] < highest]
-        views = [view for i in suspects for view in pairs[i].other_views]
+        views = [with_note(self.catalogue, *view) for i in suspects for view in pairs[i].other_views]
         again = iter(self.judge.chances(views)[:, 0].tolist())
         for i in suspects:
             chances[i, 0] = np.nanmean([chances[i, 0], *(next(again) for _ in pairs[i].other_views)])

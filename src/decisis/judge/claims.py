@@ -74,7 +74,6 @@ class ClaimJudge:
         unsettled: Unsettled,
         *,
         ask_llm: bool,
-        screened: bool,
     ) -> list[list[Judgement]]:
         """Return, for each (prior, new), a judgement on each pair of their claims that was compared.
 
@@ -95,7 +94,7 @@ class ClaimJudge:
         for taken in rounds(shortlists, conflicts):
             chosen = [each for each in taken if unsettled(*pairs[each.pair], each.prior, each.new)]
             asked = [(*pairs[each.pair], each.prior, each.new) for each in chosen]
-            found = judged_alone(self._cascade, asked, ask_llm=ask_llm, screened=screened)
+            found = judged_alone(self._cascade, asked, ask_llm=ask_llm)
             judged.update(zip(chosen, found, strict=True))
         result: list[list[Judgement]] = [[] for _ in pairs]
         for each in sorted(judged, key=lambda each: -likeness.get(each, 0)):
@@ -147,10 +146,9 @@ def judged_alone(
     pairs: Sequence[tuple[EntryState, EntryState, Claim, Claim]],
     *,
     ask_llm: bool = True,
-    screened: bool = True,
 ) -> list[Judgement]:
     """Return the judgement on each (prior, new, the prior's claim, the new one's claim)."""
-    comparisons = cascade.compare([in_context(*each) for each in pairs], ask_llm=ask_llm, screened=screened)
+    comparisons = cascade.compare([in_context(*each) for each in pairs], ask_llm=ask_llm)
     judgements = []
     for (prior, new, *claims), comparison in zip(pairs, comparisons, strict=True):
         if new.is_plan and not rules.surely_conflict(claims[0].text, claims[1].text):

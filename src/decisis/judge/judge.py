@@ -34,23 +34,20 @@ class Judge:
 
     def retry(self) -> None:
         """Forget that a model was unavailable, so that the next comparison tries it again."""
-        self.vectors.failure = self.cascade.screen.failure = self.cascade.judge.failure = None
+        self.vectors.failure = self.cascade.judge.failure = None
 
     def judge_pairs(
         self, pairs: Sequence[tuple[EntryState, EntryState]], *, ask_llm: bool = True
     ) -> list[Judgement]:
-        """Return a judgement for each (prior, new). Somebody asked about just these, so none is screened out.
-
-        Without `ask_llm`, the LLM is not asked.
-        """
-        judged = self._claims.judge_claims(pairs, lambda *_: True, ask_llm=ask_llm, screened=False)
+        """Return a judgement for each (prior, new). Without `ask_llm`, the LLM is not asked."""
+        judged = self._claims.judge_claims(pairs, lambda *_: True, ask_llm=ask_llm)
         return list(map(combined, judged))
 
     def judge_claims(
         self, pairs: Sequence[tuple[EntryState, EntryState]], unsettled: Unsettled
     ) -> list[list[Judgement]]:
         """Return, for each (prior, new), the judgements on their unsettled claims, the closest pair first."""
-        return self._claims.judge_claims(pairs, unsettled, ask_llm=True, screened=True)
+        return self._claims.judge_claims(pairs, unsettled, ask_llm=True)
 
     def for_adrs(self, adrs: Sequence[EntryState], cites: Collection[tuple[int, int]] = ()) -> AdrJudge:
         """Return a judge that compares these ADRs with each other. Pass all of a team's ADRs."""

@@ -1,4 +1,4 @@
-"""Words a pair for the models: each side with its context, and what the catalogue knows of their tools."""
+"""Words a pair for the model: each side with its context, and what the catalogue knows of their tools."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ from decisis.catalogue.catalogue import Catalogue
 from decisis.commitments.reading import Point, Reading
 from decisis.text.pieces import opening
 
-# With a note, the parts of these sizes fit in the models together as a rule.
+# With a note, the parts of these sizes fit in the model together as a rule.
 _TITLE, _MAIN, _POINT, _CONTEXT, _STEP = 22, 26, 90, 24, 90
 _LEADS = {"turned_down": "Turned down: ", "option": "Options: "}
 LATER = "Later: "

@@ -36,11 +36,11 @@ class JudgeCalibration(NamedTuple):
     """From this probability of binding, a sentence of a record's decision is a commitment."""
     binds_elsewhere: float = 0.55
     """The same for a sentence of its context, its options or its consequences."""
-    suspect: float = 0.04
-    """From this probability on the screen, the judge's model reads a pair."""
-    maybe_same: float = 0.1
-    """It also does from this probability that the two say the same."""
-    steps: Tiers = Tiers(0.5, 0.2)
+    follow_up: float = 0.15
+    """From this, the model reads further points of the record against the same step."""
+    near: float = 0.04
+    """From this score, a record comes first among those near a text."""
+    steps: Tiers = Tiers(0.4, 0.12)
     """For a statement, a rule or a plan against an ADR, on the score that allows for the pairs tried."""
     compatible: float = 0.15
     """Up to this, the two can both hold. Between this and a conflict, the verdict is `unsure`."""
@@ -54,19 +54,17 @@ class JudgeCalibration(NamedTuple):
     """For claims of two ADRs. A folder holds thousands of claim pairs that merely sound alike."""
     adr_twin_claims: float = 0.75
     """For claims of two ADRs that differ only in a word or two, or in an amount."""
-    adr_ranker: Tiers = Tiers(0.5, 0.25)
+    adr_ranker: Tiers = Tiers(0.56, 0.22)
     """For two ADRs as wholes, on the score of the ranker, which takes this model's view as a feature."""
-    adr_agreement: Tiers = Tiers(0.1, 0.05)
+    adr_agreement: Tiers = Tiers(0.7, 0.05)
     """The probability that this model must give as well, since a small folder misleads the ranker.
 
-    There, any two ADRs on one subject stand out.
+    There, any two ADRs on one subject stand out. A conflict needs it on a sentence of the decision.
     """
-    adr_screened: float = 0.03
-    """From this score by words alone, the screen reads all views of two ADRs."""
-    adr_judged: float = 0.06
-    """From this score after the screen, the judge's model reads them."""
-    adr_sure: float = 0.85
-    """It also does if the screen gives one view this probability."""
+    adr_judged: float = 0.03
+    """From this score by words alone, the model reads several views of two ADRs."""
+    adr_follow_up: float = 0.08
+    """From this score after those, it reads as many again."""
     adr_long_claims_score: float = 0.25
     """The score given to a conflict between long, dissimilar claims, where the model is often wrong."""
 

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from onnx import TensorProto
 
 from decisis.models.graph_builder import GraphBuilder
 from decisis.models.runtime import Floats
@@ -90,4 +89,4 @@ def write_graph(path: Path, weights: ModelWeights, adapters: Mapping[str, Floats
         )
     else:
         logits = g.linear(pooled, *weights.pair("classifier"))
-    g.write(path, logits, {"words": (TensorProto.FLOAT, ["batch", "length", WIDTH])})
+    g.write(path, logits)

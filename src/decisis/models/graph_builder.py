@@ -9,7 +9,7 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 
 from decisis.models.runtime import Floats
-from decisis.models.weights import Parts
+from decisis.models.weights import WIDTH, Parts
 
 _CONTRIB = "com.microsoft"
 
@@ -69,7 +69,7 @@ class GraphBuilder:
         return self.op("LayerNormalization", x, *weights, epsilon=1e-7)
 
     def gelu(self, x: str) -> str:
-        """Add the activation function of both models, and return its output."""
+        """Add the activation function, and return its output."""
         return self.op("Gelu", x, domain=_CONTRIB)
 
     def heads(self, x: str, count: int) -> str:
@@ -94,14 +94,13 @@ class GraphBuilder:
         [outer] = self.project(self.gelu(inner), spread["down"], parts["down"])
         return self.norm(self.op("Add", x, outer), parts["norm2"])
 
-    def write(self, path: Path, logits: str, inputs: Mapping[str, tuple[int, list[str | int]]]) -> None:
-        """Write the graph. `inputs` gives the type and the shape of each input but the mask."""
+    def write(self, path: Path, logits: str) -> None:
+        """Write the graph, whose inputs are the word vectors and the mask."""
         self.nodes.append(helper.make_node("Identity", [logits], ["logits"]))
-        every: dict[str, tuple[int, list[str | int]]] = {
-            **inputs,
-            "mask": (TensorProto.FLOAT, ["batch", "length"]),
-        }
-        described = [helper.make_tensor_value_info(name, *each) for name, each in every.items()]
+        described = [
+            helper.make_tensor_value_info("words", TensorProto.FLOAT, ["batch", "length", WIDTH]),
+            helper.make_tensor_value_info("mask", TensorProto.FLOAT, ["batch", "length"]),
+        ]
         outputs = [helper.make_tensor_value_info("logits", TensorProto.FLOAT, None)]
         model = helper.make_model(
             helper.make_graph(self.nodes, "judge", described, outputs, self.constants),

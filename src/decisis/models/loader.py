@@ -7,7 +7,6 @@ from typing import NoReturn
 from decisis.models.classifier import CONDUCT_ADAPTERS, JUDGE_ADAPTERS, Classifier, Deberta
 from decisis.models.embedder import Embedder, MiniLM
 from decisis.models.files import ModelFiles
-from decisis.models.screen import SCREEN_ADAPTERS, Screen
 from decisis.records.errors import ModelError
 from decisis.records.progress import Progress
 
@@ -18,8 +17,6 @@ class Models:
 
     search: Embedder
     """Turns a text into a vector."""
-    screen: Classifier
-    """Picks the pairs that are worth the judge's time."""
     judge: Classifier
     """Says how two claims relate."""
     conduct: Classifier
@@ -30,26 +27,22 @@ class Models:
         self.search.embed(["A test."])
 
     def try_judge(self) -> None:
-        """Load the screen and the judge's model, and run each once. Raises ModelError."""
-        for model in (self.judge, self.screen):
-            model.logits([("A test.", "Another test.")])
+        """Load the judge's model and run it once. Raises ModelError."""
+        self.judge.logits([("A test.", "Another test.")])
 
 
 def load_models(files: ModelFiles, progress: Progress) -> Models:
     """Return the models that read from `files`. Nothing is opened until one is used."""
-    judge = Deberta(files, progress, JUDGE_ADAPTERS)
     return Models(
         search=MiniLM(files, progress),
-        # The screen's adapters come from `make train`. Without them, the judge's model reads every pair.
-        screen=Screen(files, progress) if SCREEN_ADAPTERS.exists() else judge,
-        judge=judge,
+        judge=Deberta(files, progress, JUDGE_ADAPTERS),
         conduct=Deberta(files, progress, CONDUCT_ADAPTERS),
     )
 
 
 def no_models() -> Models:
     """Return models that raise ModelError when asked, for callers that have no time to load one."""
-    return Models(search=_Absent(), screen=_Absent(), judge=_Absent(), conduct=_Absent())
+    return Models(search=_Absent(), judge=_Absent(), conduct=_Absent())
 
 
 class _Absent:

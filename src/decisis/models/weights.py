@@ -30,7 +30,7 @@ Parts = dict[str, tuple[Floats, Floats]]
 """One layer's (weight, bias) pairs, by short name."""
 
 
-def with_adapters(parts: Parts, index: int, adapters: Mapping[str, Floats]) -> Parts:
+def _with_adapters(parts: Parts, index: int, adapters: Mapping[str, Floats]) -> Parts:
     """Return the parts of a layer with its adapters merged in."""
     return parts | {
         name: (parts[name][0] + adapters[f"{index}.{name}.b"] @ adapters[f"{index}.{name}.a"], parts[name][1])
@@ -73,7 +73,7 @@ class ModelWeights:
         distances = self._distances()
         query, key = (distances @ parts[name][0].T + parts[name][1] for name in ("query", "key"))
         parts["positions"] = (_by_head(query), _by_head(key))
-        return with_adapters(parts, index, adapters)
+        return _with_adapters(parts, index, adapters)
 
     def _distances(self) -> Floats:
         """Return a vector for each distance from 1 - MAX_TOKENS to MAX_TOKENS - 1."""

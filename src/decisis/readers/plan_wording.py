@@ -74,6 +74,12 @@ _CHANGES_NOTHING = re.compile(
     r"|.* (?:is|are|stays?|remains?) (?:unchanged|untouched|as (?:it is|they are|is))\W*",
     re.I,
 )
+# "Today we are moving to…" and "Today I switched to…" tell of a change, and not of how things are.
+_AS_THINGS_ARE = re.compile(
+    r"(?:today|currently|at the moment|at present|right now),? "
+    r"(?!\w+ing\b|(?:we|i)(?:['’](?:re|m|ve)| are| am| have)? \w+(?:ing|ed)\b)",
+    re.I,
+)
 _GOES_ON = re.compile(r"[,;:—]|\b(?:but|because|since|instead|so|while)\b", re.I)
 
 
@@ -109,4 +115,4 @@ def is_step(sentence: str, part: Part) -> bool:
     is_whole = not _GOES_ON.search(sentence) and (not is_order(sentence) or sentence[:4].lower() == "keep")
     if _VERIFIES.match(sentence) or (is_whole and _CHANGES_NOTHING.fullmatch(sentence)):
         return False
-    return part == "steps" or bool(_ANNOUNCES.search(sentence))
+    return (part == "steps" and not _AS_THINGS_ARE.match(sentence)) or bool(_ANNOUNCES.search(sentence))

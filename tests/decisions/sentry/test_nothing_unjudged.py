@@ -255,7 +255,7 @@ def test_a_claim_that_the_model_cannot_read_even_in_pieces_is_named(store, model
 
     adr("adr/0001-a.md", "One", "Invoices are printed in English.")
     adr("adr/0002-b.md", "Two", "Invoices are printed in English and hieroglyphs.")
-    with Ledger.open(store, models=replace(models, screen=Choking(), judge=Choking())) as ledger:
+    with Ledger.open(store, models=replace(models, judge=Choking())) as ledger:
         audit = ledger.audit("adr")
     assert [each.ref for each in audit.skipped] == ["adr/0002-b.md"] and "too long" in audit.unchecked
 

@@ -330,7 +330,7 @@ def test_detection_never_calls_a_model(project):
 
     with Ledger.open() as ledger:
         entry = decide(ledger, "Only cart talks to cart-redis.")
-    with Ledger.open(models=Models(*[Forbidden()] * 4)) as ledger:
+    with Ledger.open(models=Models(*[Forbidden()] * 3)) as ledger:
         ledger.guard(entry, only_caller=("cart", "cart-redis"))
         deploy(ledger, shop(TRESPASS))
         assert detect(ledger).findings

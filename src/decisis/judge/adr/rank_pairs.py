@@ -1,8 +1,8 @@
 """Judges ADRs against each other as wholes.
 
 A later ADR seldom negates an earlier one. It answers the same question differently, or removes what the
-earlier one brought in. So the models read the few sentences of the two that bear most on each other, and a
-small logistic model, the ranker, combines their view with how close the two are among their neighbours.
+earlier one brought in. So the model reads the few sentences of the two that bear most on each other, and a
+small logistic model, the ranker, combines its view with how close the two are among their neighbours.
 """
 
 from collections import defaultdict
@@ -128,7 +128,7 @@ class AdrJudge:
         return are_details and not any(claim.hash in seen for claim in key_claims)
 
     def _judgement(self, ranked: Ranked) -> Judgement:
-        """Return the judgement of the ranker and the models, or of the LLM if they are unsure."""
+        """Return the judgement of the ranker and the model, or of the LLM if they are unsure."""
         old, young = (self.ranker.index.records[each] for each in (ranked.prior, ranked.new))
         claims, catalogue = (ranked.view.point.claim, ranked.view.claim), self._cascade.catalogue
         verdict, unread, opinion = _verdict(ranked), ranked.unread, self._cascade.opinion
@@ -148,8 +148,10 @@ class AdrJudge:
 
 def _verdict(ranked: Ranked) -> Verdict:
     """Return the verdict that both the ranker's score and the view of the judge's model reach."""
-    odds = ranked.features.get("judge", -float("inf"))
-    if ranked.score >= JUDGE.adr_ranker.conflicts and odds > log_odds(JUDGE.adr_agreement.conflicts):
+    odds = max(ranked.odds.values(), default=-float("inf"))
+    # A title is short enough to be misread, and the background decides nothing.
+    decided = max((each for view, each in ranked.odds.items() if view.claim.role == "decision"), default=odds)
+    if ranked.score >= JUDGE.adr_ranker.conflicts and decided > log_odds(JUDGE.adr_agreement.conflicts):
         return "conflict"
     if ranked.score >= JUDGE.adr_ranker.possible and odds > log_odds(JUDGE.adr_agreement.possible):
         return "unsure"

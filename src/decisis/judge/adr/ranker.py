@@ -1,4 +1,4 @@
-"""Scores how likely one record is to overturn another, in three stages that each cost more than the last.
+"""Scores how likely one record is to overturn another, first by their words and then with the judge's model.
 
 `training/ranker.py` fits the weights of each stage.
 """
@@ -12,7 +12,6 @@ from functools import cache
 from itertools import islice
 from pathlib import Path
 from statistics import fmean
-from typing import Literal
 
 import numpy as np
 
@@ -30,8 +29,7 @@ from decisis.text.pieces import opening
 from decisis.text.scoring import log_odds, probability
 
 WEIGHTS = Path(__file__).with_name("ranker.json")
-Stage = Literal["words", "screen", "judge"]
-_SCREENED_VIEWS, _JUDGED_VIEWS = 8, 2
+_VIEWS = 4
 _CUT_TO = 70
 # Beyond this cosine, two records are as likely to be copies of one template as answers to one question.
 _ALIKE = 0.4
@@ -45,16 +43,17 @@ def weights() -> dict[str, dict[str, float]]:
 
 @dataclass
 class Ranked:
-    """Two records by position, and what the stages that they have reached found out about them."""
+    """Two records by position, and what is known about them."""
 
     prior: int
     new: int
     features: dict[str, float]
     views: list[View] = field(default_factory=list)
     """The views, the most telling first."""
-    stage: Stage = "words"
+    odds: dict[View, float] = field(default_factory=dict)
+    """The model's log-odds of conflict for each view that it has read."""
     unread: str | None = None
-    """Why a model could not read the two, if it should have."""
+    """Why the model could not read the two, if it should have."""
     removes: bool = False
     """Whether the new record says, in its first view, that it does away with what the prior chose."""
 
@@ -66,32 +65,29 @@ class Ranked:
     @property
     def score(self) -> float:
         """The probability that the new record overturns all or a part of the prior."""
-        return 0.0 if self.unread else round(self._chance(), 3)
+        return 0.0 if self.unread else round(_chance("judge", self.judged) if self.odds else self.by_words, 3)
 
     @property
-    def is_worth_screening(self) -> bool:
-        """Whether the screen should read the pair. A record always meets its closest prior and its rivals."""
-        is_closest = not self.features["closer priors"]
-        return self.score >= JUDGE.adr_screened or is_closest or bool(self.features["rival tools"])
+    def by_words(self) -> float:
+        """That probability before the model has read the pair."""
+        return _chance("words", self.features)
 
     @property
-    def is_worth_judging(self) -> bool:
-        """Whether the judge's model should read the pair, after the screen has."""
-        is_screened = self.stage == "screen" and not self.unread
-        return is_screened and (
-            self.score >= JUDGE.adr_judged or self.features["screen"] > log_odds(JUDGE.adr_sure)
-        )
+    def judged(self) -> dict[str, float]:
+        """The features of the second stage. The model must have read a view."""
+        odds = self.odds.values()
+        return {"words": log_odds(self.by_words), "judge": max(odds), "judge's mean": fmean(odds)}
 
-    def _chance(self) -> float:
-        own = weights()[self.stage]
-        return probability(own, self.features, bias=own["bias"])
+    @property
+    def first_views(self) -> int:
+        """The number of views that the model reads first. A record meets its closest prior and its rivals."""
+        if self.by_words >= JUDGE.adr_judged or self.features["rival tools"]:
+            return _VIEWS
+        return 0 if self.features["closer priors"] else 1
 
-    def reach(self, stage: Stage, odds: list[float]) -> None:
-        """Go on to a stage, whose model has given these log-odds of conflict, the highest first."""
-        if self.stage == "words":
-            self.features["words"] = log_odds(self._chance())
-        self.features |= {stage: odds[0], f"{stage}'s mean": fmean(odds[:4])}
-        self.stage = stage
+
+def _chance(stage: str, features: dict[str, float]) -> float:
+    return probability(weights()[stage], features, bias=weights()[stage]["bias"])
 
 
 class Ranker:
@@ -139,42 +135,36 @@ class Ranker:
         )
 
     def rank(self, candidates: Sequence[Ranked]) -> list[Ranked]:
-        """Take each pair through the stages for as long as it may be a conflict.
+        """Have the model read the likelier pairs, and more of those that it suspects.
 
         A pair in which the new record decides nothing of its own is left out.
         """
         for each in candidates:
-            is_screened = each.score >= JUDGE.adr_screened
-            each.views = views(self.index, each.prior, each.new, _SCREENED_VIEWS if is_screened else 1)
+            each.views = views(self.index, each.prior, each.new, 2 * _VIEWS if each.first_views else 1)
         ranked = [each for each in candidates if each.views]
-        self._read("screen", [each for each in ranked if each.is_worth_screening], _SCREENED_VIEWS)
-        doubtful = [each for each in ranked if each.is_worth_judging]
-        self._read("judge", doubtful, _JUDGED_VIEWS)
+        self._read([(each, each.views[: each.first_views]) for each in ranked if each.first_views])
+        self._read([(each, each.views) for each in ranked if each.odds and each.score >= JUDGE.adr_follow_up])
         for each in ranked:
             sentence = next(s for s in self.index.sentences[each.new] if s.claim == each.view.claim)
             each.removes = self.index.ended(each.prior, sentence) >= 0.5
         return ranked
 
-    def _read(self, stage: Stage, candidates: Sequence[Ranked], most: int) -> None:
-        """Have a model read the first views of each pair, and put the views in the order of its suspicion."""
-        model: Scorer = self._cascade.judge if stage == "judge" else self._cascade.screen
+    def _read(self, wanted: Sequence[tuple[Ranked, list[View]]]) -> None:
+        """Have the model read these views of each pair, and put its views in the order of suspicion."""
         records, catalogue = self.index.records, self._cascade.catalogue
-        chosen = [
-            [view for view in each.views[:most] if self._is_readable(each, view)] for each in candidates
-        ]
+        chosen = [(each, [view for view in own if self._is_readable(each, view)]) for each, own in wanted]
         texts = [
             worded(catalogue, records[each.prior], records[each.new], view)
-            for each, own in zip(candidates, chosen, strict=True)
+            for each, own in chosen
             for view in own
         ]
-        odds = iter(_odds(model, texts))
-        for each, own in zip(candidates, chosen, strict=True):
+        odds = iter(_odds(self._cascade.judge, texts))
+        for each, own in chosen:
             read = {v: o for v, o in zip(own, islice(odds, len(own)), strict=True) if not math.isnan(o)}
-            each.unread = None if read else model.failure or (TOO_LONG if own else NOT_ENGLISH)
-            if read:
-                # A sentence of the background may give it away, but a ruling should be on a decision.
-                each.views = sorted(read, key=lambda view: -read[view] - view.claim.binds)
-                each.reach(stage, sorted(read.values(), reverse=True))
+            each.odds = read
+            each.unread = None if read else self._cascade.failure or (TOO_LONG if own else NOT_ENGLISH)
+            # A sentence of the background may give it away, but a ruling should be on a decision.
+            each.views.sort(key=lambda view: -read.get(view, -math.inf) - view.claim.binds)
 
     def _is_readable(self, ranked: Ranked, view: View) -> bool:
         old, young = (self.index.records[each].state for each in (ranked.prior, ranked.new))
@@ -211,7 +201,7 @@ class Ranker:
 
 
 def _odds(model: Scorer, pairs: list[tuple[str, str]]) -> list[float]:
-    """Return a model's log-odds of conflict for each pair, or for its opening if the whole is too long."""
+    """Return the model's log-odds of conflict for each pair, or for its opening if the whole is too long."""
     chances = model.chances(pairs)
     long = np.flatnonzero(np.isnan(chances[:, 0]))
     chances[long] = model.chances(

@@ -74,6 +74,6 @@ def _merits(
 def worded(
     catalogue: Catalogue, old: Reading, young: Reading, view: View, *, wide: bool = False
 ) -> tuple[str, str]:
-    """Return a view as the (prior, new) that the models read."""
+    """Return a view as the (prior, new) that the model reads."""
     later = wording.of_later(young.title, view.claim.text, binds=view.claim.binds)
     return wording.with_note(catalogue, wording.of_point(old, view.point, wide=wide), later)

@@ -1,14 +1,15 @@
 """Judges a statement, a rule or a plan against a team's records.
 
-Each step meets the points that bear most on it. The screen reads those pairs, and the judge's model only the
-few that the screen suspects.
+Each step meets the points that bear most on it. Where the judge's model suspects one, it reads more of
+that record.
 """
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import cast
+from dataclasses import replace
+from itertools import chain
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -29,25 +30,21 @@ from decisis.records.results import Comparison, Verdict
 from decisis.records.states import EntryState, by_decision_date
 from decisis.text.scoring import log_odds
 
-# The screen first reads this many pairs for a text, within these bounds for each of its steps.
-_SCREENED, _FEWEST_FOR_A_STEP, _MOST_FOR_A_STEP = 60, 6, 12
-_LEAST_RELEVANCE = 0.001
-_POINTS_OF_A_RECORD = 2
+# The model first reads a text's most relevant pairs, and as many more as give each step its fewest.
+_READ, _FEWEST_FOR_A_STEP, _MOST_FOR_A_STEP = 36, 2, 12
+_LEAST_RELEVANCE = 0.002
+_PAGE = 3
 _FOREIGN = 10
 """Only the rules and an LLM can read a pair in another language, so they get no more than these."""
 
 
-@dataclass
-class Finding:
-    """What the models made of one candidate."""
+class Finding(NamedTuple):
+    """What the judge's model made of one candidate."""
 
     candidate: Candidate
-    suspicion: float
-    """The screen's log-odds of conflict."""
+    evidence: Evidence
     compatible: Verdict
     """How the two relate if they do not conflict."""
-    evidence: Evidence | None = None
-    """None unless the judge's model has read the pair."""
 
 
 class StepJudge:
@@ -65,27 +62,35 @@ class StepJudge:
         self._state, self._relevance, self._cascade = state, relevance, cascade
         self._wanted, self._unsettled = wanted, unsettled
         self._steps = relevance.steps(deciding(state))
-        self._ranked = relevance.ranked(self._steps)
-        self._shares = dict(zip(self._steps, map(_shares, self._ranked), strict=True))
+        ranked = relevance.ranked(self._steps)
+        self._shares = dict(zip(self._steps, map(_shares, ranked), strict=True))
+        self._ranked = list(map(_without_twins, ranked))
         self._findings: dict[Candidate, Finding] = {}
+        self._met: set[Candidate] = set()
         self._unread: list[Candidate] = []
         self._foreign: list[Candidate] = []
 
     def findings(self) -> list[Finding]:
-        """Have the models read the shortlist, and return what they found."""
-        length = min(_MOST_FOR_A_STEP, max(_FEWEST_FOR_A_STEP, _SCREENED // len(self._steps)))
-        shortlists = [self._shortlist(ranked, length) for ranked in self._ranked]
-        for taken in rounds(shortlists, self._is_suspect):
-            self._screen(taken)
-        for chosen in rounds(self._suspects(), self._is_worth_going_on):
-            self._read(chosen)
+        """Have the model read the shortlist, and return what it found."""
+        every = sorted((each for ranked in self._ranked for each in ranked[:_MOST_FOR_A_STEP]), key=_order)
+        lengths = Counter(each.step for each in every[:_READ])
+        first, shortlists = [], []
+        for step, ranked in zip(self._steps, self._ranked, strict=True):
+            likely = [each for at, each in enumerate(ranked) if each.relevance >= _LEAST_RELEVANCE or not at]
+            length = max(_FEWEST_FOR_A_STEP, lengths[step])
+            first += likely[:length]
+            # Only a conflict among the last few is reason to go on.
+            shortlists.append(chain([likely[:length][-_PAGE:]], pages(likely[length:], _PAGE)))
+        self._read(first)
+        for taken in chain(rounds(shortlists, self._conflicts), rounds(self._follow_ups(), self._conflicts)):
+            self._read(taken)
         return list(self._findings.values())
 
     def judgements(self) -> list[list[Judgement]]:
         """Return, for each record that was compared, the judgements on its claims, the closest pair first."""
-        found = sorted(self.findings(), key=lambda each: -each.candidate.relevance)
-        # What the rules are sure of, and what the models cannot read, is judged as two sentences would be.
-        unread = [*self._unread, *sorted(self._foreign, key=lambda each: -each.relevance)[:_FOREIGN]]
+        found = sorted(self.findings(), key=lambda each: _order(each.candidate))
+        # What the rules are sure of, and what the model cannot read, is judged as two sentences would be.
+        unread = [*self._unread, *sorted(self._foreign, key=_order)[:_FOREIGN]]
         plain = dict.fromkeys([*self._against_the_rules(), *(each.claims for each in unread)])
         # Settled claims are left out only now, or each ruling would make room for another question.
         judged = judged_alone(
@@ -108,72 +113,56 @@ class StepJudge:
             for record, share in shares.items():
                 scores[record] = max(scores.get(record, 0), self._relevance.likeness(step, record, share))
         for each in self._findings.values():
-            if each.evidence and each.evidence.chance >= JUDGE.suspect:
+            if each.evidence.chance >= JUDGE.near:
                 record = each.candidate.record
                 scores[record] = max(scores[record], 0.5) + each.evidence.chance / 2
         return [(record.state, min(1.0, score)) for record, score in scores.items()]
 
-    def _shortlist(self, ranked: list[Candidate], length: int) -> Iterator[list[Candidate]]:
-        """Yield a step's candidates in pages. Only a suspect late in the first page is reason to go on."""
-        likely = [each for at, each in enumerate(ranked) if each.relevance >= _LEAST_RELEVANCE or not at]
-        first, rest = likely[:length], likely[length:]
-        self._screen(first)
-        yield first[length * 2 // 3 :]
-        yield from pages(rest, length // 2)
-
     def _is_open(self, record: Reading, claim: Claim, step: Claim) -> bool:
         return self._wanted(record.state) and self._unsettled(record.state, self._state, claim, step)
 
-    def _screen(self, candidates: Sequence[Candidate]) -> None:
-        fresh = [each for each in candidates if self._wanted(each.record.state)]
-        fresh = [each for each in fresh if each not in self._findings]
+    def _conflicts(self, candidate: Candidate) -> bool:
+        """Return whether a pair is a conflict, by the model's own view or by the score."""
+        found = self._findings.get(candidate)
+        return found is not None and (
+            found.evidence.judge > 0 or found.evidence.chance >= JUDGE.steps.conflicts
+        )
+
+    def _follow_ups(self) -> Iterator[Iterator[list[Candidate]]]:
+        """Yield, in pages, the further points of each record that a step is suspected of breaking."""
+        suspects = {
+            (each.candidate.step, each.candidate.record)
+            for each in self._findings.values()
+            if each.evidence.judge > log_odds(JUDGE.follow_up) or self._conflicts(each.candidate)
+        }
+        further = defaultdict(list)
+        for each in chain(*self._ranked):
+            if (each.step, each.record) in suspects and each not in self._met:
+                further[each.step, each.record].append(each)
+        yield from (pages(each, _PAGE) for each in further.values())
+
+    def _read(self, candidates: Sequence[Candidate]) -> None:
+        """Have the model read each pair, and again with the record's main claim if it is in doubt."""
+        fresh = [each for each in candidates if each not in self._met and self._wanted(each.record.state)]
+        self._met.update(fresh)
         readable = [
             each
             for each in fresh
             if is_readable(each.record.state, each.point.claim) and is_readable(self._state, each.step.claim)
         ]
-        chances = self._cascade.screen.chances([self._worded(each) for each in readable])
-        for each, row, odds in zip(readable, chances, conflict_odds(chances), strict=True):
-            if not math.isnan(odds):
-                self._findings[each] = Finding(each, odds, cast(Verdict, LABELS[1 + int(np.argmax(row[1:]))]))
-            else:
-                self._unread.append(each)
         self._foreign += [each for each in fresh if each not in readable]
-
-    def _is_suspect(self, candidate: Candidate) -> bool:
-        return candidate in self._findings and self._findings[candidate].suspicion > 0
-
-    def _suspects(self) -> list[Iterator[list[Candidate]]]:
-        """Return, for each record, the pairs that the judge's model should read, in pages."""
-        by_record: dict[Reading, dict[tuple[str, str], Candidate]] = defaultdict(dict)
-        for each in sorted(self._findings.values(), key=lambda each: -each.suspicion):
-            if each.suspicion >= log_odds(JUDGE.suspect):
-                # A title is read with its main claim, so those two points may be worded alike.
-                by_record[each.candidate.record].setdefault(self._worded(each.candidate), each.candidate)
-        return [pages(each.values(), _POINTS_OF_A_RECORD) for each in by_record.values()]
-
-    def _is_worth_going_on(self, candidate: Candidate) -> bool:
-        """Return whether a pair conflicts, or the screen was so sure that the record's next ones may."""
-        evidence = self._findings[candidate].evidence
-        return self._is_suspect(candidate) or (
-            evidence is not None and evidence.chance >= JUDGE.steps.conflicts
-        )
-
-    def _read(self, candidates: Sequence[Candidate]) -> None:
-        """Have the judge's model read each pair, and again with the record's main claim if it is in doubt."""
         judge = self._cascade.judge
-        narrow = conflict_odds(judge.chances([self._worded(each) for each in candidates]))
-        doubtful = [
-            each for each, odds in zip(candidates, narrow, strict=True) if odds > log_odds(JUDGE.reread[0])
-        ]
+        chances = judge.chances([self._worded(each) for each in readable])
+        doubtful = [each for each, row in zip(readable, chances, strict=True) if row[0] > JUDGE.reread[0]]
         wide = conflict_odds(judge.chances([self._worded(each, wide=True) for each in doubtful]))
         again = dict(zip(doubtful, wide, strict=True))
-        for each, odds in zip(candidates, narrow, strict=True):
+        for each, row, odds in zip(readable, chances, conflict_odds(chances), strict=True):
             if math.isnan(odds):
                 self._unread.append(each)
             else:
-                mean = float(np.nanmean([odds, again.get(each, odds)]))
-                self._findings[each].evidence = self._evidence(each, mean)
+                evidence = self._evidence(each, float(np.nanmean([odds, again.get(each, odds)])))
+                compatible = cast(Verdict, LABELS[1 + int(np.argmax(row[1:]))])
+                self._findings[each] = Finding(each, evidence, compatible)
 
     def _evidence(self, candidate: Candidate, odds: float) -> Evidence:
         step, record = candidate.step, candidate.record
@@ -182,7 +171,7 @@ class StepJudge:
             wording.of_point(record, candidate.point) if candidate.point.kind in ("title", "decision") else ""
         )
         is_swap = bool(reasons.of_swap(self._cascade.catalogue, chose, step.text))
-        return Evidence(odds, self._findings[candidate].suspicion, share, is_swap, len(self._steps))
+        return Evidence(odds, share, is_swap, len(self._steps))
 
     def _worded(self, candidate: Candidate, *, wide: bool = False) -> tuple[str, str]:
         prior = wording.of_point(candidate.record, candidate.point, wide=wide)
@@ -207,7 +196,7 @@ class StepJudge:
 
     def _judgement(self, finding: Finding) -> Judgement:
         step, record, point, _ = candidate = finding.candidate
-        score = round(finding.evidence.chance, 3) if finding.evidence else 0.0
+        score = round(finding.evidence.chance, 3)
         pair = self._in_order(record, point.claim, step.claim)
         verdict: Verdict = finding.compatible if finding.compatible != "same" else "related"
         difference = ""
@@ -222,6 +211,27 @@ class StepJudge:
             comparison = opinion.on(*self._worded(candidate, wide=True), comparison, difference)
         unplaced = Judgement(*pair, comparison, "nearby")
         return replace(unplaced, tier=tier_of(unplaced, JUDGE.steps))
+
+
+def _order(candidate: Candidate) -> float:
+    return -candidate.relevance
+
+
+def _without_twins(ranked: Sequence[Candidate]) -> list[Candidate]:
+    """Return the candidates, with a main claim in the place of a title that the model would read alike."""
+    mains = {
+        each.record: each
+        for each in ranked
+        if each.point.kind == "decision" and each.point.claim == each.record.main
+    }
+    kept = []
+    for each in ranked:
+        main = mains.get(each.record) if each.point.kind == "title" else None
+        is_twin = main and wording.of_point(main.record, main.point) == wording.of_point(
+            each.record, each.point
+        )
+        kept.append(main if main and is_twin else each)
+    return list(dict.fromkeys(kept))
 
 
 def _shares(ranked: Sequence[Candidate]) -> dict[Reading, float]:

@@ -84,7 +84,7 @@ class Relevance:
 
     def __init__(self, records: Sequence[EntryState], vectors: Vectors, catalogue: Catalogue) -> None:
         self.records = [Reading(state) for state in records]
-        self._vectors, self._catalogue = vectors, catalogue
+        self._vectors, self.catalogue = vectors, catalogue
         self._known_tools: dict[str, Tools] = {}
         passages = [state.passages for state in records]
         self._starts = [0, *accumulate(map(len, passages))]
@@ -118,7 +118,7 @@ class Relevance:
         rarity = {term: self._rarity(term) / 2 for term in terms(claim.context)}
         rarity |= {term: self._rarity(term) for term in terms(text)}
         tools = self._tools(text)
-        rivals = frozenset(rival for tool in tools.named for rival in self._catalogue.rivals_of(tool))
+        rivals = frozenset(rival for tool in tools.named for rival in self.catalogue.rivals_of(tool))
         return Step(claim, text, vector, rarity, tools, rivals)
 
     def holding(self, wanted: Iterable[str]) -> list[Reading]:
@@ -187,7 +187,7 @@ class Relevance:
             "no vector": [point.text not in rows for point in points],
             "title": [point.kind == "title" for point in points],
             "turned down": [point.kind == "turned_down" for point in points],
-            "taken up": [names_option(self._catalogue, step.text, point) for point in points],
+            "taken up": [names_option(self.catalogue, step.text, point) for point in points],
         }
         own = [rows.get(point.text, self._starts[position]) for point in points]
         return (
@@ -209,8 +209,8 @@ class Relevance:
 
     def _tools(self, text: str) -> Tools:
         if text not in self._known_tools:
-            named = self._catalogue.tools_in(text)
-            jobs = self._catalogue.jobs_in(text).union(*map(self._catalogue.jobs_of, named))
+            named = self.catalogue.tools_in(text)
+            jobs = self.catalogue.jobs_in(text).union(*map(self.catalogue.jobs_of, named))
             self._known_tools[text] = Tools(frozenset(named), frozenset(jobs))
         return self._known_tools[text]
 

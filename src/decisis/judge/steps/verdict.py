@@ -1,6 +1,6 @@
-"""Turns the models' view of a step and a point into the probability that a text breaks a record.
+"""Turns the model's view of a step and a point into the probability that a text breaks a record.
 
-It allows for the number of chances that the models had to be wrong. `training/verdict.py` fits the weights.
+It allows for the number of chances that the model had to be wrong. `training/verdict.py` fits the weights.
 """
 
 import json
@@ -13,7 +13,9 @@ from decisis.text.scoring import probability
 
 WEIGHTS = Path(__file__).with_name("verdict.json")
 # In a small ledger, any step is most likely about one of the few records. That is no evidence.
-_LEAST_RELEVANCE, _MOST_RELEVANCE = 0.05, 0.5
+_LEAST_RELEVANCE, _MOST_RELEVANCE = 0.02, 0.7
+# The model was taught to stop just above this, so its last few log-odds say the most.
+_SURE = 3
 
 
 class Evidence(NamedTuple):
@@ -21,8 +23,6 @@ class Evidence(NamedTuple):
 
     judge: float
     """The log-odds of conflict that the judge's model gives."""
-    screen: float
-    """The same from the screen."""
     relevance: float
     """The probability that the step is about this record, and not another."""
     is_swap: bool
@@ -35,7 +35,7 @@ class Evidence(NamedTuple):
         """The values that the weights apply to."""
         return {
             "judge": self.judge,
-            "screen": self.screen,
+            "sure": max(0, self.judge - _SURE),
             "relevance": math.log(min(_MOST_RELEVANCE, max(self.relevance, _LEAST_RELEVANCE))),
             "swap": self.is_swap,
             "steps": math.log(self.steps),
