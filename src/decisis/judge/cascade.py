@@ -1,19 +1,18 @@
 """Judges each pair of claims: by rules, then by the local model, then by an LLM if there is one."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
 from decisis.catalogue.catalogue import Catalogue
 from decisis.judge import reasons, rules
 from decisis.judge.llm_opinion import SecondOpinion
-from decisis.judge.scorer import Scorer
+from decisis.judge.scorer import Scorer, if_compatible
 from decisis.judge.wording import with_note
 from decisis.models.calibration import JUDGE
-from decisis.models.classifier import LABELS
 from decisis.models.runtime import Floats
-from decisis.records.results import Comparison, Verdict
+from decisis.records.results import Comparison
 from decisis.text.language import is_english
 from decisis.text.pieces import opening, pieces
 from decisis.text.words import terms
@@ -149,7 +148,7 @@ class Cascade:
             why = NOT_ENGLISH if chances is None else self.failure or TOO_LONG
             return Comparison("unsure", UNSURE_SCORE, why, unchecked=why, was_read=False)
         score = float(chances[0])
-        verdict = cast(Verdict, LABELS[1 + int(np.argmax(chances[1:]))])
+        verdict = if_compatible(chances)
         if rule and rule.sure and rule.comparison.verdict == "conflict":
             # The rule's conflict stands, unless the titles show that the two are about different things.
             if verdict != "parallel" or score >= JUDGE.claims.conflicts:

@@ -1,12 +1,14 @@
 """Gets a model's probabilities for pairs of texts from the cache, and from the model for the rest."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 
 from decisis.models.classifier import LABELS, Classifier
 from decisis.models.runtime import Floats
 from decisis.records.errors import ModelError
+from decisis.records.results import Verdict
 from decisis.store.cache import Cache
 from decisis.text.ids import digest
 
@@ -52,6 +54,11 @@ class Scorer:
         made = {key: row.astype(np.float32).tobytes() for key, row in zip(pairs, logits, strict=True)}
         self._cache.put(self._classifier.id, made)
         return made
+
+
+def if_compatible(row: Floats) -> Verdict:
+    """Return how a pair relates if it does not conflict, given its row of `Scorer.chances`."""
+    return cast(Verdict, LABELS[1 + int(np.argmax(row[1:]))])
 
 
 def conflict_odds(chances: Floats) -> list[float]:

@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,12 +19,11 @@ from decisis.judge.cascade import Cascade
 from decisis.judge.claims import deciding, judged_alone, tier_of
 from decisis.judge.judgement import Judgement, Unsettled
 from decisis.judge.readable import is_readable
-from decisis.judge.scorer import conflict_odds
+from decisis.judge.scorer import conflict_odds, if_compatible
 from decisis.judge.shortlists import pages, rounds
 from decisis.judge.steps.relevance import Candidate, Relevance
 from decisis.judge.steps.verdict import Evidence
 from decisis.models.calibration import JUDGE
-from decisis.models.classifier import LABELS
 from decisis.records.documents import Claim
 from decisis.records.results import Comparison, Verdict
 from decisis.records.states import EntryState, by_decision_date
@@ -161,8 +160,7 @@ class StepJudge:
                 self._unread.append(each)
             else:
                 evidence = self._evidence(each, float(np.nanmean([odds, again.get(each, odds)])))
-                compatible = cast(Verdict, LABELS[1 + int(np.argmax(row[1:]))])
-                self._findings[each] = Finding(each, evidence, compatible)
+                self._findings[each] = Finding(each, evidence, if_compatible(row))
 
     def _evidence(self, candidate: Candidate, odds: float) -> Evidence:
         step, record = candidate.step, candidate.record
