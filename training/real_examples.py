@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 
 import numpy as np
 
@@ -38,19 +39,22 @@ def relevance_of(folder: Folder, vectors: Vectors, catalogue: Catalogue) -> Rele
 def steps_of(case: Case) -> list[Claim]:
     if case.form != "step":
         return [claim for claim in read_plan(case.text) if claim.binds]
-    title, _, decision = case.text.rpartition(" || ")
-    return [Claim(decision, context=title)]
+    context, _, step = case.text.replace(" >> ", " || ").rpartition(" || ")
+    return [Claim(step, context=context)]
 
 
 def breaking_step(steps: list[Claim], evidence: Evidence) -> Claim | None:
     """Return the step that a mark follows, or None if the plan's reader did not take it for a step."""
 
     def letters(text: str) -> str:
-        return re.sub(r"[\W_]", "", text)[-24:]
+        return re.sub(r"[\W_]", "", text)
 
     if not evidence.after:
         return steps[0]
-    return next((step for step in steps if letters(evidence.after).endswith(letters(step.text))), None)
+    marked = letters(evidence.after)
+    ending = (step for step in steps if marked.endswith(letters(step.text)[-24:]))
+    # A step goes on after its mark if code follows it.
+    return next(chain(ending, (step for step in steps if marked[-24:] in letters(step.text))), None)
 
 
 def points_of(
@@ -85,9 +89,10 @@ def of_cases(folder: Folder, relevance: Relevance) -> Iterator[Example]:
     for case in folder.cases:
         steps = steps_of(case)
         said = {step: wording.of_step(step.text, step.context) for step in steps}
-        if case.form == "step" and (step := steps[0]).context and rng.random() < 0.7:
+        step = steps[0] if case.form == "step" else None
+        if step and " || " in case.text and rng.random() < 0.8:
             said[step] = wording.of_later(step.context, step.text)
-        elif case.form == "step" and not step.context and rng.random() < 0.3:
+        elif step and not step.context and rng.random() < 0.3:
             # Only the steps of plans have a context, and few of those break anything.
             said[step] = wording.of_step(step.text, rng.choice(contexts))
         broken = {each.ref: breaking_step(steps, each) if steps else None for each in case.breaks}

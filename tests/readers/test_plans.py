@@ -77,6 +77,20 @@ def test_a_part_is_known_by_its_heading_or_its_label(aside):
     assert steps(f"Add an index on orders.\n\n{aside}") == ["Add an index on orders."]
 
 
+@pytest.mark.parametrize(
+    ("text", "step"),
+    [
+        ("1. Set this:\n\n   ```yaml\n   pool:\n     size: 50\n   ```", "Set this: pool: size: 50"),
+        ("Edit the pool.\n```diff\n--- a\n+++ b\n-size: 5\n+size: 50\n```", "Edit the pool: size: 50"),
+        ("### Raise the pool\n```js\n{\n  size: 50\n}\n```", "Raise the pool: size: 50"),
+        ("1. Restart it:\n```sh\nbin/rails restart\n```", "Restart it:"),
+        ('Call `run "SELECT ..."` with the SQL inline.', 'Call run "SELECT ..." with the SQL inline.'),
+    ],
+)
+def test_a_step_has_the_code_that_it_shows(text, step):
+    assert steps(f"{text}\n\n## Context\n\nIt looks like this:\n```\nsize: 5\n```") == [step]
+
+
 def test_the_steps_go_on_after_an_aside():
     text = "Out of scope:\n- Move to MySQL.\n\n## Rollout\n\nDeploy on Friday."
     assert steps(text) == ["Deploy on Friday."]

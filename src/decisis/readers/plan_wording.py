@@ -106,6 +106,11 @@ def changes_a_package(line: str) -> bool:
     return bool(_INSTALLS.search(line))
 
 
+def is_telling_code(line: str) -> bool:
+    """Return whether a line of code adds to the step above it. A command does not, nor a lone bracket."""
+    return bool(re.search(r"\w", line)) and not _COMMAND.fullmatch(line) and not changes_a_package(line)
+
+
 def is_step(sentence: str, part: Part) -> bool:
     """Return whether a sentence in this part of a plan may change something."""
     if part == "turned_down":

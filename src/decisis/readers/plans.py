@@ -25,7 +25,7 @@ _LEANS_BACK = re.compile(
     r"^(?:it|its|they|their|this|these|that|those|so|then|instead|both)\b|\b(?:it|them|that|there|one)\b",
     re.I,
 )
-_CONTEXT_SIZE, _SHORT_STEP, _LONGEST_LABEL = 28, 8, 4
+_CONTEXT_SIZE, _CODE_SIZE, _SHORT_STEP, _LONGEST_LABEL = 28, 48, 8, 4
 _LABEL_LEVEL = 7
 """The rank of a paragraph that serves as a heading, below that of any real one."""
 
@@ -81,19 +81,22 @@ class _Plan:
     def read(self, scanned: Iterator[Block]) -> Iterator[Claim]:
         blocks = list(scanned)
         for block, following in zip_longest(blocks, blocks[1:]):
-            is_label = block.kind == "paragraph" and following and len(block.flat.split()) <= _LONGEST_LABEL
-            if block.kind == "code":
-                yield from self._packages(block)
-            elif block.kind == "heading":
-                yield self._heading(block, block.level)
-            elif is_label and (
-                wording.part_named(block.flat) or not block.flat.endswith((".", ":", "!", "?"))
-            ):
-                yield self._heading(block, _LABEL_LEVEL)
-            elif block.kind != "row" or block.level:
-                if is_label and block.flat.endswith(":"):
-                    self._close(_LABEL_LEVEL)
-                yield from self._prose(block)
+            claims = self._claims(block, is_last=following is None)
+            if claims and block.kind != "code" and following and following.kind == "code":
+                claims[-1] = _with_code(claims[-1], following)
+            yield from claims
+
+    def _claims(self, block: Block, *, is_last: bool) -> list[Claim]:
+        is_label = block.kind == "paragraph" and not is_last and len(block.flat.split()) <= _LONGEST_LABEL
+        if block.kind == "code":
+            return list(self._packages(block))
+        if block.kind == "heading":
+            return [self._heading(block, block.level)]
+        if is_label and (wording.part_named(block.flat) or not block.flat.endswith((".", ":", "!", "?"))):
+            return [self._heading(block, _LABEL_LEVEL)]
+        if is_label and block.flat.endswith(":"):
+            self._close(_LABEL_LEVEL)
+        return self._prose(block) if block.kind != "row" or block.level else []
 
     def _close(self, level: int) -> None:
         self._sections, self._parents = [each for each in self._sections if each.level < level], []
@@ -134,6 +137,17 @@ class _Plan:
             words = claims[0 if depth else -1].text
             self._parents.append(_Above(depth, part, "" if wording.part_named(words) else words))
         return claims
+
+
+def _with_code(claim: Claim, code: Block) -> Claim:
+    """Return a step with the start of the code under it, which is often all that says what changes."""
+    lines = code.text.splitlines()
+    if any(line.startswith("+") for line in lines):
+        lines = [line[1:] for line in lines if line.startswith("+") and not line.startswith("+++")]
+    said = " ".join(word for line in lines if wording.is_telling_code(line.strip()) for word in line.split())
+    if not claim.binds or not said:
+        return claim
+    return replace(claim, text=f"{claim.text.rstrip('.:')}: {opening(said, _CODE_SIZE)}")
 
 
 def _sentences(block: Block) -> Iterator[tuple[int, str]]:

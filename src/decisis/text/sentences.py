@@ -9,7 +9,7 @@ _BULLET = re.compile(rf"^[ \t]*{BULLET}[ \t]+", re.M)
 _BLOCK_BREAK = re.compile(rf"\n\s*\n|\n(?=[ \t]*{BULLET}[ \t])")
 _SENTENCE_END = re.compile(r"""[.!?]["'”’)\]]*\s+(?=[^\s})\]])|[。！？][”」』）]*\s*""")
 _ABBREVIATION = re.compile(r"(?:\b(?:e\.?g|i\.?e|vs|cf|approx|incl|resp|fig|viz|al)|\b(?:\w\.)+\w)\.$", re.I)
-_MAY_END_A_SENTENCE = re.compile(r"\b(?:etc|max|min|no|inc|ltd|sec|\.)\.$", re.I)
+_MAY_END_A_SENTENCE = re.compile(r"(?:\b(?:etc|max|min|no|inc|ltd|sec)|\.)\.$", re.I)
 
 
 def sentence_spans(paragraph: str) -> list[tuple[int, int]]:
