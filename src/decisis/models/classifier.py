@@ -1,6 +1,7 @@
 """Runs the entailment model, with decisis's adapters, to score how two texts relate."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
@@ -9,7 +10,7 @@ import numpy as np
 
 from decisis.models.files import ENTAILMENT, ModelFiles
 from decisis.models.prepared import adapters_id, open_built, read_adapters
-from decisis.models.runtime import Floats, batches, open_tokenizer
+from decisis.models.runtime import Floats, Integers, batches, cores, open_tokenizer
 from decisis.models.weights import MAX_TOKENS, ModelWeights
 from decisis.records.progress import Progress
 
@@ -17,6 +18,7 @@ LABELS = ("conflict", "same", "related", "parallel", "unrelated")
 JUDGE_ADAPTERS = Path(__file__).with_name("adapters.npz")
 CONDUCT_ADAPTERS = Path(__file__).with_name("conduct.npz")
 _GRAPH_VERSION = 1
+_BATCH_TOKENS, _MOST_THREADS = 320, 8
 
 
 class Classifier(Protocol):
@@ -52,9 +54,18 @@ class Deberta:
         rows = [tokenizer.encode(pair).ids for pair in pairs]
         fitting = [i for i, row in enumerate(rows) if len(row) <= MAX_TOKENS]
         result = np.full((len(pairs), len(LABELS) if self._adapters else 3), np.nan, np.float32)
-        for positions, ids, mask in batches([rows[i] for i in fitting], tokens=320):
+
+        def run(batch: tuple[list[int], Integers, Integers]) -> None:
+            positions, ids, mask = batch
             feed = {"words": vocabulary[ids].astype(np.float32), "mask": mask.astype(np.float32)}
             result[[fitting[i] for i in positions]] = session.run(None, feed)[0]
+
+        # Half of a run is small steps that threads share badly, so each thread has batches of its own.
+        threads = min(cores(), _MOST_THREADS)
+        tokens = min(_BATCH_TOKENS, sum(len(rows[i]) for i in fitting) // threads)
+        largest_first = sorted(batches([rows[i] for i in fitting], tokens), key=lambda each: -each[1].size)
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(run, largest_first))
         return result
 
     @cached_property
@@ -69,5 +80,7 @@ class Deberta:
             adapters = read_adapters(self._adapters) if self._adapters else {}
             write_graph(path, weights, adapters, quantise=bool(adapters))
 
-        session = open_built(self._files.cache / f"{self.id}.onnx", write)
-        return open_tokenizer(home / "tokenizer.json"), weights.vocabulary, session
+        with ThreadPoolExecutor(1) as pool:
+            tokenizer = pool.submit(open_tokenizer, home / "tokenizer.json")
+            session = open_built(self._files.cache / f"{self.id}.onnx", write)
+        return tokenizer.result(), weights.vocabulary, session

@@ -25,12 +25,15 @@ def read_adapters(path: Path) -> dict[str, Floats]:
 
 
 def open_built(graph: Path, write: Callable[[Path], None]) -> Any:
-    """Return a session for a graph, which `write` makes if it is missing or damaged. Raises ModelError."""
+    """Return a session that gives each run one thread. Raises ModelError.
+
+    `write` makes the graph if it is missing or damaged.
+    """
     try:
-        return open_session(graph)
+        return open_session(graph, threads=1)
     except ModelError:  # Not built yet, or damaged since. Either way it has to be built.
         _build(graph, write)
-        return open_session(graph)
+        return open_session(graph, threads=1)
 
 
 def _build(graph: Path, write: Callable[[Path], None]) -> None:

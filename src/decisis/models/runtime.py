@@ -15,10 +15,16 @@ Floats = NDArray[np.float32]
 Integers = NDArray[np.int64]
 
 
-def open_session(path: Path, *, optimise: bool = True, save_to: Path | None = None) -> Any:
+def cores() -> int:
+    """Return the number of cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def open_session(path: Path, *, threads: int = 0, optimise: bool = True, save_to: Path | None = None) -> Any:
     """Return an ONNX Runtime session on the CPU for a graph, with telemetry off. Raises ModelError.
 
-    `save_to` receives the optimised graph, with its weights in a separate file that can be memory-mapped.
+    `threads` limits the threads of each run. `save_to` receives the optimised graph, with its weights in a
+    separate file that can be memory-mapped.
     """
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is read on import, and telemetry is on without it.
     import onnxruntime
@@ -26,8 +32,8 @@ def open_session(path: Path, *, optimise: bool = True, save_to: Path | None = No
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
-    if hasattr(os, "sched_getaffinity") and len(allowed := os.sched_getaffinity(0)) < (os.cpu_count() or 1):
-        options.intra_op_num_threads = len(allowed)  # By default it counts cores that it may not use.
+    if threads or cores() < (os.cpu_count() or 1):
+        options.intra_op_num_threads = threads or cores()  # By default it counts cores that it may not use.
     # Two sessions take turns, and the idle one's spinning threads would starve the other.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     if not optimise:

@@ -19,6 +19,7 @@ _FOREIGN = frozenset(
         ja ovat của và là không được de en""",
     )
 )
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _WORD = re.compile(r"(?<![\w./-])[^\W\d_]+(?![\w/-]|\.\w)")
 # English shares these with other languages, so they are no evidence for it.
 _ENGLISH = STOP_WORDS - {
@@ -53,9 +54,9 @@ def is_plainly_foreign(text: str) -> bool:
 def _foreign_signs(text: str) -> float:
     """Return how many signs of another language a text has, or 0 if it is English."""
     if not text.isascii():
-        letters = [letter for letter in text if letter.isalpha()]
+        letters = filter(str.isalpha, _NOT_ASCII.findall(text))
         other = sum(not unicodedata.name(letter, "").startswith("LATIN") for letter in letters)
-        if other > 0.15 * len(letters):
+        if other and other > 0.15 * sum(map(str.isalpha, text)):
             return other
     found = _WORD.findall(text)
     plain = [word.lower() for i, word in enumerate(found) if word.islower() or (i == 0 and word.istitle())]
