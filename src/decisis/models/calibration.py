@@ -65,8 +65,6 @@ class JudgeCalibration(NamedTuple):
     """From this score by words alone, the model reads several views of two ADRs."""
     adr_follow_up: float = 0.08
     """From this score after those, it reads as many again."""
-    adr_long_claims_score: float = 0.25
-    """The score given to a conflict between long, dissimilar claims, where the model is often wrong."""
 
 
 class ConductCalibration(NamedTuple):

@@ -105,7 +105,14 @@ def test_neighbours_are_taken_for_as_long_as_they_conflict(ledger, judge):
 def test_neighbours_that_agree_end_the_search(ledger, core):
     ledger.ingest(jsonl("old.jsonl", FILLER), check=False)
     found = find_conflicts(core, [statement("new", "Every module has an owner.")], Against(ledger=True))
-    assert len(found.judgements) == 10 and not found.unchecked
+    assert 4 < len(found.judgements) <= 10 < len(FILLER) and not found.unchecked
+
+
+def test_few_neighbours_are_judged_if_one_is_much_the_closest(ledger, core):
+    ledger.ingest(jsonl("old.jsonl", [*FILLER, "Each module has one team that is on call."]), check=False)
+    new = statement("new", "Every module has a team on call.")
+    found = find_conflicts(core, [new], Against(ledger=True))
+    assert len(found.judgements) == 4 < len(found.matches["new"])
 
 
 @pytest.mark.contract

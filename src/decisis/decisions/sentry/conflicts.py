@@ -14,8 +14,8 @@ from decisis.replay.snapshot import EntryLink
 from decisis.search.searcher import Match, Searcher
 from decisis.store.index.index import Index
 
-# A long list goes unread, so `possible` holds three pairs, or one for every eight incoming entries.
-_FEWEST_POSSIBLE, _ENTRIES_PER_POSSIBLE = 3, 8
+# A long list goes unread, so `possible` holds three pairs, or one for every five incoming entries.
+_FEWEST_POSSIBLE, _ENTRIES_PER_POSSIBLE = 3, 5
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,9 +11,8 @@ from decisis.records.states import EntryState
 from decisis.search.searcher import Match, Searcher
 from decisis.text.words import terms
 
-# A conflict among the last five neighbours that were taken is reason to take more.
-_LAST = 5
-_RIVALS = 3
+_PAGE, _RIVALS = 4, 3
+_TIE = 0.1
 
 
 def is_judged(state: EntryState) -> bool:
@@ -47,25 +46,30 @@ class Neighbours:
     def shortlists(self) -> list[Iterator[list[tuple[str, str]]]]:
         """Return lists of (the entry's id, a neighbour's id), in pages, for each passage of the entry."""
         shortlists: list[Iterator[list[tuple[str, str]]]] = []
-        for searcher in self._searchers:
+        for searcher in (each for each in self._searchers if each.index.has_kind("statement", "rule")):
             for passage in self._state.passages:
                 first = searcher.search(passage, self._keep)
-                shortlists += [iter([self._noted(first[:_LAST])]), self._further(searcher, passage, first)]
+                self._noted(first)
+                shortlists.append(self._nearest(searcher, passage, first))
                 shortlists.append(map(self._noted, pages(self._with_rivals(searcher, passage), _RIVALS)))
                 if len(first) == TOP_K:
                     shortlists.append(iter([self._noted(self._against_the_rules(searcher, passage, first))]))
         return shortlists
 
-    def _further(
+    def _nearest(
         self, searcher: Searcher, passage: str, first: list[Match]
     ) -> Iterator[list[tuple[str, str]]]:
-        """Yield the neighbours after the first few, a page at a time, searching wider as they run out."""
+        """Yield the neighbours a page at a time, searching wider as they run out.
+
+        The first page also has those that are about as close as the closest, since their order means little.
+        """
+        leading = [each for at, each in enumerate(first) if at < _PAGE or each.score >= first[0].score - _TIE]
+        yield self._noted(leading)
         found, wanted = first, TOP_K
-        taken = {match.state.id for match in first[:_LAST]}
+        taken = {match.state.id for match in leading}
         while True:
             rest = [match for match in found if match.state.id not in taken]
-            for start in range(0, len(rest), _LAST):
-                yield self._noted(rest[start : start + _LAST])
+            yield from map(self._noted, pages(rest, _PAGE))
             if len(found) < wanted:
                 return
             taken.update(match.state.id for match in rest)

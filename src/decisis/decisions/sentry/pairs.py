@@ -163,7 +163,7 @@ class PairFinder:
     def _with_neighbours(
         self, states: Mapping[str, EntryState], in_conflict: dict[frozenset[str], bool], result: JudgedPairs
     ) -> None:
-        """Judge the entries against their neighbours, and against further ones while those conflict.
+        """Judge the entries against their neighbours, and against further ones while those may conflict.
 
         `in_conflict` holds the outcome for every pair of ids that has been met. A settled pair counts as a
         conflict there, since it was one.
@@ -183,7 +183,7 @@ class PairFinder:
                         pairs.append(pair)
             for claims in filter(None, self._judge.judge_claims(pairs, self._settled.leaves)):
                 self._record(claims, combined, result)
-                if any(each.tier == "conflicts" for each in claims):
+                if any(each.tier != "nearby" for each in claims):
                     in_conflict[frozenset((claims[0].prior.id, claims[0].new.id))] = True
         for entry, each in near.items():
             result.matches.setdefault(entry, []).extend(each.matches)

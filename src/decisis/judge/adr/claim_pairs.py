@@ -1,11 +1,12 @@
 """Finds conflicts of detail between ADRs: one claim against another, whatever the rest is about."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from decisis.judge import rules
 from decisis.judge.adr.claim_likeness import SHORT
-from decisis.judge.adr.close_claims import ClaimPair, CloseClaims, are_short_or_alike
+from decisis.judge.adr.close_claims import ClaimPair, CloseClaims
 from decisis.judge.cascade import UNREADABLE, UNSURE_SCORE, Cascade
 from decisis.judge.claims import in_context
 from decisis.judge.judgement import Judgement
@@ -21,8 +22,9 @@ _CHUNK = 8
 class ClaimPairJudge:
     """The judge for single claims of two ADRs."""
 
-    def __init__(self, close: CloseClaims, cascade: Cascade) -> None:
-        self._close, self._cascade = close, cascade
+    def __init__(self, close: CloseClaims, cascade: Cascade, are_near: Callable[[int, int], bool]) -> None:
+        """`are_near` tells whether two ADRs are on one subject."""
+        self._close, self._cascade, self._are_near = close, cascade, are_near
         self._outcomes: dict[ClaimPair, Judgement | None] = {}
         self.judgements: dict[tuple[int, int], list[Judgement]] = {}
         """For each (prior, new) by position, its claims that conflict, may conflict or could not be read."""
@@ -35,7 +37,11 @@ class ClaimPairJudge:
         told: set[tuple[int, int]] = set()
         done = 0
         for chunk in pages(focus, _CHUNK):
-            shortlists = [each for position in chunk for each in self._close.shortlists(position)]
+            shortlists = [
+                each
+                for position in chunk
+                for each in self._close.shortlists(position, partial(self._are_near, position))
+            ]
             for pairs in rounds(shortlists, self._conflicts):
                 self._judge(pairs)
             for adrs, judgements in list(self.judgements.items()):
@@ -80,10 +86,7 @@ def _placed(pair: Judgement) -> Judgement | None:
     if comparison.unchecked:
         return replace(pair, comparison=replace(comparison, score=0.0))
     if comparison.verdict == "conflict" and comparison.score >= _conflict_threshold(*claims):
-        if are_short_or_alike(*claims):
-            return replace(pair, tier="conflicts")
-        doubt = replace(comparison, verdict="unsure", score=JUDGE.adr_long_claims_score)
-        return replace(pair, comparison=doubt, tier="possible")
+        return replace(pair, tier="conflicts")
     rule = rules.compare(pair.prior_claim.text, pair.new_claim.text)
     if rule and rule.sure and comparison.score >= UNSURE_SCORE:
         doubtful = replace(pair, tier="possible")

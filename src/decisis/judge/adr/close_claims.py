@@ -1,7 +1,7 @@
 """Chooses the claims of different ADRs that are worth comparing."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
@@ -53,13 +53,22 @@ class CloseClaims:
         for number, skeleton in enumerate(self._skeletons):
             self._worded_alike[skeleton].append(number)
 
-    def shortlists(self, position: int) -> list[Iterator[Sequence[ClaimPair]]]:
+    def shortlists(
+        self, position: int, is_near: Callable[[int], bool]
+    ) -> list[Iterator[Sequence[ClaimPair]]]:
         """Return the lists of pairs by which to check one ADR, each in pages and the most alike first.
 
         One holds all that the rules call a conflict, and one the ADR's close pairs. Each claim also has a
         list of its own, of the claims that are much like it, so that a long ADR's claims all get a turn.
+        A claim that is only like a part of a longer one counts if that one's ADR `is_near` in subject.
         """
-        close = self._close(position)
+        close = {
+            cell: likeness
+            for cell, likeness in self._close(position).items()
+            if self._are_short(cell)
+            or self._share_half_their_terms(cell)
+            or (is_near(self._owners[cell[1]]) and are_short_or_alike(*(self._claims[each] for each in cell)))
+        }
         by_claim: dict[int, list[_Cell]] = defaultdict(list)
         for cell, likeness in close.items():
             if likeness >= SEARCH.twin_claims or self._share_half_their_terms(cell):
@@ -98,6 +107,9 @@ class CloseClaims:
                 texts = self._claims[own].text, self._claims[other].text
                 if self._owners[other] != position and rules.surely_conflict(*texts):
                     yield own, other
+
+    def _are_short(self, cell: _Cell) -> bool:
+        return all(len(self._terms[number]) <= SHORT for number in cell)
 
     def _share_half_their_terms(self, cell: _Cell) -> bool:
         """Return whether two claims are worded alike. One changed name pulls their vectors far apart."""

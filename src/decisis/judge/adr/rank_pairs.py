@@ -71,7 +71,7 @@ class AdrJudge:
         too, since their main decisions may be a second conflict.
         """
         close = CloseClaims(self._adrs, self.ranker.index.records, self._vectors, unsettled)
-        claims = ClaimPairJudge(close, self._cascade)
+        claims = ClaimPairJudge(close, self._cascade, self.ranker.are_near)
         for adrs in ruled:
             claims.judge_all_between(*adrs)
         conflicting, told = set(claims.conflicts(focus, progress)), set[tuple[int, int]]()

@@ -29,7 +29,7 @@ from decisis.text.pieces import opening
 from decisis.text.scoring import log_odds, probability
 
 WEIGHTS = Path(__file__).with_name("ranker.json")
-_VIEWS = 4
+_VIEWS, _NEAR = 4, 2
 _CUT_TO = 70
 # Beyond this cosine, two records are as likely to be copies of one template as answers to one question.
 _ALIKE = 0.4
@@ -116,6 +116,14 @@ class Ranker:
         """Return the records that are close enough to one to be ranked with it, the closest first."""
         row = self._closeness(position)
         return list(np.argsort(-row, kind="stable")[: int((row >= SEARCH.adr_neighbours).sum())].tolist())
+
+    def are_near(self, one: int, other: int) -> bool:
+        """Return whether either of two records is among the few that are closest to the other."""
+        return any(
+            (row := self._closeness(first))[second] >= SEARCH.adr_neighbours
+            and (row > row[second]).sum() < _NEAR
+            for first, second in ((one, other), (other, one))
+        )
 
     def rivals(self, position: int) -> set[int]:
         """Return the records that chose a tool whose place one of this record's would take."""

@@ -153,6 +153,10 @@ class Index:
         """Return the entries of these kinds, whether or not they stand."""
         return self._entries(f"kind {AMONG}", listed(kinds))
 
+    def has_kind(self, *kinds: str) -> bool:
+        """Return whether any entry is of one of these kinds."""
+        return bool(self._db.rows(f"SELECT 1 FROM entries WHERE kind {AMONG} LIMIT 1", listed(kinds)))
+
     def worded(self, text: str) -> list[EntryState]:
         """Return the entries that say the same as `text`, but for case, spacing and the final stop."""
         return self._entries("wording = ?", _wording(text))
