@@ -1,6 +1,6 @@
 """Measure the check of lines, messages and plans against real ADRs: python -m benchmarks.plans CASES RECORDS
 
-Each line of CASES has a `folder` of RECORDS, a `form`, a `text`, and the files that it `breaks`.
+Each line of CASES has a `folder` of RECORDS, a `form`, a `kind`, a `text`, and the files that it `breaks`.
 """
 
 import argparse
@@ -30,6 +30,8 @@ def reports(cases: list[Case], records: Path, **options: Any) -> Iterator[tuple[
                 ledger.ingest(copy, check=False)
                 for case in (each for each in cases if each["folder"] == name):
                     checked = ledger.check(case["text"])
+                    if failure := ledger.internal.core.judge.failure:
+                        raise SystemExit(f"No figures can be given: {failure}.")
                     yield case, checked.report or Report()
 
 

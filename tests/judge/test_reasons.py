@@ -14,6 +14,12 @@ CATALOGUE = Catalogue()
             "Use Solid Queue instead of Sidekiq.",
             "Sidekiq was chosen for background jobs; this uses Solid Queue",
         ),
+        *(
+            ("Jobs run on Sidekiq.", new, "Sidekiq was chosen for background jobs; this uses Resque")
+            for new in ("Migrate the Sidekiq jobs to Resque.", "Sidekiq -> Resque")
+        ),
+        ("Jobs run on Sidekiq.", "Do not move the Sidekiq jobs to Resque.", ""),
+        ("Do not use Redis caching.", "Use Memcached for caching.", ""),
         ("We will stop using VCR.", "Record the calls with VCR.", "VCR was ruled out; this uses it"),
         ("Uploads are scanned by ClamAV.", "Remove ClamAV.", "ClamAV was chosen; this does away with it"),
         ("Tokens last 15 minutes.", "Raise the token's life to 2 hours.", "15 minutes ≠ 2 hours"),

@@ -10,9 +10,8 @@ from decisis.records.results import Comparison, Verdict
 from decisis.store.cache import Cache
 from decisis.text.ids import digest
 
-# An LLM gives a verdict but no probability. These scores put each verdict in its tier of `JUDGE.claims`.
-_SCORES = {"conflict": 0.9, "unsure": 0.5}
-_COMPATIBLE = 0.05
+# An LLM gives a verdict but no probability. If it is unsure too, the local score stands.
+_CONFLICT, _COMPATIBLE = 0.9, 0.05
 
 
 class SecondOpinion:
@@ -38,6 +37,6 @@ class SecondOpinion:
             self._cache.put(self._id, {key: verdict.encode()})
         return Comparison(
             verdict,
-            _SCORES.get(verdict, _COMPATIBLE),
+            {"conflict": _CONFLICT, "unsure": local.score}.get(verdict, _COMPATIBLE),
             f"{explain(verdict, difference) or verdict} ({self._llm.model})",
         )

@@ -1,7 +1,6 @@
 """Runs the entailment model, with decisis's adapters, to score how two texts relate."""
 
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
@@ -10,7 +9,7 @@ import numpy as np
 
 from decisis.models.files import ENTAILMENT, ModelFiles
 from decisis.models.prepared import adapters_id, open_built, read_adapters
-from decisis.models.runtime import Floats, Integers, batches, cores, open_tokenizer
+from decisis.models.runtime import Floats, Integers, batches, cores, open_tokenizer, side_by_side
 from decisis.models.weights import MAX_TOKENS, ModelWeights
 from decisis.records.progress import Progress
 
@@ -64,8 +63,7 @@ class Deberta:
         threads = min(cores(), _MOST_THREADS)
         tokens = min(_BATCH_TOKENS, sum(len(rows[i]) for i in fitting) // threads)
         largest_first = sorted(batches([rows[i] for i in fitting], tokens), key=lambda each: -each[1].size)
-        with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(run, largest_first))
+        side_by_side(run, largest_first, threads)
         return result
 
     @cached_property
@@ -80,7 +78,9 @@ class Deberta:
             adapters = read_adapters(self._adapters) if self._adapters else {}
             write_graph(path, weights, adapters, quantise=bool(adapters))
 
-        with ThreadPoolExecutor(1) as pool:
-            tokenizer = pool.submit(open_tokenizer, home / "tokenizer.json")
-            session = open_built(self._files.cache / f"{self.id}.onnx", write)
-        return tokenizer.result(), weights.vocabulary, session
+        loads: list[Callable[[], Any]] = [
+            lambda: open_built(self._files.cache / f"{self.id}.onnx", write),
+            lambda: open_tokenizer(home / "tokenizer.json"),
+        ]
+        session, tokenizer = side_by_side(lambda load: load(), loads, len(loads))
+        return tokenizer, weights.vocabulary, session

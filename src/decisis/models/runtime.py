@@ -1,10 +1,11 @@
 """Opens ONNX Runtime sessions and tokenizers, and groups inputs into batches, for every model."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,11 +14,23 @@ from decisis.records.errors import ModelError
 
 Floats = NDArray[np.float32]
 Integers = NDArray[np.int64]
+_Job = TypeVar("_Job")
+_Result = TypeVar("_Result")
 
 
 def cores() -> int:
     """Return the number of cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def side_by_side(work: Callable[[_Job], _Result], jobs: Sequence[_Job], threads: int) -> list[_Result]:
+    """Return the result of `work` for each job, running up to `threads` at once."""
+    with ThreadPoolExecutor(threads) as pool:
+        try:
+            results = pool.map(work, jobs)
+        except RuntimeError:  # A pool takes no work from a thread that outlives the main one.
+            results = map(work, jobs)
+        return list(results)
 
 
 def open_session(path: Path, *, threads: int = 0, optimise: bool = True, save_to: Path | None = None) -> Any:

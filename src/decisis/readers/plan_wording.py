@@ -46,7 +46,9 @@ CHANGES = (
 )
 _ORDER = re.compile(rf"(?:{CHANGES}) (?!sure)\S", re.I)
 _ANNOUNCES = re.compile(
-    rf"(?:^|[;:] |, (?:so|then|and) )(?:{CHANGES})\b(?! sure)|\bfrom now on\b|\blet['’]s\b"
+    rf"(?:^|[;:>→] |, (?:so|then|and) )(?:{CHANGES})\b(?! sure| of | (?:\w+ )?(?:is|are|may) )"
+    rf"|\b(?:goal is to|needs? to|wants? to|we should) (?:{CHANGES})\b|; becomes?\b"
+    r"|\bfrom now on\b|\blet['’]s\b"
     r"|\b(?:we|i)(?:['’]ll| will| are going to| am going to)\b|\bwill (?:now|be|use)\b"
     r"|\bthis (?:plan|pr|change|work|patch|branch)\b|\b(?:plan|fix|idea) is\b",
     re.I,
@@ -80,7 +82,8 @@ _AS_THINGS_ARE = re.compile(
     r"(?!\w+ing\b|(?:we|i)(?:['’](?:re|m|ve)| are| am| have)? \w+(?:ing|ed)\b)",
     re.I,
 )
-_GOES_ON = re.compile(r"[,;:—]|\b(?:but|because|since|instead|so|while)\b", re.I)
+_GOES_ON = re.compile(r"[,;:—→]|->|\b(?:but|because|since|instead|so|while)\b|^(?!no)(?:\S+ ){4,}and ", re.I)
+_AND_CHANGES = re.compile(rf" and (?:{CHANGES}) ", re.I)
 
 
 def part_named(words: str, *, is_plain_heading: bool = True) -> Part | None:
@@ -97,8 +100,8 @@ def is_chosen(heading: str) -> bool:
 
 
 def is_order(text: str) -> bool:
-    """Return whether a text opens with an order to change something."""
-    return bool(_ORDER.match(text))
+    """Return whether a text opens with an order to change something, perhaps after a label."""
+    return bool(_ORDER.match(text) or _ORDER.match(text.partition(": ")[2]))
 
 
 def changes_a_package(line: str) -> bool:
@@ -106,18 +109,22 @@ def changes_a_package(line: str) -> bool:
     return bool(_INSTALLS.search(line))
 
 
-def is_telling_code(line: str) -> bool:
-    """Return whether a line of code adds to the step above it. A command does not, nor a lone bracket."""
-    return bool(re.search(r"\w", line)) and not _COMMAND.fullmatch(line) and not changes_a_package(line)
+def is_command(text: str) -> bool:
+    """Return whether a text is only a command line."""
+    return bool(_COMMAND.fullmatch(text)) and not _PROSE.search(text)
 
 
 def is_step(sentence: str, part: Part) -> bool:
     """Return whether a sentence in this part of a plan may change something."""
     if part == "turned_down":
         return False
-    if _COMMAND.fullmatch(sentence) and not _PROSE.search(sentence):
+    if is_command(sentence):
         return changes_a_package(sentence)
     is_whole = not _GOES_ON.search(sentence) and (not is_order(sentence) or sentence[:4].lower() == "keep")
-    if _VERIFIES.match(sentence) or (is_whole and _CHANGES_NOTHING.fullmatch(sentence)):
+    if _VERIFIES.match(sentence):
+        return part == "steps" and bool(_AND_CHANGES.search(sentence))
+    if is_whole and _CHANGES_NOTHING.fullmatch(sentence):
         return False
+    if part == "verification" and " instead of " in sentence:
+        return True
     return (part == "steps" and not _AS_THINGS_ARE.match(sentence)) or bool(_ANNOUNCES.search(sentence))

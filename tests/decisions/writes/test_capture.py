@@ -179,6 +179,17 @@ def test_the_llm_is_not_asked_what_the_local_judge_knows(with_llm):
         assert not server.requests
 
 
+@pytest.mark.parametrize(
+    ("verdict", "tiers"), [("conflict", (1, 0)), ("unsure", (0, 1)), ("related", (0, 0))]
+)
+def test_the_llm_places_a_doubtful_step_only_if_it_is_sure(with_llm, judge, verdict, tiers):
+    judge.says("cents", "floats", conflict=0.5)
+    adr("docs/adr/0001-prices.md", "Prices", "We store prices in cents.")
+    with ScriptedLlm({"verdict": verdict}) as server:
+        report = with_llm(server).check("Store the prices as floats.").report
+    assert server.requests and (len(report.conflicts), len(report.possible)) == tiers
+
+
 def test_the_command_reports_what_it_used(cli, monkeypatch):
     with ScriptedLlm({"verdict": "conflict"}) as server:
         for name, value in server.environment.items():

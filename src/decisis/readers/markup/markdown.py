@@ -39,7 +39,8 @@ _TEMPLATE_TAG = re.compile(
     r"|<%[^%]{0,2000}+%>|\{%[^%]{0,2000}+%\}|\{\{[<%][^{}]{0,500}+\}\}|\{/\*[^*]{0,2000}+\*/\}"
 )
 _ADMONITION_SENTENCE = re.compile(r"^:{3,}+ ?\w++ +(\w\S*+ \S++ \S.*?)(?: ?:::)?$", re.M)
-_DIRECTIVE_LINE = re.compile(r"^(?::::.*|import .{1,200} from ['\"].*|\[\[?_?TOC_?\]\]?)$", re.M)
+_DIRECTIVE_LINE = re.compile(r"^(?::::.*|\[\[?_?TOC_?\]\]?)$", re.M)
+_MDX_IMPORT = re.compile(r"^import .{1,200} from ['\"].*$", re.M)
 _TIGHT_HEADING = re.compile(r"^(#{2,6}|\A#)(?=[A-Z]|\d+\. )", re.M)
 _EMBEDDED_DATA = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]{200,}")
 _PASTED_BULLET = re.compile(rf"^( {{0,8}}){PASTED_MARK}[ \t]+", re.M)
@@ -67,10 +68,10 @@ _STRUCK_HEADING = re.compile(r"(?:[\w-]{0,10}\d[.:]? )?~~[^~]++~~\s*+(?:[(\[â€“â
 _ALERT = re.compile(r"\A\s*(?:\[![A-Za-z]+\]|!!! \w+)|\[\^[\w-]{1,30}\]:?")
 
 
-def scan_markdown(text: str) -> ScannedFile:
+def scan_markdown(text: str, *, keep_imports: bool = False) -> ScannedFile:
     """Return the blocks of a Markdown text. Struck-out text, comments and template tags are left out."""
     text = _TEMPLATE_TAG.sub(lambda tag: tag["code"] or _line_breaks(tag), _EMBEDDED_DATA.sub("", text))
-    text = _ADMONITION_SENTENCE.sub(r"\1", text)
+    text = _ADMONITION_SENTENCE.sub(r"\1", text if keep_imports else _MDX_IMPORT.sub("", text))
     text = _PASTED_BULLET.sub(r"\1- ", _TIGHT_HEADING.sub(r"\1 ", _DIRECTIVE_LINE.sub("", text)))
     found: dict[str, Any] = {"unread": []}  # The parser adds the definitions of links.
     tokens = _parser().parse(text, found)
