@@ -39,8 +39,8 @@ def relevance_of(folder: Folder, vectors: Vectors, catalogue: Catalogue) -> Rele
 def steps_of(case: Case) -> list[Claim]:
     if case.form != "step":
         return [claim for claim in read_plan(case.text) if claim.binds]
-    context, _, step = case.text.replace(" >> ", " || ").rpartition(" || ")
-    return [Claim(step, context=context)]
+    title, _, decision = case.text.rpartition(" || ")
+    return [Claim(decision, context=title)]
 
 
 def breaking_step(steps: list[Claim], evidence: Evidence) -> Claim | None:
@@ -89,10 +89,9 @@ def of_cases(folder: Folder, relevance: Relevance) -> Iterator[Example]:
     for case in folder.cases:
         steps = steps_of(case)
         said = {step: wording.of_step(step.text, step.context) for step in steps}
-        step = steps[0] if case.form == "step" else None
-        if step and " || " in case.text and rng.random() < 0.8:
+        if case.form == "step" and (step := steps[0]).context and rng.random() < 0.7:
             said[step] = wording.of_later(step.context, step.text)
-        elif step and not step.context and rng.random() < 0.3:
+        elif case.form == "step" and not step.context and rng.random() < 0.3:
             # Only the steps of plans have a context, and few of those break anything.
             said[step] = wording.of_step(step.text, rng.choice(contexts))
         broken = {each.ref: breaking_step(steps, each) if steps else None for each in case.breaks}

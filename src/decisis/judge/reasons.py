@@ -51,7 +51,7 @@ def taken_up(catalogue: Catalogue, forks: Sequence[str], text: str) -> list[str]
     return [fork for fork in forks if is_named(fork)]
 
 
-def of_swap(catalogue: Catalogue, prior: str, new: str, title: str = "") -> str:
+def _of_swap(catalogue: Catalogue, prior: str, new: str, title: str) -> str:
     """Return which chosen tool the new claim brings in a rival for, or an empty text if there is none."""
     chosen, used = _chosen(catalogue, prior, title), stances(catalogue, new).taken
     swaps = [
@@ -77,7 +77,7 @@ def _of_tools(catalogue: Catalogue, prior: str, new: str, title: str, forks: Seq
         _chosen(catalogue, prior, title),
     )
     reasons = [
-        *filter(None, [of_swap(catalogue, prior, new, title)]),
+        *filter(None, [_of_swap(catalogue, prior, new, title)]),
         *(f"{tool} was ruled out; this uses it" for tool in after.taken if tool in before.ended),
         *(f"{tool} was chosen; this does away with it" for tool in after.ended if tool in chosen),
         *(

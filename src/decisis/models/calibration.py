@@ -40,7 +40,7 @@ class JudgeCalibration(NamedTuple):
     """From this, the model reads further points of the record against the same step."""
     near: float = 0.04
     """From this score, a record comes first among those near a text."""
-    steps: Tiers = Tiers(0.4, 0.12)
+    steps: Tiers = Tiers(0.38, 0.1)
     """For a statement, a rule or a plan against an ADR, on the score that allows for the pairs tried."""
     compatible: float = 0.15
     """Up to this, the two can both hold. Between this and a conflict, the verdict is `unsure`."""
@@ -61,10 +61,12 @@ class JudgeCalibration(NamedTuple):
 
     There, any two ADRs on one subject stand out. A conflict needs it on a sentence of the decision.
     """
+    adr_glanced_at: float = 0.01
+    """From this score by words alone, the model reads one view of an ADR and its closest prior."""
     adr_judged: float = 0.03
-    """From this score by words alone, the model reads several views of two ADRs."""
+    """From this, it reads two views of any two ADRs."""
     adr_follow_up: float = 0.08
-    """From this score after those, it reads as many again."""
+    """From this score after those, it reads four more."""
 
 
 class ConductCalibration(NamedTuple):

@@ -29,7 +29,8 @@ from decisis.text.pieces import opening
 from decisis.text.scoring import log_odds, probability
 
 WEIGHTS = Path(__file__).with_name("ranker.json")
-_VIEWS, _NEAR = 4, 2
+_FIRST_VIEWS, _MOST_VIEWS = 2, 6
+_NEAR = 2
 _CUT_TO = 70
 # Beyond this cosine, two records are as likely to be copies of one template as answers to one question.
 _ALIKE = 0.4
@@ -82,8 +83,8 @@ class Ranked:
     def first_views(self) -> int:
         """The number of views that the model reads first. A record meets its closest prior and its rivals."""
         if self.by_words >= JUDGE.adr_judged or self.features["rival tools"]:
-            return _VIEWS
-        return 0 if self.features["closer priors"] else 1
+            return _FIRST_VIEWS
+        return 0 if self.features["closer priors"] or self.by_words < JUDGE.adr_glanced_at else 1
 
 
 def _chance(stage: str, features: dict[str, float]) -> float:
@@ -148,7 +149,7 @@ class Ranker:
         A pair in which the new record decides nothing of its own is left out.
         """
         for each in candidates:
-            each.views = views(self.index, each.prior, each.new, 2 * _VIEWS if each.first_views else 1)
+            each.views = views(self.index, each.prior, each.new, _MOST_VIEWS if each.first_views else 1)
         ranked = [each for each in candidates if each.views]
         self._read([(each, each.views[: each.first_views]) for each in ranked if each.first_views])
         self._read([(each, each.views) for each in ranked if each.odds and each.score >= JUDGE.adr_follow_up])

@@ -9,9 +9,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
+from statistics import fmean
 from typing import NamedTuple
-
-import numpy as np
 
 from decisis.commitments.reading import Reading
 from decisis.judge import reasons, rules, wording
@@ -21,8 +20,8 @@ from decisis.judge.judgement import Judgement, Unsettled
 from decisis.judge.readable import is_readable
 from decisis.judge.scorer import conflict_odds, if_compatible
 from decisis.judge.shortlists import pages, rounds
-from decisis.judge.steps.relevance import Candidate, Relevance
-from decisis.judge.steps.verdict import Evidence
+from decisis.judge.steps.relevance import Candidate, Relevance, Step
+from decisis.judge.steps.verdict import SURE, Evidence
 from decisis.models.calibration import JUDGE
 from decisis.records.documents import Claim
 from decisis.records.results import Comparison, Verdict
@@ -30,9 +29,13 @@ from decisis.records.states import EntryState, by_decision_date
 from decisis.text.scoring import log_odds
 
 # The model first reads a text's most relevant pairs, and as many more as give each step its fewest.
-_READ, _FEWEST_FOR_A_STEP, _MOST_FOR_A_STEP = 36, 2, 12
-_LEAST_RELEVANCE = 0.002
+_READ, _FEWEST_FOR_A_STEP, _MOST_FOR_A_STEP = 24, 2, 12
+_RELEVANT_AT_FIRST, _RELEVANT_AT_ALL = 0.01, 0.002
 _PAGE = 3
+# Below this share, a record would not be listed whatever more of it were read.
+_WORTH_A_FOLLOW_UP = 0.03
+# How far below these log-odds a point lies says nothing more about its record.
+_CLEARLY_COMPATIBLE = -4
 _FOREIGN = 10
 """Only the rules and an LLM can read a pair in another language, so they get no more than these."""
 
@@ -64,7 +67,8 @@ class StepJudge:
         ranked = relevance.ranked(self._steps)
         self._shares = dict(zip(self._steps, map(_shares, ranked), strict=True))
         self._ranked = list(map(_without_twins, ranked))
-        self._findings: dict[Candidate, Finding] = {}
+        self._odds: dict[tuple[Step, Reading], dict[Candidate, float]] = defaultdict(dict)
+        self._compatible: dict[Candidate, Verdict] = {}
         self._met: set[Candidate] = set()
         self._unread: list[Candidate] = []
         self._foreign: list[Candidate] = []
@@ -75,15 +79,16 @@ class StepJudge:
         lengths = Counter(each.step for each in every[:_READ])
         first, shortlists = [], []
         for step, ranked in zip(self._steps, self._ranked, strict=True):
-            likely = [each for at, each in enumerate(ranked) if each.relevance >= _LEAST_RELEVANCE or not at]
-            length = max(_FEWEST_FOR_A_STEP, lengths[step])
+            likely = [each for at, each in enumerate(ranked) if each.relevance >= _RELEVANT_AT_ALL or not at]
+            most = max(1, sum(each.relevance >= _RELEVANT_AT_FIRST for each in likely))
+            length = min(most, max(_FEWEST_FOR_A_STEP, lengths[step]))
             first += likely[:length]
             # Only a conflict among the last few is reason to go on.
             shortlists.append(chain([likely[:length][-_PAGE:]], pages(likely[length:], _PAGE)))
         self._read(first)
-        for taken in chain(rounds(shortlists, self._conflicts), rounds(self._follow_ups(), self._conflicts)):
+        for taken in chain(rounds(shortlists, self._goes_on), rounds(self._follow_ups(), self._conflicts)):
             self._read(taken)
-        return list(self._findings.values())
+        return [Finding(each, self._evidence(each), verdict) for each, verdict in self._compatible.items()]
 
     def judgements(self) -> list[list[Judgement]]:
         """Return, for each record that was compared, the judgements on its claims, the closest pair first."""
@@ -111,28 +116,30 @@ class StepJudge:
         for step, shares in self._shares.items():
             for record, share in shares.items():
                 scores[record] = max(scores.get(record, 0), self._relevance.likeness(step, record, share))
-        for each in self._findings.values():
-            if each.evidence.chance >= JUDGE.near:
-                record = each.candidate.record
-                scores[record] = max(scores[record], 0.5) + each.evidence.chance / 2
+        for each in self._compatible:
+            if (chance := self._evidence(each).chance) >= JUDGE.near:
+                scores[each.record] = max(scores[each.record], 0.5) + chance / 2
         return [(record.state, min(1.0, score)) for record, score in scores.items()]
 
     def _is_open(self, record: Reading, claim: Claim, step: Claim) -> bool:
         return self._wanted(record.state) and self._unsettled(record.state, self._state, claim, step)
 
     def _conflicts(self, candidate: Candidate) -> bool:
-        """Return whether a pair is a conflict, by the model's own view or by the score."""
-        found = self._findings.get(candidate)
-        return found is not None and (
-            found.evidence.judge > 0 or found.evidence.chance >= JUDGE.steps.conflicts
+        return candidate in self._compatible and self._evidence(candidate).chance >= JUDGE.steps.conflicts
+
+    def _goes_on(self, candidate: Candidate) -> bool:
+        """Return whether a pair is a conflict, or would be if the step were about fewer records."""
+        return self._conflicts(candidate) or (
+            candidate in self._compatible and self._evidence(candidate).judge > SURE
         )
 
     def _follow_ups(self) -> Iterator[Iterator[list[Candidate]]]:
         """Yield, in pages, the further points of each record that a step is suspected of breaking."""
         suspects = {
-            (each.candidate.step, each.candidate.record)
-            for each in self._findings.values()
-            if each.evidence.judge > log_odds(JUDGE.follow_up) or self._conflicts(each.candidate)
+            (step, record)
+            for (step, record), odds in self._odds.items()
+            if max(odds.values()) > log_odds(JUDGE.follow_up)
+            and self._shares[step][record] >= _WORTH_A_FOLLOW_UP
         }
         further = defaultdict(list)
         for each in chain(*self._ranked):
@@ -141,7 +148,7 @@ class StepJudge:
         yield from (pages(each, _PAGE) for each in further.values())
 
     def _read(self, candidates: Sequence[Candidate]) -> None:
-        """Have the model read each pair, and again with the record's main claim if it is in doubt."""
+        """Have the model read those of the pairs that are wanted, and that it has not met."""
         fresh = [each for each in candidates if each not in self._met and self._wanted(each.record.state)]
         self._met.update(fresh)
         readable = [
@@ -150,26 +157,22 @@ class StepJudge:
             if is_readable(each.record.state, each.point.claim) and is_readable(self._state, each.step.claim)
         ]
         self._foreign += [each for each in fresh if each not in readable]
-        judge = self._cascade.judge
-        chances = judge.chances([self._worded(each) for each in readable])
-        doubtful = [each for each, row in zip(readable, chances, strict=True) if row[0] > JUDGE.reread[0]]
-        wide = conflict_odds(judge.chances([self._worded(each, wide=True) for each in doubtful]))
-        again = dict(zip(doubtful, wide, strict=True))
+        chances = self._cascade.judge.chances([self._worded(each) for each in readable])
         for each, row, odds in zip(readable, chances, conflict_odds(chances), strict=True):
             if math.isnan(odds):
                 self._unread.append(each)
             else:
-                evidence = self._evidence(each, float(np.nanmean([odds, again.get(each, odds)])))
-                self._findings[each] = Finding(each, evidence, if_compatible(row))
+                self._odds[each.step, each.record][each] = odds
+                self._compatible[each] = if_compatible(row)
 
-    def _evidence(self, candidate: Candidate, odds: float) -> Evidence:
+    def _evidence(self, candidate: Candidate) -> Evidence:
+        """Return what is known so far about a pair that the model has read."""
         step, record = candidate.step, candidate.record
-        share = self._shares[step][record]
-        chose = (
-            wording.of_point(record, candidate.point) if candidate.point.kind in ("title", "decision") else ""
+        odds = self._odds[step, record]
+        mean = fmean(
+            [max(_CLEARLY_COMPATIBLE, each) for each in odds.values()], [each.relevance for each in odds]
         )
-        is_swap = bool(reasons.of_swap(self._cascade.catalogue, chose, step.text))
-        return Evidence(odds, share, is_swap, len(self._steps))
+        return Evidence(odds[candidate], mean, self._shares[step][record], len(self._steps))
 
     def _worded(self, candidate: Candidate, *, wide: bool = False) -> tuple[str, str]:
         prior = wording.of_point(candidate.record, candidate.point, wide=wide)

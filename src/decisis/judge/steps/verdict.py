@@ -14,8 +14,8 @@ from decisis.text.scoring import probability
 WEIGHTS = Path(__file__).with_name("verdict.json")
 # In a small ledger, any step is most likely about one of the few records. That is no evidence.
 _LEAST_RELEVANCE, _MOST_RELEVANCE = 0.02, 0.7
-# The model was taught to stop just above this, so its last few log-odds say the most.
-_SURE = 3
+SURE = 3
+"""The model was taught to stop just above these log-odds, so the last few say the most."""
 
 
 class Evidence(NamedTuple):
@@ -23,10 +23,10 @@ class Evidence(NamedTuple):
 
     judge: float
     """The log-odds of conflict that the judge's model gives."""
+    record: float
+    """Their mean over the points of the record that it read against the step, weighed by relevance."""
     relevance: float
     """The probability that the step is about this record, and not another."""
-    is_swap: bool
-    """Whether the step brings in a rival of a tool that the point chose."""
     steps: int
     """The number of steps in the text."""
 
@@ -35,9 +35,9 @@ class Evidence(NamedTuple):
         """The values that the weights apply to."""
         return {
             "judge": self.judge,
-            "sure": max(0, self.judge - _SURE),
+            "sure": max(0, self.judge - SURE),
+            "record": self.record,
             "relevance": math.log(min(_MOST_RELEVANCE, max(self.relevance, _LEAST_RELEVANCE))),
-            "swap": self.is_swap,
             "steps": math.log(self.steps),
         }
 
@@ -46,7 +46,7 @@ class Evidence(NamedTuple):
         """The probability that the step breaks the record."""
         chance = probability(weights(), self.features, bias=weights()["bias"])
         # Being on a record's subject does not break it, so the model's own view bounds the score.
-        return min(chance, 2 / (1 + math.exp(-self.judge - 2 * self.is_swap)))
+        return min(chance, 2 / (1 + math.exp(-self.judge)))
 
 
 def among_steps(chance: float, steps: int) -> float:
