@@ -40,7 +40,7 @@ class JudgeCalibration(NamedTuple):
     """From this, the model reads further points of the record against the same step."""
     near: float = 0.04
     """From this score, a record comes first among those near a text."""
-    steps: Tiers = Tiers(0.38, 0.1)
+    steps: Tiers = Tiers(0.4, 0.12)
     """For a statement, a rule or a plan against an ADR, on the score that allows for the pairs tried."""
     compatible: float = 0.15
     """Up to this, the two can both hold. Between this and a conflict, the verdict is `unsure`."""

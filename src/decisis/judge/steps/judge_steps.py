@@ -21,7 +21,7 @@ from decisis.judge.readable import is_readable
 from decisis.judge.scorer import conflict_odds, if_compatible
 from decisis.judge.shortlists import pages, rounds
 from decisis.judge.steps.relevance import Candidate, Relevance, Step
-from decisis.judge.steps.verdict import SURE, Evidence
+from decisis.judge.steps.verdict import SURE, Evidence, details
 from decisis.models.calibration import JUDGE
 from decisis.records.documents import Claim
 from decisis.records.results import Comparison, Verdict
@@ -64,6 +64,7 @@ class StepJudge:
         self._state, self._relevance, self._cascade = state, relevance, cascade
         self._wanted, self._unsettled = wanted, unsettled
         self._steps = relevance.steps(deciding(state))
+        self._details = dict(zip(self._steps, details([step.text for step in self._steps]), strict=True))
         ranked = relevance.ranked(self._steps)
         self._shares = dict(zip(self._steps, map(_shares, ranked), strict=True))
         self._ranked = list(map(_without_twins, ranked))
@@ -172,12 +173,17 @@ class StepJudge:
         mean = fmean(
             [max(_CLEARLY_COMPATIBLE, each) for each in odds.values()], [each.relevance for each in odds]
         )
-        return Evidence(odds[candidate], mean, self._shares[step][record], len(self._steps))
+        return Evidence(
+            judge=odds[candidate],
+            record=mean,
+            relevance=self._shares[step][record],
+            is_swap=bool(wording.swap_in(self._cascade.catalogue, *_sides(candidate))),
+            steps=len(self._steps),
+            detail=self._details[step],
+        )
 
     def _worded(self, candidate: Candidate, *, wide: bool = False) -> tuple[str, str]:
-        prior = wording.of_point(candidate.record, candidate.point, wide=wide)
-        new = wording.of_step(candidate.step.text, candidate.step.claim.context)
-        return wording.with_note(self._cascade.catalogue, prior, new)
+        return wording.with_note(self._cascade.catalogue, *_sides(candidate, wide=wide))
 
     def _against_the_rules(self) -> Iterator[tuple[Reading, Claim, Claim]]:
         """Yield each claim of a record that a sure rule calls the same as a step, or a conflict with it."""
@@ -212,6 +218,12 @@ class StepJudge:
             comparison = opinion.on(*self._worded(candidate, wide=True), comparison, difference)
         unplaced = Judgement(*pair, comparison, "nearby")
         return replace(unplaced, tier=tier_of(unplaced, JUDGE.steps))
+
+
+def _sides(candidate: Candidate, *, wide: bool = False) -> tuple[str, str]:
+    step = candidate.step
+    prior = wording.of_point(candidate.record, candidate.point, wide=wide)
+    return prior, wording.of_step(step.text, step.claim.context)
 
 
 def _order(candidate: Candidate) -> float:
