@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from helpers import QUOTAS, add, adr, write
@@ -114,6 +117,18 @@ def test_a_verdict_does_not_depend_on_its_batch(models):
     together = models.judge.logits(pairs)
     alone = np.concatenate([models.judge.logits([pair]) for pair in pairs])
     assert np.abs(together - alone).max() < 0.25
+
+
+def test_a_thread_that_outlives_the_main_one_can_use_the_model(installed_models):
+    script = """
+import threading, decisis
+def work():
+    threading.main_thread().join()
+    print(decisis.Ledger.open().compare("Jobs run on Sidekiq.", "Use Resque for the jobs.").verdict)
+threading.Thread(target=work).start()
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("conflict\n", "")
 
 
 def test_with_no_model_a_write_is_saved_and_says_so_and_the_next_audit_checks_it(offline, ledger):

@@ -59,6 +59,30 @@ def test_a_step_needs_more_evidence_the_longer_its_plan_is(ledger, judge, prior)
     assert scores[0] > scores[1]
 
 
+@pytest.mark.scripted_judge
+def test_a_fragment_needs_more_evidence_than_a_short_order(ledger, judge):
+    judge.says("Sidekiq", "Resque", conflict=0.97)
+    ledger.ingest(adr("adr/0001-jobs.md", "Jobs", JOBS))
+    full = "In the order page, add a table of the lines with their price and total, and link each one."
+
+    def score(*steps):
+        report = ledger.check("".join(f"- {step}\n" for step in steps)).report
+        return (report.conflicts + report.possible)[0].score
+
+    assert (
+        score(full, "Resque, perhaps.") < score(full, "Use Resque.") == score("Tidy up.", "Resque, perhaps.")
+    )
+
+
+def test_a_suspicion_that_comes_to_nothing_ends_after_one_page(real_models, judge):
+    judge.says("Sidekiq", "inline", conflict=0.4)
+    adr("docs/adr/0001-jobs.md", "Jobs", "\n".join(f"- Job {n} must run on Sidekiq." for n in range(40)))
+    counting = Counting(judge)
+    with Ledger.open(models=replace(real_models, judge=counting)) as ledger:
+        assert ledger.check("Run the new mailer job inline.").report.possible
+    assert 12 < len(counting.pairs) <= 15
+
+
 def test_a_larger_ledger_brings_no_more_pairs(real_models, judge):
     judge.says("Sidekiq", "Resque")
     adr("docs/adr/0001-jobs.md", "Jobs", JOBS)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent import futures
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -25,11 +25,12 @@ def cores() -> int:
 
 def side_by_side(work: Callable[[_Job], _Result], jobs: Sequence[_Job], threads: int) -> list[_Result]:
     """Return the result of `work` for each job, running up to `threads` at once."""
-    with ThreadPoolExecutor(threads) as pool:
-        try:
-            results = pool.map(work, jobs)
-        except RuntimeError:  # A pool takes no work from a thread that outlives the main one.
-            results = map(work, jobs)
+    try:
+        pool = futures.ThreadPoolExecutor(threads)
+        results = pool.map(work, jobs)
+    except RuntimeError:  # There are no pools for a thread that outlives the main one.
+        return list(map(work, jobs))
+    with pool:
         return list(results)
 
 
