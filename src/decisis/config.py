@@ -29,7 +29,8 @@ _SETTINGS: dict[str, tuple[Callable[[Any], bool], str]] = {
     ),
     "tools": (
         lambda value: isinstance(value, list) and all(map(_is_tool, value)),
-        "tables with a `name` and a `job`, and perhaps lists of `aliases` and of tools that it `lives_with`",
+        "`[[tools]]` tables with a `name` and a `job`, "
+        "and perhaps lists of `aliases` and of tools that it `lives_with`",
     ),
 }
 
@@ -130,8 +131,11 @@ def _read(path: Path) -> dict[str, Any]:
     for key, value in found.items():
         if key not in _SETTINGS:
             raise InputError(f"{path} sets {key!r}, which is not a setting.")
-        if not _SETTINGS[key][0](value):
-            raise InputError(f"{path}: {key} must be {_SETTINGS[key][1]}.")
+        is_valid, wanted = _SETTINGS[key]
+        if not is_valid(value):
+            wrong = [each for each in value if not is_valid([each])] if isinstance(value, list) else []
+            culprit = f", unlike {wrong[0]!r}" if wrong and key == "tools" else ""
+            raise InputError(f"{path}: {key} must be {wanted}{culprit}.")
     for word, status in found.get("statuses", {}).items():
         if status not in _STATUSES:
             raise InputError(

@@ -96,5 +96,5 @@ def test_the_config_gives_the_judge_a_teams_tools(models):
 )
 def test_a_bad_tool_in_the_config_is_refused(table):
     write(".decisis/config.toml", f"[[tools]]\n{table}\n")
-    with pytest.raises(InputError, match="tools must be tables with a `name` and a `job`"):
+    with pytest.raises(InputError, match=r"tools must be .* tables with a `name` and a `job`.*, unlike \{"):
         Ledger.open()

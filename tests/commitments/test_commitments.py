@@ -25,6 +25,7 @@ Last spring the team noticed that exports were slow. Several people looked into 
 We will use Sidekiq for background jobs. This was an easy choice, and it gave us a good week.
 Jobs are retried at most 5 times. Jobs must never send email to real users from staging.
 Workers must not call the billing database directly. Every job must be idempotent.
+We will need to update the Dockerfile. We discussed that jobs must be monitored.
 It was nice to see how quickly the prototype came together, which surprised many of us.
 """
 

@@ -74,6 +74,15 @@ def test_a_fragment_needs_more_evidence_than_a_short_order(ledger, judge):
     )
 
 
+@pytest.mark.scripted_judge
+def test_a_breach_of_the_title_is_shown_once_with_the_sentence_that_chose(ledger, judge):
+    judge.says("Sidekiq", "Resque", conflict=0.97)
+    judge.says("retried", "Resque")
+    ledger.ingest(adr("adr/0001-jobs.md", "Use Sidekiq", f"Jobs must be retried. {JOBS} Never use Oban."))
+    [conflict] = ledger.check("Run the mailer's jobs on Resque.").report.conflicts
+    assert (conflict.prior_claim, conflict.more) == (JOBS, [])
+
+
 def test_a_suspicion_that_comes_to_nothing_ends_after_one_page(real_models, judge):
     judge.says("Sidekiq", "inline", conflict=0.4)
     adr("docs/adr/0001-jobs.md", "Jobs", "\n".join(f"- Job {n} must run on Sidekiq." for n in range(40)))

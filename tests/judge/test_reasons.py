@@ -40,6 +40,7 @@ def test_a_reason_can_be_checked_or_there_is_none(prior, new, reason):
         ("Write the mail by hand on our own SMTP server.", ["Our own SMTP server"]),
         ("Remove the last SendGrid key.", []),
         ("Keep Postmark, not our own SMTP server.", []),
+        ("We looked at SendGrid but ruled it out.", []),
         ("Add a server for the previews.", []),
     ],
 )

@@ -93,6 +93,11 @@ def test_a_step_has_the_code_that_it_shows(text, step):
     assert steps(f"{text}\n\n## Context\n\nIt looks like this:\n```\nsize: 5\n```") == [step]
 
 
+def test_what_is_turned_down_is_no_step_even_if_nothing_else_is():
+    found = steps("## Context\n\nIt is slow.\n\n## Alternatives considered\n\n- Move to MySQL.")
+    assert "It is slow." in found and "Move to MySQL." not in found
+
+
 def test_the_steps_go_on_after_an_aside():
     text = "Out of scope:\n- Move to MySQL.\n\n## Rollout\n\nDeploy on Friday."
     assert steps(text) == ["Deploy on Friday."]
@@ -159,6 +164,7 @@ def test_a_text_with_no_plain_step_is_still_judged(text):
         ("1. Jobs. Why: they are slow.\n   - They live in Oban.", "They live in Oban."),
         ("```diff\n gem 'rails'\n-gem 'vcr'\n+gem 'webmock'\n```", "Remove gem 'vcr'"),
         ("Write this:\n```\n## Non-goals\n- Never touch the bills\n```\nJobs use Oban.", "Jobs use Oban."),
+        ("• Updated Plan\n  └ ✔ Read the code\n    □ Jobs use Oban\n    □ Tidy up", "Jobs use Oban"),
         ("Use MySQL\nDrop Redis\nStore sessions in cookies", "Drop Redis"),
         ("<plan>\n- [x] Drop Redis\n</plan>", "Drop Redis"),
         ("---\nname: x\ntodos:\n  - id: a\n    content: Add the good_job gem\n---\n", "Add the good_job gem"),

@@ -1,5 +1,6 @@
 """Breaks a record into points: the sentences and the options that a later text could go against."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +17,10 @@ Kind = Literal["title", "decision", "turned_down", "option", "other"]
 _KINDS: dict[str, Kind] = {"title": "title", "decision": "decision", "option": "option"}
 _FIRST_DECISIONS = 12
 _FEW = 3
+_PASSES = re.compile(
+    r"^We (?:discussed|talked|met)\b|^We(?: will|['’]ll) need to\b"
+    r"|\bwill .{0,80}\b(?:next|this) (?:week|sprint)\b"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +79,8 @@ class Reading:
         is_short = sum(claim.role == "decision" for claim in self.state.claims) <= _FEW
 
         def binds(claim: Claim, chance: float) -> bool:
+            if _PASSES.search(claim.text) and claim != self.main:
+                return False
             if claim.role == "decision":
                 return is_short or claim == self.main or chance >= JUDGE.binds
             return claim.role in ("context", "consequence", "option") and chance >= JUDGE.binds_elsewhere

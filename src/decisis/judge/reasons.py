@@ -17,6 +17,10 @@ _COMPATIBLE = {
     "unrelated": "another subject",
 }
 _LONGEST_OPTION = 6
+_TURNS_DOWN = re.compile(
+    r"\b(?:but|and) (?:\w+ )?"
+    r"(?:rejected (?:it|them|that)|(?:ruled|turned) \w+ (?:out|down)|decided against)\b"
+)
 
 
 def explain(verdict: Verdict, difference: str) -> str:
@@ -38,6 +42,8 @@ def difference(catalogue: Catalogue, prior: str, new: str, title: str = "", fork
 
 def taken_up(catalogue: Catalogue, forks: Sequence[str], text: str) -> list[str]:
     """Return those of the turned-down options that a sentence names, unless it only does away with them."""
+    if _TURNS_DOWN.search(text):
+        return []
     taken, ended = stances(catalogue, text)
     denied = re.findall(r"(?i)\b(?:not|no|never|without) ((?:\w+ ?){1,3})", text)
     gone = {*terms(" ".join(denied))} | {term for removal in removals(text) for term in terms(removal.target)}

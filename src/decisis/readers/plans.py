@@ -11,7 +11,7 @@ from decisis.readers import plan_wording as wording
 from decisis.readers.markup.blocks import CELL, Block
 from decisis.readers.plan_code import package_changes, telling_part
 from decisis.readers.plan_wording import Part
-from decisis.records.documents import Claim
+from decisis.records.documents import Claim, Role
 from decisis.text.pieces import opening
 from decisis.text.sentences import sentences
 
@@ -23,6 +23,7 @@ _NUMBER = re.compile(
     r"|\d+(?:\.\d+)*[a-z]?(?=[.):](?!\d)| [–—A-Z-]))[.):\s–—-]*"
 )
 _CHECKBOX = re.compile(r"^\[[ xX]\] ")
+_TICK = re.compile(r"^[ └⎿]*[✔□☐☒☑] +", re.M)
 _LABEL = re.compile(r"([^:.]{2,30}):(?:\s+|$)")
 _PROSE_ITEM = re.compile(r"^[ \t]*(?:[-*]|\d+[.)]) +[A-Z]\w+(?: \S+){2}", re.M)
 _LINE_OF_ITS_OWN = re.compile(rf"\n(?=(?=[A-Z])(?i:{wording.CHANGES}) )")
@@ -48,14 +49,18 @@ class _Above(NamedTuple):
 def read_plan(text: str) -> list[Claim]:
     """Return a claim for each sentence of a text. Those that change something have the role `decision`.
 
-    If none seems to, all have it, since somebody asked about this text.
+    If none seems to, all have it but what is turned down, since somebody asked about this text.
     """
     if "\n" not in text and len(sentences(text)) <= 1:
         return [Claim(text)]
-    claims = list(_Plan("steps").read(_WRAPPER.sub("", _FRONT_MATTER.sub(_as_items, text))))
+    claims = list(_Plan("steps").read(_WRAPPER.sub("", _FRONT_MATTER.sub(_as_items, _TICK.sub("- ", text)))))
     if any(claim.binds for claim in claims):
         return claims
-    return [replace(claim, role="decision") for claim in claims] or [Claim(text)]
+    are_options = all(claim.role == "option" for claim in claims)
+    return [
+        replace(claim, role="decision") if are_options or claim.role != "option" else claim
+        for claim in claims
+    ] or [Claim(text)]
 
 
 def _as_items(front_matter: re.Match[str]) -> str:
@@ -121,7 +126,7 @@ class _Plan:
         # The plan's own title is the subject of every step, and so tells nothing about one.
         self._sections.append(_Above(level, part, "" if named or level == 1 else title))
         is_step = is_chosen or (not named and part != "turned_down" and wording.is_order(title))
-        return Claim(title, block.line, "decision" if is_step else "context")
+        return Claim(title, block.line, _role(is_step, part) if not named else "context")
 
     def _prose(self, block: Block) -> list[Claim]:
         """Return the claims of a paragraph, an item or a row."""
@@ -140,11 +145,15 @@ class _Plan:
             leans = claims and (len(text.split()) <= _SHORT_STEP or _LEANS_BACK.search(text))
             context = opening(claims[-1].text if leans else above or section.words, _CONTEXT_SIZE)
             is_step = said and wording.is_step(said, part)
-            claims.append(Claim(text, line, "decision" if is_step else "context", context=context))
+            claims.append(Claim(text, line, _role(bool(is_step), part), context=context))
         if claims and (depth or block.flat.endswith(":")):
             words, part = claims[0 if depth else -1].text, parts[-1 if block.flat.endswith(":") else 0]
             self._parents.append(_Above(depth, part, "" if wording.part_named(words) else words))
         return claims
+
+
+def _role(is_step: bool, part: Part) -> Role:
+    return "decision" if is_step else "option" if part == "turned_down" else "context"
 
 
 def _is_label(block: Block) -> bool:

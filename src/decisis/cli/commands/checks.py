@@ -132,7 +132,7 @@ def check(
             screen.say("No conflict found." if result.report else "No decision is on this subject.")
         views.report(result.report)
         views.forks("Takes up an option that was turned down", result.report.revived if result.report else [])
-        views.section("On the same subject", result.report.nearby[:3] if result.report else [])
+        views.section("Closest other entries", result.report.nearby[:3] if result.report else [])
         views.covered(result.coverage)
     return _finish_check(invocation, conflicts, result.unchecked)
 

@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from statistics import fmean
-from typing import NamedTuple
 
 from decisis.commitments.reading import Reading
 from decisis.judge import reasons, rules, wording
@@ -20,6 +19,7 @@ from decisis.judge.judgement import Judgement, Unsettled
 from decisis.judge.readable import is_readable
 from decisis.judge.scorer import conflict_odds, if_compatible
 from decisis.judge.shortlists import pages, rounds
+from decisis.judge.steps.findings import Finding, bears_by_itself, without_echoes
 from decisis.judge.steps.relevance import Candidate, Relevance, Step
 from decisis.judge.steps.verdict import SURE, Evidence, details
 from decisis.models.calibration import JUDGE
@@ -38,15 +38,6 @@ _WORTH_A_FOLLOW_UP = 0.03
 _CLEARLY_COMPATIBLE = -4
 _FOREIGN = 10
 """Only the rules and an LLM can read a pair in another language, so they get no more than these."""
-
-
-class Finding(NamedTuple):
-    """What the judge's model made of one candidate."""
-
-    candidate: Candidate
-    evidence: Evidence
-    compatible: Verdict
-    """How the two relate if they do not conflict."""
 
 
 class StepJudge:
@@ -87,7 +78,9 @@ class StepJudge:
             # Only a conflict among the last few is reason to go on.
             shortlists.append(chain([likely[:length][-_PAGE:]], pages(likely[length:], _PAGE)))
         self._read(first)
-        for taken in chain(rounds(shortlists, self._goes_on), rounds(self._follow_ups(), self._conflicts)):
+        for taken in chain(
+            rounds(shortlists, self._goes_on), rounds(self._follow_ups(), self._adds_a_breach)
+        ):
             self._read(taken)
         return [Finding(each, self._evidence(each), verdict) for each, verdict in self._compatible.items()]
 
@@ -103,7 +96,7 @@ class StepJudge:
         )
         judged += [
             self._judgement(each)
-            for each in found
+            for each in without_echoes(found, self._cascade.catalogue)
             if each.candidate.claims not in plain and self._is_open(*each.candidate.claims)
         ]
         by_record = defaultdict(list)
@@ -127,6 +120,9 @@ class StepJudge:
 
     def _conflicts(self, candidate: Candidate) -> bool:
         return candidate in self._compatible and self._evidence(candidate).chance >= JUDGE.steps.conflicts
+
+    def _adds_a_breach(self, candidate: Candidate) -> bool:
+        return self._conflicts(candidate) and bears_by_itself(candidate, self._cascade.catalogue)
 
     def _goes_on(self, candidate: Candidate) -> bool:
         """Return whether a pair is a conflict, or would be if the step were about fewer records."""
