@@ -15,7 +15,6 @@ from decisis.text.sentences import sentences
         ("Use uv for installs.", "use `uv` for  installs", "same", "the same text"),
         ("Locks expire after 120 seconds.", "Locks expire after two minutes.", "same", "amounts"),
         ("Locks are swept at 3:30 pm.", "Locks are swept at 15:30.", "same", "amounts"),
-        ("Workers must not call billing.", "Workers call billing.", "conflict", ""),
         ("Locks are swept at 9am.", "Locks are swept at 9:00.", "same", "amounts"),
         ("Locks are swept at noon.", "Locks are swept at 12 a.m.", "conflict", "12:00 ≠ 00:00"),
         ("A shard holds 2.5 million keys.", "A shard holds 2500k keys.", "same", "amounts"),

@@ -81,6 +81,17 @@ def test_a_breach_of_the_title_is_shown_once_with_the_sentence_that_chose(ledger
     ledger.ingest(adr("adr/0001-jobs.md", "Use Sidekiq", f"Jobs must be retried. {JOBS} Never use Oban."))
     [conflict] = ledger.check("Run the mailer's jobs on Resque.").report.conflicts
     assert (conflict.prior_claim, conflict.more) == (JOBS, [])
+    ledger.answer(ledger.add("Run the mailer's jobs on Resque.").questions[0].id, "keep_both")
+    assert not ledger.check("Run the mailer's jobs on Resque.").report.conflicts
+
+
+@pytest.mark.scripted_judge
+def test_two_details_that_one_step_breaks_are_both_shown(ledger, judge):
+    details = ["Sessions must expire after 30 minutes.", "Sessions must be held only on the server."]
+    judge.says("must", "cookie")
+    ledger.ingest(adr("adr/0001-a.md", "Use Devise", " ".join(["We will use Devise.", *details])))
+    [conflict] = ledger.check("Keep sessions for 8 hours in a cookie.").report.conflicts
+    assert {each.prior_claim for each in (conflict, *conflict.more)} == {*details}
 
 
 def test_a_suspicion_that_comes_to_nothing_ends_after_one_page(real_models, judge):

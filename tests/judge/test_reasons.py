@@ -41,6 +41,7 @@ def test_a_reason_can_be_checked_or_there_is_none(prior, new, reason):
         ("Remove the last SendGrid key.", []),
         ("Keep Postmark, not our own SMTP server.", []),
         ("We looked at SendGrid but ruled it out.", []),
+        ("Use SendGrid; we looked at SES but rejected it.", ["Use SendGrid"]),
         ("Add a server for the previews.", []),
     ],
 )

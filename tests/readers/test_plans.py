@@ -72,6 +72,14 @@ def test_a_step_keeps_its_line_and_what_it_leans_on():
         "Today the report reads from MySQL.",
         "## Context\n\nBuild times are long. Use of MySQL is rare.",
         "## Current state\n\n```ruby\ngem 'mysql2'\n```",
+        "### Rejected: Use MySQL",
+        "## Options\n\n### Option A: Use MySQL",
+        "- Keep the Sidekiq workers and the MySQL config unchanged.",
+        "- The public REST API and the MySQL schema stay unchanged.",
+        "- Verify that jobs retry and use MySQL.",
+        "## Verification\n\nThe page shows MySQL instead of Redis.",
+        "### Before\n```\nadapter: mysql2\n```",
+        "**Alternatives**\n\n- Use Redis.\n\nWe also looked at these two databases:\n\n- Use MySQL.",
         "At the moment, we read it from MySQL.",
     ],
 )
@@ -91,6 +99,10 @@ def test_a_part_is_known_by_its_heading_or_its_label(aside):
 )
 def test_a_step_has_the_code_that_it_shows(text, step):
     assert steps(f"{text}\n\n## Context\n\nIt looks like this:\n```\nsize: 5\n```") == [step]
+
+
+def test_a_new_version_of_a_package_is_no_removal():
+    assert steps("```diff\n-gem 'pg', '1'\n+gem 'pg', '2'\n```") == ["gem 'pg', '2'"]
 
 
 def test_what_is_turned_down_is_no_step_even_if_nothing_else_is():
@@ -165,6 +177,8 @@ def test_a_text_with_no_plain_step_is_still_judged(text):
         ("```diff\n gem 'rails'\n-gem 'vcr'\n+gem 'webmock'\n```", "Remove gem 'vcr'"),
         ("Write this:\n```\n## Non-goals\n- Never touch the bills\n```\nJobs use Oban.", "Jobs use Oban."),
         ("• Updated Plan\n  └ ✔ Read the code\n    □ Jobs use Oban\n    □ Tidy up", "Jobs use Oban"),
+        ("1. Today: it is slow. Change: move it.\n   - Jobs live in Oban.", "Jobs live in Oban."),
+        ("Change the TTL.\n```\nttl = 480\n```\n```\nno failures\n```", "Change the TTL: ttl = 480"),
         ("Use MySQL\nDrop Redis\nStore sessions in cookies", "Drop Redis"),
         ("<plan>\n- [x] Drop Redis\n</plan>", "Drop Redis"),
         ("---\nname: x\ntodos:\n  - id: a\n    content: Add the good_job gem\n---\n", "Add the good_job gem"),

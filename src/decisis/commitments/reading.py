@@ -22,6 +22,8 @@ _PASSES = re.compile(
     r"|\bwill .{0,80}\b(?:next|this) (?:week|sprint)\b"
 )
 
+_LASTS = re.compile(r"\b(?:decided|agreed|all|every|always|never|starting|from)\b", re.I)
+
 
 @dataclass(frozen=True, eq=False)
 class Point:
@@ -79,7 +81,7 @@ class Reading:
         is_short = sum(claim.role == "decision" for claim in self.state.claims) <= _FEW
 
         def binds(claim: Claim, chance: float) -> bool:
-            if _PASSES.search(claim.text) and claim != self.main:
+            if _PASSES.search(claim.text) and not _LASTS.search(claim.text) and claim != self.main:
                 return False
             if claim.role == "decision":
                 return is_short or claim == self.main or chance >= JUDGE.binds

@@ -22,7 +22,7 @@ _FILLER = (
     rf"the|our|any|all|an?|of|to use|be|use|using|add|adopt|introduce|old|legacy|existing|and|n?or|{_TOOL},?"
 )
 _DENIAL = r"(?:not|never|n['’]t) (?:to )?"
-_DENIES = re.compile(f"{_DENIAL}$", re.I)
+_DENIES = re.compile(f"(?:{_DENIAL}|against )$", re.I)
 _BEFORE = re.compile(
     rf"(?P<denied>{_DENIAL})?\b(?:(?P<removes>{_REMOVES})|{_EXCLUDES})"
     rf"(?: (?:{_FILLER}))* $",
@@ -60,7 +60,7 @@ def stances(catalogue: Catalogue, sentence: str) -> Stances:
     before, read, mentions = "", 0, catalogue.mentions(sentence)
     for (tool, start, end), following in zip_longest(mentions, mentions[1:]):
         before = (before + sentence[read:start].replace("`", ""))[-_REACH:]
-        if tool not in ends:
+        if ends.get(tool) is None:
             rival = following and catalogue.rivalry(following.tool, tool)
             gives_way = rival and _gives_way(before, sentence[end : following.start].replace("`", ""))
             ends[tool] = bool(gives_way) or _goes(before, sentence[end : end + _REACH].replace("`", ""))

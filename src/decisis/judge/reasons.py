@@ -42,8 +42,7 @@ def difference(catalogue: Catalogue, prior: str, new: str, title: str = "", fork
 
 def taken_up(catalogue: Catalogue, forks: Sequence[str], text: str) -> list[str]:
     """Return those of the turned-down options that a sentence names, unless it only does away with them."""
-    if _TURNS_DOWN.search(text):
-        return []
+    text = "; ".join(clause for clause in text.split("; ") if not _TURNS_DOWN.search(clause))
     taken, ended = stances(catalogue, text)
     denied = re.findall(r"(?i)\b(?:not|no|never|without) ((?:\w+ ?){1,3})", text)
     gone = {*terms(" ".join(denied))} | {term for removal in removals(text) for term in terms(removal.target)}

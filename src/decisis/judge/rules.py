@@ -12,9 +12,7 @@ from decisis.text.words import CJK, STOP_WORDS, terms
 
 _CJK = re.compile(f"[{CJK}]")
 # Words that come and go with a negation, and mean nothing else.
-_NEGATION_HELPERS = frozenset(
-    {"do", "does", "always", "longer", "any", "anymore", "ever", "must", "shall", "ne", "再"}
-)
+_NEGATION_HELPERS = frozenset({"do", "does", "always", "longer", "any", "anymore", "ever", "ne", "再"})
 _ARTICLES = frozenset({"the", "The", "a", "an", "An"})
 
 

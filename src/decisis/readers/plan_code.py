@@ -9,7 +9,8 @@ from decisis.records.documents import Claim
 from decisis.text.pieces import opening
 
 _SIZE = 48
-_ADDED = re.compile(r"^\+", re.M)
+# A list in YAML has a space after its dash.
+_IN_A_DIFF = re.compile(r"^(?:\+|-\w)", re.M)
 
 
 def telling_part(code: Block) -> str:
@@ -24,16 +25,18 @@ def telling_part(code: Block) -> str:
 
 def package_changes(code: Block) -> list[Claim]:
     """Return a claim for each line that adds or removes a package."""
+    lines = [(at, sign, line) for at, sign, line in _lines(code) if changes_a_package(line)]
+    added = {line.partition(",")[0] for _, sign, line in lines if sign == "+"}
     return [
         Claim(line if sign == "+" else f"Remove {line}", at)
-        for at, sign, line in _lines(code)
-        if changes_a_package(line)
+        for at, sign, line in lines
+        if sign == "+" or line.partition(",")[0] not in added  # Otherwise only its version changes.
     ]
 
 
 def _lines(code: Block) -> Iterator[tuple[int, str, str]]:
     """Yield the number, the sign and the text of each line that changes. Outside a diff, all are added."""
-    is_diff = _ADDED.search(code.text) or re.match(r"-\w", code.text)
+    is_diff = _IN_A_DIFF.search(code.text)
     for at, line in enumerate(code.text.splitlines(), code.line + 1):
         if not is_diff:
             yield at, "+", line.strip()

@@ -23,7 +23,7 @@ _PARTS: dict[Part, re.Pattern[str]] = {
     ),
     "background": re.compile(
         r"context|background|motivation|why|(?:the )?problem(?: statement)?|symptoms?|root cause|cause|today"
-        r"|(?:current|existing|present|today.s) (?:behaviou?r|state|situation|setup|flow)|findings"
+        r"|before|(?:current|existing|present|today.s) (?:behaviou?r|state|situation|setup|flow)|findings"
         r"|what i found|what happens (?:today|now)|how it works (?:today|now)|(?:open )?questions"
         r"|risks?(?: and \w+)?|options|approaches",
         re.I,
@@ -37,6 +37,7 @@ _PARTS: dict[Part, re.Pattern[str]] = {
 }
 # As the name of a numbered step, or of one item, these are as likely to be its subject.
 _ALSO_SUBJECTS = re.compile(r"validation|test(?:s|ing)?|checks?|options|context", re.I)
+_A_CHOICE = re.compile(r"(?:option|alternative|approach)\b", re.I)
 _CHOSEN = re.compile(r"[(\[—–-] ?(?:recommended|chosen|selected|preferred)\b", re.I)
 CHANGES = (
     "add|adopt|allow|bring|build|bump|cache|call|change|configure|convert|create|delete|deploy|disable|drop"
@@ -82,8 +83,13 @@ _AS_THINGS_ARE = re.compile(
     r"(?!\w+ing\b|(?:we|i)(?:['’](?:re|m|ve)| are| am| have)? \w+(?:ing|ed)\b)",
     re.I,
 )
-_GOES_ON = re.compile(r"[,;:—→]|->|\b(?:but|because|since|instead|so|while)\b|^(?!no)(?:\S+ ){4,}and ", re.I)
-_AND_CHANGES = re.compile(rf" and (?:{CHANGES}) ", re.I)
+_GOES_ON = re.compile(
+    r"[,;:—→]|->|\b(?:but|because|since|instead|so|while)\b"
+    rf"|^(?:\S+ ){{1,6}}(?:{CHANGES})s? (?:to|from) .* and |^keep .* and (?:leave|keep) ",
+    re.I,
+)
+_CHECKS_AND_CHANGES = re.compile(rf"check (?:if|whether) .* and (?:{CHANGES}) ", re.I)
+_TESTS_ANOTHER_WAY = re.compile(r"(?:run|test) .* instead of ", re.I)
 
 
 def part_named(words: str, *, is_plain_heading: bool = True) -> Part | None:
@@ -101,7 +107,9 @@ def is_chosen(heading: str) -> bool:
 
 def is_order(text: str) -> bool:
     """Return whether a text opens with an order to change something, perhaps after a label."""
-    return bool(_ORDER.match(text) or _ORDER.match(text.partition(": ")[2]))
+    label, _, rest = text.partition(": ")
+    leads_in = part_named(label) in (None, "steps") and not _A_CHOICE.match(label)
+    return bool(_ORDER.match(text) or (leads_in and _ORDER.match(rest)))
 
 
 def changes_a_package(line: str) -> bool:
@@ -122,9 +130,9 @@ def is_step(sentence: str, part: Part) -> bool:
         return changes_a_package(sentence)
     is_whole = not _GOES_ON.search(sentence) and (not is_order(sentence) or sentence[:4].lower() == "keep")
     if _VERIFIES.match(sentence):
-        return part == "steps" and bool(_AND_CHANGES.search(sentence))
+        return part == "steps" and bool(_CHECKS_AND_CHANGES.match(sentence))
     if is_whole and _CHANGES_NOTHING.fullmatch(sentence):
         return False
-    if part == "verification" and " instead of " in sentence:
+    if part == "verification" and _TESTS_ANOTHER_WAY.match(sentence):
         return True
     return (part == "steps" and not _AS_THINGS_ARE.match(sentence)) or bool(_ANNOUNCES.search(sentence))

@@ -14,6 +14,7 @@ from decisis.readers.plan_wording import Part
 from decisis.records.documents import Claim, Role
 from decisis.text.pieces import opening
 from decisis.text.sentences import sentences
+from decisis.text.words import terms
 
 _FRONT_MATTER = re.compile(r"\A---\n(?:[\w -]+:.*\n)(?:.*\n)*?---\n")
 _WRAPPER = re.compile(r"</?\w*plan>", re.I)
@@ -24,6 +25,7 @@ _NUMBER = re.compile(
 )
 _CHECKBOX = re.compile(r"^\[[ xX]\] ")
 _TICK = re.compile(r"^[ └⎿]*[✔□☐☒☑] +", re.M)
+_MORE_OF_IT = re.compile(r"\b(?:also|other|considered|rejected)\b.*:$", re.I)
 _LABEL = re.compile(r"([^:.]{2,30}):(?:\s+|$)")
 _PROSE_ITEM = re.compile(r"^[ \t]*(?:[-*]|\d+[.)]) +[A-Z]\w+(?: \S+){2}", re.M)
 _LINE_OF_ITS_OWN = re.compile(rf"\n(?=(?=[A-Z])(?i:{wording.CHANGES}) )")
@@ -147,7 +149,8 @@ class _Plan:
             is_step = said and wording.is_step(said, part)
             claims.append(Claim(text, line, _role(bool(is_step), part), context=context))
         if claims and (depth or block.flat.endswith(":")):
-            words, part = claims[0 if depth else -1].text, parts[-1 if block.flat.endswith(":") else 0]
+            words, part = claims[0 if depth else -1].text, parts[-1]
+            part = "steps" if "steps" in parts and not block.flat.endswith(":") else part
             self._parents.append(_Above(depth, part, "" if wording.part_named(words) else words))
         return claims
 
@@ -166,7 +169,7 @@ def _is_label(block: Block) -> bool:
 
 def _opens_a_list(block: Block, previous: Block) -> bool:
     """Return whether a paragraph leads into something new, and so ends the reach of a label above it."""
-    if block.kind != "paragraph" or block.flat.endswith((".", "!", "?")):
+    if block.kind != "paragraph" or block.flat.endswith((".", "!", "?")) or _MORE_OF_IT.search(block.flat):
         return False
     return previous.kind == "item" or len(block.flat.split()) <= _LONGEST_LABEL
 
@@ -174,11 +177,14 @@ def _opens_a_list(block: Block, previous: Block) -> bool:
 def _with_code(claim: Claim, following: Sequence[Block]) -> Claim:
     """Return a step with the code under it, which is often all that says what changes.
 
-    Of two blocks, the first shows how it was.
+    Of two blocks that are alike, the first shows how it was.
     """
     code = takewhile(lambda block: block.kind == "code", following)
     shown = [part for block in code if not _PROSE_ITEM.search(block.text) and (part := telling_part(block))]
-    return replace(claim, text=f"{claim.text.rstrip('.:')}: {shown[-1]}", role="decision") if shown else claim
+    if not shown:
+        return claim
+    said = shown[0] if set(terms(shown[0])).isdisjoint(terms(shown[-1])) else shown[-1]
+    return replace(claim, text=f"{claim.text.rstrip('.:')}: {said}", role="decision")
 
 
 def _sentences(block: Block) -> Iterator[tuple[int, str]]:

@@ -1,6 +1,6 @@
 """Chooses the claims of different ADRs that are worth comparing."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate
@@ -45,8 +45,12 @@ class CloseClaims:
         self._owners = [position for position, claims in enumerate(own) for _ in claims]
         self._starts = [0, *accumulate(map(len, own))]
         binding = {claim for reading in readings for claim in reading.commitments}
-        self._terms = [_terms(claim.text) for claim in self._claims]
-        texts = [each.text if each in binding and _stands_alone(each) else "" for each in self._claims]
+        bare = _without_lead_ins([claim.text for claim in self._claims])
+        self._terms = list(map(_terms, bare))
+        texts = [
+            text if claim in binding and _stands_alone(text) else ""
+            for claim, text in zip(self._claims, bare, strict=True)
+        ]
         self._likeness = ClaimLikeness(texts, vectors)
         self._skeletons = [rules.skeleton(claim.text) for claim in self._claims]
         self._worded_alike: dict[tuple[str, ...], list[int]] = defaultdict(list)
@@ -150,6 +154,16 @@ def _terms(text: str) -> frozenset[str]:
     return frozenset(terms(text))
 
 
-def _stands_alone(claim: Claim) -> bool:
-    """Return whether the claim says something by itself. A label, such as "Option 2", does not."""
-    return len(terms(claim.text)) >= (2 if claim.text.endswith((".", "!")) else 3)
+def _without_lead_ins(texts: Sequence[str]) -> list[str]:
+    """Return the texts without the words that lead into several, which would make two lists look alike."""
+    split = [text.partition(": ") for text in texts]
+    uses = Counter(lead for lead, _, rest in split if rest)
+    return [
+        rest if uses[lead] > 2 and _stands_alone(rest) else text
+        for text, (lead, _, rest) in zip(texts, split, strict=True)
+    ]
+
+
+def _stands_alone(text: str) -> bool:
+    """Return whether a claim says something by itself. A lead-in, or a label such as "Option 2", does not."""
+    return not text.endswith(":") and len(terms(text)) >= (2 if text.endswith((".", "!")) else 3)

@@ -1,7 +1,8 @@
 """Holds what the model found on a step and a point, and picks the findings that are worth showing."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from decisis.catalogue.catalogue import Catalogue
@@ -27,24 +28,32 @@ class Finding(NamedTuple):
         return sum(self.evidence.chance >= lowest for lowest in JUDGE.steps)
 
 
-def without_echoes(findings: Sequence[Finding], catalogue: Catalogue) -> Iterator[Finding]:
-    """Yield the findings, with one for each breach. The most relevant must come first.
+def open_findings(
+    findings: Sequence[Finding], catalogue: Catalogue, is_open: Callable[[Candidate], bool]
+) -> Iterator[Finding]:
+    """Yield the findings that have no ruling, with one for each breach. The most relevant must come first.
 
-    The model reads each point under its record's title, so a step that breaks the title seems to break them
-    all. One point stands for the breach: one that chose a rival of the step's tool, or else the most
-    relevant. Others count if they bear on the step themselves.
+    The model reads each point under its record's title, so a step that breaks the record's main choice seems
+    to break every point. Those that do not bear on the step themselves are echoes of that one breach.
     """
     together = defaultdict(list)
     for each in findings:
         together[each.candidate.step, each.candidate.record].append(each)
     for found in together.values():
-        best = max(found, key=lambda each: each.evidence.chance)
-        peers = [each for each in found if each.level == best.level]
-        leading = next((each for each in peers if _chose_a_rival(each.candidate, catalogue)), peers[0])
-        yield leading._replace(evidence=best.evidence)
-        for each in found:
-            if each is not leading and (not each.level or bears_by_itself(each.candidate, catalogue)):
-                yield each
+        reached = [each for each in found if each.level]
+        choices = [each for each in reached if _states_the_choice(each.candidate, catalogue)]
+        echoes = [each for each in reached if choices and not bears_by_itself(each.candidate, catalogue)]
+        choices.sort(key=lambda each: not _chose_a_rival(each.candidate, catalogue))
+        breach = [*choices[:1], *echoes]
+        if breach and all(is_open(each.candidate) for each in breach):
+            yield breach[0]._replace(
+                evidence=max((each.evidence for each in breach), key=attrgetter("chance"))
+            )
+        yield from (each for each in found if each not in breach and is_open(each.candidate))
+
+
+def _states_the_choice(candidate: Candidate, catalogue: Catalogue) -> bool:
+    return candidate.point.claim == candidate.record.main or _chose_a_rival(candidate, catalogue)
 
 
 def bears_by_itself(candidate: Candidate, catalogue: Catalogue) -> bool:

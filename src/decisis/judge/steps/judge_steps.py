@@ -19,7 +19,7 @@ from decisis.judge.judgement import Judgement, Unsettled
 from decisis.judge.readable import is_readable
 from decisis.judge.scorer import conflict_odds, if_compatible
 from decisis.judge.shortlists import pages, rounds
-from decisis.judge.steps.findings import Finding, bears_by_itself, without_echoes
+from decisis.judge.steps.findings import Finding, bears_by_itself, open_findings
 from decisis.judge.steps.relevance import Candidate, Relevance, Step
 from decisis.judge.steps.verdict import SURE, Evidence, details
 from decisis.models.calibration import JUDGE
@@ -94,11 +94,8 @@ class StepJudge:
         judged = judged_alone(
             self._cascade, [self._in_order(*each) for each in plain if self._is_open(*each)]
         )
-        judged += [
-            self._judgement(each)
-            for each in without_echoes(found, self._cascade.catalogue)
-            if each.candidate.claims not in plain and self._is_open(*each.candidate.claims)
-        ]
+        still_open = open_findings(found, self._cascade.catalogue, lambda each: self._is_open(*each.claims))
+        judged += [self._judgement(each) for each in still_open if each.candidate.claims not in plain]
         by_record = defaultdict(list)
         for each in judged:
             by_record[each.prior.id, each.new.id].append(each)

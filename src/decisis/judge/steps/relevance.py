@@ -28,7 +28,7 @@ from decisis.text.words import terms
 WEIGHTS = Path(__file__).with_name("relevance.json")
 _OPENING = 6
 # Points are ranked in this many records at least, and in every further one with this share.
-_FEWEST_RECORDS, _LEAST_SHARE = 6, 0.004
+_FEWEST_RECORDS, _LEAST_SHARE = 6, 0.008
 
 Features = dict[str, Floats]
 
