@@ -15,7 +15,7 @@ from decisis.judge.likeness import Likeness
 from decisis.judge.readable import is_readable
 from decisis.judge.shortlists import pages, rounds
 from decisis.judge.steps.verdict import among_steps
-from decisis.judge.wording import bracketed, swap_in
+from decisis.judge.wording import bracketed, of_title, swap_in
 from decisis.models.calibration import JUDGE, SEARCH, Tiers
 from decisis.records.documents import Claim
 from decisis.records.states import EntryState
@@ -57,7 +57,7 @@ def _context(state: EntryState, claim: Claim) -> str:
     if claim.role == "title" or state.is_plan:
         return bracketed(claim.context)
     if state.entry.kind == "adr":
-        return f"{state.entry.title.rstrip('.')}." if state.entry.title else ""
+        return of_title(state.entry.title or "")
     first = state.claims[0]
     return first.text if claim != first and _PRONOUN.match(claim.text) else ""
 

@@ -27,12 +27,17 @@ def sentence(text: str, most: int) -> str:
     return cut if cut.endswith((".", "!", "?")) or not cut else f"{cut}."
 
 
+def of_title(title: str) -> str:
+    """Return a record's title as a short sentence."""
+    return sentence(title, _TITLE)
+
+
 def of_point(record: Reading, point: Point, *, wide: bool = False) -> str:
     """Return a point under its record's title. If `wide`, the record's main claim stands between them."""
     wide = wide or point.kind in ("title", "turned_down", "option")
     is_main = point.claim == record.main and point.kind == "decision"
     parts = [
-        sentence(record.title, _TITLE),
+        of_title(record.title),
         sentence(record.main.text, _MAIN) if wide and not is_main else "",
         "" if point.kind == "title" else _LEADS.get(point.kind, "") + sentence(point.text, _POINT),
     ]
@@ -53,7 +58,7 @@ def of_later(title: str, text: str, *, binds: bool = True) -> str:
     """Return a sentence of a later record, under its title."""
     text = text.replace("`", "")
     said = "" if text == title else ("" if binds else "Background: ") + sentence(text, _STEP)
-    return f"{LATER}{sentence(title, _TITLE)} {said}".rstrip()
+    return f"{LATER}{of_title(title)} {said}".rstrip()
 
 
 def swap_in(catalogue: Catalogue, prior: str, new: str) -> Swap | None:
