@@ -171,7 +171,7 @@ class Relevance:
             "rarest word": rarest / 4,
             "title's words": titles / total,
             "size": np.log1p(self._sizes) / 4,
-        } | _tool_features(step, self._openings)
+        } | self._tool_features(step, self._openings)
 
     def point_features(self, step: Step, position: int) -> Features:
         """Return the features of each point of one record."""
@@ -193,7 +193,7 @@ class Relevance:
         return (
             {name: np.array(values, np.float32) for name, values in columns.items()}
             | {"meaning": self._matrix[own] @ step.vector}
-            | _tool_features(step, [self._tools(point.text) for point in points])
+            | self._tool_features(step, [point.text for point in points])
         )
 
     def likeness(self, step: Step, record: Reading, share: float) -> float:
@@ -207,6 +207,16 @@ class Relevance:
         # Counted as if there were ten more records, so that a word in two of only three does not look common.
         return math.log((len(self.records) + 11) / (len(self._postings.get(term, ())) + 1))
 
+    def _tool_features(self, step: Step, texts: Sequence[str]) -> Features:
+        # A step with no job has no tool either, so the texts need not be searched.
+        others = list(map(self._tools, texts)) if step.tools.jobs else [step.tools] * len(texts)
+        columns = {
+            "same tool": [not step.tools.named.isdisjoint(each.named) for each in others],
+            "rival tool": [not step.rivals.isdisjoint(each.named) for each in others],
+            "same job": [not step.tools.jobs.isdisjoint(each.jobs) for each in others],
+        }
+        return {name: np.array(values, np.float32) for name, values in columns.items()}
+
     def _tools(self, text: str) -> Tools:
         if text not in self._known_tools:
             named = self.catalogue.tools_in(text)
@@ -215,11 +225,11 @@ class Relevance:
         return self._known_tools[text]
 
     @cached_property
-    def _openings(self) -> list[Tools]:
-        """The tools of each record's title, first decisions and options. Reading all of each is too slow."""
+    def _openings(self) -> list[str]:
+        """Each record's title, first decisions and options. Looking for tools in all of each is too slow."""
         states = [record.state for record in self.records]
         return [
-            self._tools(". ".join([*(claim.text for claim in state.binding[:_OPENING]), *state.entry.forks]))
+            ". ".join([*(claim.text for claim in state.binding[:_OPENING]), *state.entry.forks])
             for state in states
         ]
 
@@ -230,12 +240,3 @@ def names_option(catalogue: Catalogue, text: str, point: Point) -> bool:
         return False
     has_tool = not set(catalogue.tools_in(point.text)).isdisjoint(catalogue.tools_in(text))
     return has_tool or 3 * len(point.terms.intersection(terms(text))) > 2 * len(point.terms)
-
-
-def _tool_features(step: Step, others: Sequence[Tools]) -> Features:
-    columns = {
-        "same tool": [not step.tools.named.isdisjoint(each.named) for each in others],
-        "rival tool": [not step.rivals.isdisjoint(each.named) for each in others],
-        "same job": [not step.tools.jobs.isdisjoint(each.jobs) for each in others],
-    }
-    return {name: np.array(values, np.float32) for name, values in columns.items()}
