@@ -22,11 +22,6 @@ class Finding(NamedTuple):
     compatible: Verdict
     """How the two relate if they do not conflict."""
 
-    @property
-    def level(self) -> int:
-        """The number of tiers that its score reaches: 2 for a conflict, and 1 for a possible one."""
-        return sum(self.evidence.chance >= lowest for lowest in JUDGE.steps)
-
 
 def open_findings(
     findings: Sequence[Finding], catalogue: Catalogue, is_open: Callable[[Candidate], bool]
@@ -40,7 +35,7 @@ def open_findings(
     for each in findings:
         together[each.candidate.step, each.candidate.record].append(each)
     for found in together.values():
-        reached = [each for each in found if each.level]
+        reached = [each for each in found if each.evidence.chance >= JUDGE.steps.possible]
         choices = [each for each in reached if _states_the_choice(each.candidate, catalogue)]
         echoes = [each for each in reached if choices and not bears_by_itself(each.candidate, catalogue)]
         choices.sort(key=lambda each: not _chose_a_rival(each.candidate, catalogue))
