@@ -133,8 +133,8 @@ def _read(path: Path) -> dict[str, Any]:
             raise InputError(f"{path} sets {key!r}, which is not a setting.")
         is_valid, wanted = _SETTINGS[key]
         if not is_valid(value):
-            wrong = [each for each in value if not is_valid([each])] if isinstance(value, list) else []
-            culprit = f", unlike {wrong[0]!r}" if wrong and key == "tools" else ""
+            tools = value if key == "tools" and isinstance(value, list) else []
+            culprit = next((f", unlike {each!r}" for each in tools if not _is_tool(each)), "")
             raise InputError(f"{path}: {key} must be {wanted}{culprit}.")
     for word, status in found.get("statuses", {}).items():
         if status not in _STATUSES:

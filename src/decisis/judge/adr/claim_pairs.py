@@ -1,8 +1,7 @@
 """Finds conflicts of detail between ADRs: one claim against another, whatever the rest is about."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
 from decisis.judge import rules
 from decisis.judge.adr.claim_likeness import SHORT
@@ -22,9 +21,8 @@ _CHUNK = 8
 class ClaimPairJudge:
     """The judge for single claims of two ADRs."""
 
-    def __init__(self, close: CloseClaims, cascade: Cascade, are_near: Callable[[int, int], bool]) -> None:
-        """`are_near` tells whether two ADRs are on one subject."""
-        self._close, self._cascade, self._are_near = close, cascade, are_near
+    def __init__(self, close: CloseClaims, cascade: Cascade) -> None:
+        self._close, self._cascade = close, cascade
         self._outcomes: dict[ClaimPair, Judgement | None] = {}
         self.judgements: dict[tuple[int, int], list[Judgement]] = {}
         """For each (prior, new) by position, its claims that conflict, may conflict or could not be read."""
@@ -37,11 +35,7 @@ class ClaimPairJudge:
         told: set[tuple[int, int]] = set()
         done = 0
         for chunk in pages(focus, _CHUNK):
-            shortlists = [
-                each
-                for position in chunk
-                for each in self._close.shortlists(position, partial(self._are_near, position))
-            ]
+            shortlists = [each for position in chunk for each in self._close.shortlists(position)]
             for pairs in rounds(shortlists, self._conflicts):
                 self._judge(pairs)
             for adrs, judgements in list(self.judgements.items()):

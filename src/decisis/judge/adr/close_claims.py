@@ -37,9 +37,15 @@ class CloseClaims:
     """The decisions' claims of a set of ADRs, indexed by meaning and by wording."""
 
     def __init__(
-        self, adrs: Sequence[EntryState], readings: Sequence[Reading], vectors: Vectors, unsettled: Unsettled
+        self,
+        adrs: Sequence[EntryState],
+        readings: Sequence[Reading],
+        vectors: Vectors,
+        unsettled: Unsettled,
+        are_near: Callable[[int, int], bool],
     ) -> None:
-        self.adrs, self._unsettled = adrs, unsettled
+        """`are_near` tells whether two ADRs are on one subject."""
+        self.adrs, self._unsettled, self._are_near = adrs, unsettled, are_near
         own = [[claim for claim in adr.claims if claim.role == "decision"] for adr in adrs]
         self._claims = [claim for claims in own for claim in claims]
         self._owners = [position for position, claims in enumerate(own) for _ in claims]
@@ -57,22 +63,13 @@ class CloseClaims:
         for number, skeleton in enumerate(self._skeletons):
             self._worded_alike[skeleton].append(number)
 
-    def shortlists(
-        self, position: int, is_near: Callable[[int], bool]
-    ) -> list[Iterator[Sequence[ClaimPair]]]:
+    def shortlists(self, position: int) -> list[Iterator[Sequence[ClaimPair]]]:
         """Return the lists of pairs by which to check one ADR, each in pages and the most alike first.
 
         One holds all that the rules call a conflict, and one the ADR's close pairs. Each claim also has a
         list of its own, of the claims that are much like it, so that a long ADR's claims all get a turn.
-        A claim that is only like a part of a longer one counts if that one's ADR `is_near` in subject.
         """
-        close = {
-            cell: likeness
-            for cell, likeness in self._close(position).items()
-            if self._are_short(cell)
-            or self._share_half_their_terms(cell)
-            or (is_near(self._owners[cell[1]]) and are_short_or_alike(*(self._claims[each] for each in cell)))
-        }
+        close = {cell: value for cell, value in self._close(position).items() if self._is_worth_reading(cell)}
         by_claim: dict[int, list[_Cell]] = defaultdict(list)
         for cell, likeness in close.items():
             if likeness >= SEARCH.twin_claims or self._share_half_their_terms(cell):
@@ -112,8 +109,14 @@ class CloseClaims:
                 if self._owners[other] != position and rules.surely_conflict(*texts):
                     yield own, other
 
-    def _are_short(self, cell: _Cell) -> bool:
-        return all(len(self._terms[number]) <= SHORT for number in cell)
+    def _is_worth_reading(self, cell: _Cell) -> bool:
+        """Return whether two claims are short, worded alike, or alike in part and in near ADRs."""
+        if all(len(self._terms[number]) <= SHORT for number in cell) or self._share_half_their_terms(cell):
+            return True
+        one, other = cell
+        return self._are_near(self._owners[one], self._owners[other]) and are_short_or_alike(
+            self._claims[one], self._claims[other]
+        )
 
     def _share_half_their_terms(self, cell: _Cell) -> bool:
         """Return whether two claims are worded alike. One changed name pulls their vectors far apart."""

@@ -70,8 +70,10 @@ class AdrJudge:
         so all their close claims are compared. Two ADRs whose single claims conflict are ranked as wholes
         too, since their main decisions may be a second conflict.
         """
-        close = CloseClaims(self._adrs, self.ranker.index.records, self._vectors, unsettled)
-        claims = ClaimPairJudge(close, self._cascade, self.ranker.are_near)
+        close = CloseClaims(
+            self._adrs, self.ranker.index.records, self._vectors, unsettled, self.ranker.are_near
+        )
+        claims = ClaimPairJudge(close, self._cascade)
         for adrs in ruled:
             claims.judge_all_between(*adrs)
         conflicting, told = set(claims.conflicts(focus, progress)), set[tuple[int, int]]()

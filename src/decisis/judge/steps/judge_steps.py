@@ -123,9 +123,9 @@ class StepJudge:
 
     def _goes_on(self, candidate: Candidate) -> bool:
         """Return whether a pair is a conflict, or would be if the step were about fewer records."""
-        return self._conflicts(candidate) or (
-            candidate in self._compatible and self._evidence(candidate).judge > SURE
-        )
+        if candidate not in self._compatible:
+            return False
+        return self._odds[candidate.step, candidate.record][candidate] > SURE or self._conflicts(candidate)
 
     def _follow_ups(self) -> Iterator[Iterator[list[Candidate]]]:
         """Yield, in pages, the further points of each record that a step is suspected of breaking."""

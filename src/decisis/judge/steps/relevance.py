@@ -40,6 +40,9 @@ class Tools(NamedTuple):
     jobs: frozenset[str]
 
 
+_NO_TOOLS = Tools(frozenset(), frozenset())
+
+
 @dataclass(frozen=True, eq=False)
 class Step:
     """A claim of a statement, a rule or a plan, or a piece of a long one, ready to be compared."""
@@ -209,7 +212,7 @@ class Relevance:
 
     def _tool_features(self, step: Step, texts: Sequence[str]) -> Features:
         # A step with no job has no tool either, so the texts need not be searched.
-        others = list(map(self._tools, texts)) if step.tools.jobs else [step.tools] * len(texts)
+        others = list(map(self._tools, texts)) if step.tools.jobs else [_NO_TOOLS] * len(texts)
         columns = {
             "same tool": [not step.tools.named.isdisjoint(each.named) for each in others],
             "rival tool": [not step.rivals.isdisjoint(each.named) for each in others],
